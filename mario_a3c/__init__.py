@@ -1,0 +1,38 @@
+"""Train, watch and understand a curiosity-driven Super Mario Bros. agent.
+
+The names in `__all__` are public. Everything else in the package is internal.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mario_a3c.config import Config
+    from mario_a3c.envs.factory import make_env
+    from mario_a3c.playback.agent import load_agent
+    from mario_a3c.playback.evaluation import evaluate
+    from mario_a3c.playback.recording import record
+    from mario_a3c.training.run import train
+
+__version__ = "0.1.0"
+__all__ = ["Config", "evaluate", "load_agent", "make_env", "record", "train"]
+
+# Imported on first use, so that `--help` does not wait for NumPy or TensorFlow.
+_HOMES = {
+    "Config": "config",
+    "evaluate": "playback.evaluation",
+    "load_agent": "playback.agent",
+    "make_env": "envs.factory",
+    "record": "playback.recording",
+    "train": "training.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from mario_a3c.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The networks, and the way from environments to rollouts to gradients."""

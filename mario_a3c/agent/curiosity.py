@@ -1,0 +1,87 @@
+"""From observations and actions, and nothing else, to an intrinsic reward."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from mario_a3c.agent.episodic import EpisodicMemory, pooled_frames
+from mario_a3c.agent.predictors import ICM, PixelPredictor, Predictor
+from mario_a3c.config import Config
+from mario_a3c.maths.losses import masked_mean
+from mario_a3c.maths.statistics import Moments
+from mario_a3c.runtime import Graph, Tensor, tf
+
+_LARGEST_BONUS = 5.0  # in deviations
+
+
+class Surprise(NamedTuple):
+    bonus: np.ndarray  # [T, B], not yet normalised, and 0 where an episode ended
+    gradient: Tensor
+    metrics: dict[str, float]
+
+
+class Curiosity:
+    def __init__(self, config: Config, predictor: Predictor) -> None:
+        self._config = config
+        self.predictor = predictor
+        self._memories: dict[int, EpisodicMemory] = defaultdict(EpisodicMemory)
+        self._study = Graph(self._errors_and_gradient, config.device)
+        self._watch = Graph(lambda *inputs: predictor.predict(*inputs, 0.0).errors, config.device)
+
+    def study(
+        self, observations: np.ndarray, actions: np.ndarray, ended: np.ndarray, log_policy: np.ndarray
+    ) -> Surprise:
+        """Get the bonus and the predictor's gradient from one forward pass.
+
+        Observations are [T + 1, B, ...], the policy [T, B, A] and the rest [T, B]. A transition
+        across a reset is neither rewarded nor learned from.
+        """
+        valid = (~ended).astype(np.float32).ravel()
+        rows = observations.reshape(-1, *observations.shape[2:])
+        log_frequencies = np.log(np.exp(log_policy).mean((0, 1)) + 1e-8)
+        errors, gradient, metrics = self._study(rows, actions.ravel(), log_frequencies, valid)
+        bonus = self._bonus(errors.numpy(), observations, ended)
+        return Surprise(bonus, gradient, {name: float(value) for name, value in metrics.items()})
+
+    def watch(self, before: np.ndarray, action: int, after: np.ndarray) -> float:
+        """Return the bonus for one transition of one episode. Call `forget` between episodes."""
+        observations = np.stack([before, after])
+        errors = self._watch(observations, np.array([action], np.int32))
+        return self._bonus(errors.numpy(), observations[:, None], np.array([[False]])).item()
+
+    def forget(self) -> None:
+        self._memories.clear()
+
+    def reward(self, bonus: np.ndarray, moments: Moments) -> np.ndarray:
+        """Scale a bonus by the running deviation of all bonuses."""
+        if not self._config.paper_icm:
+            bonus = np.minimum(bonus / moments.scale, _LARGEST_BONUS)
+        return self._config.curiosity_weight * bonus
+
+    def _bonus(self, errors: np.ndarray, observations: np.ndarray, ended: np.ndarray) -> np.ndarray:
+        bonus = errors.reshape(ended.shape)
+        if self._config.curiosity == "icm-episodic":
+            keys = pooled_frames(observations)
+            novelty = [
+                self._memories[env].novelty(keys[:, env], ended[:, env])
+                for env in range(ended.shape[1])
+            ]
+            bonus = bonus**self._config.surprise_power * np.stack(novelty, 1)
+        return bonus * ~ended
+
+    def _errors_and_gradient(
+        self, observations: Tensor, actions: Tensor, log_frequencies: Tensor, valid: Tensor
+    ) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+        with tf.GradientTape() as tape:
+            prediction = self.predictor.predict(observations, actions, log_frequencies)
+            loss = masked_mean(prediction.loss, valid)
+        metrics = {name: masked_mean(value, valid) for name, value in prediction.metrics.items()}
+        return prediction.errors, self.predictor.flat_gradient(tape, loss), metrics
+
+
+def build_curiosity(config: Config, action_count: int) -> Curiosity | None:
+    if config.curiosity == "none":
+        return None
+    predictor = PixelPredictor if config.curiosity == "pixels" else ICM
+    return Curiosity(config, predictor(config, action_count))

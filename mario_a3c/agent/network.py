@@ -1,0 +1,103 @@
+"""What the networks share: named layers, the frame encoder, and weights as one flat vector."""
+
+from typing import Any
+
+import numpy as np
+
+from mario_a3c.errors import InputError
+from mario_a3c.runtime import Graph, Tensor, device_name, keras, tf
+
+RELU_GAIN = 2**0.5
+# Roughly the mean and the deviation of Mario's gray levels.
+PIXEL_MEAN, PIXEL_SCALE = 135.0, 40.0
+
+PAPER_FILTERS = (32, 32, 32, 32)
+
+
+def scaled_pixels(frames: Tensor) -> Tensor:
+    return (tf.cast(frames, tf.float32) - PIXEL_MEAN) * (1 / PIXEL_SCALE)
+
+
+class Network:
+    """Keras layers under fixed names. Weights travel as one vector, in the order of those names."""
+
+    def __init__(self, device: str, seed: int) -> None:
+        self._device = device
+        self._seeds = np.random.default_rng(seed)
+        self.variables: dict[str, Any] = {}
+        self._assign = Graph(self._assign_flat, device)
+
+    def dense(
+        self, name: str, inputs: int, units: int, gain: float = RELU_GAIN, **options: Any
+    ) -> Any:
+        layer = keras.layers.Dense(units, kernel_initializer=self._orthogonal(gain), **options)
+        return self.add(name, layer, (None, inputs))
+
+    def encoder(
+        self, shape: tuple[int, ...], widths: tuple[int, ...], activation: str = "relu"
+    ) -> tuple[Any, int]:
+        """Return a stack of 3x3 stride-2 convolutions as a function, and how many features it gives."""
+        layers, output_shape = [], (None, *shape)
+        for number, filters in enumerate(widths, 1):
+            layer = keras.layers.Conv2D(
+                filters,
+                kernel_size=3,
+                strides=2,
+                padding="same",
+                activation=activation,
+                kernel_initializer=self._orthogonal(RELU_GAIN),
+            )
+            layers.append(self.add(f"conv{number}", layer, output_shape))
+            output_shape = layer.compute_output_shape(output_shape)
+        size = int(np.prod(output_shape[1:]))
+
+        def encode(images: Tensor) -> Tensor:
+            if images.shape[0] == 1:  # oneDNN takes 50 ms for one image, and under 1 ms for two
+                return encode(tf.concat([images, images], 0))[:1]
+            for layer in layers:
+                images = layer(images)
+            return tf.reshape(images, (-1, size))
+
+        return encode, size
+
+    def add(self, name: str, layer: Any, input_shape: tuple[int | None, ...]) -> Any:
+        with tf.device(device_name(self._device)):
+            layer.build(input_shape)
+        added = {f"{name}/{weight.name}": weight.value for weight in layer.weights}
+        self.variables = dict(sorted((self.variables | added).items()))
+        return layer
+
+    def _orthogonal(self, gain: float) -> Any:
+        return keras.initializers.Orthogonal(gain, seed=int(self._seeds.integers(2**31)))
+
+    def named_weights(self) -> dict[str, np.ndarray]:
+        return {name: variable.numpy() for name, variable in self.variables.items()}
+
+    def load_named(self, weights: dict[str, np.ndarray]) -> None:
+        shapes = {name: tuple(variable.shape) for name, variable in self.variables.items()}
+        if shapes != {name: weight.shape for name, weight in weights.items()}:
+            raise InputError("the agent's weights do not fit the networks that its settings name")
+        self.load(flatten(weights).astype(np.float32))
+
+    def load(self, flat: Tensor) -> None:
+        self._assign(flat)
+
+    def _assign_flat(self, flat: Tensor) -> None:
+        variables = list(self.variables.values())
+        pieces = tf.split(flat, [variable.shape.num_elements() for variable in variables])
+        for variable, piece in zip(variables, pieces, strict=True):
+            variable.assign(tf.reshape(piece, variable.shape))
+
+    def flat_gradient(self, tape: Any, loss: Tensor) -> Tensor:
+        gradients = tape.gradient(loss, list(self.variables.values()))
+        return tf.concat([tf.reshape(gradient, [-1]) for gradient in gradients], 0)
+
+
+def flatten(named: dict[str, np.ndarray]) -> np.ndarray:
+    return np.concatenate([named[name].ravel() for name in sorted(named)])
+
+
+def unflatten(flat: np.ndarray, shapes: dict[str, tuple[int, ...]]) -> dict[str, np.ndarray]:
+    names = sorted(shapes)
+    pieces = np.split(flat, np.cumsum([np.prod(shapes[name]) for name in names])[:-1])
+    return {name: piece.reshape(shapes[name]) for name, piece in zip(names, pieces, strict=True)}

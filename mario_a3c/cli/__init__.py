@@ -1,0 +1,66 @@
+"""The `mario-a3c` command. Each verb's file parses, calls and prints, and imports late."""
+
+import argparse
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from mario_a3c import __version__
+from mario_a3c.cli import evaluate, listing, play, record, train
+from mario_a3c.errors import InputError, RunError, nearest_hint
+
+_VERBS = {"train": train, "play": play, "record": record, "eval": evaluate, "list": listing}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see `{self.prog} --help`")
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    # No abbreviations: a flag added later could make one ambiguous.
+    parser = _Parser(
+        prog="mario-a3c",
+        description="Train, watch and understand a curiosity-driven Super Mario Bros. agent.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"mario-a3c {__version__}")
+    verbs = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
+    for name, module in _VERBS.items():
+        summary = module.__doc__
+        module.add_arguments(
+            verbs.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        )
+    options, unknown = parser.parse_known_args(arguments)
+    if unknown:
+        verb = verbs.choices[options.verb]
+        hint = nearest_hint(unknown[0].split("=")[0], verb._option_string_actions)
+        verb.error(f"unknown argument {unknown[0]!r}{hint}")
+    return options
+
+
+def _fail(error: BaseException, status: int) -> int:
+    print(f"mario-a3c: {' '.join(str(error).splitlines())}", file=sys.stderr)
+    return status
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # Workers fill the cores, and these libraries' own threads would only get in their way.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    try:
+        options = _parse(arguments)
+        _VERBS[options.verb].run(options)
+    except InputError as error:
+        return _fail(error, 2)
+    except (RunError, OSError) as error:
+        return _fail(error, 1)
+    except ModuleNotFoundError as error:
+        return _fail(RunError(f"{error}; install first, with `make install` or `pip install .`"), 1)
+    except KeyboardInterrupt as interrupt:
+        return getattr(interrupt, "exit_status", 130)
+    finally:
+        gc.freeze()  # or Python spends seconds collecting TensorFlow's objects as it exits
+    return 0

@@ -1,0 +1,33 @@
+"""Show the shipped agents, the presets and the stages."""
+
+import argparse
+
+from mario_a3c.presets import PRESETS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """This verb has none."""
+
+
+def run(options: argparse.Namespace) -> None:
+    from mario_a3c.envs.ids import STAGES, Level, short_id
+    from mario_a3c.storage.agent_file import read_checkpoint
+    from mario_a3c.storage.library import shipped_agents
+
+    print("Agents")
+    for name, path in shipped_agents().items():
+        agent = read_checkpoint(path)
+        print(
+            f"  {name:13}trained on {short_id(agent.config.env)} for {agent.step:,} steps; "
+            f"reward {agent.config.reward}, curiosity {agent.config.curiosity}"
+        )
+    print(f"  {'random':13}the uniform baseline")
+    print("\nPresets")
+    for name, preset in PRESETS.items():
+        print(f"  {name:13}{preset.summary}")
+    print("\nStages (4-4, 7-4 and 8-4 are mazes: a wrong turn loops back, and a lap pays nothing)")
+    for stage in range(4):
+        print("  " + "  ".join(level.short_id for level in STAGES[stage::4]))
+    print(f"  {Level().id:24}the whole game")
+    print(f"  {Level(True).id:24}Lost Levels")
+    print(f"  {Level(True, 1, 1).id:24}one of its stages, from 1-1 to 4-4")

@@ -1,0 +1,32 @@
+"""Replay an agent in a window."""
+
+import argparse
+import contextlib
+
+from mario_a3c.cli.shared import add_agent_arguments, describe_episode
+from mario_a3c.config import parse_number, parse_setting
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_agent_arguments(parser, episodes=None)
+
+
+def run(options: argparse.Namespace) -> None:
+    from mario_a3c.playback.agent import prepare
+    from mario_a3c.playback.evaluation import MAX_EPISODES
+    from mario_a3c.playback.performance import Performance
+    from mario_a3c.playback.window import KEYS, Window, connect_to_display
+
+    episodes = options.episodes and parse_number("episodes", options.episodes, int, 1, MAX_EPISODES)
+    seed = parse_setting("seed", options.seed)
+    brain, config = prepare(options.agent, options.env, options.emulator, options.sticky)
+    connect_to_display()
+    print(f"Playing {config.env}. In the window, {KEYS}.", flush=True)
+    with contextlib.closing(Performance(brain, config, seed, options.greedy)) as performance:
+        frames = performance.frames(episodes or None)
+        with contextlib.closing(Window(frames, performance.frames_per_second)) as window:
+            told = 0
+            while window.tick(brain.caption):
+                for episode in performance.episodes[told:]:
+                    told += 1
+                    print(describe_episode(told, episode), flush=True)

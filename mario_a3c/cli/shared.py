@@ -1,0 +1,33 @@
+"""The arguments and output that several verbs have in common."""
+
+import argparse
+from typing import Any
+
+from mario_a3c.config import SETTINGS
+
+
+def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -> None:
+    parser.add_argument(
+        "agent",
+        nargs="?",
+        metavar="AGENT",
+        help="an agent file, a run directory, a shipped agent or `random` "
+        "(default: the shipped agent for --env)",
+    )
+    parser.add_argument("--env", help="a stage such as 1-1 (default: the agent's own)")
+    parser.add_argument(
+        "--episodes", metavar="N", default=episodes, help=f"(default: {episodes or 'no limit'})"
+    )
+    parser.add_argument("--seed", metavar="N", default=0, help="(default: 0)")
+    parser.add_argument("--greedy", action="store_true", help="always take the likeliest action")
+    parser.add_argument(
+        "--sticky", metavar="P", default=0.0, help=SETTINGS["sticky"].metadata["meaning"]
+    )
+    parser.add_argument("--emulator", default="builtin", help="builtin (default) or nes-py")
+
+
+def describe_episode(number: int, episode: dict[str, Any]) -> str:
+    text = f"Episode {number}: return {episode['return']:.1f} in {episode['length']} steps"
+    if "distance" in episode:
+        text += f", distance {episode['distance']}" + (", cleared" if episode["flag"] else "")
+    return text

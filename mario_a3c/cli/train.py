@@ -1,0 +1,52 @@
+"""Train an agent, or resume a run."""
+
+import argparse
+import dataclasses
+import os
+from pathlib import Path
+from typing import Any
+
+from mario_a3c.config import SETTINGS, layered, parse_setting
+from mario_a3c.presets import PRESETS, preset_settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--render", action="store_true", help="watch the agent as it learns")
+    parser.add_argument(
+        "--run-dir", metavar="DIR", help="resumes if it holds a run (default: runs/<number>-<env>)"
+    )
+    parser.add_argument("--load", metavar="AGENT", help="start a new run from these weights")
+    parser.add_argument("--preset", metavar="NAME", help=", ".join(PRESETS))
+    parser.add_argument("--config", metavar="FILE.toml", help="settings, by the names below")
+    group = parser.add_argument_group("settings", "defaults < preset < file < flags")
+    for name, field in SETTINGS.items():
+        default = "the usable cores" if field.default is dataclasses.MISSING else field.default
+        details: dict[str, Any] = {"help": f"{field.metadata['meaning']} (default: {default})"}
+        if field.type is bool:
+            details["action"] = argparse.BooleanOptionalAction
+        elif field.type is not str:
+            details["metavar"] = "N" if field.type is int else "X"
+        elif choices := field.metadata["allowed"]:
+            details["metavar"] = "{" + ",".join(choices) + "}"
+        group.add_argument("--" + name.replace("_", "-"), **details)
+
+
+def run(options: argparse.Namespace) -> None:
+    given = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
+    flags = {name: parse_setting(name, value) for name, value in given.items()}
+    preset = preset_settings(options.preset)
+    print("Starting mario-a3c...", flush=True)
+
+    from mario_a3c.storage.config_file import read_settings
+    from mario_a3c.storage.library import find_checkpoint
+    from mario_a3c.storage.run_directory import RunDirectory
+    from mario_a3c.training.run import train
+    from mario_a3c.training.start import inherited_settings
+
+    file = read_settings(Path(os.path.expanduser(options.config))) if options.config else {}
+    inherited = inherited_settings(
+        RunDirectory(Path(os.path.expanduser(options.run_dir))) if options.run_dir else None,
+        find_checkpoint(options.load) if options.load else None,
+    )
+    config = layered(inherited, preset, file, flags)
+    train(config, run_dir=options.run_dir, load=options.load, render=options.render)

@@ -1,0 +1,1 @@
+"""From an environment id to a wrapped Gymnasium environment."""

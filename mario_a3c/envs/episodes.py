@@ -1,0 +1,28 @@
+"""What is kept of a finished episode."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+Episode = dict[str, Any]
+
+_MEANS = {
+    "return": "mean_return",
+    "length": "mean_length",
+    "distance": "mean_distance",
+    "flag": "flag_rate",
+}
+
+
+def episode_record(info: dict[str, Any]) -> Episode:
+    """Summarise an episode from its last step's info."""
+    totals = {"return": float(info["episode"]["r"]), "length": int(info["episode"]["l"])}
+    return totals | {key: info[key] for key in ("distance", "flag", "stage") if key in info}
+
+
+def episode_means(episodes: Sequence[Episode]) -> dict[str, float]:
+    return {
+        name: fmean(episode[key] for episode in episodes)
+        for key, name in _MEANS.items()
+        if episodes and key in episodes[0]
+    }

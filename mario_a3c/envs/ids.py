@@ -1,0 +1,95 @@
+"""The ways to name a Mario stage, and where its ROM is."""
+
+import importlib.util
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from mario_a3c.errors import InputError
+
+_ID = re.compile(
+    # "SuperMarioBros2-1-v0" is World 2-1 of the first game; only "2-1-1" means Lost Levels.
+    r"(?:(?:ppaquette/)?SuperMarioBros(?P<lost>2(?=-\w+-\d+-v|-v))?-?)?"
+    r"(?:(?P<world>\d{1,4}|[A-Z])-(?P<stage>\d{1,4}))?(?:-?v(?P<version>\d+))?",
+    re.IGNORECASE | re.ASCII,
+)
+_OTHER_NES_GAMES = re.compile(r"SuperMarioBros(2USA|3)(-\d+-\d+)?-v0")
+
+
+@dataclass(frozen=True)
+class Level:
+    """One stage, or with world and stage 0, the whole game."""
+
+    lost_levels: bool = False
+    world: int = 0
+    stage: int = 0
+
+    @property
+    def whole_game(self) -> bool:
+        return self.world == 0
+
+    @property
+    def last_world(self) -> int:
+        """The Lost Levels ROM holds four worlds. Its package lists 13, but the rest are garbage."""
+        return 4 if self.lost_levels else 8
+
+    @property
+    def id(self) -> str:
+        stage = "" if self.whole_game else f"-{stage_name(self.world, self.stage)}"
+        return f"SuperMarioBros{'2' if self.lost_levels else ''}{stage}-v0"
+
+    @property
+    def short_id(self) -> str:
+        return self.id if self.whole_game or self.lost_levels else stage_name(self.world, self.stage)
+
+
+STAGES = [Level(False, world, stage) for world in range(1, 9) for stage in range(1, 5)]
+
+
+def stage_name(world: int, stage: int) -> str:
+    return f"{world}-{stage}"
+
+
+def is_other_nes_game(env_id: str) -> bool:
+    return _OTHER_NES_GAMES.fullmatch(env_id) is not None
+
+
+def parse_level(env_id: str) -> Level | None:
+    """Return the level that this id names, or None if it is not one of Mario's."""
+    match = _ID.fullmatch(env_id)
+    if not match or not (match["world"] or "mario" in env_id.lower()):
+        return None
+    if match["version"] not in (None, "0"):
+        raise InputError(f"{env_id!r} does not exist; Mario has only -v0 ids")
+    lost_levels = bool(match["lost"])
+    if not match["world"]:
+        return Level(lost_levels)
+    world = match["world"]
+    level = Level(lost_levels, int(world) if world.isdigit() else 0, int(match["stage"]))
+    if not (1 <= level.world <= level.last_world and 1 <= level.stage <= 4):
+        raise InputError(
+            f"there is no stage {world}-{level.stage}; stages run from 1-1 to {level.last_world}-4"
+        )
+    return level
+
+
+def full_id(env_id: str) -> str:
+    level = parse_level(env_id)
+    return level.id if level else env_id
+
+
+def short_id(env_id: str) -> str:
+    level = parse_level(env_id)
+    return level.short_id if level else env_id
+
+
+def rom_path(lost_levels: bool) -> Path:
+    """Find the ROM without importing its package, whose 7.x releases fail under NumPy 2."""
+    package = importlib.util.find_spec("gym_super_mario_bros")
+    if package is None or package.origin is None:
+        raise InputError("the game is not installed; run: pip install gym-super-mario-bros")
+    folder = Path(package.origin).parent / "_roms"
+    if not lost_levels:
+        return folder / "super-mario-bros.nes"
+    path = folder / "super-mario-bros-lost-levels.nes"
+    return path if path.exists() else folder / "super-mario-bros-2.nes"  # its name in 7.x

@@ -1,0 +1,62 @@
+"""Where Super Mario Bros. keeps its state, and what the values mean."""
+
+PLAYER_STATE = 0x000E
+PLAYER_PAGE, PLAYER_X = 0x006D, 0x0086
+PLAYER_SCREEN_ROW, PLAYER_Y = 0x00B5, 0x00CE  # row 1 is the visible screen
+CAMERA_PAGE, CAMERA_X = 0x071A, 0x071C
+IN_CLOUDS = 0x0743
+AREA_TYPE, AREA_INDEX = 0x074E, 0x074F
+CLOCK_EXPIRED = 0x0759
+SPARE_LIVES = 0x075A
+STAGE, WORLD, AREA = 0x075C, 0x075F, 0x0760  # each counted from 0
+MODE, MODE_TASK = 0x0770, 0x0772
+
+# Values of MODE, and the MODE_TASK at which the menu or the game is live.
+TITLE, PLAYING, CASTLE_WON = 0, 1, 2
+RUNNING = 3
+
+# Values of PLAYER_STATE. Below IN_CONTROL the game is moving Mario: vines, pipes, entrances.
+ON_FLAGPOLE, LOSING_LIFE, IN_CONTROL, DYING = 4, 6, 8, 11
+
+
+def _signed_word(high: int, low: int) -> int:
+    """Signed, because a maze loop can put Mario just left of 0."""
+    return ((high << 8 | low) ^ 0x8000) - 0x8000
+
+
+def player_x(ram: memoryview) -> int:
+    return _signed_word(ram[PLAYER_PAGE], ram[PLAYER_X])
+
+
+def player_y(ram: memoryview) -> int:
+    """Return the screen row of the top of a tall Mario."""
+    return _signed_word(ram[PLAYER_SCREEN_ROW], ram[PLAYER_Y]) - 256
+
+
+def camera_x(ram: memoryview) -> int:
+    return _signed_word(ram[CAMERA_PAGE], ram[CAMERA_X])
+
+
+def stage(ram: memoryview) -> tuple[int, int]:
+    return ram[WORLD] + 1, ram[STAGE] + 1
+
+
+def area(ram: memoryview) -> int:
+    """Return a number for the map that Mario is in. Each has its own x axis."""
+    return ram[AREA_TYPE] << 8 | ram[AREA_INDEX]
+
+
+def in_control(ram: memoryview) -> bool:
+    return ram[PLAYER_STATE] >= IN_CONTROL and ram[MODE] == PLAYING and ram[MODE_TASK] == RUNNING
+
+
+def at_goal(ram: memoryview) -> bool:
+    return ram[PLAYER_STATE] == ON_FLAGPOLE or ram[MODE] == CASTLE_WON
+
+
+def is_dying(ram: memoryview) -> bool:
+    state = ram[PLAYER_STATE]
+    if state == IN_CONTROL:
+        # Falling off the screen is the way back down from a bonus area in the clouds.
+        return 1 < ram[PLAYER_SCREEN_ROW] < 0x80 and not ram[IN_CLOUDS]
+    return state in (DYING, LOSING_LIFE)

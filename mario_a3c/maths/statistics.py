@@ -1,0 +1,54 @@
+"""Running moments and confidence intervals."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+_Z_95 = 1.959964
+_RESAMPLES = 2000
+
+
+class Moments(NamedTuple):
+    """The weighted mean and variance of a stream of numbers."""
+
+    weight: float = 0.0
+    mean: float = 0.0
+    variance: float = 0.0
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Moments":
+        return cls(values.size, float(values.mean()), float(values.var())) if values.size else cls()
+
+    @property
+    def scale(self) -> float:
+        """The deviation, as something safe to divide by."""
+        return self.variance**0.5 + 1e-8 if self.weight else 1.0
+
+    def merged(self, newer: "Moments", memory: float = math.inf) -> "Moments":
+        """Add newer numbers (Chan et al. 1979), with the older ones weighing at most `memory`."""
+        weight = min(self.weight, memory) + newer.weight
+        if not weight:
+            return self
+        share, gap = newer.weight / weight, newer.mean - self.mean
+        variance = (1 - share) * (self.variance + share * gap**2) + share * newer.variance
+        return Moments(weight, self.mean + share * gap, variance)
+
+
+def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
+    """A 95% interval for a rate, which stays honest at 0 and at 1 (Wilson 1927)."""
+    centre = successes + _Z_95**2 / 2
+    spread = _Z_95 * math.sqrt(successes * (trials - successes) / trials + _Z_95**2 / 4)
+    total, rate = trials + _Z_95**2, successes / trials
+    low, high = (centre - spread) / total, (centre + spread) / total
+    return min(rate, max(0.0, low)), max(rate, min(1.0, high))
+
+
+def mean_interval(values: Sequence[float]) -> tuple[float, float]:
+    """A 95% percentile bootstrap interval for the mean. The same values give the same interval."""
+    generator = np.random.default_rng(0)
+    array = np.asarray(values)
+    means = [generator.choice(array, len(array)).mean() for _ in range(_RESAMPLES)]
+    low, high = np.percentile(means, [2.5, 97.5])
+    return float(low), float(high)

@@ -1,0 +1,140 @@
+"""The console's data, as NumPy records that compiled code reads by field name."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+
+WIDTH, HEIGHT = 256, 240
+SPRITES_PER_LINE = 8
+RAM_SIZE = 0x800
+PROGRAM_START = 0x8000
+
+_CPU_FIELDS = [
+    "pc",
+    "a",
+    "x",
+    "y",
+    "sp",
+    "carry",
+    "overflow",
+    "result",  # the last result, from which the zero and negative flags are read when needed
+    "mode_flags",  # interrupt-disable and decimal, at their places in the status byte
+    "clock",  # the cycle on which the next instruction runs
+    "instruction_clock",  # the cycle on which the current one started
+    "deadline",  # the cycle on which the CPU must stop for the next event
+    "frame_end",  # the last cycle of the current frame
+    "poll_registers",  # the registers at the last status read; 0 once anything has been written
+    "poll_clock",
+    "jammed",  # 1 after an unknown opcode, with pc left on it
+]
+_PPU_FIELDS = [
+    "dots",  # dots run since power-on
+    "line",
+    "dot",  # the next dot to run on this line
+    "odd_frame",
+    "control",
+    "mask",
+    "status",
+    "nmi_pending",
+    "address",  # the scroll position while drawing, and the data port's address
+    "next_address",  # the scroll position that the next line and frame start from
+    "fine_x",
+    "second_write",
+    "read_buffer",
+    "oam_address",
+]
+_CONTROLLER_FIELDS = ["buttons", "strobe", "latched_buttons"]
+
+MACHINE = np.dtype(
+    [(name, np.int64) for name in _CPU_FIELDS + _PPU_FIELDS + _CONTROLLER_FIELDS]
+    + [
+        ("ram", np.uint8, RAM_SIZE),
+        ("name_tables", np.uint8, 0x800),
+        ("oam", np.uint8, 256),
+        ("palette", np.uint8, 32),
+    ],
+    align=True,
+)
+
+# The masks let the CPU work out most addresses by one sum, with no branch to mispredict.
+INSTRUCTION = np.dtype(
+    [
+        ("operand", np.uint16),  # the address before indexing, or the branch target
+        ("wrap", np.uint16),  # the address bits that survive indexing
+        ("x_mask", np.uint8),
+        ("y_mask", np.uint8),
+        ("operation", np.uint8),
+        ("mode", np.uint8),
+        ("length", np.uint8),
+        ("cycles", np.uint8),
+        ("page_cycles", np.uint8),
+        ("reads", np.uint8),
+    ],
+    align=True,
+)
+
+CARTRIDGE = np.dtype(
+    [
+        ("instructions", INSTRUCTION, 0x10000),
+        ("program", np.uint8, 0x8000),
+        ("patterns", np.uint8, 0x2000),
+        ("name_table_bit", np.int64),  # the address bit that chooses between the two name tables
+    ],
+    align=True,
+)
+
+_LINE_TILES = WIDTH // 8 + 1  # a scrolled line shows parts of 33 tiles
+_CANVAS_FIELDS = np.dtype(
+    [
+        ("enabled", np.int64),
+        ("sprites_sorted", np.int64),
+        ("tile_words", np.int64, _LINE_TILES),  # eight pixels a word
+        ("opaque_words", np.int64, _LINE_TILES),
+        ("shades", np.uint8, 64),  # what to write for each NES colour
+        ("sprite_count", np.uint8, HEIGHT),
+        ("sprites", np.uint8, (HEIGHT, SPRITES_PER_LINE)),
+        ("pixels", np.uint8, HEIGHT * WIDTH),
+    ],
+    align=True,
+)
+
+
+def _with_byte_views(record: np.dtype, views: dict[str, str]) -> np.dtype:
+    """Add fields that overlay word arrays as bytes, like a C union."""
+    fields = {name: field[:2] for name, field in (record.fields or {}).items()}
+    for view, words in views.items():
+        word_type, offset = fields[words]
+        fields[view] = (np.dtype((np.uint8, word_type.itemsize)), offset)
+    formats, offsets = zip(*fields.values(), strict=True)
+    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets}
+    return np.dtype(layout, align=True)
+
+
+CANVAS = _with_byte_views(
+    _CANVAS_FIELDS, {"tile_pixels": "tile_words", "opaque_pixels": "opaque_words"}
+)
+
+# One element of an array of each type above. Only Numba gives them attributes.
+Machine: TypeAlias = Any
+Cartridge: TypeAlias = Any
+Instruction: TypeAlias = Any
+Canvas: TypeAlias = Any
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Nothing here allocates or divides by zero, so reference counts and those checks are switched off.
+KERNEL_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+# These functions are never called from Python, and their wrappers would double the compile time.
+_INNER_OPTIONS = KERNEL_OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that only other compiled functions call."""
+    return cast(_Function, numba.njit(**_INNER_OPTIONS)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """Like `kernel`, for small functions on the hot path."""
+    return cast(_Function, numba.njit(forceinline=True, **_INNER_OPTIONS)(function))

@@ -1,0 +1,1 @@
+"""Scoring, showing and recording an agent. Nothing here changes one."""

@@ -1,0 +1,124 @@
+"""Scores an agent by the evaluation protocol."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from mario_a3c.agent.sampling import NO_ACTION, sample
+from mario_a3c.config import Config, parse_number, parse_setting, usable_cores
+from mario_a3c.envs.episodes import Episode, episode_means, episode_record
+from mario_a3c.envs.factory import build_env
+from mario_a3c.maths.statistics import mean_interval, wilson_interval
+from mario_a3c.playback.agent import AgentSource, Brain, prepare
+
+MAX_EPISODES = 100_000
+# Separate streams of seeds, so that no agent is scored on the episodes that picked it.
+EVALUATION, VALIDATION = 0, 1
+
+_BATCH = 10
+
+
+def episode_seeds(seed: int, stream: int, episode: int) -> tuple[int, np.random.Generator]:
+    """Return the environment's seed and the agent's generator for one episode."""
+    generator = np.random.default_rng([seed, stream, episode, 0xE7A1])
+    return int(generator.integers(2**63)), generator
+
+
+class Arena:
+    """Plays episodes side by side. Each has its own seeds, so the company does not change it."""
+
+    def __init__(self, config: Config, episodes: int) -> None:
+        self._episodes = episodes
+        self._envs = [build_env(config) for _ in range(min(_BATCH, episodes))]
+        # Only nes-py is slow enough to repay the hand-over to other threads.
+        self._pool = ThreadPoolExecutor(usable_cores()) if config.emulator == "nes-py" else None
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+        for env in self._envs:
+            env.close()
+
+    def play(
+        self,
+        brain: Brain,
+        seed: int,
+        stream: int,
+        greedy: bool = False,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> Iterator[Episode]:
+        """Yield episodes as they finish, each with its number."""
+        space = self._envs[0].observation_space
+        assert isinstance(space, gym.spaces.Box)
+        observations = np.zeros((len(self._envs), *space.shape), np.uint8)
+        actions = np.full(len(self._envs), NO_ACTION, np.int32)
+        waiting = iter(range(self._episodes))
+        playing: dict[int, tuple[int, np.random.Generator]] = {}
+
+        def start_next(slot: int) -> None:
+            if (number := next(waiting, None)) is not None:
+                env_seed, generator = episode_seeds(seed, stream, number)
+                observations[slot], _ = self._envs[slot].reset(seed=env_seed)
+                actions[slot] = NO_ACTION
+                playing[slot] = number, generator
+
+        for slot in range(len(self._envs)):
+            start_next(slot)
+        memory = None
+        while playing and not cancelled():
+            logits, memory = brain.logits(observations, actions, memory)
+            slots = list(playing)
+            for slot in slots:
+                actions[slot] = sample(logits[slot], playing[slot][1], greedy)
+            each: Any = self._pool.map if self._pool else map
+            results = list(each(lambda slot: self._envs[slot].step(int(actions[slot])), slots))
+            for slot, (observation, _, terminated, truncated, info) in zip(
+                slots, results, strict=True
+            ):
+                observations[slot] = observation
+                if terminated or truncated:
+                    yield {"episode": playing.pop(slot)[0], **episode_record(info)}
+                    start_next(slot)
+
+
+def summarize(env: str, episodes: list[Episode]) -> dict[str, Any]:
+    episodes = sorted(episodes, key=lambda episode: episode["episode"])
+    means = episode_means(episodes)
+    summary: dict[str, Any] = {"env": env, "episodes": len(episodes)}
+    for key in ("return", "distance"):
+        if (name := f"mean_{key}") in means:
+            summary[name] = means[name]
+            summary[f"{name}_ci95"] = list(mean_interval([episode[key] for episode in episodes]))
+    if "flag_rate" in means:
+        flags = sum(episode["flag"] for episode in episodes)
+        summary["flag_rate"] = means["flag_rate"]
+        summary["flag_rate_ci95"] = list(wilson_interval(flags, len(episodes)))
+    return summary
+
+
+def play_protocol(
+    brain: Brain, config: Config, episodes: int, seed: int, greedy: bool
+) -> Iterator[Episode]:
+    episodes = parse_number("episodes", episodes, int, 1, MAX_EPISODES)
+    seed = parse_setting("seed", seed)
+    with contextlib.closing(Arena(config, episodes)) as arena:
+        yield from arena.play(brain, seed, EVALUATION, greedy)
+
+
+def evaluate(
+    agent: AgentSource = None,
+    *,
+    env: str | None = None,
+    episodes: int = 100,
+    seed: int = 0,
+    greedy: bool = False,
+    sticky: float = 0.0,
+    emulator: str = "builtin",
+) -> dict[str, Any]:
+    """Score an agent, and return what `mario-a3c eval --json` prints."""
+    brain, config = prepare(agent, env, emulator, sticky)
+    return summarize(config.env, list(play_protocol(brain, config, episodes, seed, greedy)))

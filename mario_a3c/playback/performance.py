@@ -1,0 +1,95 @@
+"""An agent's play as a stream of emulator frames, each with what the agent saw and thought."""
+
+import itertools
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mario_a3c.agent.sampling import NO_ACTION, log_softmax, sample
+from mario_a3c.config import Config
+from mario_a3c.envs.episodes import Episode, episode_record
+from mario_a3c.envs.factory import action_names, build_env
+from mario_a3c.envs.mario import FRAMES_PER_SECOND, MarioEnv
+from mario_a3c.playback.agent import Brain
+from mario_a3c.playback.evaluation import EVALUATION, episode_seeds
+
+TRACE_STEPS = 144
+CLOSING_FRAMES = 90  # shown after the fall or the flag
+
+
+@dataclass(frozen=True, eq=False)
+class Thought:
+    """One agent step."""
+
+    observation: np.ndarray
+    action_names: tuple[str, ...]
+    probabilities: np.ndarray
+    action: int
+    curiosity: tuple[float, ...] | None  # the latest bonuses, in deviations, newest last
+    info: dict[str, Any]  # after the step
+    episode: int
+
+
+Frame = tuple[np.ndarray, Thought]
+
+
+class Performance:
+    def __init__(self, brain: Brain, config: Config, seed: int, greedy: bool = False) -> None:
+        self._brain, self._seed, self._greedy = brain, seed, greedy
+        self._action_names = action_names(config)
+        self._screens: list[np.ndarray] = []
+        self.env = build_env(config, on_frame=self._screens.append)
+        self.frames_per_second = int(self.env.metadata.get("render_fps") or FRAMES_PER_SECOND)
+        self.episodes: list[Episode] = []
+
+    def close(self) -> None:
+        self.env.close()
+
+    def frames(self, episodes: int | None) -> Iterator[Frame]:
+        """Play this many episodes, or for ever."""
+        for number in itertools.count() if episodes is None else range(episodes):
+            for thought in self.thoughts(number):
+                yield from self._drain(thought)
+            if isinstance(self.env.unwrapped, MarioEnv):
+                self.env.unwrapped.play_on(CLOSING_FRAMES)
+                yield from self._drain(thought)
+
+    def _drain(self, thought: Thought) -> list[Frame]:
+        frames = [(screen, thought) for screen in self._screens]
+        self._screens.clear()
+        return frames
+
+    def thoughts(self, number: int) -> Iterator[Thought]:
+        """Play the episode that has this number in an evaluation with the same seed."""
+        env_seed, generator = episode_seeds(self._seed, EVALUATION, number)
+        game = self.env.unwrapped
+        goes_on = isinstance(game, MarioEnv) and game.has_next_life
+        observation, _ = self.env.reset(seed=None if goes_on else env_seed)
+        action, memory, ended = np.array([NO_ACTION], np.int32), None, False
+        curiosity = self._brain.curiosity
+        if curiosity:
+            curiosity.forget()
+        trace: deque[float] = deque(maxlen=TRACE_STEPS)
+        while not ended:
+            logits, memory = self._brain.logits(observation[None], action, memory)
+            action = sample(logits, generator, self._greedy)
+            following, _, terminated, truncated, info = self.env.step(int(action[0]))
+            ended = terminated or truncated
+            if curiosity:
+                bonus = curiosity.watch(observation, int(action[0]), following)
+                trace.append(bonus / self._brain.checkpoint.bonus_moments.scale)
+            if ended:
+                self.episodes.append(episode_record(info))
+            yield Thought(
+                observation,
+                self._action_names,
+                np.exp(log_softmax(logits[0])),
+                int(action[0]),
+                tuple(trace) if curiosity else None,
+                info,
+                number,
+            )
+            observation = following

@@ -1,0 +1,62 @@
+"""Records an agent's play."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from mario_a3c.config import Config, parse_number, parse_setting
+from mario_a3c.envs.episodes import Episode
+from mario_a3c.playback.agent import AgentSource, Brain, prepare
+from mario_a3c.playback.evaluation import MAX_EPISODES
+from mario_a3c.playback.panel import Composer
+from mario_a3c.playback.performance import Performance
+from mario_a3c.playback.video import check_suffix, write_video
+from mario_a3c.storage.atomic import prepare_output
+
+
+def record(
+    agent: AgentSource,
+    path: str | os.PathLike[str],
+    *,
+    env: str | None = None,
+    episodes: int = 1,
+    seed: int = 0,
+    greedy: bool = False,
+    sticky: float = 0.0,
+    emulator: str = "builtin",
+    panel: bool = True,
+) -> list[Episode]:
+    """Write an .mp4 or a .gif, and return each episode's return, length, distance and flag."""
+    output = Path(os.path.expanduser(path))
+    check_suffix(output)
+    episodes = parse_number("episodes", episodes, int, 1, MAX_EPISODES)
+    seed = parse_setting("seed", seed)
+    brain, config = prepare(agent, env, emulator, sticky)
+    prepare_output(output)
+    return film(brain, config, output, episodes, seed, greedy, panel)
+
+
+def film(
+    brain: Brain,
+    config: Config,
+    path: Path,
+    episodes: int = 1,
+    seed: int = 0,
+    greedy: bool = False,
+    panel: bool = True,
+    cancelled: Callable[[], bool] = lambda: False,
+) -> list[Episode]:
+    composer, caption = Composer(panel), brain.caption
+
+    def pictures() -> Iterator[np.ndarray]:
+        for screen, thought in performance.frames(episodes):
+            yield composer.compose(screen, thought, caption)
+            if cancelled():
+                return
+
+    with contextlib.closing(Performance(brain, config, seed, greedy)) as performance:
+        write_video(path, pictures(), performance.frames_per_second)
+    return performance.episodes

@@ -1,0 +1,72 @@
+"""TensorFlow, imported quietly and set up for many small graphs on few cores.
+
+Every module takes `tf` and `keras` from here, so that these settings come first.
+"""
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+from mario_a3c.errors import InputError
+
+__all__ = ["Graph", "Tensor", "device_name", "keras", "tf"]
+
+Tensor: TypeAlias = Any
+
+
+@contextlib.contextmanager
+def _silenced_stderr() -> Iterator[None]:
+    """TensorFlow's C++ logs some lines before it reads its log level."""
+    sys.stderr.flush()
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+os.environ["KERAS_BACKEND"] = "tensorflow"
+
+with _silenced_stderr():
+    import keras
+    import tensorflow as tf
+
+    # Raised when the calling program has already started TensorFlow; its settings then stand.
+    with contextlib.suppress(RuntimeError):
+        tf.config.threading.set_intra_op_parallelism_threads(1)  # each worker has its own core
+        for _gpu in tf.config.list_physical_devices("GPU"):
+            tf.config.experimental.set_memory_growth(_gpu, True)
+    tf.config.list_logical_devices()
+
+
+def device_name(device: str) -> str:
+    if device == "gpu" and not tf.config.list_logical_devices("GPU"):
+        raise InputError(
+            "TensorFlow sees no GPU; use --device cpu, or install 'tensorflow[and-cuda]'"
+        )
+    return f"/{device.upper()}:0"
+
+
+class Graph:
+    """A function traced once, for the shapes of its first call. Other shapes are an error."""
+
+    def __init__(self, function: Callable[..., Any], device: str) -> None:
+        self._function = tf.function(function, autograph=False)
+        self._device = device_name(device)
+        # Running ops on the calling thread saves a hand-over to a pool for each call.
+        self._executor = "SINGLE_THREADED_EXECUTOR" if device == "cpu" else ""
+        self._traced: Any = None
+
+    def __call__(self, *arrays: Any) -> Any:
+        with tf.device(self._device), tf.experimental.function_executor_type(self._executor):
+            tensors = [tf.convert_to_tensor(array) for array in arrays]
+            if self._traced is None:
+                self._traced = self._function.get_concrete_function(*tensors)
+            return self._traced(*tensors)

@@ -1,0 +1,44 @@
+"""Logs with one JSON object a line, each with a `step`."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from mario_a3c.storage.atomic import replacing
+
+Row = dict[str, Any]
+
+
+def _line(row: Row) -> str:
+    finite = {
+        name: value
+        for name, value in row.items()
+        if not isinstance(value, float) or math.isfinite(value)  # JSON has no NaN
+    }
+    return json.dumps(finite) + "\n"
+
+
+def append_rows(path: Path, rows: Iterable[Row]) -> None:
+    with path.open("a", encoding="utf-8") as file:
+        file.write("".join(map(_line, rows)))
+
+
+def read_rows(path: Path) -> Iterator[Row]:
+    """Yield the whole lines. A live or killed trainer can leave half of one."""
+    if not path.exists():
+        return
+    with path.open("rb") as file:
+        for line in file:
+            try:
+                row = json.loads(line)
+            except ValueError:
+                continue
+            if isinstance(row, dict) and isinstance(row.get("step"), int):
+                yield row
+
+
+def drop_rows_after(path: Path, step: int) -> None:
+    with replacing(path) as partial, partial.open("w", encoding="utf-8") as kept:
+        kept.writelines(_line(row) for row in read_rows(path) if row["step"] <= step)

@@ -1,0 +1,57 @@
+"""A run's JSONL logs and their TensorBoard copy."""
+
+import time
+from typing import Any
+
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.event_file_writer import EventFileWriter
+
+from mario_a3c.storage.jsonl import append_rows, drop_rows_after
+from mario_a3c.storage.run_directory import RunDirectory
+
+_TAGS = {
+    "steps_per_second": "charts/SPS",
+    "mean_return": "charts/episodic_return",
+    "mean_length": "charts/episodic_length",
+    "mean_distance": "mario/distance",
+    "flag_rate": "mario/flag_rate",
+    **{name: f"losses/{name}" for name in ("policy_loss", "value_loss", "entropy", "grad_norm")},
+}
+
+
+def _tag(name: str) -> str:
+    if name.startswith("validation_"):
+        return name.replace("_", "/", 1)
+    is_curiosity = name.startswith(("inverse_", "forward_", "intrinsic_"))
+    return _TAGS.get(name, f"icm/{name}" if is_curiosity else f"charts/{name}")
+
+
+class RunLogs:
+    def __init__(self, run: RunDirectory, step: int) -> None:
+        """Open the logs to go on from `step`, dropping what a lost stretch of training wrote."""
+        self._run = run
+        for path in (run.metrics, run.episodes):
+            drop_rows_after(path, step)
+        self._board = EventFileWriter(str(run.tensorboard))
+        restart = SessionLog(status=SessionLog.START)
+        self._board.add_event(Event(wall_time=time.time(), step=step + 1, session_log=restart))
+
+    def write(
+        self,
+        metrics: dict[str, float],
+        by_worker: dict[int, dict[str, float]],
+        episodes: list[dict[str, Any]],
+    ) -> None:
+        append_rows(self._run.episodes, episodes)
+        append_rows(self._run.metrics, [metrics])
+        scalars = {_tag(name): value for name, value in metrics.items() if name != "step"}
+        for worker, values in by_worker.items():
+            scalars |= {f"worker_{worker}/{_tag(name)}": value for name, value in values.items()}
+        values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
+        step = int(metrics["step"])
+        self._board.add_event(Event(wall_time=time.time(), step=step, summary=Summary(value=values)))
+        self._board.flush()
+
+    def close(self) -> None:
+        self._board.close()

@@ -1,0 +1,117 @@
+"""Where a run keeps its files, and which checkpoint is its newest or best."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+
+from mario_a3c.errors import InputError
+from mario_a3c.storage.agent_file import (
+    SUFFIX,
+    Checkpoint,
+    DamagedAgentError,
+    read_checkpoint,
+    write_checkpoint,
+)
+from mario_a3c.storage.atomic import PARTIAL_SUFFIX, prepare_output
+
+RUNS = Path("runs")
+
+
+class RunDirectory:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.config = path / "config.toml"
+        self.metrics = path / "metrics.jsonl"
+        self.episodes = path / "episodes.jsonl"
+        self.tensorboard = path / "tensorboard"
+        self.videos = path / "videos"
+        self.checkpoints = path / "checkpoints"
+        self.best = self.checkpoints / f"best{SUFFIX}"
+        self._lock = path / ".lock"
+
+    @classmethod
+    def numbered(cls, label: str) -> "RunDirectory":
+        """Create `runs/<number>-<label>` with the next number."""
+        prepare_output(RUNS / "run")
+        label = re.sub(r"[^\w.-]", "_", label)
+        while True:
+            taken = (re.match(r"\d+(?=-)", path.name) for path in RUNS.iterdir())
+            number = max((int(match[0]) for match in taken if match), default=0) + 1
+            path = RUNS / f"{number:03}-{label}"
+            with contextlib.suppress(FileExistsError):  # another trainer took this number first
+                path.mkdir()
+                return cls(path)
+
+    @property
+    def is_run(self) -> bool:
+        return self.checkpoints.is_dir() and self.metrics.exists()
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Be the only trainer here. The system frees the lock if the process dies."""
+        if not self.is_run and (self.config.exists() or self.metrics.exists()):
+            raise InputError(f"{self.path} holds other files of a run's names; use another folder")
+        prepare_output(self.config)
+        lock = filelock.FileLock(self._lock, timeout=0)
+        try:
+            lock.acquire()
+        except filelock.Timeout as error:
+            raise InputError(f"another trainer is already using {self.path}") from error
+        try:
+            for folder in (self.path, self.checkpoints, self.videos):
+                for leftover in folder.glob(f".*{PARTIAL_SUFFIX}"):
+                    leftover.unlink()
+            yield
+        finally:
+            lock.release()
+
+    def create(self) -> None:
+        for folder in (self.checkpoints, self.tensorboard, self.videos):
+            folder.mkdir(exist_ok=True)
+        self.metrics.touch()
+
+    def _newest_first(self) -> list[Path]:
+        return sorted(self.checkpoints.glob(f"step-{'[0-9]' * 12}{SUFFIX}"), reverse=True)
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        path = self.checkpoints / f"step-{checkpoint.step:012}{SUFFIX}"
+        write_checkpoint(path, checkpoint)
+        # Files with later steps are damaged ones that a resume passed over.
+        older = [other for other in self._newest_first() if other < path]
+        for old in older[checkpoint.config.keep_checkpoints - 1 :]:
+            old.unlink()
+
+    def newest(self) -> Checkpoint | None:
+        """Return the newest checkpoint that is whole, or None if the run has saved none."""
+        return self._first_whole([*self._newest_first(), self.best])
+
+    def best_or_newest(self) -> Checkpoint | None:
+        return self._first_whole([self.best, *self._newest_first()])
+
+    def best_score(self) -> list[float]:
+        """Return the score to beat. An empty one loses to any."""
+        try:
+            return read_checkpoint(self.best).score
+        except (FileNotFoundError, DamagedAgentError):
+            return []
+
+    def _first_whole(self, paths: list[Path]) -> Checkpoint | None:
+        damage: list[DamagedAgentError] = []
+        for path in paths:
+            try:
+                checkpoint = read_checkpoint(path)
+            except FileNotFoundError:  # not scored yet, or just removed by a live trainer
+                continue
+            except DamagedAgentError as error:
+                damage.append(error)
+                continue
+            for problem in damage:
+                print(f"warning: {problem}; using {path.name}", file=sys.stderr)
+            return checkpoint
+        if damage:
+            raise InputError(f"{damage[0]}, and {self.path} has no whole checkpoint")
+        return None

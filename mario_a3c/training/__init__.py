@@ -1,0 +1,1 @@
+"""Workers, the model that they share, and the supervisor that watches them."""

@@ -1,0 +1,58 @@
+"""What training prints: a live display on a terminal, and plain lines elsewhere."""
+
+import datetime
+import time
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.text import Text
+
+from mario_a3c.config import Config
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+def describe_play(means: dict[str, float]) -> str:
+    if "flag_rate" in means:
+        return f"distance {means['mean_distance']:.0f}  flag {means['flag_rate']:.0%}"
+    return f"return {means['mean_return']:.2f}" if "mean_return" in means else "no episode yet"
+
+
+class Progress:
+    def __init__(self, config: Config, quiet: bool) -> None:
+        self._config = config
+        self._console = Console(quiet=quiet, markup=False, highlight=False, emoji=False)
+        self._live = Live(console=self._console, auto_refresh=False)
+        self._last_line = float("-inf")
+        self._speed = 0.0
+
+    def say(self, message: str) -> None:
+        self._console.print(message, soft_wrap=True)
+
+    def show(self, row: dict[str, float], done: float) -> None:
+        speed = row["steps_per_second"]
+        self._speed = 0.7 * self._speed + 0.3 * speed if self._speed else speed
+        total = f"/{self._config.steps:,}" if self._config.steps else ""
+        pace = f"step {row['step']:,}{total}  {speed:,.0f} steps/s  {self._time_left(row)} left"
+        play = describe_play(row)
+        if "intrinsic_reward" in row:
+            play += f"  curiosity {row['intrinsic_reward']:.4f}"
+        if self._console.is_interactive:
+            self._live.start()
+            bar = ProgressBar(total=1, completed=done, width=60)
+            self._live.update(Group(bar, Text(f" {min(done, 1):.0%}\n{pace}\n{play}")), refresh=True)
+        elif done >= 1 or time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = time.monotonic()
+            self.say(f"{pace}  {play}")
+
+    def close(self) -> None:
+        self._live.stop()
+
+    def _time_left(self, row: dict[str, float]) -> datetime.timedelta:
+        limits = []
+        if self._config.steps:
+            limits.append((self._config.steps - row["step"]) / max(self._speed, 1.0))
+        if self._config.minutes:
+            limits.append(60 * self._config.minutes - row["seconds"])
+        return datetime.timedelta(seconds=round(max(0, min(limits))))

@@ -1,0 +1,101 @@
+"""`train`: checks everything that can be checked, then hands over to the supervisor."""
+
+import dataclasses
+import os
+import shlex
+from pathlib import Path
+
+from mario_a3c.config import Config, share_done
+from mario_a3c.envs.factory import action_names
+from mario_a3c.envs.ids import full_id, short_id
+from mario_a3c.errors import InputError
+from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.storage.config_file import write_config
+from mario_a3c.storage.library import find_checkpoint
+from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.training.progress import Progress
+from mario_a3c.training.signals import Stopped, caught_signals
+from mario_a3c.training.start import check_compatible, first_checkpoint, inherited_settings
+
+
+def train(
+    config: Config | None = None,
+    *,
+    run_dir: str | os.PathLike[str] | None = None,
+    load: str | os.PathLike[str] | None = None,
+    render: bool = False,
+    quiet: bool = False,
+) -> Path:
+    """Train, and return the run directory. If `run_dir` holds a run, resume it.
+
+    With no config, a resumed run keeps its settings and a new one takes the defaults.
+    After SIGINT or SIGTERM, this saves and then raises KeyboardInterrupt.
+    """
+    run = RunDirectory(Path(os.path.expanduser(run_dir))) if run_dir is not None else None
+    donor = find_checkpoint(load) if load is not None else None
+    config = config or Config(**inherited_settings(run, donor))
+    config = dataclasses.replace(config, env=full_id(config.env))
+    action_count = len(action_names(config))
+    if donor:
+        check_compatible(donor, config, resuming=False)
+    if config.device != "cpu":
+        from mario_a3c.runtime import device_name
+
+        device_name(config.device)
+
+    run = run or RunDirectory.numbered(short_id(config.env))
+    with run.claimed(), caught_signals() as signals:
+        progress = Progress(config, quiet)
+        start = _resume_point(run, config, donor)
+        if start and share_done(config, start.step, start.seconds) >= 1:
+            progress.say(f"{run.path} is finished; give more --steps or --minutes to go on.")
+        else:
+            verb = f"Resuming from step {start.step:,}" if start else "Training"
+            progress.say(
+                f"{verb} on {config.env} in {run.path}: {config.algo}, reward {config.reward}, "
+                f"curiosity {config.curiosity}, {config.threads} x {config.envs_per_thread} "
+                "environments. Ctrl+C saves and stops."
+            )
+            window = render and _has_display(progress, run)
+            start = start or first_checkpoint(config, action_count, donor)
+            from mario_a3c.training.supervisor import Supervisor
+
+            run.create()
+            write_config(run.config, config)
+            videos = config.video or (render and not window)
+            Supervisor(start, run, progress, videos).run(lambda: bool(signals), window)
+        _say_what_next(progress, run, stopped=bool(signals))
+    if signals:
+        raise Stopped(signals[0])
+    return run.path
+
+
+def _resume_point(run: RunDirectory, config: Config, donor: Checkpoint | None) -> Checkpoint | None:
+    saved = run.newest()
+    if saved is None:
+        return None
+    if donor:
+        raise InputError(f"{run.path} already holds a run; leave out --load to resume it")
+    check_compatible(saved, config, resuming=True)
+    return dataclasses.replace(saved, config=config, score=[])
+
+
+def _has_display(progress: Progress, run: RunDirectory) -> bool:
+    from mario_a3c.playback import window
+
+    try:
+        window.connect_to_display()
+    except window.NoDisplayError:
+        progress.say(f"There is no display, so each validation writes a video to {run.videos}.")
+        return False
+    progress.say(f"In the window, {window.KEYS}.")
+    return True
+
+
+def _say_what_next(progress: Progress, run: RunDirectory, stopped: bool) -> None:
+    path = shlex.quote(str(run.path))
+    if stopped:
+        progress.say(f"Saved. To go on:  mario-a3c train --run-dir {path}")
+    progress.say(f"To score it:      mario-a3c eval {path}")
+    progress.say(f"To record it:     mario-a3c record {path} -o mario.mp4")
+    progress.say(f"To watch it:      mario-a3c play {path}")

@@ -1,0 +1,75 @@
+"""The A3C loop: pull weights, play, compute gradients, push them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import gymnasium as gym
+import numpy as np
+
+from mario_a3c.agent.actor import Actor, Rollout
+from mario_a3c.agent.curiosity import build_curiosity
+from mario_a3c.agent.learner import Learner
+from mario_a3c.agent.policy import Policy
+from mario_a3c.config import Config
+from mario_a3c.envs.episodes import Episode
+from mario_a3c.maths.statistics import Moments
+from mario_a3c.runtime import Tensor
+
+
+class Model(Protocol):
+    """All that a worker knows of the shared model."""
+
+    def pull(self, name: str) -> Tensor: ...
+
+    def push(self, name: str, gradient: Tensor) -> float: ...
+
+    def merge_bonus(self, moments: Moments) -> Moments: ...
+
+    def count(self, steps: int) -> int: ...
+
+
+class Report(NamedTuple):
+    worker: int
+    step: int  # the shared model's count after this rollout
+    metrics: dict[str, float]
+    episodes: list[Episode]
+
+
+class Worker:
+    def __init__(
+        self, config: Config, index: int, envs: Sequence[gym.Env], model: Model, first_step: int = 0
+    ) -> None:
+        self._config, self._index, self._model = config, index, model
+        # The step is part of the seed, so that a resumed run does not replay its first episodes.
+        generator = np.random.default_rng([config.seed, index, first_step])
+        assert isinstance(envs[0].action_space, gym.spaces.Discrete)
+        action_count = int(envs[0].action_space.n)
+        self._policy = Policy(config, action_count)
+        self._actor = Actor(self._policy, envs, generator)
+        self._learner = Learner(config, self._policy, generator)
+        self._curiosity = build_curiosity(config, action_count)
+
+    def train_on_rollout(self) -> Report:
+        self._policy.load(self._model.pull("policy"))
+        rollout, episodes = self._actor.collect(self._config.rollout)
+        rewards, metrics = self._rewards(rollout)
+        for batch in self._learner.batches(rollout, rewards):
+            if self._config.algo == "appo":  # the clipped ratio allows for newer weights
+                self._policy.load(self._model.pull("policy"))
+            gradient, losses = self._learner.gradient(batch)
+            metrics |= losses | {"grad_norm": self._model.push("policy", gradient)}
+        return Report(self._index, self._model.count(rewards.size), metrics, episodes)
+
+    def _rewards(self, rollout: Rollout) -> tuple[np.ndarray, dict[str, float]]:
+        """Add the intrinsic reward, and train the network that gave it."""
+        if self._curiosity is None:
+            return rollout.rewards, {}
+        self._curiosity.predictor.load(self._model.pull("curiosity"))
+        bonus, gradient, metrics = self._curiosity.study(
+            rollout.observations, rollout.actions, rollout.ended, rollout.log_policy
+        )
+        self._model.push("curiosity", gradient)
+        moments = self._model.merge_bonus(Moments.of(bonus[~rollout.ended]))
+        intrinsic = self._curiosity.reward(bonus, moments)
+        metrics["intrinsic_reward"] = float(intrinsic.mean())
+        return rollout.rewards + intrinsic, metrics

@@ -1,0 +1,18 @@
+"""Types and argument checks that the wrappers share."""
+
+from numbers import Integral
+from typing import Any, SupportsFloat
+
+Step = tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]
+Reset = tuple[Any, dict[str, Any]]
+Options = dict[str, Any] | None
+
+
+def check_count(name: str, value: int, minimum: int) -> None:
+    if not isinstance(value, Integral) or value < minimum:
+        raise ValueError(f"{name} must be a whole number, {minimum} or more, not {value!r}")
+
+
+def check_share(name: str, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise ValueError(f"{name} must be between 0 and 1, not {value!r}")
