@@ -55,18 +55,27 @@ def device_name(device: str) -> str:
 
 
 class Graph:
-    """A function traced once, for the shapes of its first call. Other shapes are an error."""
+    """A function traced once, for the shapes of its first call."""
 
     def __init__(self, function: Callable[..., Any], device: str) -> None:
         self._function = tf.function(function, autograph=False)
         self._device = device_name(device)
-        # Running ops on the calling thread saves a hand-over to a pool for each call.
-        self._executor = "SINGLE_THREADED_EXECUTOR" if device == "cpu" else ""
         self._traced: Any = None
 
     def __call__(self, *arrays: Any) -> Any:
-        with tf.device(self._device), tf.experimental.function_executor_type(self._executor):
+        with tf.device(self._device):
             tensors = [tf.convert_to_tensor(array) for array in arrays]
             if self._traced is None:
-                self._traced = self._function.get_concrete_function(*tensors)
-            return self._traced(*tensors)
+                self._trace(tensors)
+            # Called as an op, the graph runs on this thread. Called as a function, it would be
+            # handed to a pool and back, which costs a fifth of the time of acting.
+            outputs = tf.raw_ops.StatefulPartitionedCall(
+                args=tensors + self._captured, Tout=self._output_types, f=self._traced
+            )
+        return tf.nest.pack_sequence_as(self._traced.structured_outputs, outputs or [])
+
+    def _trace(self, tensors: list[Tensor]) -> None:
+        self._traced = self._function.get_concrete_function(*tensors)
+        self._traced.add_to_graph()
+        self._captured = self._traced.captured_inputs
+        self._output_types = [output.dtype for output in self._traced.outputs]

@@ -82,11 +82,12 @@ class Network:
     def load(self, flat: Tensor) -> None:
         self._assign(flat)
 
-    def _assign_flat(self, flat: Tensor) -> None:
+    def _assign_flat(self, flat: Tensor) -> list[Tensor]:
         variables = list(self.variables.values())
         pieces = tf.split(flat, [variable.shape.num_elements() for variable in variables])
         for variable, piece in zip(variables, pieces, strict=True):
             variable.assign(tf.reshape(piece, variable.shape))
+        return []
 
     def flat_gradient(self, tape: Any, loss: Tensor) -> Tensor:
         gradients = tape.gradient(loss, list(self.variables.values()))

@@ -42,7 +42,12 @@ def start_level(nes: Emulator, level: Level) -> None:
         ram[game.WORLD], ram[game.STAGE] = level.world - 1, level.stage - 1
         ram[game.AREA] = level.stage - 1 + skips_intro
     _wait_for(lambda: ram[game.MODE] != game.TITLE, lambda _: nes.advance(_START_BUTTON))
-    _wait_for(lambda: game.in_control(ram), nes.advance)
+
+    def hurry(buttons: int) -> None:
+        ram[game.SCREEN_TIMER] = 0  # the card that shows the lives is most of the wait
+        nes.advance(buttons)
+
+    _wait_for(lambda: game.in_control(ram), hurry)
 
 
 class MarioEnv(gym.Env):

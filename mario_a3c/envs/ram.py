@@ -10,6 +10,7 @@ CLOCK_EXPIRED = 0x0759
 SPARE_LIVES = 0x075A
 STAGE, WORLD, AREA = 0x075C, 0x075F, 0x0760  # each counted from 0
 MODE, MODE_TASK = 0x0770, 0x0772
+SCREEN_TIMER = 0x07A0
 
 # Values of MODE, and the MODE_TASK at which the menu or the game is live.
 TITLE, PLAYING, CASTLE_WON = 0, 1, 2

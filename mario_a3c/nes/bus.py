@@ -14,10 +14,9 @@ CONTROLLER_OPEN_BUS = 0x40
 @inlined
 def peek(nes: Machine, rom: Cartridge, address: int) -> int:
     """Read RAM or ROM, with no side effect."""
-    # Both are read and one is masked out, because a branch here would often be mispredicted.
-    in_rom = -(address >> 15 & 1)
-    from_ram = int64(nes.ram[address & (RAM_SIZE - 1)]) & ~in_rom
-    return from_ram | int64(rom.program[address & in_rom & (PROGRAM_START - 1)]) & in_rom
+    if address >= PROGRAM_START:
+        return int64(rom.program[address & (PROGRAM_START - 1)])
+    return int64(nes.ram[address & (RAM_SIZE - 1)])
 
 
 @kernel

@@ -88,17 +88,21 @@ def interrupt(nes: Machine, rom: Cartridge, vector: int) -> None:
 @inlined
 def _operand_address(nes: Machine, rom: Cartridge, instruction: Instruction) -> tuple[int, int]:
     """Return the address, and the extra cycles that it took to reach."""
-    base = int64(instruction.operand)
-    index = nes.x & instruction.x_mask | nes.y & instruction.y_mask
-    if instruction.mode >= Mode.INDIRECT_X:
-        if instruction.mode == Mode.INDIRECT_X:
-            return _pointer(nes, base + index), 0
-        if instruction.mode == Mode.INDIRECT:
-            # JMP (abs) reads its high byte without carrying into the next page.
-            high = peek(nes, rom, base & 0xFF00 | (base + 1) & 0xFF)
-            return peek(nes, rom, base) | high << 8, 0
-        base = _pointer(nes, base)
-    return (base + index) & instruction.wrap, ((base & 0xFF) + index) >> 8 & instruction.page_cycles
+    base, mode = int64(instruction.operand), int64(instruction.mode)
+    if mode <= Mode.ZERO_PAGE_Y:
+        return (base + (nes.x if mode == Mode.ZERO_PAGE_X else nes.y)) & 0xFF, 0
+    if mode <= Mode.ABSOLUTE_X:
+        index = nes.x if mode == Mode.ABSOLUTE_X else 0
+    elif mode <= Mode.ABSOLUTE_Y:
+        index = nes.y
+    elif mode == Mode.INDIRECT_Y:
+        base, index = _pointer(nes, base), nes.y
+    elif mode == Mode.INDIRECT_X:
+        return _pointer(nes, base + nes.x), 0
+    else:  # JMP (abs) reads its high byte without carrying into the next page
+        high = peek(nes, rom, base & 0xFF00 | (base + 1) & 0xFF)
+        return peek(nes, rom, base) | high << 8, 0
+    return (base + index) & 0xFFFF, ((base & 0xFF) + index) >> 8 & instruction.page_cycles
 
 
 @inlined
@@ -176,7 +180,7 @@ def _jump(nes: Machine, operation: int, mode: int, target: int) -> None:
         _push_word(nes, nes.pc - 1)
     elif operation == Op.RTS:
         target = _pull_word(nes) + 1
-    elif target == nes.pc - 3 and mode == Mode.ABSOLUTE:
+    elif target == nes.pc - 3 and mode != Mode.INDIRECT:
         # A jump to itself waits for an interrupt: pass every lap but the last at once.
         nes.clock += (nes.deadline - 1 - nes.clock) // JUMP_CYCLES * JUMP_CYCLES
     nes.pc = target
@@ -283,22 +287,22 @@ def _execute(nes: Machine, rom: Cartridge, instruction: Instruction, address: in
     return _NO_STORE
 
 
-@inlined
-def _begin(nes: Machine, instruction: Instruction, page_cycles: int) -> None:
-    nes.pc += instruction.length
-    nes.clock += page_cycles
-
-
-@inlined
+@kernel
 def _run_until_device(nes: Machine, rom: Cartridge) -> None:
     """The hot loop. With no device code in it, the compiler keeps the CPU in host registers."""
     while nes.clock < nes.deadline:
         instruction = rom.instructions[nes.pc & 0xFFFF]
-        address, page_cycles = _operand_address(nes, rom, instruction)
-        if PPU_START <= address < PROGRAM_START:
-            return
-        _begin(nes, instruction, page_cycles)
-        stored = _execute(nes, rom, instruction, address, peek(nes, rom, address))
+        address = value = int64(instruction.operand)
+        if instruction.mode == Mode.ZERO_PAGE:
+            value = int64(nes.ram[address & (RAM_SIZE - 1)])
+        elif instruction.mode > Mode.ZERO_PAGE:
+            address, page_cycles = _operand_address(nes, rom, instruction)
+            if PPU_START <= address < PROGRAM_START:
+                return
+            nes.clock += page_cycles
+            value = peek(nes, rom, address)
+        nes.pc = instruction.following
+        stored = _execute(nes, rom, instruction, address, value)
         if stored != _NO_STORE and address < PPU_START:
             nes.poll_registers = 0
             nes.ram[address & (RAM_SIZE - 1)] = stored
@@ -310,8 +314,10 @@ def _run_device_instruction(nes: Machine, rom: Cartridge, canvas: Canvas) -> Non
     instruction = rom.instructions[nes.pc & 0xFFFF]
     address, page_cycles = _operand_address(nes, rom, instruction)
     nes.instruction_clock = nes.clock
-    _begin(nes, instruction, page_cycles)
-    value = read_device(nes, rom, canvas, address) if instruction.reads else 0
+    nes.clock += page_cycles
+    nes.pc = instruction.following
+    only_writes = instruction.operation == Op.STA or Op.STX <= instruction.operation <= Op.STY
+    value = 0 if only_writes else read_device(nes, rom, canvas, address)
     stored = _execute(nes, rom, instruction, address, value)
     if stored != _NO_STORE:
         nes.poll_registers = 0

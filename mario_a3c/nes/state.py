@@ -58,19 +58,14 @@ MACHINE = np.dtype(
     align=True,
 )
 
-# The masks let the CPU work out most addresses by one sum, with no branch to mispredict.
 INSTRUCTION = np.dtype(
     [
-        ("operand", np.uint16),  # the address before indexing, or the branch target
-        ("wrap", np.uint16),  # the address bits that survive indexing
-        ("x_mask", np.uint8),
-        ("y_mask", np.uint8),
+        ("operand", np.uint16),  # a value, a jump's target, or an address before indexing
+        ("following", np.uint16),  # the address of the next instruction
         ("operation", np.uint8),
         ("mode", np.uint8),
-        ("length", np.uint8),
         ("cycles", np.uint8),
         ("page_cycles", np.uint8),
-        ("reads", np.uint8),
     ],
     align=True,
 )

@@ -35,10 +35,11 @@ class _Part:
         self.norm = Graph(tf.norm, config.device)
         self.apply = Graph(self._apply, config.device)
 
-    def _apply(self, gradient: Tensor, norm: Tensor, rate: Tensor) -> None:
+    def _apply(self, gradient: Tensor, norm: Tensor, rate: Tensor) -> list[Tensor]:
         self._optimizer.learning_rate = rate
         clipped = gradient * (self._max_norm / tf.maximum(norm, self._max_norm))
         self._optimizer.apply([clipped], [self.vector])
+        return []
 
 
 class SharedModel:

@@ -1,0 +1,142 @@
+"""Measures the console, our training and the stock stack in one run, and prints their ratios.
+
+Run it on an idle machine. Stable-Baselines3 is measured if it is installed (`.[benchmark]`), and
+--render if Xvfb is. Measurements alternate over several rounds, because machines drift.
+"""
+
+import argparse
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median
+
+import harness
+import numpy as np
+import stock
+
+from mario_a3c.config import Config
+from mario_a3c.envs.ids import Level
+from mario_a3c.envs.mario import MarioEnv
+from mario_a3c.storage.jsonl import read_rows
+
+_WARM_UP_SECONDS = 8
+
+# Numerator, denominator, and the least that the ratio should be.
+_RATIOS = [
+    ("console frames/s", "nes-py frames/s", 30),
+    ("training", "stock stepping", 5.5),
+    ("training", "Stable-Baselines3 A2C", 10),
+    ("training", "training, one thread", 1.5),
+    ("training on nes-py", "stock stepping", 0.75),
+    ("training on nes-py, --render", "training on nes-py", 0.75),
+    ("training, --render", "training", 0.75),
+]
+
+
+def frames_per_second(emulator: str, seconds: float) -> float:
+    """Play 1-1 at random on one core, drawing every fourth frame."""
+    nes = MarioEnv(Level(False, 1, 1), emulator).nes
+    start_of_stage = nes.snapshot()
+    generator = np.random.default_rng(0)
+    frames, start = 0, time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < seconds:
+        nes.restore(start_of_stage)
+        # Short of the time that a death takes to reach a blank, and so cheap, screen.
+        for buttons in generator.choice([0, 1, 0x40, 0x80, 0x81, 0x82, 0x83], 60).tolist():
+            for frame in range(4):
+                nes.advance(buttons, gray_next=frame == 3)
+            nes.gray()
+            frames += 4
+    return frames / elapsed
+
+
+def train(seconds: float, *flags: str, display: str = "") -> tuple[float, float]:
+    """Run the real command. Return its steps a second after warm-up, and its peak megabytes."""
+    with tempfile.TemporaryDirectory() as folder:
+        minutes = str((seconds + _WARM_UP_SECONDS) / 60)
+        command = [sys.executable, "-m", "mario_a3c", "train", "--run-dir", folder]
+        process = subprocess.Popen(
+            [*command, "--minutes", minutes, *flags],
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"DISPLAY": display},
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"training failed: {flags}")
+        rows = list(read_rows(Path(folder) / "metrics.jsonl"))
+    first = next(row for row in rows if row["seconds"] >= _WARM_UP_SECONDS)
+    speed = (rows[-1]["step"] - first["step"]) / (rows[-1]["seconds"] - first["seconds"])
+    return speed, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def training_speed(seconds: float, *flags: str) -> float:
+    flags = ("--validate-every", "0", *flags)
+    if "--render" not in flags:
+        return train(seconds, *flags)[0]
+    with harness.virtual_display() as display:
+        return train(seconds, *flags, display=display)[0]
+
+
+def _in_own_process(function: Callable[[float], float], seconds: float) -> float:
+    """A child's peak memory starts from its parent's, so PyTorch must stay out of this process."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, seconds).result()
+
+
+def measurements(seconds: float) -> dict[str, Callable[[], float]]:
+    on_nes_py = ("--emulator", "nes-py")
+    found = {
+        "console frames/s": lambda: frames_per_second("builtin", seconds / 4),
+        "nes-py frames/s": lambda: frames_per_second("nes-py", seconds / 4),
+        "training, one thread": lambda: training_speed(seconds, "--threads", "1"),
+        "training, --render": lambda: training_speed(seconds, "--render"),
+        "training": lambda: training_speed(seconds),
+        "Stable-Baselines3 A2C": lambda: _in_own_process(stock.stable_baselines_a2c, seconds),
+        "stock stepping": lambda: stock.stepping_alone(seconds),
+        "training on nes-py": lambda: training_speed(seconds, *on_nes_py),
+        "training on nes-py, --render": lambda: training_speed(seconds, *on_nes_py, "--render"),
+    }
+    if not importlib.util.find_spec("stable_baselines3"):
+        del found["Stable-Baselines3 A2C"]
+    if not shutil.which("Xvfb"):
+        found = {name: measure for name, measure in found.items() if "--render" not in name}
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=16, help="for each measurement")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--output", type=Path, default=harness.RESULTS / "throughput.json")
+    options = parser.parse_args()
+
+    samples = defaultdict(list)
+    for _ in range(options.rounds):
+        for name, measure in measurements(options.seconds).items():
+            samples[name].append(round(measure(), 1))
+            print(f"{name:32}{samples[name][-1]:10,.0f}", flush=True)
+    megabytes = {}
+    for envs in (Config().envs_per_thread, 10 * Config().envs_per_thread):
+        megabytes[envs] = round(train(options.seconds, "--envs-per-thread", str(envs))[1])
+        print(f"peak memory with {envs} environments a thread: {megabytes[envs]} MB", flush=True)
+
+    ratios = {}
+    for top, bottom, floor in _RATIOS:
+        if top in samples and bottom in samples:
+            ratio = ratios[f"{top} / {bottom}"] = median(samples[top]) / median(samples[bottom])
+            print(f"{top} / {bottom}: {ratio:.2f} ({'meets' if ratio >= floor else 'MISSES'} {floor})")
+    results = {"samples": samples, "ratios": ratios, "peak_megabytes": megabytes}
+    harness.save(options.output, {"machine": harness.machine(), **results})
+
+
+if __name__ == "__main__":
+    main()
