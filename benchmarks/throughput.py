@@ -133,7 +133,9 @@ def main() -> None:
     for top, bottom, floor in _RATIOS:
         if top in samples and bottom in samples:
             ratio = ratios[f"{top} / {bottom}"] = median(samples[top]) / median(samples[bottom])
-            print(f"{top} / {bottom}: {ratio:.2f} ({'meets' if ratio >= floor else 'MISSES'} {floor})")
+            print(
+                f"{top} / {bottom}: {ratio:.2f} ({'meets' if ratio >= floor else 'MISSES'} {floor})"
+            )
     results = {"samples": samples, "ratios": ratios, "peak_megabytes": megabytes}
     harness.save(options.output, {"machine": harness.machine(), **results})
 

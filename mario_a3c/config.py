@@ -120,7 +120,10 @@ class Config:
                 "frame_size or frame_stack"
             )
         # An LSTM needs whole sequences, so its minibatches are groups of environments.
-        if self.algo == "appo" and (self.envs_per_thread if self.lstm else batch) % self.minibatches:
+        if (
+            self.algo == "appo"
+            and (self.envs_per_thread if self.lstm else batch) % self.minibatches
+        ):
             what = "envs_per_thread" if self.lstm else "rollout x envs_per_thread"
             raise InputError(f"minibatches ({self.minibatches}) must divide {what}")
 

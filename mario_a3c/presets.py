@@ -10,13 +10,21 @@ class Preset(NamedTuple):
     settings: dict[str, Any]
 
 
-_REUSE = {"algo": "appo", "lstm": False, "envs_per_thread": 16, "rollout": 32, "learning_rate": 3e-4}
+_REUSE = {
+    "algo": "appo",
+    "lstm": False,
+    "envs_per_thread": 16,
+    "rollout": 32,
+    "epochs": 2,
+    "learning_rate": 1e-3,
+    "schedule": "polynomial",
+}
 _NO_REWARD = {"reward": "none", "actions": "paper", "frame_skip": 6, "episode_steps": 1500}
 
 PRESETS = {
     "fast": Preset(
         "the quickest way to the flag, with game reward",
-        {**_REUSE, "curiosity": "none", "steps": 600_000},
+        {**_REUSE, "curiosity": "none", "steps": 500_000},
     ),
     "curious": Preset(
         "the flag with no reward at all",
@@ -25,7 +33,7 @@ PRESETS = {
             **_NO_REWARD,
             "curiosity": "icm-episodic",
             "curiosity_weight": 0.05,
-            "steps": 1_000_000,
+            "steps": 700_000,
         },
     ),
     "paper": Preset(

@@ -42,7 +42,9 @@ class Crop(gym.ObservationWrapper, RecordConstructorArgs):
         if top + bottom >= height or left + right >= width:
             raise ValueError(f"cropping {margins} leaves nothing of a {height}x{width} image")
         self._kept = np.s_[top : height - bottom, left : width - right]
-        self.observation_space = _image_space(height - top - bottom, width - left - right, *channels)
+        self.observation_space = _image_space(
+            height - top - bottom, width - left - right, *channels
+        )
 
     def observation(self, observation: np.ndarray) -> np.ndarray:
         return observation[self._kept].copy()

@@ -30,7 +30,11 @@ class Curiosity:
         self._watch = Graph(lambda *inputs: predictor.predict(*inputs, 0.0).errors, config.device)
 
     def study(
-        self, observations: np.ndarray, actions: np.ndarray, ended: np.ndarray, log_policy: np.ndarray
+        self,
+        observations: np.ndarray,
+        actions: np.ndarray,
+        ended: np.ndarray,
+        log_policy: np.ndarray,
     ) -> Surprise:
         """Get the bonus and the predictor's gradient from one forward pass.
 

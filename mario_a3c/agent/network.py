@@ -8,14 +8,24 @@ from mario_a3c.errors import InputError
 from mario_a3c.runtime import Graph, Tensor, device_name, keras, tf
 
 RELU_GAIN = 2**0.5
-# Roughly the mean and the deviation of Mario's gray levels.
-PIXEL_MEAN, PIXEL_SCALE = 135.0, 40.0
-
 PAPER_FILTERS = (32, 32, 32, 32)
 
+_FAINT_CONTRAST, _LARGEST_INPUT = 10.0, 3.0
 
-def scaled_pixels(frames: Tensor) -> Tensor:
-    return (tf.cast(frames, tf.float32) - PIXEL_MEAN) * (1 / PIXEL_SCALE)
+
+def contrast(observations: Tensor) -> Tensor:
+    """Map [N, H, W, C] gray levels to their distance from the background, faint ones magnified.
+
+    At 42x42 Mario is about 2x3 pixels, within a few gray levels of the sky, while clouds and
+    ground are a hundred away. From raw levels a network takes far longer to find him.
+    """
+    samples = tf.cast(observations[:, ::4, ::4, -1], tf.float32)
+    samples = tf.reshape(samples, (observations.shape[0], -1))
+    median = tf.raw_ops.NthElement(input=samples, n=samples.shape[1] // 2)
+    # Broadcasting is slow along a short last axis, so the pixels are handled as one row.
+    pixels = tf.cast(tf.reshape(observations, (observations.shape[0], -1)), tf.float32)
+    levels = _LARGEST_INPUT * tf.nn.softsign((pixels - median[:, None]) * (1 / _FAINT_CONTRAST))
+    return tf.reshape(levels, observations.shape)
 
 
 class Network:

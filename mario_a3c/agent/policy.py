@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.agent.network import PAPER_FILTERS, Network, scaled_pixels
+from mario_a3c.agent.network import PAPER_FILTERS, Network, contrast
 from mario_a3c.agent.sampling import NO_ACTION
 from mario_a3c.config import Config
 from mario_a3c.runtime import Graph, Tensor, tf
@@ -45,7 +45,7 @@ class Policy(Network):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """From [T, B, ...] inputs, return logits [T, B, A], values [T, B] and the last memory."""
         steps, batch, *image = observations.shape
-        features = self._encode(scaled_pixels(tf.reshape(observations, (-1, *image))))
+        features = self._encode(contrast(tf.reshape(observations, (-1, *image))))
         actions = tf.one_hot(tf.reshape(previous_actions, [-1]), self.action_count)
         hidden = self._input(tf.concat([features, actions], 1))
         if self._lstm:
@@ -79,5 +79,7 @@ class Policy(Network):
         self, observations: np.ndarray, previous_actions: np.ndarray, memory: Tensor
     ) -> Decision:
         """Look at one step of a batch."""
-        logits, values, memory = self._steps[len(observations)](observations, previous_actions, memory)
+        logits, values, memory = self._steps[len(observations)](
+            observations, previous_actions, memory
+        )
         return Decision(logits.numpy(), values.numpy(), memory)

@@ -2,23 +2,23 @@
 
 from typing import NamedTuple
 
-from mario_a3c.agent.network import PAPER_FILTERS, Network, scaled_pixels
+from mario_a3c.agent.network import PAPER_FILTERS, Network
 from mario_a3c.config import Config
 from mario_a3c.maths import losses
 from mario_a3c.runtime import Tensor, tf
 
 _FILTERS = (16, 16, 32, 32)
 _HIDDEN = 256
+_PIXEL_MEAN, _PIXEL_DEVIATION = 135.0, 40.0  # roughly, in Mario
 _MOTION_GAIN, _LARGEST_INPUT = 10.0, 3.0
 
 
 class Prediction(NamedTuple):
-    """Tensors are [T * B], except for the features."""
+    """Every tensor is [T * B]."""
 
     errors: Tensor
     loss: Tensor
     metrics: dict[str, Tensor]
-    features: Tensor  # [(T + 1) * B, D]
 
 
 class Predictor(Network):
@@ -28,6 +28,10 @@ class Predictor(Network):
         `log_frequencies` [A] says how often the policy takes each action.
         """
         raise NotImplementedError
+
+
+def _scaled_pixels(observations: Tensor) -> Tensor:
+    return (tf.cast(observations, tf.float32) - _PIXEL_MEAN) * (1 / _PIXEL_DEVIATION)
 
 
 def _before_and_after(rows: Tensor, transitions: int) -> tuple[Tensor, Tensor]:
@@ -44,7 +48,7 @@ def _newest_and_motion(observations: Tensor) -> Tensor:
 
     Mario is about 2x3 pixels. From raw frames the inverse model does not find him.
     """
-    pixels = scaled_pixels(observations)
+    pixels = _scaled_pixels(observations)
     mixing = [[0.0] * observations.shape[-1] for _ in range(observations.shape[-1])]
     mixing[-1][-1] = 1.0
     for frame in range(len(mixing) - 1):
@@ -103,7 +107,7 @@ class ICM(Predictor):
             "forward_loss": forward_loss,
         }
         loss = (1 - self._forward_weight) * inverse_loss + self._forward_weight * forward_loss
-        return Prediction(errors, loss, metrics, features)
+        return Prediction(errors, loss, metrics)
 
 
 class PixelPredictor(Predictor):
@@ -118,11 +122,11 @@ class PixelPredictor(Predictor):
         self._change = self.dense("forward", _HIDDEN, config.frame_size**2, gain=0.01)
 
     def predict(self, observations: Tensor, actions: Tensor, log_frequencies: Tensor) -> Prediction:
-        pixels = scaled_pixels(observations)
+        pixels = _scaled_pixels(observations)
         frames = tf.reshape(pixels[..., -1], (pixels.shape[0], -1))
         before, after = _before_and_after(frames, actions.shape[0])
         features = self._encode(pixels[: actions.shape[0]])
         known = tf.concat([features, tf.one_hot(actions, self._action_count)], 1)
         errors = losses.prediction_error(before + self._change(self._hidden(known)), after)
         loss = errors / frames.shape[1]
-        return Prediction(errors, loss, {"forward_loss": loss}, frames)
+        return Prediction(errors, loss, {"forward_loss": loss})

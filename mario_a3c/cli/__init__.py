@@ -8,10 +8,17 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from mario_a3c import __version__
-from mario_a3c.cli import evaluate, listing, play, record, train
+from mario_a3c.cli import evaluate, listing, play, record, report, train
 from mario_a3c.errors import InputError, RunError, nearest_hint
 
-_VERBS = {"train": train, "play": play, "record": record, "eval": evaluate, "list": listing}
+_VERBS = {
+    "train": train,
+    "play": play,
+    "record": record,
+    "eval": evaluate,
+    "report": report,
+    "list": listing,
+}
 
 
 class _Parser(argparse.ArgumentParser):

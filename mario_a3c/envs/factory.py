@@ -80,7 +80,9 @@ def _registered_env(config: Config, on_frame: FrameListener | None) -> gym.Env:
     except (gym.error.Error, ImportError) as error:
         raise InputError(f"cannot make {config.env}: {error}") from error
     shape = env.observation_space.shape or ()
-    is_image = env.observation_space.dtype == np.uint8 and len(shape) > 1 and shape[2:] in ((), (3,))
+    is_image = (
+        env.observation_space.dtype == np.uint8 and len(shape) > 1 and shape[2:] in ((), (3,))
+    )
     if not is_image or not isinstance(env.action_space, gym.spaces.Discrete):
         env.close()
         raise InputError(f"{config.env} is not supported: it needs images and discrete actions")

@@ -40,7 +40,9 @@ class Level:
 
     @property
     def short_id(self) -> str:
-        return self.id if self.whole_game or self.lost_levels else stage_name(self.world, self.stage)
+        return (
+            self.id if self.whole_game or self.lost_levels else stage_name(self.world, self.stage)
+        )
 
 
 STAGES = [Level(False, world, stage) for world in range(1, 9) for stage in range(1, 5)]

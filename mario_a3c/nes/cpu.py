@@ -4,7 +4,16 @@ from numpy import int64
 
 from mario_a3c.nes.bus import PPU_START, peek, read_device, write_device
 from mario_a3c.nes.opcodes import Mode, Op
-from mario_a3c.nes.state import PROGRAM_START, RAM_SIZE, Canvas, Cartridge, Instruction, Machine, inlined, kernel
+from mario_a3c.nes.state import (
+    PROGRAM_START,
+    RAM_SIZE,
+    Canvas,
+    Cartridge,
+    Instruction,
+    Machine,
+    inlined,
+    kernel,
+)
 
 STACK = 0x100
 NMI_VECTOR, RESET_VECTOR, BREAK_VECTOR = 0xFFFA, 0xFFFC, 0xFFFE
@@ -267,7 +276,9 @@ def _execute_rare(nes: Machine, rom: Cartridge, operation: int, mode: int, value
 
 
 @inlined
-def _execute(nes: Machine, rom: Cartridge, instruction: Instruction, address: int, value: int) -> int:
+def _execute(
+    nes: Machine, rom: Cartridge, instruction: Instruction, address: int, value: int
+) -> int:
     """Apply an instruction to the value at its address, and return what to store there."""
     operation, mode = int64(instruction.operation), int64(instruction.mode)
     # Processors predict these comparisons better than one jump table, by a fifth of the run time.

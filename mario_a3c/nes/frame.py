@@ -20,7 +20,9 @@ RunFrame = Callable[[np.ndarray, np.ndarray, np.ndarray, int], int]
 
 
 def _run_frame_for(source_digest: str) -> RunFrame:
-    def run_frame(machines: np.ndarray, roms: np.ndarray, canvases: np.ndarray, buttons: int) -> int:
+    def run_frame(
+        machines: np.ndarray, roms: np.ndarray, canvases: np.ndarray, buttons: int
+    ) -> int:
         """Copy machines[1] to machines[0], then run it for a frame. Return 1 if it jammed."""
         # Numba keys its cache on this file and on closure variables, but not on other files.
         source_digest  # noqa: B018

@@ -43,7 +43,9 @@ def background_planes(nes: Machine, rom: Cartridge, address: int) -> tuple[int, 
 
 @inlined
 def background_palette(nes: Machine, rom: Cartridge, address: int) -> int:
-    block = address & (TABLE_X | TABLE_Y) | _ATTRIBUTE_TABLE | address >> 4 & 0x38 | address >> 2 & 7
+    block = (
+        address & (TABLE_X | TABLE_Y) | _ATTRIBUTE_TABLE | address >> 4 & 0x38 | address >> 2 & 7
+    )
     quarter = address >> 4 & 4 | address & 2
     return int64(nes.name_tables[name_table_index(rom, block)]) >> quarter & 3
 

@@ -61,7 +61,9 @@ def _draw_trace(panel: np.ndarray, trace: tuple[float, ...] | None) -> None:
     if trace:
         xs = right - np.arange(len(trace))[::-1] * _INNER / TRACE_STEPS
         ys = bottom - np.array(trace) / (1.1 * max(1.0, *trace)) * _TRACE_HEIGHT
-        cv2.polylines(panel, [np.stack([xs, ys], 1).astype(np.int32)], False, ACCENT, 1, cv2.LINE_AA)
+        cv2.polylines(
+            panel, [np.stack([xs, ys], 1).astype(np.int32)], False, ACCENT, 1, cv2.LINE_AA
+        )
 
 
 def _draw_panel(panel: np.ndarray, thought: Thought, caption: str) -> None:

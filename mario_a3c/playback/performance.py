@@ -37,11 +37,13 @@ Frame = tuple[np.ndarray, Thought]
 
 
 class Performance:
-    def __init__(self, brain: Brain, config: Config, seed: int, greedy: bool = False) -> None:
+    def __init__(
+        self, brain: Brain, config: Config, seed: int, greedy: bool = False, filmed: bool = True
+    ) -> None:
         self._brain, self._seed, self._greedy = brain, seed, greedy
         self._action_names = action_names(config)
         self._screens: list[np.ndarray] = []
-        self.env = build_env(config, on_frame=self._screens.append)
+        self.env = build_env(config, on_frame=self._screens.append if filmed else None)
         self.frames_per_second = int(self.env.metadata.get("render_fps") or FRAMES_PER_SECOND)
         self.episodes: list[Episode] = []
 

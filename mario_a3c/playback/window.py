@@ -13,7 +13,7 @@ from mario_a3c.playback.performance import Frame
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # or SDL turns SIGTERM into closing the window
-import pygame  # noqa: E402
+import pygame
 
 KEYS = "space pauses, right arrow steps, up and down change the speed, Q closes"
 

@@ -50,7 +50,9 @@ class RunLogs:
             scalars |= {f"worker_{worker}/{_tag(name)}": value for name, value in values.items()}
         values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
         step = int(metrics["step"])
-        self._board.add_event(Event(wall_time=time.time(), step=step, summary=Summary(value=values)))
+        self._board.add_event(
+            Event(wall_time=time.time(), step=step, summary=Summary(value=values))
+        )
         self._board.flush()
 
     def close(self) -> None:

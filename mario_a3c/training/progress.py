@@ -41,7 +41,9 @@ class Progress:
         if self._console.is_interactive:
             self._live.start()
             bar = ProgressBar(total=1, completed=done, width=60)
-            self._live.update(Group(bar, Text(f" {min(done, 1):.0%}\n{pace}\n{play}")), refresh=True)
+            self._live.update(
+                Group(bar, Text(f" {min(done, 1):.0%}\n{pace}\n{play}")), refresh=True
+            )
         elif done >= 1 or time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = time.monotonic()
             self.say(f"{pace}  {play}")

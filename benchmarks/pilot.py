@@ -1,0 +1,63 @@
+"""Finds button presses that get somewhere, so that checks reach pipes, flags and later stages."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mario_a3c.envs import ram as game
+from mario_a3c.nes import Emulator
+
+# Mostly rightwards: right with B, with A and B, and with A; then right, left, A, down and nothing.
+BUTTONS = (0x82, 0x82, 0x82, 0x83, 0x83, 0x83, 0x81, 0x80, 0x40, 0x01, 0x20, 0x00)
+
+
+@dataclass
+class _Place:
+    snapshot: Any
+    presses: bytes
+    visits: int = 0
+
+
+def random_presses(generator: np.random.Generator, frames: int) -> bytes:
+    """Return one byte of buttons for each frame, each held for a while."""
+    held = generator.choice(BUTTONS, frames).astype(np.uint8)
+    return np.repeat(held, generator.integers(4, 25, frames))[:frames].tobytes()
+
+
+def find_way(
+    nes: Emulator, arrived: Callable[[memoryview], bool], seed: int, most_frames: int
+) -> bytes:
+    """Return presses that make `arrived` true, or else reach the newest place that was found.
+
+    It returns to the least visited places and plays at random from there. The console is left
+    as it was found.
+    """
+    generator, ram = np.random.default_rng(seed), nes.ram
+    start = _Place(nes.snapshot(), b"")
+    places: dict[tuple[int, ...], _Place] = {(): start}
+    try:
+        while most_frames > 0:
+            known = list(places.values())
+            # The ramp favours newer places, which lie further on.
+            weights = np.arange(1, len(known) + 1) ** 4.0 / [(1 + p.visits) ** 2 for p in known]
+            place = known[generator.choice(len(known), p=weights / weights.sum())]
+            place.visits += 1
+            nes.restore(place.snapshot)
+            path, presses = bytearray(place.presses), list(random_presses(generator, 120))
+            while most_frames > 0 and (presses or not game.in_control(ram)):
+                buttons = presses.pop() if game.in_control(ram) else 0
+                path.append(buttons)
+                nes.advance(buttons)
+                most_frames -= 1
+                if arrived(ram):
+                    return bytes(path)
+                if game.is_dying(ram):
+                    break
+                cell = (game.area(ram), game.player_x(ram) // 32, game.player_y(ram) // 48)
+                if cell not in places:
+                    places[cell] = _Place(nes.snapshot(), bytes(path))
+        return list(places.values())[-1].presses
+    finally:
+        nes.restore(start.snapshot)

@@ -1,0 +1,60 @@
+"""Shows where the time of one training step goes, for one worker with the default settings."""
+
+import argparse
+import os
+import time
+from collections import defaultdict
+from typing import Any
+
+os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # as the command sets it
+
+from mario_a3c.config import Config
+from mario_a3c.envs.factory import action_names, build_env
+from mario_a3c.training.shared_model import SharedModel
+from mario_a3c.training.start import first_checkpoint
+from mario_a3c.training.worker import Worker
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=15)
+    parser.add_argument("--envs-per-thread", type=int, default=Config().envs_per_thread)
+    options = parser.parse_args()
+
+    config = Config(envs_per_thread=options.envs_per_thread)
+    model = SharedModel(first_checkpoint(config, len(action_names(config)), None))
+    envs: list[Any] = [build_env(config) for _ in range(config.envs_per_thread)]
+    worker: Any = Worker(config, 0, envs, model)
+    worker.train_on_rollout()  # traces the graphs
+    spent: dict[str, float] = defaultdict(float)
+
+    def time_calls(owner: Any, method: str, label: str) -> None:
+        call = getattr(owner, method)
+
+        def timed(*arguments: Any) -> Any:
+            start = time.perf_counter()
+            result = call(*arguments)
+            spent[label] += time.perf_counter() - start
+            return result
+
+        setattr(owner, method, timed)
+
+    for env in envs:
+        time_calls(env.unwrapped.nes, "advance", "console")
+    time_calls(worker._actor, "_step_envs", "rules and wrappers")
+    time_calls(worker._policy, "decide", "acting")
+    time_calls(worker._learner, "gradient", "policy gradient")
+    time_calls(worker._curiosity, "study", "curiosity reward and gradient")
+    time_calls(model, "push", "optimiser")
+
+    first_step, start = model.step, time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < options.seconds:
+        worker.train_on_rollout()
+    spent["rules and wrappers"] -= spent["console"]
+    spent["the rest"] = elapsed - sum(spent.values())
+    for label, seconds in [*sorted(spent.items(), key=lambda item: -item[1]), ("total", elapsed)]:
+        print(f"{label:32}{1e6 * seconds / (model.step - first_step):6.0f} us{seconds / elapsed:6.0%}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,134 @@
+"""One HTML page, with nothing to fetch, for one run or several."""
+
+import base64
+import contextlib
+import dataclasses
+import functools
+from collections import defaultdict
+from html import escape
+from pathlib import Path
+
+from mario_a3c.config import SETTINGS, Config, layered
+from mario_a3c.envs.episodes import episode_means
+from mario_a3c.envs.ids import parse_level
+from mario_a3c.errors import InputError
+from mario_a3c.playback import charts
+from mario_a3c.playback.agent import PROTOCOL_NOOPS, Brain
+from mario_a3c.playback.evaluation import EVALUATION, Arena
+from mario_a3c.playback.panorama import survey
+from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.storage.atomic import prepare_output, write_whole
+from mario_a3c.storage.config_file import read_settings
+from mario_a3c.storage.jsonl import Row, read_rows
+from mario_a3c.storage.run_directory import RunDirectory
+
+_RANDOM_EPISODES, _MAP_EPISODES = 30, 10
+_COLUMNS = {
+    "step": ("Steps", "{:,.0f}"),
+    "minutes": ("Minutes", "{:.1f}"),
+    "flag_rate": ("Flag rate", "{:.0%}"),
+    "mean_distance": ("Distance", "{:,.0f}"),
+    "mean_return": ("Game return", "{:.1f}"),
+}
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 1200px; margin: 2em auto; padding: 0 1em;
+       color: #1c1e26; background: white; overflow-wrap: anywhere }
+img { width: 100% }  p, small { color: #555b6b }
+table { border-collapse: collapse; width: 100% }
+th, td { padding: .35em .7em; border-bottom: 1px solid #dde; text-align: right; white-space: nowrap }
+tr > :first-child { text-align: left; white-space: normal }
+"""
+
+
+@dataclasses.dataclass
+class _Run:
+    directory: RunDirectory
+    config: Config
+    rows: list[Row]
+
+
+def write_report(paths: list[Path], output: Path) -> None:
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"cannot write {output}: the name must end in .html")
+    groups: dict[Config, list[_Run]] = defaultdict(list)
+    for run in map(_read_run, paths):
+        groups[dataclasses.replace(run.config, seed=0)].append(run)
+    prepare_output(output)
+    baseline = functools.cache(_random_means)
+    baselines = [baseline(_game_settings(config)) for config in groups]
+    metrics = [[run.rows for run in runs] for runs in groups.values()]
+    curves = charts.learning_curves(list(zip(metrics, baselines, strict=True)))
+    page = f"""<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>mario-a3c report</title><style>{_STYLE}</style>
+<h1>mario-a3c report</h1>
+<p>Figures are means of each run's last 100 training episodes. The random policy played
+{_RANDOM_EPISODES} episodes with the same actions and cut-offs.</p>
+{_table(groups, baselines)}
+<h2>Learning curves</h2>
+<p>Runs that differ only in their seed share a colour: the line is their median and the band their
+range. Dotted lines are the random policy.</p>
+{_image(curves, "Learning curves")}
+{"".join(_map_section(runs[0]) for runs in groups.values())}
+</html>
+"""
+    write_whole(output, page.encode(errors="replace"))
+
+
+def _read_run(path: Path) -> _Run:
+    directory = RunDirectory(path)
+    if not directory.is_run:
+        raise InputError(f"{path} is not a run directory")
+    if not (rows := list(read_rows(directory.metrics))):
+        raise InputError(f"{path} has logged nothing yet")
+    return _Run(directory, layered(read_settings(directory.config)), rows)
+
+
+def _game_settings(config: Config) -> Config:
+    """Keep what changes a random player's score, so that runs can share a baseline."""
+    names = ("env", "reward", "actions", "frame_skip", "noops", "sticky", "episode_steps")
+    kept = {name: getattr(config, name) for name in (*names, "stall_steps")}
+    return Config(**kept, emulator="builtin" if parse_level(config.env) else config.emulator)
+
+
+def _random_means(config: Config) -> dict[str, float]:
+    with contextlib.closing(Arena(config, _RANDOM_EPISODES)) as arena:
+        return episode_means(list(arena.play(Brain(Checkpoint(config, {})), 0, EVALUATION)))
+
+
+def _image(png: bytes, description: str) -> str:
+    return f'<img alt="{description}" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+
+
+def _table(groups: dict[Config, list[_Run]], baselines: list[dict[str, float]]) -> str:
+    def line(label: str, values: dict[str, float]) -> str:
+        cells = (form.format(values[k]) if k in values else "" for k, (_, form) in _COLUMNS.items())
+        return f"<tr><td>{label}" + "".join(f"<td>{cell}" for cell in cells)
+
+    lines = ["<tr><th>Run" + "".join(f"<th>{title}" for title, _ in _COLUMNS.values())]
+    defaults = Config()
+    for index, (config, runs) in enumerate(groups.items()):
+        swatch = f'<span style="color:{charts.COLOURS[index % len(charts.COLOURS)]}">&#9632;</span>'
+        changed = [name for name in SETTINGS if getattr(config, name) != getattr(defaults, name)]
+        settings = ", ".join(f"{name}={getattr(config, name)}" for name in changed) or "defaults"
+        lines.append(f'<tr><td colspan="6">{swatch} <small>{escape(settings)}</small>')
+        for run in runs:
+            label = f"{escape(str(run.directory.path))} <small>seed {run.config.seed}</small>"
+            lines.append(line(label, run.rows[-1] | {"minutes": run.rows[-1]["seconds"] / 60}))
+        lines.append(line("<i>random policy</i>", baselines[index]))
+    return "<table>" + "\n".join(lines) + "</table>"
+
+
+def _map_section(run: _Run) -> str:
+    checkpoint = run.directory.best_or_newest()
+    if checkpoint is None or not parse_level(run.config.env):
+        return ""
+    config = dataclasses.replace(run.config, emulator="builtin", sticky=0, noops=PROTOCOL_NOOPS)
+    picture, trails = survey(Brain(checkpoint), config, _MAP_EPISODES)
+    return f"""<h2>Where {escape(str(run.directory.path))} goes</h2>
+<p>{len(trails)} episodes of the agent from step {checkpoint.step:,}:
+{sum(trail.cleared for trail in trails)} cleared the stage, and
+{sum(trail.died for trail in trails)} ended in a death (red crosses). White lines are its paths;
+if it has curiosity, brighter dots are more curious steps. The picture is stitched from its own
+frames, so it ends where the agent's best run did.</p>
+{_image(charts.stage_map(picture, trails), "The stage, with the paths of the agent")}"""

@@ -1,0 +1,96 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import harness
+import pytest
+from hypothesis import settings
+
+import mario_a3c
+from mario_a3c.cli import main
+from mario_a3c.config import layered
+from mario_a3c.presets import preset_settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "mario_a3c"]
+
+needs_nes_py = pytest.mark.skipif(sys.version_info < (3, 13), reason="nes-py 9 needs Python 3.13")
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return result
+
+
+def rows(path):
+    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process, and return its status, output and errors."""
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def spawn():
+    """Start the real program, and make sure that it is gone after the test."""
+    processes = []
+
+    def start(*arguments):
+        command = [*COMMAND, *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        processes.append(subprocess.Popen(command, **pipes))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.communicate()
+
+
+@pytest.fixture(scope="session")
+def debug_run(tmp_path_factory):
+    """A finished run on the real game. Tests that change it must copy it first."""
+    config = layered(preset_settings("debug"))
+    return mario_a3c.train(config, run_dir=tmp_path_factory.mktemp("debug") / "run", quiet=True)
+
+
+@pytest.fixture
+def run_copy(debug_run, tmp_path):
+    return Path(shutil.copytree(debug_run, tmp_path / "copy"))
+
+
+@pytest.fixture
+def display(monkeypatch):
+    if not all(map(shutil.which, ("Xvfb", "xdotool", "xwd"))) and not os.environ.get("CI"):
+        pytest.skip("needs Xvfb, xdotool and xwd")
+    with harness.virtual_display() as name:
+        monkeypatch.setenv("DISPLAY", name)
+        yield name

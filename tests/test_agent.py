@@ -1,0 +1,154 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from toys import Cue, Walk, register, toy_config
+
+from mario_a3c import Config, make_env
+from mario_a3c.agent import episodic
+from mario_a3c.agent.actor import Actor
+from mario_a3c.agent.curiosity import build_curiosity
+from mario_a3c.agent.learner import Learner
+from mario_a3c.agent.policy import Policy
+from mario_a3c.agent.sampling import NO_ACTION, log_softmax, sample
+from mario_a3c.envs import rules
+from mario_a3c.training.shared_model import SharedModel
+from mario_a3c.training.start import first_checkpoint
+from mario_a3c.training.worker import Worker
+
+
+def actor_for(config):
+    envs = [make_env(config) for _ in range(config.envs_per_thread)]
+    policy = Policy(config, int(envs[0].action_space.n))
+    return policy, Actor(policy, envs, np.random.default_rng(0))
+
+
+def test_the_default_policy_is_the_papers():
+    shapes = {name: weight.shape for name, weight in Policy(Config(), 7).named_weights().items()}
+    assert [shapes[f"conv{n}/kernel"] for n in (1, 2, 3, 4)] == [
+        (3, 3, 4, 32),
+        *[(3, 3, 32, 32)] * 3,
+    ]
+    assert shapes["lstm_input/kernel"] == (288 + 7, 4 * 256)
+
+
+def test_sampling_follows_the_probabilities():
+    logits = np.tile(np.log([0.1, 0.2, 0.7]), (20_000, 1))
+    counts = np.bincount(sample(logits, np.random.default_rng(0)))
+    assert counts / 20_000 == pytest.approx([0.1, 0.2, 0.7], abs=0.01)
+
+
+def test_learning_sees_what_acting_saw_across_rollouts_and_resets():
+    policy, actor = actor_for(toy_config(register("Walk", Walk), episode_steps=4))
+    actor.collect(6)
+    rollout, episodes = actor.collect(6)
+    assert rollout.memory.any() and len(episodes) == 16
+    logits, values, _ = policy.unroll(
+        rollout.observations[:-1], rollout.previous_actions, rollout.memory
+    )
+    np.testing.assert_allclose(values, rollout.values, atol=1e-4)
+    np.testing.assert_allclose(log_softmax(logits.numpy()), rollout.log_policy, atol=1e-4)
+    expected = np.where(rollout.ended[:-1], NO_ACTION, rollout.actions[:-1])
+    assert np.array_equal(rollout.previous_actions[1:], expected)
+
+
+def test_memory_counts_within_an_episode_and_is_cleared_at_its_start():
+    policy = Policy(toy_config("any"), 2)
+    frames, memory = np.zeros((2, 16, 16, 1), np.uint8), np.ones((2, 64), np.float32)
+    previous = np.array([NO_ACTION, 0], np.int32)
+    blank, full = (policy.decide(frames, previous, state).values for state in (0 * memory, memory))
+    assert blank[0] == full[0] and blank[1] != full[1]
+
+
+def test_a_time_out_bootstraps_from_the_last_frame_and_not_from_the_next_episode():
+    env = register("Walk", Walk)
+    cut, _ = actor_for(toy_config(env, episode_steps=3))[1].collect(4)
+    whole, _ = actor_for(toy_config(env))[1].collect(4)
+    assert cut.truncated[2].all() and not cut.terminated.any()
+    np.testing.assert_allclose(cut.next_values[2], whole.values[3], atol=1e-6)
+    assert not np.allclose(cut.next_values[2], cut.values[3])
+
+
+@pytest.mark.parametrize("lstm", [True, False])
+def test_appo_uses_each_step_once_an_epoch(lstm):
+    config = toy_config(register("Walk", Walk), algo="appo", lstm=lstm, epochs=3, minibatches=4)
+    policy, actor = actor_for(config)
+    rollout, _ = actor.collect(6)
+    batches = list(
+        Learner(config, policy, np.random.default_rng(0)).batches(rollout, rollout.rewards)
+    )
+    assert len(batches) == 12 and batches[0].actions.shape == ((6, 2) if lstm else (1, 12))
+    used = np.sort(np.concatenate([batch.log_probabilities.ravel() for batch in batches]))
+    taken = np.take_along_axis(rollout.log_policy, rollout.actions[..., None], -1)
+    assert np.array_equal(used, np.sort(np.tile(taken.ravel(), 3)))
+
+
+@pytest.mark.parametrize("kind", ["icm", "icm-episodic", "pixels"])
+def test_a_transition_across_a_reset_is_neither_paid_nor_learned_from(kind):
+    curiosity = build_curiosity(toy_config("any", curiosity=kind), 3)
+    generator = np.random.default_rng(0)
+    frames = generator.integers(256, size=(4, 2, 16, 16, 1), dtype=np.uint8)
+    actions, uniform = np.ones((3, 2), np.int32), np.full((3, 2, 3), -np.log(3), np.float32)
+    ended = np.array([[False, False], [False, False], [True, False]])
+    first = curiosity.study(frames, actions, ended, uniform)
+    assert np.array_equal(first.bonus > 0, ~ended)
+    frames[3, 0] = 0
+    assert np.array_equal(first.gradient, curiosity.study(frames, actions, ended, uniform).gradient)
+
+
+@given(st.integers(0, 10_000), st.integers(1, 7))
+def test_episodic_novelty_is_the_distance_to_the_nearest_earlier_frame(seed, rollout):
+    generator = np.random.default_rng(seed)
+    keys = generator.integers(-3, 4, size=(4 * rollout + 1, 3)).astype(np.float32)
+    ended = generator.random(4 * rollout) < 0.2
+    expected, seen = [], [keys[0]]
+    for key, is_new_episode in zip(keys[1:], ended, strict=True):
+        seen = [] if is_new_episode else seen
+        expected.append(min((np.sqrt(np.mean((key - old) ** 2)) for old in seen), default=0))
+        seen.append(key)
+    memory = episodic.EpisodicMemory()
+    starts = range(0, len(ended), rollout)
+    actual = [memory.novelty(keys[t : t + rollout + 1], ended[t : t + rollout]) for t in starts]
+    np.testing.assert_allclose(np.concatenate(actual), expected, atol=1e-5)
+
+
+def test_episodic_memory_is_bounded():
+    memory, keys = episodic.EpisodicMemory(), np.arange(episodic.CAPACITY + 5.0)[:, None]
+    memory.novelty(keys, np.zeros(len(keys) - 1, bool))
+    assert memory.novelty(keys[[-1, 0]], np.zeros(1, bool)) == pytest.approx([5])
+
+
+def pushed_gradients(config):
+    gradients = []
+
+    class Recorder(SharedModel):
+        def push(self, name, gradient):
+            gradients.append(gradient.numpy())
+            return super().push(name, gradient)
+
+    envs = [make_env(config) for _ in range(2)]
+    worker = Worker(config, 0, envs, Recorder(first_checkpoint(config, 7, None)))
+    episodes = [episode for _ in range(10) for episode in worker.train_on_rollout().episodes]
+    return np.concatenate(gradients), [episode["return"] for episode in episodes]
+
+
+@pytest.mark.parametrize("reward", ["none", "game"])
+def test_with_no_reward_the_games_reward_changes_no_gradient(reward, monkeypatch):
+    config = Config(reward=reward, rollout=4, hidden_size=16, episode_steps=30, stall_steps=0)
+    gradients, returns = pushed_gradients(config)
+    monkeypatch.setattr(rules, "REWARD_PER_PIXEL", -3.0)
+    other_gradients, other_returns = pushed_gradients(config)
+    assert returns != other_returns
+    assert np.array_equal(gradients, other_gradients) == (reward == "none")
+
+
+def test_gradients_are_clipped_and_broken_ones_never_reach_the_weights():
+    start = first_checkpoint(toy_config(register("Cue", Cue), max_grad_norm=0.5), 2, None)
+    model = SharedModel(start)
+    before = model.pull("policy").numpy()
+    model.push("policy", np.full_like(before, np.nan))
+    assert np.array_equal(model.pull("policy"), before) and model.rejected_updates == 1
+    assert model.push("policy", np.ones_like(before)) == pytest.approx(len(before) ** 0.5)
+    momentum = model.checkpoint().tensors["optimizer/policy/momentum"]
+    assert np.linalg.norm(momentum) == pytest.approx(0.1 * 0.5, rel=1e-3)
+    assert (model.pull("policy").numpy() < before).all()

@@ -1,0 +1,135 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+from conftest import COMMAND, ROOT, files_in
+from toys import Cue, register
+
+import mario_a3c
+import wrappers
+from mario_a3c.runtime import tf
+
+
+@pytest.mark.parametrize("verb", ["", "train", "play", "record", "eval", "report", "list"])
+def test_help_imports_nothing_heavy(verb):
+    command = [sys.executable, "-X", "importtime", "-m", "mario_a3c", *verb.split(), "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert "usage:" in result.stdout and "argparse" in imported
+    assert not imported & {"numpy", "tensorflow", "numba", "rich"}
+
+
+def test_the_public_names():
+    names = ["Config", "evaluate", "load_agent", "make_env", "record", "train"]
+    assert mario_a3c.__all__ == names and all(callable(getattr(mario_a3c, name)) for name in names)
+    assert all(hasattr(wrappers, name) for name in wrappers.__all__)
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("", "VERB"),
+        ("train --env 9-9", "no stage 9-9"),
+        ("train --env Nothing-v0", "unknown env"),
+        ("train --env os:system", "unknown env"),
+        ("train --env CartPole-v1", "needs images"),
+        ("train --steps lots", "steps must be a whole number"),
+        ("train --threads 1M", "from 1 to 256"),
+        ("train --gamma nan", "gamma"),
+        ("train --reward candy", "game, flag, none"),
+        ("train --reward none --curiosity none", "nothing to learn"),
+        ("train --algo appo --minibatches 5", "must divide"),
+        ("train --preset best", "unknown preset"),
+        ("train --thread 2", "did you mean '--threads'"),
+        ("train --config typo.toml", "did you mean 'learning_rate'"),
+        ("train --config missing.toml", "cannot read"),
+        ("train --run-dir typo.toml/run", "cannot write"),
+        ("train --run-dir copy --no-lstm", "lstm = True"),
+        ("train --run-dir copy --env 1-2", "--load"),
+        ("train --run-dir copy --load copy", "already holds a run"),
+        ("train --run-dir mine", "other files"),
+        ("train --load copy --actions paper", "actions = simple"),
+        ("train --load nowhere", "no agent file"),
+        ("eval cut.safetensors", "damaged"),
+        ("eval typo.toml", "not a mario-a3c agent"),
+        ("eval mine", "holds no checkpoint"),
+        ("eval copy --env toys/Cue-v0", "does not fit"),
+        ("eval copy --episodes 0", "episodes"),
+        ("eval copy --sticky 2", "sticky"),
+        ("eval --env 8-4", "no agent ships for 8-4"),
+        ("record copy -o mario.avi", ".mp4 or .gif"),
+        ("record copy -o typo.toml/mario.mp4", "cannot write"),
+        ("report mine -o page.html", "not a run directory"),
+        ("report copy -o copy/config.toml", ".html"),
+        ("play copy", "no display"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_nothing(command, cause, cli, run_copy, tmp_path):
+    register("Cue", Cue)
+    (tmp_path / "typo.toml").write_text("lerning_rate = 1")
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/config.toml").write_text("steps = 5")
+    agent = (run_copy / "checkpoints/best.safetensors").read_bytes()
+    (tmp_path / "cut.safetensors").write_bytes(agent[:-100])
+    before = files_in(tmp_path)
+    status, _, errors = cli(*command.split())
+    assert status == 2 and errors.count("\n") == 1 and cause in errors
+    assert files_in(tmp_path) == before and not (tmp_path / "runs").exists()
+
+
+@pytest.mark.skipif(bool(tf.config.list_logical_devices("GPU")), reason="this machine has a GPU")
+def test_asking_for_a_missing_gpu_says_so(cli, tmp_path):
+    status, _, errors = cli("train", "--device", "gpu")
+    assert status == 2 and "no GPU" in errors and not (tmp_path / "runs").exists()
+
+
+def test_flags_beat_the_file_and_the_file_beats_the_preset(cli, tmp_path):
+    (tmp_path / "mine.toml").write_text("steps = 20\nrollout = 2\ngamma = 0.5\nvalidate_every = 0")
+    assert cli("train", "--preset", "debug", "--config", "mine.toml", "--gamma", 0.7)[0] == 0
+    config = mario_a3c.load_agent("runs/001-1-1").config
+    assert (config.hidden_size, config.rollout, config.gamma) == (32, 2, 0.7)
+
+
+def test_eval_prints_one_seeded_json_object(cli):
+    command = ("eval", "random", "--env", "1-3", "--episodes", 12, "--json")
+    status, output, _ = cli(*command)
+    summary = json.loads(output)
+    assert status == 0 and summary["env"] == "SuperMarioBros-1-3-v0" and summary["episodes"] == 12
+    for name in ("mean_return", "mean_distance", "flag_rate"):
+        low, high = summary[f"{name}_ci95"]
+        assert low <= summary[name] <= high and low < high
+    assert summary == mario_a3c.evaluate("random", env="1-3", episodes=12)
+    assert output != cli(*command, "--seed", 1)[1] != cli(*command, "--seed", 1, "--sticky", 0.5)[1]
+
+
+def test_replay_only_reads(cli, run_copy):
+    before = files_in(run_copy)
+    status, output, _ = cli("eval", run_copy, "--env", "1-3", "--episodes", 2)
+    assert status == 0 and "flag rate" in output and files_in(run_copy) == before
+
+
+def test_list(cli):
+    status, output, _ = cli("list")
+    assert status == 0 and all(word in output for word in ("1-1-curious", "paper", "8-4"))
+
+
+def test_train_py_draws_a_live_display_on_a_terminal():
+    ours, theirs = pty.openpty()
+    command = [COMMAND[0], ROOT / "train.py", "--preset", "debug"]
+    process = subprocess.Popen(
+        command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    )
+    os.close(theirs)
+    output = b""
+    with os.fdopen(ours, "rb", buffering=0) as terminal, pytest.raises(OSError):
+        while True:  # reading fails once the program has closed its end
+            output += terminal.read(4096) or os.read(-1, 0)
+    text = output.decode()
+    assert process.wait() == 0 and text.startswith("Starting") and "\x1b[?25l" in text
+    assert all(
+        word in text for word in ("100%", "steps/s", "left", "distance", "flag", "curiosity")
+    )
+    assert "tensorflow" not in text.lower()

@@ -1,0 +1,186 @@
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import parity
+import pilot
+import pytest
+from conftest import ROOT, needs_nes_py
+from test_cpu import rom
+
+from mario_a3c import Config, evaluate, make_env
+from mario_a3c.envs.ids import Level
+from mario_a3c.envs.mario import MarioEnv
+from mario_a3c.nes import power_on
+
+
+@needs_nes_py
+@pytest.mark.parametrize(
+    ("level", "frames", "events"),
+    [
+        (Level(), 3500, ["flags", "pipes"]),
+        (Level(False, 2, 2), 700, []),
+        (Level(False, 8, 4), 1000, ["deaths"]),
+        (Level(True, 1, 2), 700, []),
+    ],
+    ids=["whole game", "water", "castle", "lost levels"],
+)
+def test_ram_and_screen_equal_nes_py_from_power_on(level, frames, events):
+    counts = parity.compare(
+        level, frames, seed=0, search_frames=60_000 if level.whole_game else 2000
+    )
+    assert counts["frames"] == frames and all(counts[event] for event in events)
+    assert counts["frames with different RAM"] == 0
+    assert counts["screens different below the top line"] == 0
+
+
+@needs_nes_py
+def test_the_parity_check_notices_a_difference():
+    twins = parity.Twins(lost_levels=False)
+    for _ in range(40):
+        twins.advance(0)
+    twins.console.advance(0)
+    twins._last_ram = np.array(twins.ram)
+    twins.advance(0)
+    assert twins.counts["frames with different RAM"] == 1
+
+
+@needs_nes_py
+@pytest.mark.parametrize("seed", range(4))
+def test_picture_features_that_mario_does_not_use_match_nes_py(seed, tmp_path):
+    """Random tiles, tall and flipped sprites, hidden edges, and scrolling changed in mid-line."""
+    generator = np.random.default_rng(seed)
+    control, mask = [(0x20, 0x1E), (0x18, 0x18), (0x31, 0x1C), (0x02, 0x1A)][seed]
+
+    def store(port, value):
+        return [0xA9, value, 0x8D, port, 0x20]
+
+    program = store(1, 0)
+    for page in (0x20, 0x21, 0x22, 0x23, 0x2C, 0x2F, 0x3F):  # copy RAM page 3 to each
+        program += [*store(6, page), *store(6, 0), 0xBD, 0, 3, 0x8D, 7, 0x20, 0xE8, 0xD0, 0xF7]
+    program += [0xA9, 2, 0x8D, 0x14, 0x40, *store(0, control), *store(1, mask)]
+    loop = 0x8000 + len(program)
+    # Log the status, and scroll by a changing amount, for ever.
+    program += [
+        0xAD,
+        2,
+        0x20,
+        0x95,
+        0,
+        0x8E,
+        5,
+        0x20,
+        0x8E,
+        5,
+        0x20,
+        0xE8,
+        0x4C,
+        loop & 0xFF,
+        loop >> 8,
+    ]
+    path = tmp_path / "test.nes"
+    path.write_bytes(rom(program, flags=seed % 2, patterns=generator.bytes(0x2000)))
+    ours, theirs = power_on("builtin", path), power_on("nes-py", path)
+    sprites, tiles = generator.integers(220, size=256), generator.integers(64, size=256)
+    for nes in (ours, theirs):
+        nes.ram[0x200:0x400] = bytes([*sprites.tolist(), *tiles.tolist()])
+    for _ in range(6):
+        ours.advance(0), theirs.advance(0)
+        assert bytes(ours.ram) == bytes(theirs.ram)
+        assert np.array_equal(ours.rgb(), theirs.rgb())
+    assert len(np.unique(ours.gray())) > 8 and 0x40 in bytes(ours.ram[:256])
+
+
+@needs_nes_py
+def test_an_agent_sees_and_earns_the_same_on_both_emulators():
+    envs = [make_env(Config(emulator=name, episode_steps=50)) for name in ("builtin", "nes-py")]
+    generator = np.random.default_rng(0)
+    for seed in range(4):
+        assert np.array_equal(*(env.reset(seed=seed)[0] for env in envs))
+        ended = False
+        while not ended:
+            action = generator.integers(1, 5)
+            ours, theirs = (env.step(action) for env in envs)
+            assert np.array_equal(ours[0], theirs[0]) and ours[1:4] == theirs[1:4]
+            ended = ours[2] or ours[3]
+
+
+@needs_nes_py
+def test_the_start_of_every_stage_is_safe_to_restore_on_nes_py():
+    """nes-py's snapshots leave out the controller, so none may fall in the middle of its read."""
+    for level in [Level(), Level(True), *parity.STAGES, *parity.LOST_STAGES]:
+        nes = MarioEnv(level, "builtin").nes
+        start, outcomes = nes.snapshot(), set()
+        for leftover in (0x00, 0xFF):
+            nes.restore(start)
+            nes.machine["latched_buttons"] = leftover
+            nes.advance(0), nes.advance(0)
+            outcomes.add(bytes(nes.ram))
+        assert len(outcomes) == 1, level
+
+
+@needs_nes_py
+def test_other_nes_games_run_on_nes_py_only():
+    with pytest.raises(ValueError, match="--emulator nes-py"):
+        evaluate("random", env="SuperMarioBros3-v0")
+    env = make_env(Config(env="SuperMarioBros3-v0", emulator="nes-py"))
+    env.reset(seed=0)
+    assert env.step(1)[0].shape == (42, 42, 4)
+
+
+def test_a_saved_snapshot_resumes_in_another_console(tmp_path):
+    first, second = (MarioEnv(Level(False, world, 1), "builtin").nes for world in (1, 3))
+    presses = pilot.random_presses(np.random.default_rng(0), 200)
+    for buttons in presses[:100]:
+        first.advance(buttons)
+    np.save(tmp_path / "state.npy", first.snapshot(), allow_pickle=False)
+    second.restore(np.load(tmp_path / "state.npy"))
+    assert np.array_equal(first.rgb(), second.rgb())
+    for buttons in presses[100:]:
+        first.advance(buttons)  # drawing or not makes no difference
+        second.advance(buttons, gray_next=True)
+    assert np.array_equal(first.snapshot(), second.snapshot())
+    assert np.array_equal(first.gray(), second.gray())
+
+
+def test_other_threads_run_while_a_frame_does():
+    nes, ticks, done = MarioEnv(Level(), "builtin").nes, [], threading.Event()
+
+    def tick():
+        while not done.is_set():
+            ticks.append(time.sleep(0))
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(100)  # so that only a released GIL lets the other thread in
+    thread = threading.Thread(target=tick)
+    try:
+        thread.start()
+        before = len(ticks)
+        for _ in range(5000):
+            nes.advance(0)
+        assert len(ticks) > before
+    finally:
+        done.set()
+        thread.join()
+        sys.setswitchinterval(interval)
+
+
+def test_an_unwritable_install_compiles_once_and_says_so(tmp_path):
+    for package in ("mario_a3c", "wrappers"):
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(ROOT / package, tmp_path / package, ignore=ignored)
+    # A file in the cache folder's place blocks it even for root, which ignores permissions.
+    (tmp_path / "mario_a3c/nes/__pycache__").touch()
+    home = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": str(tmp_path / "home/.cache")}
+
+    def start():
+        code = "import mario_a3c; mario_a3c.make_env().reset()"
+        options = {"env": os.environ | home, "capture_output": True, "text": True, "check": True}
+        return subprocess.run([sys.executable, "-c", code], **options).stderr
+
+    assert "Compiling" in start()
+    assert start() == ""

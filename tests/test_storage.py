@@ -1,0 +1,111 @@
+import contextlib
+import json
+import re
+import shutil
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from conftest import ROOT, rows
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mario_a3c import Config, load_agent
+from mario_a3c.config import SETTINGS, layered
+from mario_a3c.errors import InputError
+from mario_a3c.presets import PRESETS
+from mario_a3c.storage import agent_file
+from mario_a3c.storage.agent_file import Checkpoint, read_checkpoint, write_checkpoint
+from mario_a3c.storage.atomic import replacing
+from mario_a3c.storage.config_file import read_settings, write_config
+
+TINY = Checkpoint(Config(), {"policy/actor/bias": np.arange(7, dtype=np.float32)}, step=5)
+
+
+@pytest.mark.parametrize("text", ["2e6", "2_000_000", "2M", "2000k", " 2m ", 2e6])
+def test_numbers_as_people_write_them(text):
+    assert Config(steps=text).steps == 2_000_000
+
+
+def test_choosing_minutes_lifts_an_earlier_limit_on_steps():
+    assert layered({"steps": 5}, {"minutes": 2}).steps == 0
+    assert layered({"minutes": 2}, {"seed": 1}, {"steps": 5}).minutes == 0
+    assert layered({"minutes": 2, "steps": 5}).steps == 5
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_presets_survive_a_trip_through_a_file(name, tmp_path):
+    config = layered(PRESETS[name].settings)
+    write_config(tmp_path / "config.toml", config)
+    assert layered(read_settings(tmp_path / "config.toml")) == config
+
+
+def test_a_config_file_as_windows_saves_it(tmp_path):
+    text = '\ufeffsteps = "2M"\r\nFrame-Skip = 6\r\nreward = "FLAG"\r\nvalidate_every = 1e6\r\n'
+    (tmp_path / "config.toml").write_bytes(text.encode())
+    expected = {"steps": 2_000_000, "frame_skip": 6, "reward": "flag", "validate_every": 10**6}
+    assert read_settings(tmp_path / "config.toml") == expected
+
+
+@given(
+    st.sampled_from(list(SETTINGS)),
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.lists(st.integers()),
+)
+def test_any_value_gives_a_typed_setting_or_a_clear_error(name, value):
+    with contextlib.suppress(InputError):
+        assert type(getattr(Config(**{name: value}), name)) is SETTINGS[name].type
+
+
+@given(st.floats(0, 1, exclude_max=True), st.integers(1, 255), st.booleans())
+def test_a_changed_or_cut_agent_file_is_refused(tmp_path_factory, place, flip, cut):
+    path = tmp_path_factory.mktemp("agent") / "agent.safetensors"
+    write_checkpoint(path, TINY)
+    data = bytearray(path.read_bytes())
+    index = int(place * len(data))
+    data[index] ^= flip
+    path.write_bytes(data[:index] if cut else data)
+    with pytest.raises(InputError, match="damaged"):
+        read_checkpoint(path)
+
+
+def test_a_foreign_file_and_a_newer_format_are_refused(tmp_path, monkeypatch):
+    safetensors.numpy.save_file(TINY.tensors, tmp_path / "foreign")
+    with pytest.raises(InputError, match="not a mario-a3c agent"):
+        load_agent(tmp_path / "foreign")
+    with monkeypatch.context() as patch:
+        patch.setattr(agent_file, "FORMAT_VERSION", 2)
+        write_checkpoint(tmp_path / "newer", TINY)
+    with pytest.raises(InputError, match="upgrade"):
+        load_agent(tmp_path / "newer")
+
+
+def test_weights_that_do_not_match_their_settings_are_refused(tmp_path):
+    write_checkpoint(tmp_path / "agent", TINY)
+    with pytest.raises(InputError, match="do not fit"):
+        load_agent(tmp_path / "agent").act(np.zeros((42, 42, 4), np.uint8))
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
+    (path := tmp_path / "video.mp4").write_text("old")
+    with pytest.raises(OSError), replacing(path) as partial:
+        partial.write_text("half")
+        raise OSError("disk full")
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_run_directory_of_format_1_opens_whole_and_resumes(tmp_path, cli):
+    run = shutil.copytree(ROOT / "tests/fixtures/format-1", tmp_path / "run")
+    agent = load_agent(run)
+    assert agent.config == layered(read_settings(run / "config.toml"))
+    assert cli("train", "--run-dir", run, "--steps", 120)[0] == 0
+    assert [row["step"] for row in rows(run / "metrics.jsonl")][-2:] == [100, 120]
+
+
+def test_every_setting_and_metric_is_in_the_docs(debug_run):
+    configuration = (ROOT / "docs/configuration.md").read_text()
+    for name, field in SETTINGS.items():
+        default = re.search(rf"^\| `{name}` \| (.*?) \|", configuration, re.MULTILINE)[1]
+        assert name == "threads" or json.loads(default.strip("`")) == field.default, name
+    metrics = (ROOT / "docs/metrics.md").read_text()
+    logged = rows(debug_run / "metrics.jsonl")[-1] | rows(debug_run / "episodes.jsonl")[-1]
+    assert [name for name in logged if f"`{name.removeprefix('validation_')}`" not in metrics] == []

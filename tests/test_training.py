@@ -1,0 +1,205 @@
+import dataclasses
+import signal
+import threading
+from collections import Counter
+
+import numpy as np
+import pytest
+from conftest import files_in, rows, wait_until
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from toys import Cue, Walk, register, toy_config
+
+from mario_a3c import Config, load_agent, make_env, train
+from mario_a3c.errors import RunError
+from mario_a3c.storage.config_file import read_settings
+from mario_a3c.storage.run_directory import RunDirectory
+
+
+def score(run, episodes=200):
+    """Play through the public API, from the files on disk."""
+    agent, total = load_agent(run), 0.0
+    env = make_env(agent.config)
+    for seed in range(episodes):
+        (observation, _), ended = env.reset(seed=seed), False
+        agent.reset(seed)
+        while not ended:
+            observation, reward, ended, _, _ = env.step(agent.act(observation))
+            total += reward
+    return total / episodes
+
+
+def newest(run):
+    return RunDirectory(run).newest()
+
+
+def same_tensors(first, second):
+    return first.keys() == second.keys() and all(np.array_equal(first[k], second[k]) for k in first)
+
+
+@pytest.mark.parametrize("algo", ["a3c", "appo"])
+def test_a_toy_task_is_learned_by_two_threads_and_still_solved_after_a_reload(algo):
+    config = toy_config(register("Cue", Cue), steps=5000, threads=2, algo=algo, lstm=algo == "a3c")
+    assert score(train(config, quiet=True)) > 0.95
+
+
+def test_a_memory_task_is_solved_only_with_the_lstm():
+    config = toy_config(register("Recall", Cue, delay=2), steps=20_000)
+    assert score(train(config, quiet=True)) > 0.9
+    assert score(train(dataclasses.replace(config, lstm=False), quiet=True)) < 0.65
+
+
+def test_the_inverse_model_beats_the_blind_guess():
+    env = register("Walk", Walk)
+    config = toy_config(
+        env, steps=12_000, reward="none", curiosity="icm", frame_stack=2, lstm=False
+    )
+    last = rows(train(dataclasses.replace(config, learning_rate=0), quiet=True) / "metrics.jsonl")[
+        -1
+    ]
+    assert last["inverse_baseline_accuracy"] < 0.35 and last["inverse_accuracy"] > 0.7
+    assert last["inverse_loss"] < last["inverse_baseline_loss"] / 2
+
+
+def test_a_slow_worker_does_not_hold_the_others():
+    steps, others_finished = Counter(), threading.Event()
+
+    def on_step():
+        name = threading.current_thread().name
+        steps[name] += 1
+        if name == "worker-0":
+            assert others_finished.wait(60)
+        elif steps[name] >= 480:
+            others_finished.set()
+
+    run = train(
+        toy_config(register("Slow", Cue, on_step=on_step), steps=480, threads=2), quiet=True
+    )
+    by_worker = Counter(episode["worker"] for episode in rows(run / "episodes.jsonl"))
+    assert by_worker[1] >= 480 and by_worker[0] <= 48
+
+
+def test_one_thread_with_a_seed_repeats_exactly(debug_run):
+    config = load_agent(debug_run).config
+    again, other = (train(dataclasses.replace(config, seed=seed), quiet=True) for seed in (0, 1))
+    assert same_tensors(newest(again).tensors, newest(debug_run).tensors)
+    assert rows(again / "episodes.jsonl") == rows(debug_run / "episodes.jsonl") != []
+    assert not same_tensors(newest(other).tensors, newest(debug_run).tensors)
+    assert [again.name, other.name] == ["001-1-1", "002-1-1"]
+
+
+def test_a_run_directory_holds_what_the_docs_say(debug_run):
+    assert Config(**read_settings(debug_run / "config.toml")) == load_agent(debug_run).config
+    last = rows(debug_run / "metrics.jsonl")[-1]
+    assert last["step"] == last["validation_step"] == 400 and last["steps_per_second"] > 0
+    episode = rows(debug_run / "episodes.jsonl")[0]
+    assert episode.keys() >= {"step", "worker", "return", "length", "distance", "flag"}
+    tags = EventAccumulator(str(debug_run / "tensorboard")).Reload().Tags()["scalars"]
+    assert set(tags) >= {
+        "charts/SPS",
+        "charts/episodic_return",
+        "losses/policy_loss",
+        "icm/forward_loss",
+        "mario/distance",
+        "validation/flag_rate",
+        "worker_0/losses/entropy",
+    }
+
+
+def test_resuming_restores_the_optimiser_the_normaliser_and_the_clock(run_copy, cli):
+    before = newest(run_copy)
+    frozen = ("--learning-rate", 0, "--curiosity-learning-rate", 0)
+    status, output, _ = cli("train", "--run-dir", run_copy, "--steps", 420, *frozen)
+    after = newest(run_copy)
+    assert status == 0 and "Resuming from step 400" in output
+    assert after.step == 420 and after.seconds > before.seconds and after.config.hidden_size == 32
+    assert after.bonus_moments.weight > before.bonus_moments.weight > 300
+    for part in ("policy", "curiosity"):
+        assert same_tensors(after.part(part), before.part(part))
+        slots, old_slots = after.part(f"optimizer/{part}"), before.part(f"optimizer/{part}")
+        assert slots["iterations"] == old_slots["iterations"] + 1 == 21
+        assert (slots["velocity"] >= 0.99 * old_slots["velocity"] - 1e-30).all()
+
+
+def test_a_finished_run_is_left_as_it_is(run_copy, cli):
+    before = files_in(run_copy)
+    status, output, _ = cli("train", "--run-dir", run_copy)
+    assert status == 0 and "is finished" in output and files_in(run_copy) == before
+
+
+def test_load_starts_a_new_run_from_the_weights(debug_run, cli, tmp_path):
+    flags = ("--preset", "debug", "--env", "1-2", "--steps", 20, "--learning-rate", 0)
+    assert cli("train", "--load", debug_run, "--run-dir", "new", *flags)[0] == 0
+    loaded = newest(tmp_path / "new")
+    assert loaded.step == 20 and loaded.config.env == "SuperMarioBros-1-2-v0"
+    assert same_tensors(loaded.part("policy"), newest(debug_run).part("policy"))
+
+
+def test_the_best_checkpoint_is_kept_beside_the_newest_few():
+    config = toy_config(
+        register("Cue", Cue),
+        steps=15_000,
+        schedule="polynomial",
+        validate_every=500,
+        checkpoint_seconds=0.1,
+        keep_checkpoints=2,
+    )
+    run = train(config, quiet=True)
+    assert len(list((run / "checkpoints").iterdir())) == 3
+    assert RunDirectory(run).best_score() == [1.0]
+    for row in rows(run / "metrics.jsonl"):
+        assert row["learning_rate"] == pytest.approx(3e-3 * (1 - row["step"] / 15_000), abs=1e-4)
+
+
+def test_a_worse_validation_does_not_replace_the_best():
+    run = train(toy_config(register("Cue", Cue), steps=2000, validate_every=10**6), quiet=True)
+    best = RunDirectory(run).best.read_bytes()
+    env = register("Cue", Cue, prize=-1.0)
+    train(toy_config(env, steps=2100, validate_every=10**6), run_dir=run, quiet=True)
+    assert rows(run / "metrics.jsonl")[-1]["validation_mean_return"] < 0
+    assert RunDirectory(run).best.read_bytes() == best
+
+
+def test_minutes_end_a_run():
+    run = train(toy_config(register("Cue", Cue), minutes=0.03), quiet=True)
+    assert newest(run).seconds >= 1.8 and newest(run).config.steps == 0
+
+
+def test_a_worker_that_raises_stops_the_run_after_a_save(tmp_path):
+    steps = iter(range(100))
+    env = register("Faulty", Cue, on_step=lambda: 1 / (99 - next(steps)))
+    with pytest.raises(RunError, match="worker 0 failed: ZeroDivisionError"):
+        train(toy_config(env), run_dir=tmp_path / "run", quiet=True)
+    assert newest(tmp_path / "run").step == 96
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_rewards_that_stay_broken_stop_the_run_with_whole_weights(tmp_path):
+    with pytest.raises(RunError, match="not finite"):
+        train(toy_config(register("NaN", Cue, prize=np.nan)), run_dir=tmp_path / "run", quiet=True)
+    assert all(np.isfinite(tensor).all() for tensor in newest(tmp_path / "run").tensors.values())
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_and_exits_without_noise(number, spawn, tmp_path, cli):
+    run = tmp_path / "my run é"
+    process = spawn("train", "--preset", "debug", "--steps", "1M", "--run-dir", run)
+    wait_until(lambda: rows(run / "metrics.jsonl"))
+    status, _, errors = cli("train", "--run-dir", run)
+    assert status == 2 and "another trainer" in errors
+    process.send_signal(number)
+    output, errors = process.communicate(timeout=30)
+    assert process.returncode == 128 + number and errors == ""
+    assert "steps/s" in output and "\x1b" not in output
+    assert output.splitlines()[-1].endswith(f"mario-a3c play '{run}'")
+    assert newest(run).step == rows(run / "metrics.jsonl")[-1]["step"] > 0
+
+
+def test_a_damaged_newest_checkpoint_falls_back_and_the_logs_do_not_repeat(run_copy, cli):
+    cli("train", "--run-dir", run_copy, "--steps", 440, "--validate-every", 0)
+    (run_copy / "checkpoints/step-000000000440.safetensors").write_bytes(b"half")
+    with (run_copy / "metrics.jsonl").open("a") as log:
+        log.write('{"step": 4')
+    status, output, errors = cli("train", "--run-dir", run_copy, "--steps", 420)
+    assert status == 0 and "from step 400" in output and "damaged" in errors
+    steps = [row["step"] for row in rows(run_copy / "metrics.jsonl")]
+    assert steps == sorted(set(steps)) and steps[-1] == 420

@@ -1,0 +1,73 @@
+import av
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+from toys import Cue, register, toy_config
+
+from mario_a3c import evaluate, record, train
+from mario_a3c.nes import palette
+from mario_a3c.playback.agent import prepare
+from mario_a3c.playback.performance import CLOSING_FRAMES, Performance
+
+SHORT = {"env": "1-3", "seed": 1}  # random play soon finds the first pit
+
+
+def decoded(path):
+    with av.open(str(path)) as container:
+        stream = container.streams.video[0]
+        frames = [frame.to_ndarray(format="rgb24") for frame in container.decode(stream)]
+        return (stream.codec.name, stream.format.name, stream.average_rate), frames
+
+
+@pytest.fixture(scope="module")
+def screens():
+    brain, config = prepare("random", SHORT["env"], "builtin", 0)
+    return [screen for screen, _ in Performance(brain, config, SHORT["seed"]).frames(1)]
+
+
+def test_an_mp4_has_every_emulator_frame_at_the_games_speed(screens, tmp_path):
+    (episode,) = record("random", tmp_path / "new folder/a:b.mp4", panel=False, **SHORT)
+    encoding, frames = decoded(tmp_path / "new folder/a:b.mp4")
+    assert encoding == ("h264", "yuv420p", 60) and len(frames) == len(screens)
+    no_ops = len(frames) - CLOSING_FRAMES - 4 * episode["length"]
+    assert -3 <= no_ops <= 30
+    for frame, screen in list(zip(frames, screens, strict=True))[::10]:
+        assert np.abs(frame[::2, ::2].astype(int) - screen).mean() < 3
+    assert len({frame.tobytes() for frame in frames}) > len(frames) / 2
+    assert episode["distance"] == evaluate("random", episodes=1, **SHORT)["mean_distance"]
+
+
+def test_a_gif_has_the_exact_pixels_and_lasts_as_long_as_the_game(screens, tmp_path):
+    record("random", tmp_path / "mario.GIF", panel=False, **SHORT)
+    with Image.open(tmp_path / "mario.GIF") as gif:
+        durations = [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
+        gif.seek(50)
+        picture = np.array(gif.convert("RGB"))
+    assert min(durations) >= 20 and sum(durations) == pytest.approx(
+        len(screens) * 1000 / 60, abs=25
+    )
+    assert np.array_equal(picture, screens[60].repeat(2, 0).repeat(2, 1))
+    assert set(map(tuple, picture.reshape(-1, 3))) <= set(map(tuple, palette.RGB))
+
+
+def test_the_panel_changes_as_the_agent_plays(debug_run, cli, tmp_path):
+    status, output, _ = cli("record", debug_run, "--env", "1-3", "--seed", 1, "-o", "mario.mp4")
+    _, frames = decoded(tmp_path / "mario.mp4")
+    assert status == 0 and "Episode 1" in output and frames[0].shape == (480, 832, 3)
+    view, trace = np.s_[58:127, 528:816], np.s_[392:452, 528:816]
+    for part in (view, trace):
+        assert np.abs(frames[0][part].astype(int) - frames[-1][part]).max() > 60
+
+
+def test_render_with_no_display_says_so_once_and_writes_videos(cli, tmp_path):
+    flags = ("--preset", "debug", "--steps", 40, "--run-dir", "run")
+    status, output, _ = cli("train", "--render", *flags)
+    assert status == 0 and output.count("no display") == 1
+    assert len(decoded(tmp_path / "run/videos/step-000000000040.mp4")[1]) > 160
+
+
+def test_video_records_each_validation_of_any_pixel_game():
+    run = train(
+        toy_config(register("Cue", Cue), steps=48, validate_every=99, video=True), quiet=True
+    )
+    assert len(decoded(next((run / "videos").iterdir()))[1]) == 1

@@ -1,0 +1,81 @@
+"""Tiny pixel games with known answers, registered with Gymnasium."""
+
+import gymnasium as gym
+import numpy as np
+
+from mario_a3c import Config
+
+SIDE = 16
+
+
+def cue_image(cue):
+    image = np.zeros((SIDE, SIDE), np.uint8)
+    if cue is not None:
+        image[2:7, 2 + 8 * cue : 7 + 8 * cue] = 255
+    return image
+
+
+class Cue(gym.Env):
+    """A square shows left or right, then `delay` blank frames. Naming its side pays 1."""
+
+    observation_space = gym.spaces.Box(0, 255, (SIDE, SIDE), np.uint8)
+
+    def __init__(self, delay=0, prize=1.0, on_step=None):
+        self.action_space = gym.spaces.Discrete(2)
+        self.delay, self.prize, self.on_step = delay, prize, on_step
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.cue, self.steps = int(self.np_random.integers(2)), 0
+        return cue_image(self.cue), {}
+
+    def step(self, action):
+        if self.on_step:
+            self.on_step()
+        self.steps += 1
+        last = self.steps > self.delay
+        # Both actions of the wait are alike to the game, but an agent could use them as a note.
+        # So in the memory task the wait's actions must be 0, or the episode is lost.
+        cheated = not last and action != 0
+        return (
+            cue_image(None),
+            self.prize * (last and action == self.cue),
+            last or cheated,
+            False,
+            {},
+        )
+
+
+class Walk(gym.Env):
+    """A square that each action moves its own way, so the action can be read from the frames."""
+
+    observation_space = gym.spaces.Box(0, 255, (SIDE, SIDE), np.uint8)
+
+    def __init__(self):
+        self.action_space = gym.spaces.Discrete(4)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.place = self.np_random.integers(SIDE, size=2)
+        return self._image(), {}
+
+    def step(self, action):
+        self.place += [(0, 2), (0, -2), (2, 0), (-2, 0)][action]
+        return self._image(), 0.0, False, False, {}
+
+    def _image(self):
+        return np.roll(cue_image(0), self.place, (0, 1))
+
+
+def register(name, env_class, **options):
+    env_id = f"toys/{name}-v0"
+    gym.registry.pop(env_id, None)
+    gym.register(env_id, lambda: env_class(**options))
+    return env_id
+
+
+def toy_config(env, **settings):
+    plain = {"frame_size": SIDE, "frame_skip": 1, "frame_stack": 1, "noops": 0, "hidden_size": 32}
+    quick = {"threads": 1, "envs_per_thread": 8, "rollout": 6, "learning_rate": 3e-3}
+    quiet = {"curiosity": "none", "validate_every": 0}
+    return Config(env=env, **(plain | quick | quiet | settings))
