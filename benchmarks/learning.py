@@ -1,4 +1,4 @@
-"""Trains each experiment, scores its best checkpoint by the evaluation protocol, and keeps the scores.
+"""Trains each experiment, scores its best checkpoint by the protocol, and keeps the scores.
 
 It can be stopped at any time: finished results are skipped, and an unfinished run resumes.
 With no experiment named, it prints the table of the results that exist.
@@ -57,8 +57,9 @@ def _train(name: str, seed: int) -> tuple[Checkpoint, dict[str, Any]]:
 
 
 def measure(name: str, seed: int, emulator: str) -> dict[str, Any]:
+    training: dict[str, Any] = {}
     if name in RANDOM:
-        checkpoint, training = Checkpoint(layered(preset_settings(RANDOM[name])), {}), {}
+        checkpoint = Checkpoint(layered(preset_settings(RANDOM[name])), {})
     else:
         checkpoint, training = _train(name, seed)
     brain, config = prepare(Agent(checkpoint), None, emulator, sticky=0)

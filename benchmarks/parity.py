@@ -90,7 +90,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=harness.RESULTS / "parity.json")
     options = parser.parse_args()
 
-    plans = {Level(lost): (_GAME_FRAMES, 60_000) for lost in (False, True)}
+    plans = {Level(lost): (_GAME_FRAMES, 150_000) for lost in (False, True)}
     plans |= dict.fromkeys(STAGES + LOST_STAGES, (_STAGE_FRAMES, 20_000))
     by_level = {}
     with ProcessPoolExecutor(usable_cores()) as pool:

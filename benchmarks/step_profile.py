@@ -53,7 +53,9 @@ def main() -> None:
     spent["rules and wrappers"] -= spent["console"]
     spent["the rest"] = elapsed - sum(spent.values())
     for label, seconds in [*sorted(spent.items(), key=lambda item: -item[1]), ("total", elapsed)]:
-        print(f"{label:32}{1e6 * seconds / (model.step - first_step):6.0f} us{seconds / elapsed:6.0%}")
+        print(
+            f"{label:32}{1e6 * seconds / (model.step - first_step):6.0f} us{seconds / elapsed:6.0%}"
+        )
 
 
 if __name__ == "__main__":

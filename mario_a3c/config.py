@@ -86,7 +86,8 @@ class Config:
     minibatches: int = _setting(4, "appo: updates in each pass", 1, 1024)
     clip: float = _setting(0.2, "appo: how far the probability ratio may move from 1", 0, 10)
 
-    curiosity: str = _setting("icm", "the intrinsic reward", "icm", "icm-episodic", "pixels", "none")
+    curiosity: str = _setting("icm", "the intrinsic reward",
+                              "icm", "icm-episodic", "pixels", "none")
     curiosity_weight: float = _setting(0.01, "scale of the intrinsic reward", 0, 100)
     curiosity_learning_rate: float = _setting(2e-3, "Adam's step size for curiosity", 0, 1)
     forward_weight: float = _setting(0.2, "the forward model's share of ICM's loss", 0, 1)
@@ -111,6 +112,8 @@ class Config:
     def _check_combinations(self) -> None:
         if self.reward == "none" and self.curiosity == "none":
             raise InputError("reward and curiosity are both 'none': there is nothing to learn from")
+        if self.video and not self.validate_every:
+            raise InputError("video records validations, so validate_every must not be 0")
         if self.threads * self.envs_per_thread > MAX_ENVIRONMENTS:
             raise InputError(f"threads x envs_per_thread must be at most {MAX_ENVIRONMENTS}")
         batch = self.rollout * self.envs_per_thread

@@ -6,6 +6,7 @@ Every module takes `tf` and `keras` from here, so that these settings come first
 import contextlib
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
@@ -14,6 +15,9 @@ from mario_a3c.errors import InputError
 __all__ = ["Graph", "Tensor", "device_name", "keras", "tf"]
 
 Tensor: TypeAlias = Any
+
+# Tracing holds the GIL, so taking turns costs nothing and gets the first worker going sooner.
+_TRACING = threading.RLock()
 
 
 @contextlib.contextmanager
@@ -75,7 +79,8 @@ class Graph:
         return tf.nest.pack_sequence_as(self._traced.structured_outputs, outputs or [])
 
     def _trace(self, tensors: list[Tensor]) -> None:
-        self._traced = self._function.get_concrete_function(*tensors)
+        with _TRACING:
+            self._traced = self._function.get_concrete_function(*tensors)
         self._traced.add_to_graph()
         self._captured = self._traced.captured_inputs
         self._output_types = [output.dtype for output in self._traced.outputs]

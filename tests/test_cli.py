@@ -49,6 +49,8 @@ def test_the_public_names():
         ("train --run-dir typo.toml/run", "cannot write"),
         ("train --run-dir copy --no-lstm", "lstm = True"),
         ("train --run-dir copy --env 1-2", "--load"),
+        ("train --run-dir copy --reward none", "reward = game"),
+        ("train --video --validate-every 0", "validate_every"),
         ("train --run-dir copy --load copy", "already holds a run"),
         ("train --run-dir mine", "other files"),
         ("train --load copy --actions paper", "actions = simple"),

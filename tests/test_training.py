@@ -126,6 +126,14 @@ def test_a_finished_run_is_left_as_it_is(run_copy, cli):
     assert status == 0 and "is finished" in output and files_in(run_copy) == before
 
 
+def test_a_run_that_lost_its_checkpoints_is_not_started_over(run_copy, cli):
+    for path in (run_copy / "checkpoints").iterdir():
+        path.unlink()
+    before = files_in(run_copy)
+    status, _, errors = cli("train", "--run-dir", run_copy)
+    assert status == 2 and "no checkpoint" in errors and files_in(run_copy) == before
+
+
 def test_load_starts_a_new_run_from_the_weights(debug_run, cli, tmp_path):
     flags = ("--preset", "debug", "--env", "1-2", "--steps", 20, "--learning-rate", 0)
     assert cli("train", "--load", debug_run, "--run-dir", "new", *flags)[0] == 0

@@ -2,7 +2,7 @@ import av
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from toys import Cue, register, toy_config
+from toys import Walk, register, toy_config
 
 from mario_a3c import evaluate, record, train
 from mario_a3c.nes import palette
@@ -16,7 +16,8 @@ def decoded(path):
     with av.open(str(path)) as container:
         stream = container.streams.video[0]
         frames = [frame.to_ndarray(format="rgb24") for frame in container.decode(stream)]
-        return (stream.codec.name, stream.format.name, stream.average_rate), frames
+        codec = stream.codec_context
+        return (codec.name, codec.pix_fmt, stream.average_rate), frames
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +68,8 @@ def test_render_with_no_display_says_so_once_and_writes_videos(cli, tmp_path):
 
 
 def test_video_records_each_validation_of_any_pixel_game():
+    env = register("Walk", Walk)
     run = train(
-        toy_config(register("Cue", Cue), steps=48, validate_every=99, video=True), quiet=True
+        toy_config(env, steps=48, episode_steps=40, validate_every=9, video=True), quiet=True
     )
-    assert len(decoded(next((run / "videos").iterdir()))[1]) == 1
+    assert 40 <= len(decoded(next((run / "videos").iterdir()))[1]) <= 70  # with its no-ops

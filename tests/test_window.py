@@ -8,9 +8,13 @@ from conftest import rows, wait_until
 
 
 class RemoteWindow:
-    def __init__(self):
-        self.id = wait_until(lambda: self._xdotool("search", "--name", "mario-a3c - "))
+    def __init__(self, process):
+        self._pid = str(process.pid)
+        self.id = wait_until(self.find)
         self._xdotool("windowfocus", self.id)
+
+    def find(self):
+        return self._xdotool("search", "--onlyvisible", "--pid", self._pid)
 
     def _xdotool(self, *arguments):
         return subprocess.run(
@@ -35,7 +39,7 @@ class RemoteWindow:
 
 def test_play_answers_its_keys(display, spawn, debug_run):
     process = spawn("play", debug_run)
-    window = RemoteWindow()
+    window = RemoteWindow(process)
     wait_until(lambda: not window.is_still())
     window.press("space", "mario-a3c - 1x - paused")
     assert window.is_still()
@@ -55,10 +59,10 @@ def test_play_answers_its_keys(display, spawn, debug_run):
 def test_closing_the_training_window_leaves_training_running(display, spawn, tmp_path):
     log = tmp_path / "run/metrics.jsonl"
     process = spawn("train", "--render", "--preset", "debug", "--steps", "1M", "--run-dir", "run")
-    window = RemoteWindow()
+    window = RemoteWindow(process)
     wait_until(lambda: not window.is_still())
     window.press("Escape")
-    wait_until(lambda: not window._xdotool("search", "--name", "mario-a3c - "))
+    wait_until(lambda: not window.find())
     reports = len(rows(log))
     wait_until(lambda: len(rows(log)) > reports + 1)
     process.send_signal(signal.SIGTERM)

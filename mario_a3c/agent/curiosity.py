@@ -27,7 +27,7 @@ class Curiosity:
         self.predictor = predictor
         self._memories: dict[int, EpisodicMemory] = defaultdict(EpisodicMemory)
         self._study = Graph(self._errors_and_gradient, config.device)
-        self._watch = Graph(lambda *inputs: predictor.predict(*inputs, 0.0).errors, config.device)
+        self._watch = Graph(self._errors, config.device)
 
     def study(
         self,
@@ -73,6 +73,10 @@ class Curiosity:
             ]
             bonus = bonus**self._config.surprise_power * np.stack(novelty, 1)
         return bonus * ~ended
+
+    def _errors(self, observations: Tensor, actions: Tensor) -> Tensor:
+        # The action frequencies bear only on the inverse model, which this leaves out.
+        return self.predictor.predict(observations, actions, log_frequencies=0.0).errors
 
     def _errors_and_gradient(
         self, observations: Tensor, actions: Tensor, log_frequencies: Tensor, valid: Tensor

@@ -46,8 +46,9 @@ class Network:
     def encoder(
         self, shape: tuple[int, ...], widths: tuple[int, ...], activation: str = "relu"
     ) -> tuple[Any, int]:
-        """Return a stack of 3x3 stride-2 convolutions as a function, and how many features it gives."""
-        layers, output_shape = [], (None, *shape)
+        """Return 3x3 stride-2 convolutions as a function, and how many features it gives."""
+        layers = []
+        output_shape: Any = (None, *shape)
         for number, filters in enumerate(widths, 1):
             layer = keras.layers.Conv2D(
                 filters,

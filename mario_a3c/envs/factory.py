@@ -57,10 +57,11 @@ def action_names(config: Config) -> tuple[str, ...]:
         nes.check_available(config.emulator)
         return wrappers.ACTION_SETS[config.actions]
     with _registered_env(config, None) as env:
-        if is_other_nes_game(config.env):
-            return wrappers.ACTION_SETS[config.actions]
-        assert isinstance(env.action_space, gym.spaces.Discrete)
-        return tuple(str(action) for action in range(env.action_space.n))
+        space = env.action_space
+    if is_other_nes_game(config.env):
+        return wrappers.ACTION_SETS[config.actions]
+    assert isinstance(space, gym.spaces.Discrete)
+    return tuple(str(action) for action in range(space.n))
 
 
 def _registered_env(config: Config, on_frame: FrameListener | None) -> gym.Env:

@@ -1,9 +1,16 @@
 """What the CPU sees at each address."""
 
-from numpy import int64
-
 from mario_a3c.nes import ppu, ppu_ports
-from mario_a3c.nes.state import PROGRAM_START, RAM_SIZE, Canvas, Cartridge, Machine, inlined, kernel
+from mario_a3c.nes.state import (
+    PROGRAM_START,
+    RAM_SIZE,
+    Canvas,
+    Cartridge,
+    Machine,
+    inlined,
+    int64,
+    kernel,
+)
 
 PPU_START, PPU_END = 0x2000, 0x4000
 OAM_DMA, CONTROLLER_1, CONTROLLER_2 = 0x4014, 0x4016, 0x4017

@@ -1,7 +1,5 @@
 """The 6502. An instruction takes effect whole on its first cycle, as in nes-py."""
 
-from numpy import int64
-
 from mario_a3c.nes.bus import PPU_START, peek, read_device, write_device
 from mario_a3c.nes.opcodes import Mode, Op
 from mario_a3c.nes.state import (
@@ -12,6 +10,7 @@ from mario_a3c.nes.state import (
     Instruction,
     Machine,
     inlined,
+    int64,
     kernel,
 )
 

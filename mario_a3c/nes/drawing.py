@@ -1,6 +1,6 @@
 """Draws part of a line. Nothing here changes the machine, so a frame may be left undrawn."""
 
-from numpy import int64, uint64
+from numpy import uint64
 
 from mario_a3c.nes import tiles
 from mario_a3c.nes.state import (
@@ -11,6 +11,7 @@ from mario_a3c.nes.state import (
     Cartridge,
     Machine,
     inlined,
+    int64,
     kernel,
 )
 

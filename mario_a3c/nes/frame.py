@@ -3,8 +3,10 @@
 import functools
 import hashlib
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numba
 import numpy as np
@@ -15,6 +17,8 @@ from mario_a3c.nes.state import CANVAS, CARTRIDGE, KERNEL_OPTIONS, MACHINE
 
 # nes-py's step. It is 1.5 dots longer than a picture, so its end drifts down the screen.
 FRAME_CYCLES = 29781
+
+_COMPILING = threading.Lock()
 
 RunFrame = Callable[[np.ndarray, np.ndarray, np.ndarray, int], int]
 
@@ -58,8 +62,14 @@ class _CompileNotice(event.Listener):
         pass
 
 
-@functools.cache
 def compiled_run_frame() -> RunFrame:
+    with _COMPILING:
+        (compiled,) = _dispatcher().overloads.values()
+    return compiled.entry_point  # calling this skips type matching, which is slow for records
+
+
+@functools.cache
+def _dispatcher() -> Any:
     sources = sorted(Path(__file__).parent.glob("*.py"))
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     function = _run_frame_for(digest)
@@ -69,5 +79,5 @@ def compiled_run_frame() -> RunFrame:
         dispatcher = numba.njit(**KERNEL_OPTIONS)(function)
     arrays = [numba.from_dtype(record)[::1] for record in (MACHINE, CARTRIDGE, CANVAS)]
     with event.install_listener("numba:compile", _CompileNotice()):
-        # The bare entry point skips type matching, which is slow for records.
-        return dispatcher.compile((*arrays, numba.int64))
+        dispatcher.compile((*arrays, numba.int64))
+    return dispatcher

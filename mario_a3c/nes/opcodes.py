@@ -1,7 +1,7 @@
 """The 6502's documented instructions: what each opcode does, to what, and for how long."""
 
 from enum import IntEnum
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -89,7 +89,7 @@ class Mode(IntEnum):
 _ROWS = [row.split() for row in _TABLE.strip().splitlines()[1:]]
 
 # Any, because a type checker cannot see members that come from the table.
-Op: Any = IntEnum("Op", ["UNKNOWN", *(row[0] for row in _ROWS)], start=0)  # type: ignore[misc]
+Op = cast(Any, IntEnum)("Op", ["UNKNOWN", *(row[0] for row in _ROWS)], start=0)
 
 _THREE_BYTES = (Mode.ABSOLUTE, Mode.ABSOLUTE_X, Mode.ABSOLUTE_Y, Mode.INDIRECT)
 

@@ -1,10 +1,8 @@
 """The picture unit's eight registers, as the CPU reads and writes them."""
 
-from numpy import int64
-
 from mario_a3c.nes import tiles
 from mario_a3c.nes.ppu import IN_VBLANK
-from mario_a3c.nes.state import Canvas, Cartridge, Machine, inlined, kernel
+from mario_a3c.nes.state import Canvas, Cartridge, Machine, inlined, int64, kernel
 
 CONTROL, MASK, STATUS, OAM_ADDRESS, OAM_DATA, SCROLL, ADDRESS, DATA = range(8)
 NAME_TABLES_START, PALETTE_START = 0x2000, 0x3F00

@@ -117,12 +117,18 @@ Cartridge: TypeAlias = Any
 Instruction: TypeAlias = Any
 Canvas: TypeAlias = Any
 
+# Compiled code widens each byte that it reads: Numba would make a float of unsigned plus signed.
+int64 = cast(Callable[[Any], int], np.int64)
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Nothing here allocates or divides by zero, so reference counts and those checks are switched off.
 KERNEL_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy"}
 # These functions are never called from Python, and their wrappers would double the compile time.
-_INNER_OPTIONS = KERNEL_OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INNER_OPTIONS: dict[str, Any] = KERNEL_OPTIONS | {
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: _Function) -> _Function:

@@ -1,9 +1,8 @@
 """The picture unit's memory layout: control bits, name tables, patterns and scrolling."""
 
 import numpy as np
-from numpy import int64
 
-from mario_a3c.nes.state import Cartridge, Machine, inlined
+from mario_a3c.nes.state import Cartridge, Machine, inlined, int64
 
 # The control register.
 INCREMENT_BY_ROW, SPRITE_PATTERNS, BACKGROUND_PATTERNS = 0x04, 0x08, 0x10

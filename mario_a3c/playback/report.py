@@ -35,7 +35,8 @@ body { font: 15px/1.5 system-ui, sans-serif; max-width: 1200px; margin: 2em auto
        color: #1c1e26; background: white; overflow-wrap: anywhere }
 img { width: 100% }  p, small { color: #555b6b }
 table { border-collapse: collapse; width: 100% }
-th, td { padding: .35em .7em; border-bottom: 1px solid #dde; text-align: right; white-space: nowrap }
+th, td { padding: .35em .7em; border-bottom: 1px solid #dde; text-align: right }
+tr > * { white-space: nowrap }
 tr > :first-child { text-align: left; white-space: normal }
 """
 

@@ -40,11 +40,10 @@ def write_video(path: Path, pictures: Iterable[np.ndarray], frames_per_second: i
 def _encode_mp4(container: Any, pictures: Iterator[np.ndarray], rate: int) -> Iterator[Any]:
     first = next(pictures)
     stream = container.add_stream("libx264", rate, options={"crf": "18", "preset": "veryfast"})
-    stream.height, stream.width = first.shape[:2]
-    stream.pix_fmt = "yuv420p"
+    codec = stream.codec_context
+    codec.height, codec.width, codec.pix_fmt = *first.shape[:2], "yuv420p"
     # Stated, because players otherwise guess the colours from the picture's size.
-    stream.codec_context.colorspace = Colorspace.ITU601
-    stream.codec_context.color_range = ColorRange.MPEG
+    codec.colorspace, codec.color_range = Colorspace.ITU601, ColorRange.MPEG
     for picture in itertools.chain([first], pictures):
         yield stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24"))
     yield stream.encode()
@@ -54,8 +53,8 @@ def _encode_gif(container: Any, pictures: Iterator[np.ndarray], rate: int) -> It
     first = next(pictures)
     gif_rate = min(rate, _FASTEST_GIF)
     stream = container.add_stream("gif", gif_rate)
-    stream.height, stream.width = first.shape[:2]
-    stream.pix_fmt = "pal8"
+    codec = stream.codec_context
+    codec.height, codec.width, codec.pix_fmt = *first.shape[:2], "pal8"
     colours, written = _GifColours(), 0
     for number, picture in enumerate(itertools.chain([first], pictures)):
         if number * gif_rate >= written * rate:

@@ -48,10 +48,10 @@ class RunLogs:
         scalars = {_tag(name): value for name, value in metrics.items() if name != "step"}
         for worker, values in by_worker.items():
             scalars |= {f"worker_{worker}/{_tag(name)}": value for name, value in values.items()}
-        values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
+        points = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
         step = int(metrics["step"])
         self._board.add_event(
-            Event(wall_time=time.time(), step=step, summary=Summary(value=values))
+            Event(wall_time=time.time(), step=step, summary=Summary(value=points))
         )
         self._board.flush()
 

@@ -11,6 +11,7 @@ from mario_a3c.envs.ids import full_id, short_id
 from mario_a3c.errors import InputError
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.config_file import write_config
+from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.progress import Progress
@@ -50,18 +51,15 @@ def train(
         if start and share_done(config, start.step, start.seconds) >= 1:
             progress.say(f"{run.path} is finished; give more --steps or --minutes to go on.")
         else:
-            verb = f"Resuming from step {start.step:,}" if start else "Training"
-            progress.say(
-                f"{verb} on {config.env} in {run.path}: {config.algo}, reward {config.reward}, "
-                f"curiosity {config.curiosity}, {config.threads} x {config.envs_per_thread} "
-                "environments. Ctrl+C saves and stops."
-            )
-            window = render and _has_display(progress, run)
-            start = start or first_checkpoint(config, action_count, donor)
+            _announce(progress, config, run, start)
+            window = render and _has_display(progress, config, run)
             from mario_a3c.training.supervisor import Supervisor
 
             run.create()
             write_config(run.config, config)
+            if start is None:
+                start = first_checkpoint(config, action_count, donor)
+                run.save(start)  # so that a live run can be played and scored from the outset
             videos = config.video or (render and not window)
             Supervisor(start, run, progress, videos).run(lambda: bool(signals), window)
         _say_what_next(progress, run, stopped=bool(signals))
@@ -73,6 +71,10 @@ def train(
 def _resume_point(run: RunDirectory, config: Config, donor: Checkpoint | None) -> Checkpoint | None:
     saved = run.newest()
     if saved is None:
+        if any(read_rows(run.metrics)):
+            raise InputError(
+                f"{run.path} has logs but no checkpoint to resume; use a new --run-dir"
+            )
         return None
     if donor:
         raise InputError(f"{run.path} already holds a run; leave out --load to resume it")
@@ -80,13 +82,27 @@ def _resume_point(run: RunDirectory, config: Config, donor: Checkpoint | None) -
     return dataclasses.replace(saved, config=config, score=[])
 
 
-def _has_display(progress: Progress, run: RunDirectory) -> bool:
+def _announce(
+    progress: Progress, config: Config, run: RunDirectory, start: Checkpoint | None
+) -> None:
+    verb = f"Resuming from step {start.step:,}" if start else "Training"
+    progress.say(
+        f"{verb} on {config.env} in {run.path}: {config.algo}, reward {config.reward}, "
+        f"curiosity {config.curiosity}, {config.threads} x {config.envs_per_thread} environments."
+    )
+    progress.say("Building the networks takes a few seconds. Ctrl+C saves and stops.")
+
+
+def _has_display(progress: Progress, config: Config, run: RunDirectory) -> bool:
     from mario_a3c.playback import window
 
     try:
         window.connect_to_display()
     except window.NoDisplayError:
-        progress.say(f"There is no display, so each validation writes a video to {run.videos}.")
+        instead = f"each validation writes a video to {run.videos}"
+        if not config.validate_every:
+            instead = "there is nothing to watch; --validate-every would write videos"
+        progress.say(f"There is no display, so {instead}.")
         return False
     progress.say(f"In the window, {window.KEYS}.")
     return True

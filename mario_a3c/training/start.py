@@ -9,8 +9,8 @@ from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.config_file import read_settings
 from mario_a3c.storage.run_directory import RunDirectory
 
-# A resumed run keeps its logs, its best score and its curiosity module, which these would void.
-_KEPT_ON_RESUME = ("env", "curiosity", "paper_icm")
+# Changing these in mid-run would make its logs, its best score or its label untrue.
+_KEPT_ON_RESUME = ("env", "reward", "curiosity", "paper_icm")
 
 
 def inherited_settings(run: RunDirectory | None, donor: Checkpoint | None) -> dict[str, Any]:

@@ -117,5 +117,6 @@ class Supervisor:
             if not self._validator.busy:
                 if self._validated_step == self._model.step:
                     return
+                self._progress.say("Scoring the final weights...")
                 self._start_validation()
             time.sleep(_NAP_SECONDS)

@@ -19,7 +19,6 @@ class WorkerThreads:
         self._config, self._model, self._first_step = config, model, model.step
         self._reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
         self._stop = threading.Event()
-        self._building = threading.Lock()
         self.failure: RunError | None = None
         # Daemons, so that an environment that hangs cannot keep the program from ending.
         self._threads = [
@@ -51,8 +50,7 @@ class WorkerThreads:
                     if self._stop.is_set():
                         return
                     envs.append(stack.enter_context(build_env(config)))
-                with self._building:  # Keras does not promise that building is thread-safe
-                    worker = Worker(config, index, envs, self._model, self._first_step)
+                worker = Worker(config, index, envs, self._model, self._first_step)
                 while not self._stop.is_set() and self._model.progress < 1:
                     self._reports.put(worker.train_on_rollout())
         except Exception as error:
