@@ -28,7 +28,7 @@ from mario_a3c.envs.ids import Level
 from mario_a3c.envs.mario import MarioEnv
 from mario_a3c.storage.jsonl import read_rows
 
-_WARM_UP_SECONDS = 8
+_WARM_UP_SECONDS = 6
 
 # Numerator, denominator, and the least that the ratio should be.
 _RATIOS = [
@@ -114,7 +114,7 @@ def measurements(seconds: float) -> dict[str, Callable[[], float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=16, help="for each measurement")
+    parser.add_argument("--seconds", type=float, default=12, help="for each measurement")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--output", type=Path, default=harness.RESULTS / "throughput.json")
     options = parser.parse_args()

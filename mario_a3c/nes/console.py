@@ -3,7 +3,7 @@
 import numpy as np
 
 from mario_a3c.errors import RunError
-from mario_a3c.nes import cpu, palette, ppu, tiles
+from mario_a3c.nes import instructions, palette, ppu, tiles
 from mario_a3c.nes.frame import compiled_run_frame
 from mario_a3c.nes.state import CANVAS, HEIGHT, MACHINE, PROGRAM_START, WIDTH
 
@@ -38,13 +38,13 @@ class Console:
         self._switch_on()
 
     def _switch_on(self) -> None:
-        vector = cpu.RESET_VECTOR - PROGRAM_START
+        vector = instructions.RESET_VECTOR - PROGRAM_START
         low, high = self._cartridge["program"][0, vector : vector + 2].tolist()
         power_on = {
             "pc": low | high << 8,
             "sp": 0xFD,
             "result": 1,
-            "mode_flags": cpu.INTERRUPT_DISABLE,
+            "mode_flags": instructions.INTERRUPT_DISABLE,
             "clock": 1,
             "line": ppu.PRE_RENDER_LINE,
             "mask": tiles.SHOW_BOTH | tiles.BACKGROUND_AT_EDGE | tiles.SPRITES_AT_EDGE,

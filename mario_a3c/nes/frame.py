@@ -13,6 +13,7 @@ import numpy as np
 from numba.core import event
 
 from mario_a3c.nes import cpu, ppu
+from mario_a3c.nes.instructions import NMI_VECTOR, interrupt
 from mario_a3c.nes.state import CANVAS, CARTRIDGE, KERNEL_OPTIONS, MACHINE
 
 # nes-py's step. It is 1.5 dots longer than a picture, so its end drifts down the screen.
@@ -42,7 +43,7 @@ def _run_frame_for(source_digest: str) -> RunFrame:
             ppu.catch_up(nes, rom, canvas, min(deadline, nes.frame_end))
             if nes.nmi_pending and not nes.jammed:
                 nes.nmi_pending = 0
-                cpu.interrupt(nes, rom, cpu.NMI_VECTOR)
+                interrupt(nes, rom, NMI_VECTOR)
         return nes.jammed
 
     return run_frame

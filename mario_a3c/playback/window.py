@@ -41,6 +41,9 @@ def connect_to_display() -> None:
     if not chosen and pygame.display.get_driver() in ("offscreen", "dummy"):
         pygame.display.quit()
         raise NoDisplayError
+    if pygame.display.get_driver() == "x11":
+        # SDL would go through OpenGL, which with no GPU takes a third of a core.
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
 
 
 class Window:
