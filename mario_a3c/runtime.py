@@ -71,6 +71,8 @@ class Graph:
             tensors = [tf.convert_to_tensor(array) for array in arrays]
             if self._traced is None:
                 self._trace(tensors)
+            if "GPU" in self._device:  # an ordinary call moves ops with no GPU kernel to the CPU
+                return self._traced(*tensors)
             # Called as an op, the graph runs on this thread. Called as a function, it would be
             # handed to a pool and back, which costs a fifth of the time of acting.
             outputs = tf.raw_ops.StatefulPartitionedCall(
