@@ -1,6 +1,5 @@
-"""Makes the README's picture: the curious agent's first episode, small and at 20 fps."""
+"""Makes the README's picture: the curious agent's first clear, small and at 20 frames a second."""
 
-import itertools
 from pathlib import Path
 
 from mario_a3c.playback.agent import prepare
@@ -8,7 +7,12 @@ from mario_a3c.playback.performance import Performance
 from mario_a3c.playback.video import write_video
 
 if __name__ == "__main__":
-    performance = Performance(*prepare("1-1-curious", None, "builtin", sticky=0), seed=0)
-    screens = (screen for screen, _ in itertools.islice(performance.frames(1), 0, None, 3))
-    write_video(Path(__file__).parent.parent / "docs/curious.gif", screens, 20)
-    print(performance.episodes)
+    brain, config = prepare("1-1-curious", None, "builtin", sticky=0)
+    for seed in range(20):
+        performance = Performance(brain, config, seed)
+        screens = [screen for screen, _ in performance.frames(1)]
+        if performance.episodes[0]["flag"]:
+            write_video(Path(__file__).parent.parent / "docs/curious.gif", screens[::3], 20)
+            break
+    else:
+        raise SystemExit("the agent never reached the flag")
