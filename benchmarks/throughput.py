@@ -1,11 +1,13 @@
 """Measures the console, our training and the stock stack in one run, and prints their ratios.
 
 Run it on an idle machine. Stable-Baselines3 is measured if it is installed (`.[benchmark]`), and
---render if Xvfb is. Measurements alternate over several rounds, because machines drift.
+--render if Xvfb is. Measurements alternate over several rounds, because machines drift,
+and each ratio is the median of the rounds' ratios.
 """
 
 import argparse
 import importlib.util
+import math
 import os
 import shutil
 import subprocess
@@ -73,8 +75,9 @@ def train(seconds: float, *flags: str, display: str = "") -> tuple[float, float]
         if status:
             raise SystemExit(f"training failed: {flags}")
         rows = list(read_rows(Path(folder) / "metrics.jsonl"))
-    first = next(row for row in rows if row["seconds"] >= _WARM_UP_SECONDS)
-    speed = (rows[-1]["step"] - first["step"]) / (rows[-1]["seconds"] - first["seconds"])
+    # A fitted slope, because steps are counted a rollout at a time. The last row is a wind-down.
+    steady = [(r["seconds"], r["step"]) for r in rows[:-1] if r["seconds"] >= _WARM_UP_SECONDS]
+    speed = float(np.polyfit(*np.transpose(steady), 1)[0]) if len(steady) > 1 else math.nan
     return speed, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
@@ -95,15 +98,17 @@ def _in_own_process(function: Callable[[float], float], seconds: float) -> float
 def measurements(seconds: float) -> dict[str, Callable[[], float]]:
     on_nes_py = ("--emulator", "nes-py")
     found = {
-        "console frames/s": lambda: frames_per_second("builtin", seconds / 4),
-        "nes-py frames/s": lambda: frames_per_second("nes-py", seconds / 4),
+        "console frames/s": lambda: frames_per_second("builtin", seconds / 6),
+        "nes-py frames/s": lambda: frames_per_second("nes-py", seconds / 6),
         "training, one thread": lambda: training_speed(seconds, "--threads", "1"),
         "training, --render": lambda: training_speed(seconds, "--render"),
         "training": lambda: training_speed(seconds),
         "Stable-Baselines3 A2C": lambda: _in_own_process(stock.stable_baselines_a2c, seconds),
         "stock stepping": lambda: stock.stepping_alone(seconds),
-        "training on nes-py": lambda: training_speed(seconds, *on_nes_py),
-        "training on nes-py, --render": lambda: training_speed(seconds, *on_nes_py, "--render"),
+        "training on nes-py": lambda: training_speed(1.5 * seconds, *on_nes_py),
+        "training on nes-py, --render": lambda: training_speed(
+            1.5 * seconds, *on_nes_py, "--render"
+        ),
     }
     if not importlib.util.find_spec("stable_baselines3"):
         del found["Stable-Baselines3 A2C"]
@@ -132,7 +137,7 @@ def main() -> None:
     ratios = {}
     for top, bottom, floor in _RATIOS:
         if top in samples and bottom in samples:
-            ratio = ratios[f"{top} / {bottom}"] = median(samples[top]) / median(samples[bottom])
+            ratio = ratios[f"{top} / {bottom}"] = median(np.divide(samples[top], samples[bottom]))
             print(
                 f"{top} / {bottom}: {ratio:.2f} ({'meets' if ratio >= floor else 'MISSES'} {floor})"
             )

@@ -62,15 +62,15 @@ class Graph:
     """A function traced once, for the shapes of its first call."""
 
     def __init__(self, function: Callable[..., Any], device: str) -> None:
-        self._function = tf.function(function, autograph=False)
+        self._function = function
         self._device = device_name(device)
         self._traced: Any = None
 
     def __call__(self, *arrays: Any) -> Any:
         with tf.device(self._device):
-            tensors = [tf.convert_to_tensor(array) for array in arrays]
+            tensors = [tf.convert_to_tensor(array) for array in tf.nest.flatten(arrays)]
             if self._traced is None:
-                self._trace(tensors)
+                self._trace(arrays, tensors)
             if "GPU" in self._device:  # an ordinary call moves ops with no GPU kernel to the CPU
                 return self._traced(*tensors)
             # Called as an op, the graph runs on this thread. Called as a function, it would be
@@ -80,9 +80,12 @@ class Graph:
             )
         return tf.nest.pack_sequence_as(self._traced.structured_outputs, outputs or [])
 
-    def _trace(self, tensors: list[Tensor]) -> None:
+    def _trace(self, structure: Any, tensors: list[Tensor]) -> None:
+        def on_flat(*flat: Tensor) -> Any:
+            return self._function(*tf.nest.pack_sequence_as(structure, flat))
+
         with _TRACING:
-            self._traced = self._function.get_concrete_function(*tensors)
+            self._traced = tf.function(on_flat, autograph=False).get_concrete_function(*tensors)
         self._traced.add_to_graph()
         self._captured = self._traced.captured_inputs
         self._output_types = [output.dtype for output in self._traced.outputs]

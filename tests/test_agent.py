@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -44,12 +46,25 @@ def test_learning_sees_what_acting_saw_across_rollouts_and_resets():
     rollout, episodes = actor.collect(6)
     assert rollout.memory.any() and len(episodes) == 16
     logits, values, _ = policy.unroll(
-        rollout.observations[:-1], rollout.previous_actions, rollout.memory
+        policy.look(rollout.observations[:-1]), rollout.previous_actions, rollout.memory
     )
     np.testing.assert_allclose(values, rollout.values, atol=1e-4)
     np.testing.assert_allclose(log_softmax(logits.numpy()), rollout.log_policy, atol=1e-4)
     expected = np.where(rollout.ended[:-1], NO_ACTION, rollout.actions[:-1])
     assert np.array_equal(rollout.previous_actions[1:], expected)
+
+
+def test_reusing_the_activations_of_acting_gives_the_ordinary_gradient():
+    """With the acting weights, appo's first gradient is a3c's, but from a fresh forward pass."""
+    config = toy_config(register("Walk", Walk), epochs=1, minibatches=1, frame_stack=2)
+    policy, actor = actor_for(config)
+    rollout, _ = actor.collect(6)
+    rewards = np.random.default_rng(0).random((6, 8), np.float32)
+    gradients = []
+    for algo in ("a3c", "appo"):
+        learner = Learner(dataclasses.replace(config, algo=algo), policy, np.random.default_rng(0))
+        gradients.append(learner.gradient(next(learner.batches(rollout, rewards)))[0])
+    np.testing.assert_allclose(*gradients, rtol=1e-3, atol=1e-5)
 
 
 def test_memory_counts_within_an_episode_and_is_cleared_at_its_start():

@@ -9,6 +9,7 @@ import numpy as np
 from mario_a3c.agent.policy import Policy
 from mario_a3c.agent.sampling import NO_ACTION, log_softmax, sample
 from mario_a3c.envs.episodes import Episode, episode_record
+from mario_a3c.runtime import Tensor
 
 
 @dataclass
@@ -17,6 +18,7 @@ class Rollout:
 
     observations: np.ndarray  # [T + 1, B, ...]; after an episode's end comes the next one's start
     memory: np.ndarray  # [B, M], before the first step
+    activations: list[list[Tensor]]  # of the encoder, for each step and layer
     previous_actions: np.ndarray
     actions: np.ndarray
     log_policy: np.ndarray  # [T, B, A]
@@ -42,12 +44,14 @@ class Actor:
         self._previous_actions = np.full(len(envs), NO_ACTION, np.int32)
         self._memory = policy.blank_memory(len(envs))
 
-    def collect(self, steps: int) -> tuple[Rollout, list[Episode]]:
+    def collect(self, steps: int, keep_activations: bool = True) -> tuple[Rollout, list[Episode]]:
         rollout, episodes = self._blank_rollout(steps), []
         for step in range(steps):
-            logits, rollout.values[step], self._memory = self._policy.decide(
+            logits, rollout.values[step], self._memory, activations = self._policy.decide(
                 self._observations, self._previous_actions, self._memory
             )
+            if keep_activations:
+                rollout.activations.append(activations)
             rollout.previous_actions[step] = self._previous_actions
             rollout.log_policy[step] = log_softmax(logits)
             rollout.actions[step] = sample(logits, self._generator)
@@ -85,6 +89,7 @@ class Actor:
         return Rollout(
             observations=observations,
             memory=np.asarray(self._memory),
+            activations=[],
             previous_actions=np.zeros(shape, np.int32),
             actions=np.zeros(shape, np.int32),
             log_policy=np.zeros((*shape, self._policy.action_count), np.float32),

@@ -1,7 +1,7 @@
 """From a rollout to gradients for the policy."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ class Batch(NamedTuple):
     """Arrays are [T, B, ...]. The memory is that before the first step, so its T is 1."""
 
     memory: Tensor
-    observations: Tensor
+    seen: Any  # observations for appo; for a3c, the rollout's activations
     previous_actions: Tensor
     actions: Tensor
     log_probabilities: Tensor
@@ -64,7 +64,7 @@ class Learner:
         chosen = np.take_along_axis(rollout.log_policy, rollout.actions[..., None], -1)[..., 0]
         return Batch(
             rollout.memory[None],
-            rollout.observations[:-1],
+            rollout.activations if self._config.algo == "a3c" else rollout.observations[:-1],
             rollout.previous_actions,
             rollout.actions,
             chosen,
@@ -72,11 +72,18 @@ class Learner:
             returns,
         )
 
+    def _activations(self, batch: Batch) -> list[Tensor]:
+        if self._config.algo == "appo":
+            return self._policy.look(batch.seen)
+        # A3C learns with the weights that it acted with, so each frame is encoded only once.
+        layers = [tf.concat(steps, 0) for steps in zip(*batch.seen, strict=True)]
+        return self._policy.vision.recalled(layers)
+
     def _gradient(self, batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
         config = self._config
         with tf.GradientTape() as tape:
             logits, values, _ = self._policy.unroll(
-                batch.observations, batch.previous_actions, batch.memory[0]
+                self._activations(batch), batch.previous_actions, batch.memory[0]
             )
             chosen = losses.log_probability(logits, batch.actions)
             if config.algo == "appo":

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from mario_a3c.agent.encoder import Encoder
 from mario_a3c.errors import InputError
 from mario_a3c.runtime import Graph, Tensor, device_name, keras, tf
 
@@ -45,8 +46,7 @@ class Network:
 
     def encoder(
         self, shape: tuple[int, ...], widths: tuple[int, ...], activation: str = "relu"
-    ) -> tuple[Any, int]:
-        """Return 3x3 stride-2 convolutions as a function, and how many features it gives."""
+    ) -> Encoder:
         layers = []
         output_shape: Any = (None, *shape)
         for number, filters in enumerate(widths, 1):
@@ -60,16 +60,7 @@ class Network:
             )
             layers.append(self.add(f"conv{number}", layer, output_shape))
             output_shape = layer.compute_output_shape(output_shape)
-        size = int(np.prod(output_shape[1:]))
-
-        def encode(images: Tensor) -> Tensor:
-            if images.shape[0] == 1:  # oneDNN takes 50 ms for one image, and under 1 ms for two
-                return encode(tf.concat([images, images], 0))[:1]
-            for layer in layers:
-                images = layer(images)
-            return tf.reshape(images, (-1, size))
-
-        return encode, size
+        return Encoder(layers, int(np.prod(output_shape[1:])))
 
     def add(self, name: str, layer: Any, input_shape: tuple[int | None, ...]) -> Any:
         with tf.device(device_name(self._device)):

@@ -15,6 +15,7 @@ class Decision(NamedTuple):
     logits: np.ndarray  # [B, A]
     values: np.ndarray  # [B]
     memory: Tensor  # [B, M]
+    activations: list[Tensor]
 
 
 class Policy(Network):
@@ -26,8 +27,8 @@ class Policy(Network):
         self._lstm, hidden = config.lstm, config.hidden_size
         self._memory_size = 2 * hidden if config.lstm else 0
         shape = (config.frame_size, config.frame_size, config.frame_stack)
-        self._encode, features = self.encoder(shape, PAPER_FILTERS)
-        inputs = features + action_count
+        self.vision = self.encoder(shape, PAPER_FILTERS)
+        inputs = self.vision.size + action_count
         if config.lstm:
             self._input = self.dense("lstm_input", inputs, 4 * hidden, gain=1)
             self._recurrent = self.dense("lstm_recurrent", hidden, 4 * hidden, 1, use_bias=False)
@@ -40,12 +41,18 @@ class Policy(Network):
     def blank_memory(self, batch: int) -> np.ndarray:
         return np.zeros((batch, self._memory_size), np.float32)
 
+    def look(self, observations: Tensor) -> list[Tensor]:
+        """From observations [T, B, ...], return the encoder's activations, each [T * B, ...]."""
+        return self.vision.activations(
+            contrast(tf.reshape(observations, (-1, *observations.shape[2:])))
+        )
+
     def unroll(
-        self, observations: Tensor, previous_actions: Tensor, memory: Tensor
+        self, activations: list[Tensor], previous_actions: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """From [T, B, ...] inputs, return logits [T, B, A], values [T, B] and the last memory."""
-        steps, batch, *image = observations.shape
-        features = self._encode(contrast(tf.reshape(observations, (-1, *image))))
+        """For previous actions [T, B], return logits [T, B, A], values [T, B] and the memory."""
+        steps, batch = previous_actions.shape
+        features = self.vision.features(activations)
         actions = tf.one_hot(tf.reshape(previous_actions, [-1]), self.action_count)
         hidden = self._input(tf.concat([features, actions], 1))
         if self._lstm:
@@ -69,17 +76,14 @@ class Policy(Network):
             outputs.append(output)
         return tf.concat(outputs, 0), tf.concat([output, cell], 1)
 
-    def _one_step(
-        self, observations: Tensor, previous_actions: Tensor, memory: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        logits, values, memory = self.unroll(observations[None], previous_actions[None], memory)
-        return logits[0], values[0], memory
+    def _one_step(self, observations: Tensor, previous_actions: Tensor, memory: Tensor) -> Decision:
+        activations = self.look(observations[None])
+        logits, values, memory = self.unroll(activations, previous_actions[None], memory)
+        return Decision(logits[0], values[0], memory, activations)
 
     def decide(
         self, observations: np.ndarray, previous_actions: np.ndarray, memory: Tensor
     ) -> Decision:
         """Look at one step of a batch."""
-        logits, values, memory = self._steps[len(observations)](
-            observations, previous_actions, memory
-        )
-        return Decision(logits.numpy(), values.numpy(), memory)
+        step = self._steps[len(observations)](observations, previous_actions, memory)
+        return step._replace(logits=step.logits.numpy(), values=step.values.numpy())

@@ -68,9 +68,10 @@ class ICM(Predictor):
         self._paper, self._forward_weight = config.paper_icm, config.forward_weight
         shape = (config.frame_size, config.frame_size, config.frame_stack)
         if self._paper:
-            self._encode, size = self.encoder(shape, PAPER_FILTERS, "elu")
+            self._encode = self.encoder(shape, PAPER_FILTERS, "elu")
         else:
-            self._encode, size = self.encoder(shape, _FILTERS)
+            self._encode = self.encoder(shape, _FILTERS)
+        size = self._encode.size
         self._inverse_hidden = self.dense("inverse_hidden", 2 * size, _HIDDEN, activation="relu")
         self._inverse = self.dense("inverse", _HIDDEN, action_count, gain=0.01)
         self._forward_hidden = self.dense(
@@ -117,7 +118,8 @@ class PixelPredictor(Predictor):
         super().__init__(config.device, config.seed + 1)
         self._action_count = action_count
         shape = (config.frame_size, config.frame_size, config.frame_stack)
-        self._encode, size = self.encoder(shape, _FILTERS)
+        self._encode = self.encoder(shape, _FILTERS)
+        size = self._encode.size
         self._hidden = self.dense("forward_hidden", size + action_count, _HIDDEN, activation="relu")
         self._change = self.dense("forward", _HIDDEN, config.frame_size**2, gain=0.01)
 

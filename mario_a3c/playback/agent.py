@@ -101,7 +101,7 @@ class Brain:
             return np.zeros((len(observations), self.action_count), np.float32), None
         if memory is None:
             memory = self._policy.blank_memory(len(observations))
-        logits, _, memory = self._policy.decide(observations, previous_actions, memory)
+        logits, _, memory, _ = self._policy.decide(observations, previous_actions, memory)
         return logits, memory
 
 

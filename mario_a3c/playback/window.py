@@ -1,5 +1,6 @@
 """The window. SDL needs all of this to run on the main thread."""
 
+import math
 import os
 import sys
 import time
@@ -47,11 +48,17 @@ def connect_to_display() -> None:
 
 
 class Window:
-    """Shows frames at the game's speed. Call `tick` until it returns False."""
+    """Shows frames at the game's speed. Call `tick` until it returns False.
 
-    def __init__(self, frames: Iterator[Frame], frames_per_second: int) -> None:
+    `most_draws` limits how many frames a second are drawn; the others pass unseen.
+    """
+
+    def __init__(
+        self, frames: Iterator[Frame], frames_per_second: int, most_draws: float = math.inf
+    ) -> None:
         connect_to_display()
         self._frames, self._period = frames, 1 / frames_per_second
+        self._shortest_wait = 1 / most_draws
         self._composer = Composer(panel=True)
         self._frame = next(frames)
         self._speed = _SPEEDS.index(1)
@@ -72,7 +79,7 @@ class Window:
             return False
         self._show(self._composer.compose(*self._frame, caption))
         wait = self._period if self._paused else self._due - time.monotonic()
-        time.sleep(min(max(wait, 0.0), self._period))
+        time.sleep(max(min(wait, self._period), self._shortest_wait))
         return True
 
     def _catch_up(self) -> None:

@@ -8,6 +8,7 @@ from mario_a3c.playback.window import Window
 from mario_a3c.training.shared_model import SharedModel
 
 _SECONDS_BETWEEN_UPDATES = 2.0
+_DRAWS_PER_SECOND = 30  # drawing takes its time from the workers
 
 
 class LiveView:
@@ -18,7 +19,9 @@ class LiveView:
         self._brain = Brain(model.checkpoint())
         config = self._brain.config
         self._performance = Performance(self._brain, config, config.seed)
-        self._window = Window(self._performance.frames(None), self._performance.frames_per_second)
+        self._window = Window(
+            self._performance.frames(None), self._performance.frames_per_second, _DRAWS_PER_SECOND
+        )
         self._updated = time.monotonic()
         self.is_open = True
 

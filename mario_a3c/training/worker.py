@@ -51,10 +51,11 @@ class Worker:
 
     def train_on_rollout(self) -> Report:
         self._policy.load(self._model.pull("policy"))
-        rollout, episodes = self._actor.collect(self._config.rollout)
+        reuses = self._config.algo == "appo"
+        rollout, episodes = self._actor.collect(self._config.rollout, keep_activations=not reuses)
         rewards, metrics = self._rewards(rollout)
         for batch in self._learner.batches(rollout, rewards):
-            if self._config.algo == "appo":  # the clipped ratio allows for newer weights
+            if reuses:  # the clipped ratio allows for newer weights
                 self._policy.load(self._model.pull("policy"))
             gradient, losses = self._learner.gradient(batch)
             metrics |= losses | {"grad_norm": self._model.push("policy", gradient)}
