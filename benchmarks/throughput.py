@@ -19,7 +19,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
-from statistics import median
+from statistics import linear_regression, median
 
 import harness
 import numpy as np
@@ -77,7 +77,7 @@ def train(seconds: float, *flags: str, display: str = "") -> tuple[float, float]
         rows = list(read_rows(Path(folder) / "metrics.jsonl"))
     # A fitted slope, because steps are counted a rollout at a time. The last row is a wind-down.
     steady = [(r["seconds"], r["step"]) for r in rows[:-1] if r["seconds"] >= _WARM_UP_SECONDS]
-    speed = float(np.polyfit(*np.transpose(steady), 1)[0]) if len(steady) > 1 else math.nan
+    speed = linear_regression(*zip(*steady, strict=True)).slope if len(steady) > 1 else math.nan
     return speed, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
