@@ -19,9 +19,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=15)
     parser.add_argument("--envs-per-thread", type=int, default=Config().envs_per_thread)
+    parser.add_argument("--rollout", type=int, default=Config().rollout)
     options = parser.parse_args()
 
-    config = Config(envs_per_thread=options.envs_per_thread)
+    config = Config(envs_per_thread=options.envs_per_thread, rollout=options.rollout)
     model = SharedModel(first_checkpoint(config, len(action_names(config)), None))
     envs: list[Any] = [build_env(config) for _ in range(config.envs_per_thread)]
     worker: Any = Worker(config, 0, envs, model)

@@ -51,7 +51,7 @@ class Config:
     minutes: float = _setting(0.0, "training minutes for the whole run", 0, 10**7)
     seed: int = _setting(0, "seeds the weights, the environments and the actions", 0, 2**32 - 1)
     threads: int = _setting(usable_cores, "worker threads", 1, MAX_THREADS)
-    envs_per_thread: int = _setting(16, "environments that a worker steps as one batch", 1, 1024)
+    envs_per_thread: int = _setting(32, "environments that a worker steps as one batch", 1, 1024)
     device: str = _setting("cpu", "where the networks run", "cpu", "gpu")
 
     reward: str = _setting("game", "what the game pays", "game", "flag", "none")
@@ -71,7 +71,7 @@ class Config:
     hidden_size: int = _setting(256, "units in that layer", 1, 2048, fixed=True)
 
     algo: str = _setting("a3c", "a3c learns from a rollout once; appo reuses it", "a3c", "appo")
-    rollout: int = _setting(20, "steps in each environment between updates", 1, 512)
+    rollout: int = _setting(10, "steps in each environment between updates", 1, 512)
     learning_rate: float = _setting(7e-4, "Adam's step size for the policy", 0, 1)
     schedule: str = _setting("constant", "how learning rates change over the run",
                              "constant", "polynomial")

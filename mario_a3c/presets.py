@@ -44,6 +44,8 @@ PRESETS = {
         {
             **_NO_REWARD,
             "paper_icm": True,
+            "envs_per_thread": 16,
+            "rollout": 20,
             "curiosity_weight": 0.2,
             "learning_rate": 1e-4,
             "curiosity_learning_rate": 1e-4,

@@ -11,9 +11,11 @@ from mario_a3c.agent import episodic
 from mario_a3c.agent.actor import Actor
 from mario_a3c.agent.curiosity import build_curiosity
 from mario_a3c.agent.learner import Learner
+from mario_a3c.agent.network import Network
 from mario_a3c.agent.policy import Policy
 from mario_a3c.agent.sampling import NO_ACTION, log_softmax, sample
 from mario_a3c.envs import rules
+from mario_a3c.runtime import tf
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.start import first_checkpoint
 from mario_a3c.training.worker import Worker
@@ -65,6 +67,19 @@ def test_reusing_the_activations_of_acting_gives_the_ordinary_gradient():
         learner = Learner(dataclasses.replace(config, algo=algo), policy, np.random.default_rng(0))
         gradients.append(learner.gradient(next(learner.batches(rollout, rewards)))[0])
     np.testing.assert_allclose(*gradients, rtol=1e-3, atol=1e-5)
+
+
+@pytest.mark.parametrize("activation", ["relu", "elu"])
+def test_the_encoders_gradient_is_tensorflows_own(activation):
+    network = Network("cpu", seed=0)
+    encoder = network.encoder((11, 11, 2), (8, 8), activation)
+    images = tf.constant(np.random.default_rng(0).normal(size=(5, 11, 11, 2)), tf.float32)
+    gradients = []
+    for encode in (encoder, lambda images: encoder.features(encoder.activations(images))):
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_sum(tf.sin(encode(images)))
+        gradients.append(network.flat_gradient(tape, loss))
+    np.testing.assert_allclose(*gradients, rtol=1e-4, atol=1e-4)
 
 
 def test_memory_counts_within_an_episode_and_is_cleared_at_its_start():

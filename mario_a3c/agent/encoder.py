@@ -5,6 +5,12 @@ from typing import Any
 
 from mario_a3c.runtime import Tensor, tf
 
+# Each takes the gradient above an activation, and the activation's output.
+_SLOPES = {
+    "relu": lambda above, output: tf.raw_ops.ReluGrad(gradients=above, features=output),
+    "elu": lambda above, output: tf.raw_ops.EluGrad(gradients=above, outputs=output),
+}
+
 
 class Encoder:
     def __init__(self, layers: list[Any], size: int) -> None:
@@ -12,7 +18,7 @@ class Encoder:
         self.size = size
 
     def __call__(self, images: Tensor) -> Tensor:
-        return self.features(self.activations(images))
+        return self.features(self.recalled(self.activations(images)))
 
     def features(self, activations: Sequence[Tensor]) -> Tensor:
         return tf.reshape(activations[-1], (-1, self.size))
@@ -35,13 +41,16 @@ class Encoder:
 
 
 def _recall(layer: Any, images: Tensor, output: Tensor) -> Tensor:
-    """Stand in for a ReLU convolution whose output is known. The graph drops unused gradients."""
+    """Stand in for a convolution whose output is known. The graph drops unused gradients."""
     geometry = {"strides": [1, *layer.strides, 1], "padding": layer.padding.upper()}
 
     @tf.custom_gradient
     def convolution(images: Tensor, kernel: Tensor, _bias: Tensor) -> tuple[Tensor, Any]:
         def backward(above: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-            slope = tf.raw_ops.ReluGrad(gradients=above, features=output)
+            slope = _SLOPES[layer.activation.__name__](above, output)
+            # Not BiasAddGrad, which oneDNN replaces with a loop as slow as the convolution.
+            rows = tf.reshape(slope, (slope.shape[0], -1))
+            bias = tf.reshape(tf.ones((1, rows.shape[0])) @ rows, (-1, slope.shape[-1]))
             return (
                 tf.raw_ops.Conv2DBackpropInput(
                     input_sizes=images.shape, filter=kernel, out_backprop=slope, **geometry
@@ -49,7 +58,7 @@ def _recall(layer: Any, images: Tensor, output: Tensor) -> Tensor:
                 tf.raw_ops.Conv2DBackpropFilter(
                     input=images, filter_sizes=kernel.shape, out_backprop=slope, **geometry
                 ),
-                tf.raw_ops.BiasAddGrad(out_backprop=slope),
+                tf.reduce_sum(bias, 0),
             )
 
         return output, backward

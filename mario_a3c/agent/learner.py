@@ -74,7 +74,7 @@ class Learner:
 
     def _activations(self, batch: Batch) -> list[Tensor]:
         if self._config.algo == "appo":
-            return self._policy.look(batch.seen)
+            return self._policy.vision.recalled(self._policy.look(batch.seen))
         # A3C learns with the weights that it acted with, so each frame is encoded only once.
         layers = [tf.concat(steps, 0) for steps in zip(*batch.seen, strict=True)]
         return self._policy.vision.recalled(layers)

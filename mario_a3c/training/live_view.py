@@ -1,7 +1,9 @@
 """The window of `train --render`: a game of its own, played with the newest shared weights."""
 
+import dataclasses
 import time
 
+from mario_a3c.envs.ids import parse_level
 from mario_a3c.playback.agent import Brain
 from mario_a3c.playback.performance import Performance
 from mario_a3c.playback.window import Window
@@ -18,6 +20,8 @@ class LiveView:
         self._model = model
         self._brain = Brain(model.checkpoint())
         config = self._brain.config
+        if parse_level(config.env):  # the same game, at a small part of the cost of nes-py
+            config = dataclasses.replace(config, emulator="builtin")
         self._performance = Performance(self._brain, config, config.seed)
         self._window = Window(
             self._performance.frames(None), self._performance.frames_per_second, _DRAWS_PER_SECOND
