@@ -2,7 +2,7 @@
 
 import sys
 
-from mario_a3c.cli import main
+from mario_a3c.cli import run_and_exit
 
 if __name__ == "__main__":
-    sys.exit(main(["train", *sys.argv[1:]]))
+    run_and_exit(["train", *sys.argv[1:]])

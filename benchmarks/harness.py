@@ -5,7 +5,9 @@ import json
 import os
 import platform
 import re
+import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -15,6 +17,7 @@ from mario_a3c.config import usable_cores
 from mario_a3c.storage.atomic import write_whole
 
 RESULTS = Path(__file__).parent / "results"
+COMMAND = [sys.executable, "-m", "mario_a3c"]
 
 
 def machine() -> dict[str, Any]:
@@ -49,3 +52,17 @@ def virtual_display() -> Iterator[str]:
     finally:
         server.terminate()
         server.wait()
+
+
+@contextlib.contextmanager
+def loopback_only() -> Iterator[list[str]]:
+    """Yield a prefix that runs a command in a network with only loopback, if one can be made."""
+    script = "ip link set lo up && echo ready && exec cat"
+    if not all(map(shutil.which, ("unshare", "nsenter", "ip"))):
+        yield []
+        return
+    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(["unshare", "-rn", "sh", "-c", script], **pipes) as holder:
+        assert holder.stdout
+        enter = ["nsenter", "-t", str(holder.pid), "-U", "-n", "--preserve-credentials"]
+        yield enter if holder.stdout.readline() else []

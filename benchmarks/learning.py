@@ -7,11 +7,12 @@ With no experiment named, it prints the table of the results that exist.
 import argparse
 import json
 import subprocess
-import sys
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import harness
+from experiments import AS_SHIPPED, RANDOM, TRAINED
 
 from mario_a3c.config import layered
 from mario_a3c.playback.agent import Agent, prepare
@@ -25,44 +26,49 @@ from mario_a3c.storage.run_directory import RunDirectory
 EPISODES, EVALUATION_SEED = 100, 0
 SCORES = harness.RESULTS / "learning"
 RUNS = Path("runs/learning")
-
-TRAINED = {
-    "defaults": "",
-    "fast": "--preset fast",
-    "curious": "--preset curious",
-}
-# The uniform policy, with the actions and frame skip of a preset.
-RANDOM = {"random": None, "random-14": "curious"}
+NAMES = [*RANDOM, *TRAINED, *AS_SHIPPED]
 
 _CURVE_POINTS = 40
 
 
-def _train(name: str, seed: int) -> tuple[Checkpoint, dict[str, Any]]:
-    run = RunDirectory(RUNS / f"{name}-{seed}")
-    flags = [*TRAINED[name].split(), "--seed", str(seed)]
-    command = [sys.executable, "-m", "mario_a3c", "train", "--run-dir", str(run.path), *flags]
-    subprocess.run(command, check=True)
+def run_of(name: str, seed: int) -> tuple[RunDirectory, list[str]]:
+    return RunDirectory(RUNS / f"{name}-{seed}"), [*TRAINED[name].split(), "--seed", str(seed)]
+
+
+def _train(name: str, seed: int, untimed: bool) -> tuple[Checkpoint, dict[str, Any]]:
+    run, flags = run_of(name, seed)
+    with harness.loopback_only() as network:
+        command = [*network, *harness.COMMAND, "train", "--run-dir", str(run.path), *flags]
+        subprocess.run(command, check=True)
+    marker = run.path / "untimed"
+    if untimed:
+        marker.touch()
     rows, best = list(read_rows(run.metrics)), find_checkpoint(run.path)
     stride = max(1, len(rows) // _CURVE_POINTS)
     return best, {
         "command": " ".join(["mario-a3c train", *flags]),
         "steps": rows[-1]["step"],
-        "minutes": rows[-1]["seconds"] / 60,
         "picked_step": best.step,
-        "picked_minutes": best.seconds / 60,
+        **({} if marker.exists() else {"minutes": rows[-1]["seconds"] / 60}),
+        "training_episodes_by_last_stage": Counter(row["stage"] for row in read_rows(run.episodes)),
         "curve": [
             {key: round(value, 4) for key, value in row.items()} for row in rows[::-stride][::-1]
         ],
     }
 
 
-def measure(name: str, seed: int, emulator: str) -> dict[str, Any]:
+def measure(name: str, seed: int, emulator: str, untimed: bool) -> dict[str, Any]:
     training: dict[str, Any] = {}
+    env = None
     if name in RANDOM:
-        checkpoint = Checkpoint(layered(preset_settings(RANDOM[name])), {})
+        preset, env = RANDOM[name]
+        checkpoint = Checkpoint(layered(preset_settings(preset)), {})
+    elif name in AS_SHIPPED:
+        agent, env = AS_SHIPPED[name]
+        checkpoint = find_checkpoint(agent)
     else:
-        checkpoint, training = _train(name, seed)
-    brain, config = prepare(Agent(checkpoint), None, emulator, sticky=0)
+        checkpoint, training = _train(name, seed, untimed)
+    brain, config = prepare(Agent(checkpoint), env, emulator, sticky=0)
     episodes = list(play_protocol(brain, config, EPISODES, EVALUATION_SEED, greedy=False))
     return {
         "experiment": name,
@@ -78,32 +84,39 @@ def measure(name: str, seed: int, emulator: str) -> dict[str, Any]:
 def print_table() -> None:
     print("| Experiment | Seed | Flag rate | Mean distance | Steps | Minutes | Scored on |")
     print("|---|---|---|---|---|---|---|")
-    for path in sorted(SCORES.glob("*.json")):
-        result = json.loads(path.read_text())
-        flags = "{:.0%} ({:.0%} to {:.0%})".format(result["flag_rate"], *result["flag_rate_ci95"])
-        distance = "{:,.0f} ({:,.0f} to {:,.0f})".format(
-            result["mean_distance"], *result["mean_distance_ci95"]
+    results = [json.loads(path.read_text()) for path in SCORES.glob("*.json")]
+    for result in sorted(results, key=lambda r: (NAMES.index(r["experiment"]), r["seed"])):
+        cells = (
+            result["experiment"],
+            str(result["seed"]),
+            "{:.0%} ({:.0%} to {:.0%})".format(result["flag_rate"], *result["flag_rate_ci95"]),
+            "{:,.0f} ({:,.0f} to {:,.0f})".format(
+                result["mean_distance"], *result["mean_distance_ci95"]
+            ),
+            "{picked_step:,} of {steps:,}".format(**result) if "steps" in result else "",
+            f"{result['minutes']:.1f}" if "minutes" in result else "",
+            result["scored_on"],
         )
-        cost = " | "
-        if "steps" in result:
-            cost = "{picked_step:,} of {steps:,} | {picked_minutes:.1f} of {minutes:.1f}"
-        cells = (result["experiment"], result["seed"], flags, distance, cost.format(**result))
-        print("|", " | ".join(map(str, cells)), "|", result["scored_on"], "|")
+        print("|", " | ".join(cells), "|")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("experiments", nargs="*", help=", ".join([*TRAINED, *RANDOM]))
+    parser.add_argument("experiments", nargs="*", help=", ".join(NAMES))
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--emulator", default="nes-py", help="for scoring")
+    parser.add_argument(
+        "--untimed", action="store_true", help="the machine is busy, so keep no minutes"
+    )
     options = parser.parse_args()
-    if unknown := set(options.experiments) - {*TRAINED, *RANDOM}:
+    if unknown := set(options.experiments) - set(NAMES):
         parser.error(f"unknown experiments: {', '.join(unknown)}")
     for name in options.experiments:
         for seed in options.seeds:
             path = SCORES / f"{name}-{seed}.json"
-            if not path.exists() or json.loads(path.read_text())["scored_on"] != options.emulator:
-                harness.save(path, measure(name, seed, options.emulator))
+            scored_on = json.loads(path.read_text())["scored_on"] if path.exists() else None
+            if scored_on not in (options.emulator, "nes-py"):
+                harness.save(path, measure(name, seed, options.emulator, options.untimed))
     print_table()
 
 

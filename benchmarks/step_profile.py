@@ -10,6 +10,7 @@ os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # as the command sets it
 
 from mario_a3c.config import Config
 from mario_a3c.envs.factory import action_names, build_env
+from mario_a3c.training.link import Link
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.start import first_checkpoint
 from mario_a3c.training.worker import Worker
@@ -25,7 +26,7 @@ def main() -> None:
     config = Config(envs_per_thread=options.envs_per_thread, rollout=options.rollout)
     model = SharedModel(first_checkpoint(config, len(action_names(config)), None))
     envs: list[Any] = [build_env(config) for _ in range(config.envs_per_thread)]
-    worker: Any = Worker(config, 0, envs, model)
+    worker: Any = Worker(config, 0, envs, Link(config, model))
     worker.train_on_rollout()  # traces the graphs
     spent: dict[str, float] = defaultdict(float)
 

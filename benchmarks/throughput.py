@@ -20,6 +20,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import linear_regression, median
+from typing import Any
 
 import harness
 import numpy as np
@@ -30,7 +31,8 @@ from mario_a3c.envs.ids import Level
 from mario_a3c.envs.mario import MarioEnv
 from mario_a3c.storage.jsonl import read_rows
 
-_WARM_UP_SECONDS = 6
+# On nes-py a rollout takes seconds, and the second worker's first ends about ten seconds in.
+_WARM_UP_SECONDS = {"builtin": 6, "nes-py": 12}
 
 # Numerator, denominator, and the least that the ratio should be.
 _RATIOS = [
@@ -63,9 +65,10 @@ def frames_per_second(emulator: str, seconds: float) -> float:
 
 def train(seconds: float, *flags: str, display: str = "") -> tuple[float, float]:
     """Run the real command. Return its steps a second after warm-up, and its peak megabytes."""
+    warm_up = _WARM_UP_SECONDS["nes-py" if "nes-py" in flags else "builtin"]
     with tempfile.TemporaryDirectory() as folder:
-        minutes = str((seconds + _WARM_UP_SECONDS) / 60)
-        command = [sys.executable, "-m", "mario_a3c", "train", "--run-dir", folder]
+        minutes = str((seconds + warm_up) / 60)
+        command = [*harness.COMMAND, "train", "--run-dir", folder]
         process = subprocess.Popen(
             [*command, "--minutes", minutes, *flags],
             stdout=subprocess.DEVNULL,
@@ -76,7 +79,7 @@ def train(seconds: float, *flags: str, display: str = "") -> tuple[float, float]
             raise SystemExit(f"training failed: {flags}")
         rows = list(read_rows(Path(folder) / "metrics.jsonl"))
     # A fitted slope, because steps are counted a rollout at a time. The last row is a wind-down.
-    steady = [(r["seconds"], r["step"]) for r in rows[:-1] if r["seconds"] >= _WARM_UP_SECONDS]
+    steady = [(r["seconds"], r["step"]) for r in rows[:-1] if r["seconds"] >= warm_up]
     speed = linear_regression(*zip(*steady, strict=True)).slope if len(steady) > 1 else math.nan
     return speed, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
@@ -95,45 +98,45 @@ def _in_own_process(function: Callable[[float], float], seconds: float) -> float
         return pool.submit(function, seconds).result()
 
 
-def measurements(seconds: float) -> dict[str, Callable[[], float]]:
-    on_nes_py = ("--emulator", "nes-py")
+def measurements(emulator: str, seconds: float) -> dict[str, Callable[[], float]]:
+    on_nes_py = (2 * seconds, "--emulator", "nes-py")
     found = {
-        "console frames/s": lambda: frames_per_second("builtin", seconds / 6),
-        "nes-py frames/s": lambda: frames_per_second("nes-py", seconds / 6),
-        "training, one thread": lambda: training_speed(seconds, "--threads", "1"),
-        "training, --render": lambda: training_speed(seconds, "--render"),
-        "training": lambda: training_speed(seconds),
-        "Stable-Baselines3 A2C": lambda: _in_own_process(stock.stable_baselines_a2c, seconds),
-        "stock stepping": lambda: stock.stepping_alone(seconds),
-        "training on nes-py": lambda: training_speed(1.5 * seconds, *on_nes_py),
-        "training on nes-py, --render": lambda: training_speed(
-            1.5 * seconds, *on_nes_py, "--render"
-        ),
-    }
+        "builtin": {
+            "console frames/s": lambda: frames_per_second("builtin", seconds / 6),
+            "nes-py frames/s": lambda: frames_per_second("nes-py", seconds / 6),
+            "training, one thread": lambda: training_speed(seconds, "--threads", "1"),
+            "training, --render": lambda: training_speed(seconds, "--render"),
+            "training": lambda: training_speed(seconds),
+            "Stable-Baselines3 A2C": lambda: _in_own_process(stock.stable_baselines_a2c, seconds),
+            "stock stepping": lambda: stock.stepping_alone(seconds),
+        },
+        "nes-py": {
+            "stock stepping": lambda: stock.stepping_alone(seconds),
+            "training on nes-py": lambda: training_speed(*on_nes_py),
+            "training on nes-py, --render": lambda: training_speed(*on_nes_py, "--render"),
+        },
+    }[emulator]
     if not importlib.util.find_spec("stable_baselines3"):
-        del found["Stable-Baselines3 A2C"]
+        found.pop("Stable-Baselines3 A2C", None)
     if not shutil.which("Xvfb"):
         found = {name: measure for name, measure in found.items() if "--render" not in name}
     return found
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=12, help="for each measurement")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--output", type=Path, default=harness.RESULTS / "throughput.json")
-    options = parser.parse_args()
-
-    samples = defaultdict(list)
-    for _ in range(options.rounds):
-        for name, measure in measurements(options.seconds).items():
-            samples[name].append(round(measure(), 1))
-            print(f"{name:32}{samples[name][-1]:10,.0f}", flush=True)
+def peak_megabytes(seconds: float) -> dict[int, int]:
     megabytes = {}
     for envs in (Config().envs_per_thread, 10 * Config().envs_per_thread):
-        megabytes[envs] = round(train(options.seconds, "--envs-per-thread", str(envs))[1])
+        megabytes[envs] = round(train(seconds, "--envs-per-thread", str(envs))[1])
         print(f"peak memory with {envs} environments a thread: {megabytes[envs]} MB", flush=True)
+    return megabytes
 
+
+def compare(emulator: str, seconds: float, rounds: int) -> dict[str, Any]:
+    samples = defaultdict(list)
+    for _ in range(rounds):
+        for name, measure in measurements(emulator, seconds).items():
+            samples[name].append(round(measure(), 1))
+            print(f"{name:32}{samples[name][-1]:10,.0f}", flush=True)
     ratios = {}
     for top, bottom, floor in _RATIOS:
         if top in samples and bottom in samples:
@@ -141,8 +144,21 @@ def main() -> None:
             print(
                 f"{top} / {bottom}: {ratio:.2f} ({'meets' if ratio >= floor else 'MISSES'} {floor})"
             )
-    results = {"samples": samples, "ratios": ratios, "peak_megabytes": megabytes}
-    harness.save(options.output, {"machine": harness.machine(), **results})
+    return {"samples": samples, "ratios": ratios}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=12, help="for each measurement")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", choices=_WARM_UP_SECONDS, help="the emulator to train on")
+    options = parser.parse_args()
+    for emulator in [options.only] if options.only else _WARM_UP_SECONDS:
+        results = compare(emulator, options.seconds, options.rounds)
+        if emulator == "builtin":
+            results["peak_megabytes"] = peak_megabytes(options.seconds)
+        path = harness.RESULTS / f"throughput-{emulator}.json"
+        harness.save(path, {"machine": harness.machine(), **results})
 
 
 if __name__ == "__main__":

@@ -1,3 +1,3 @@
-from mario_a3c.cli import main
+from mario_a3c.cli import run_and_exit
 
-raise SystemExit(main())
+run_and_exit()

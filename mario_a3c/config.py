@@ -14,6 +14,7 @@ from mario_a3c.errors import InputError, nearest_hint
 DEFAULT_STEPS = 1_500_000
 MAX_THREADS = 256
 MAX_ENVIRONMENTS = 4096
+MAX_ACTIONS = 4096
 MAX_ROLLOUT_BYTES = 2**28
 
 _MULTIPLIERS = {"k": 1e3, "m": 1e6}
@@ -50,7 +51,8 @@ class Config:
                           "is set", 0, 10**12)
     minutes: float = _setting(0.0, "training minutes for the whole run", 0, 10**7)
     seed: int = _setting(0, "seeds the weights, the environments and the actions", 0, 2**32 - 1)
-    threads: int = _setting(usable_cores, "worker threads", 1, MAX_THREADS)
+    backend: str = _setting("threads", "where the workers run", "threads", "ray")
+    threads: int = _setting(usable_cores, "workers, each a thread or a Ray actor", 1, MAX_THREADS)
     envs_per_thread: int = _setting(32, "environments that a worker steps as one batch", 1, 1024)
     device: str = _setting("cpu", "where the networks run", "cpu", "gpu")
 
@@ -72,8 +74,8 @@ class Config:
 
     algo: str = _setting("a3c", "a3c learns from a rollout once; appo reuses it", "a3c", "appo")
     rollout: int = _setting(10, "steps in each environment between updates", 1, 512)
-    learning_rate: float = _setting(7e-4, "Adam's step size for the policy", 0, 1)
-    schedule: str = _setting("constant", "how learning rates change over the run",
+    learning_rate: float = _setting(1e-3, "Adam's step size for the policy", 0, 1)
+    schedule: str = _setting("polynomial", "how learning rates change over the run",
                              "constant", "polynomial")
     schedule_power: float = _setting(1.0, "exponent of the polynomial decay to zero", 0, 10)
     gamma: float = _setting(0.95, "discount for each step", 0, 1)
@@ -82,6 +84,8 @@ class Config:
     entropy_weight: float = _setting(0.01, "weight of the entropy bonus", 0, 10)
     value_weight: float = _setting(0.25, "weight of the squared value error", 0, 100)
     max_grad_norm: float = _setting(0.5, "clip each network's gradient to this norm", 1e-6, 10**6)
+    max_staleness: int = _setting(0, "drop a gradient if the model has had more updates than this "
+                                  "since its weights were copied; 0 is 8 a worker", 0, 10**9)
     epochs: int = _setting(3, "appo: passes over each rollout", 1, 100)
     minibatches: int = _setting(4, "appo: updates in each pass", 1, 1024)
     clip: float = _setting(0.2, "appo: how far the probability ratio may move from 1", 0, 10)
@@ -93,9 +97,12 @@ class Config:
     forward_weight: float = _setting(0.2, "the forward model's share of ICM's loss", 0, 1)
     surprise_power: float = _setting(0.5, "icm-episodic: exponent on ICM's error; 0 leaves the "
                                      "episodic term alone", 0, 4)
+    icm_sees: str = _setting("motion", "what ICM's surprise is about: motion suits its inverse "
+                             "model, and scenery suits ICM alone", "motion", "scenery")
     paper_icm: bool = _setting(False, "use the paper's ICM encoder and its unnormalised bonus")
 
     checkpoint_seconds: float = _setting(60.0, "time between checkpoints", 0.1, 10**6)
+    hang_seconds: float = _setting(60.0, "replace a worker whose rollout takes longer", 2, 10**6)
     keep_checkpoints: int = _setting(3, "newest checkpoints to keep beside the best", 2, 10**4)
     validate_every: int = _setting(100_000, "steps between validations; 0 never", 0, 10**12)
     validate_episodes: int = _setting(20, "episodes in a validation", 1, 10**4)

@@ -16,10 +16,9 @@ _REUSE = {
     "envs_per_thread": 16,
     "rollout": 32,
     "epochs": 2,
-    "learning_rate": 1e-3,
-    "schedule": "polynomial",
 }
 _NO_REWARD = {"reward": "none", "actions": "paper", "frame_skip": 6, "episode_steps": 1500}
+_CURIOUS = _REUSE | _NO_REWARD | {"curiosity_weight": 0.05, "gamma": 0.97, "entropy_weight": 0.005}
 
 PRESETS = {
     "fast": Preset(
@@ -29,15 +28,15 @@ PRESETS = {
     "curious": Preset(
         "the flag with no reward at all",
         {
-            **_REUSE,
-            **_NO_REWARD,
+            **_CURIOUS,
             "curiosity": "icm-episodic",
-            "curiosity_weight": 0.05,
             "surprise_power": 0.25,
-            "gamma": 0.97,
-            "entropy_weight": 0.005,
             "steps": 700_000,
         },
+    ),
+    "icm": Preset(
+        "ICM alone, with no reward and no episodic term",
+        {**_CURIOUS, "icm_sees": "scenery", "curiosity_learning_rate": 3e-4, "steps": 300_000},
     ),
     "paper": Preset(
         "the constants of Pathak et al. 2017, with no reward",
@@ -48,6 +47,7 @@ PRESETS = {
             "rollout": 20,
             "curiosity_weight": 0.2,
             "learning_rate": 1e-4,
+            "schedule": "constant",
             "curiosity_learning_rate": 1e-4,
             "gamma": 0.99,
             "gae_lambda": 1.0,

@@ -14,12 +14,13 @@ import mario_a3c
 from mario_a3c.cli import main
 from mario_a3c.config import layered
 from mario_a3c.presets import preset_settings
+from mario_a3c.storage.run_directory import RunDirectory
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 
 ROOT = Path(__file__).parent.parent
-COMMAND = [sys.executable, "-m", "mario_a3c"]
+COMMAND = harness.COMMAND
 
 needs_nes_py = pytest.mark.skipif(sys.version_info < (3, 13), reason="nes-py 9 needs Python 3.13")
 
@@ -34,6 +35,10 @@ def wait_until(condition, seconds=90):
 
 def rows(path):
     return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def newest(run):
+    return RunDirectory(run).newest()
 
 
 def files_in(folder):
@@ -63,8 +68,8 @@ def spawn():
     """Start the real program, and make sure that it is gone after the test."""
     processes = []
 
-    def start(*arguments):
-        command = [*COMMAND, *map(str, arguments)]
+    def start(*arguments, program=COMMAND):
+        command = [*program, *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         processes.append(subprocess.Popen(command, **pipes))
         return processes[-1]

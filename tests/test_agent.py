@@ -177,7 +177,7 @@ def test_gradients_are_clipped_and_broken_ones_never_reach_the_weights():
     model = SharedModel(start)
     before = model.pull("policy").numpy()
     model.push("policy", np.full_like(before, np.nan))
-    assert np.array_equal(model.pull("policy"), before) and model.rejected_updates == 1
+    assert np.array_equal(model.pull("policy"), before) and model.dropped["rejected_updates"] == 1
     assert model.push("policy", np.ones_like(before)) == pytest.approx(len(before) ** 0.5)
     momentum = model.checkpoint().tensors["optimizer/policy/momentum"]
     assert np.linalg.norm(momentum) == pytest.approx(0.1 * 0.5, rel=1e-3)

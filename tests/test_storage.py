@@ -3,9 +3,7 @@ import json
 import re
 import shutil
 
-import numpy as np
 import pytest
-import safetensors.numpy
 from conftest import ROOT, rows
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,12 +12,8 @@ from mario_a3c import Config, load_agent
 from mario_a3c.config import SETTINGS, layered
 from mario_a3c.errors import InputError
 from mario_a3c.presets import PRESETS
-from mario_a3c.storage import agent_file
-from mario_a3c.storage.agent_file import Checkpoint, read_checkpoint, write_checkpoint
 from mario_a3c.storage.atomic import replacing
 from mario_a3c.storage.config_file import read_settings, write_config
-
-TINY = Checkpoint(Config(), {"policy/actor/bias": np.arange(7, dtype=np.float32)}, step=5)
 
 
 @pytest.mark.parametrize("text", ["2e6", "2_000_000", "2M", "2000k", " 2m ", 2e6])
@@ -56,33 +50,23 @@ def test_any_value_gives_a_typed_setting_or_a_clear_error(name, value):
         assert type(getattr(Config(**{name: value}), name)) is SETTINGS[name].type
 
 
-@given(st.floats(0, 1, exclude_max=True), st.integers(1, 255), st.booleans())
-def test_a_changed_or_cut_agent_file_is_refused(tmp_path_factory, place, flip, cut):
-    path = tmp_path_factory.mktemp("agent") / "agent.safetensors"
-    write_checkpoint(path, TINY)
-    data = bytearray(path.read_bytes())
-    index = int(place * len(data))
-    data[index] ^= flip
-    path.write_bytes(data[:index] if cut else data)
-    with pytest.raises(InputError, match="damaged"):
-        read_checkpoint(path)
+_LINES = st.lists(
+    st.tuples(st.sampled_from([*SETTINGS, "[table]", "steps.x", ""]), st.text(max_size=12)).map(
+        " = ".join
+    )
+    | st.sampled_from(
+        ["steps = 1e400", "env = []", "seed = 1979-05-27", "lstm = 1", "gamma = -inf"]
+    )
+)
 
 
-def test_a_foreign_file_and_a_newer_format_are_refused(tmp_path, monkeypatch):
-    safetensors.numpy.save_file(TINY.tensors, tmp_path / "foreign")
-    with pytest.raises(InputError, match="not a mario-a3c agent"):
-        load_agent(tmp_path / "foreign")
-    with monkeypatch.context() as patch:
-        patch.setattr(agent_file, "FORMAT_VERSION", 2)
-        write_checkpoint(tmp_path / "newer", TINY)
-    with pytest.raises(InputError, match="upgrade"):
-        load_agent(tmp_path / "newer")
-
-
-def test_weights_that_do_not_match_their_settings_are_refused(tmp_path):
-    write_checkpoint(tmp_path / "agent", TINY)
-    with pytest.raises(InputError, match="do not fit"):
-        load_agent(tmp_path / "agent").act(np.zeros((42, 42, 4), np.uint8))
+@given(st.binary() | _LINES.map(lambda lines: "\n".join(lines).encode(errors="replace")))
+def test_any_config_file_gives_settings_or_a_clear_error(tmp_path_factory, data):
+    (path := tmp_path_factory.mktemp("config") / "config.toml").write_bytes(data)
+    try:
+        assert read_settings(path).keys() <= SETTINGS.keys()
+    except InputError as error:
+        assert str(path) in str(error)
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):

@@ -1,16 +1,14 @@
 import dataclasses
-import signal
 import threading
 from collections import Counter
 
 import numpy as np
 import pytest
-from conftest import files_in, rows, wait_until
+from conftest import files_in, newest, rows
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from toys import Cue, Walk, register, toy_config
 
 from mario_a3c import Config, load_agent, make_env, train
-from mario_a3c.errors import RunError
 from mario_a3c.storage.config_file import read_settings
 from mario_a3c.storage.run_directory import RunDirectory
 
@@ -26,10 +24,6 @@ def score(run, episodes=200):
             observation, reward, ended, _, _ = env.step(agent.act(observation))
             total += reward
     return total / episodes
-
-
-def newest(run):
-    return RunDirectory(run).newest()
 
 
 def same_tensors(first, second):
@@ -120,6 +114,11 @@ def test_resuming_restores_the_optimiser_the_normaliser_and_the_clock(run_copy, 
         assert (slots["velocity"] >= 0.99 * old_slots["velocity"] - 1e-30).all()
 
 
+def test_a_run_that_lost_its_config_file_resumes_with_its_checkpoints_settings(run_copy, cli):
+    (run_copy / "config.toml").unlink()
+    assert cli("train", "--run-dir", run_copy)[0] == 0 and newest(run_copy).step == 400
+
+
 def test_a_finished_run_is_left_as_it_is(run_copy, cli):
     before = files_in(run_copy)
     status, output, _ = cli("train", "--run-dir", run_copy)
@@ -170,44 +169,3 @@ def test_a_worse_validation_does_not_replace_the_best():
 def test_minutes_end_a_run():
     run = train(toy_config(register("Cue", Cue), minutes=0.03), quiet=True)
     assert newest(run).seconds >= 1.8 and newest(run).config.steps == 0
-
-
-def test_a_worker_that_raises_stops_the_run_after_a_save(tmp_path):
-    steps = iter(range(100))
-    env = register("Faulty", Cue, on_step=lambda: 1 / (99 - next(steps)))
-    with pytest.raises(RunError, match="worker 0 failed: ZeroDivisionError"):
-        train(toy_config(env), run_dir=tmp_path / "run", quiet=True)
-    assert newest(tmp_path / "run").step == 96
-
-
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_rewards_that_stay_broken_stop_the_run_with_whole_weights(tmp_path):
-    with pytest.raises(RunError, match="not finite"):
-        train(toy_config(register("NaN", Cue, prize=np.nan)), run_dir=tmp_path / "run", quiet=True)
-    assert all(np.isfinite(tensor).all() for tensor in newest(tmp_path / "run").tensors.values())
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_saves_and_exits_without_noise(number, spawn, tmp_path, cli):
-    run = tmp_path / "my run é"
-    process = spawn("train", "--preset", "debug", "--steps", "1M", "--run-dir", run)
-    wait_until(lambda: rows(run / "metrics.jsonl"))
-    status, _, errors = cli("train", "--run-dir", run)
-    assert status == 2 and "another trainer" in errors
-    process.send_signal(number)
-    output, errors = process.communicate(timeout=30)
-    assert process.returncode == 128 + number and errors == ""
-    assert "steps/s" in output and "\x1b" not in output
-    assert output.splitlines()[-1].endswith(f"mario-a3c play '{run}'")
-    assert newest(run).step == rows(run / "metrics.jsonl")[-1]["step"] > 0
-
-
-def test_a_damaged_newest_checkpoint_falls_back_and_the_logs_do_not_repeat(run_copy, cli):
-    cli("train", "--run-dir", run_copy, "--steps", 440, "--validate-every", 0)
-    (run_copy / "checkpoints/step-000000000440.safetensors").write_bytes(b"half")
-    with (run_copy / "metrics.jsonl").open("a") as log:
-        log.write('{"step": 4')
-    status, output, errors = cli("train", "--run-dir", run_copy, "--steps", 420)
-    assert status == 0 and "from step 400" in output and "damaged" in errors
-    steps = [row["step"] for row in rows(run_copy / "metrics.jsonl")]
-    assert steps == sorted(set(steps)) and steps[-1] == 420

@@ -9,6 +9,7 @@ import numpy as np
 from mario_a3c.agent.policy import Policy
 from mario_a3c.agent.sampling import NO_ACTION, log_softmax, sample
 from mario_a3c.envs.episodes import Episode, episode_record
+from mario_a3c.envs.finite import NOT_FINITE
 from mario_a3c.runtime import Tensor
 
 
@@ -27,6 +28,7 @@ class Rollout:
     rewards: np.ndarray
     terminated: np.ndarray
     truncated: np.ndarray
+    not_finite: str | None = None  # what an environment got wrong, if anything
 
     @property
     def ended(self) -> np.ndarray:
@@ -75,6 +77,7 @@ class Actor:
             rollout.next_values[step] = self._peek_values()
         ended = [index for index in range(len(results)) if terminated[index] or truncated[index]]
         for index in ended:
+            rollout.not_finite = infos[index].get(NOT_FINITE, rollout.not_finite)
             self._observations[index], _ = self._envs[index].reset()
             self._previous_actions[index] = NO_ACTION
         return [episode_record(infos[index]) for index in ended]

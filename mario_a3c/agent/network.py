@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 
 from mario_a3c.agent.encoder import Encoder
-from mario_a3c.errors import InputError
 from mario_a3c.runtime import Graph, Tensor, device_name, keras, tf
 
 RELU_GAIN = 2**0.5
-PAPER_FILTERS = (32, 32, 32, 32)
 
 _FAINT_CONTRAST, _LARGEST_INPUT = 10.0, 3.0
 
@@ -76,10 +74,7 @@ class Network:
         return {name: variable.numpy() for name, variable in self.variables.items()}
 
     def load_named(self, weights: dict[str, np.ndarray]) -> None:
-        shapes = {name: tuple(variable.shape) for name, variable in self.variables.items()}
-        if shapes != {name: weight.shape for name, weight in weights.items()}:
-            raise InputError("the agent's weights do not fit the networks that its settings name")
-        self.load(flatten(weights).astype(np.float32))
+        self.load(flatten(weights))
 
     def load(self, flat: Tensor) -> None:
         self._assign(flat)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.agent.network import PAPER_FILTERS, Network, contrast
+from mario_a3c.agent.network import Network, contrast
 from mario_a3c.agent.sampling import NO_ACTION
 from mario_a3c.config import Config
 from mario_a3c.runtime import Graph, Tensor, tf
+from mario_a3c.storage.shapes import PAPER_FILTERS
 
 
 class Decision(NamedTuple):

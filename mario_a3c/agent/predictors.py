@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-from mario_a3c.agent.network import PAPER_FILTERS, Network
+from mario_a3c.agent.network import Network
 from mario_a3c.config import Config
 from mario_a3c.maths import losses
 from mario_a3c.runtime import Tensor, tf
+from mario_a3c.storage.shapes import PAPER_FILTERS, PREDICTOR_FILTERS, PREDICTOR_HIDDEN
 
-_FILTERS = (16, 16, 32, 32)
-_HIDDEN = 256
 _PIXEL_MEAN, _PIXEL_DEVIATION = 135.0, 40.0  # roughly, in Mario
 _MOTION_GAIN, _LARGEST_INPUT = 10.0, 3.0
 
@@ -66,24 +65,28 @@ class ICM(Predictor):
         super().__init__(config.device, config.seed + 1)
         self._action_count = action_count
         self._paper, self._forward_weight = config.paper_icm, config.forward_weight
+        self._sees_scenery = config.icm_sees == "scenery" and not self._paper
         shape = (config.frame_size, config.frame_size, config.frame_stack)
         if self._paper:
             self._encode = self.encoder(shape, PAPER_FILTERS, "elu")
         else:
-            self._encode = self.encoder(shape, _FILTERS)
+            self._encode = self.encoder(shape, PREDICTOR_FILTERS)
         size = self._encode.size
-        self._inverse_hidden = self.dense("inverse_hidden", 2 * size, _HIDDEN, activation="relu")
-        self._inverse = self.dense("inverse", _HIDDEN, action_count, gain=0.01)
-        self._forward_hidden = self.dense(
-            "forward_hidden", size + action_count, _HIDDEN, activation="relu"
+        self._inverse_hidden = self.dense(
+            "inverse_hidden", 2 * size, PREDICTOR_HIDDEN, activation="relu"
         )
-        self._forward = self.dense("forward", _HIDDEN, size, gain=0.01)
+        self._inverse = self.dense("inverse", PREDICTOR_HIDDEN, action_count, gain=0.01)
+        self._forward_hidden = self.dense(
+            "forward_hidden", size + action_count, PREDICTOR_HIDDEN, activation="relu"
+        )
+        self._forward = self.dense("forward", PREDICTOR_HIDDEN, size, gain=0.01)
 
     def _features(self, observations: Tensor) -> Tensor:
         if self._paper:
             return self._encode(tf.cast(observations, tf.float32) / 255)
+        view = _scaled_pixels if self._sees_scenery else _newest_and_motion
+        features = self._encode(view(observations))
         # Normalised, so that the error cannot drift with the scale of the features.
-        features = self._encode(_newest_and_motion(observations))
         mean, variance = tf.nn.moments(features, [1], keepdims=True)
         return (features - mean) * tf.math.rsqrt(variance + 1e-5)
 
@@ -97,7 +100,10 @@ class ICM(Predictor):
         inverse_loss = -losses.log_probability(logits, actions)
         # Only the inverse model shapes the features; the forward loss would rather erase them.
         known = tf.concat([tf.stop_gradient(before), tf.one_hot(actions, self._action_count)], 1)
-        errors = losses.prediction_error(self._forward(self._forward_hidden(known)), after)
+        predicted = self._forward(self._forward_hidden(known))
+        if self._sees_scenery:  # it predicts the change, so a still screen is never a surprise
+            predicted += tf.stop_gradient(before)
+        errors = losses.prediction_error(predicted, after)
         forward_loss = errors if self._paper else errors / features.shape[1]
         blind_logits = tf.zeros_like(logits) + log_frequencies
         metrics = {
@@ -118,10 +124,12 @@ class PixelPredictor(Predictor):
         super().__init__(config.device, config.seed + 1)
         self._action_count = action_count
         shape = (config.frame_size, config.frame_size, config.frame_stack)
-        self._encode = self.encoder(shape, _FILTERS)
+        self._encode = self.encoder(shape, PREDICTOR_FILTERS)
         size = self._encode.size
-        self._hidden = self.dense("forward_hidden", size + action_count, _HIDDEN, activation="relu")
-        self._change = self.dense("forward", _HIDDEN, config.frame_size**2, gain=0.01)
+        self._hidden = self.dense(
+            "forward_hidden", size + action_count, PREDICTOR_HIDDEN, activation="relu"
+        )
+        self._change = self.dense("forward", PREDICTOR_HIDDEN, config.frame_size**2, gain=0.01)
 
     def predict(self, observations: Tensor, actions: Tensor, log_frequencies: Tensor) -> Prediction:
         pixels = _scaled_pixels(observations)

@@ -4,12 +4,14 @@ import argparse
 import gc
 import os
 import sys
+import threading
 from collections.abc import Sequence
 from typing import NoReturn
 
 from mario_a3c import __version__
 from mario_a3c.cli import evaluate, listing, play, record, report, train
 from mario_a3c.errors import InputError, RunError, nearest_hint
+from mario_a3c.training.signals import on_signals, unwind
 
 _VERBS = {
     "train": train,
@@ -58,8 +60,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     try:
-        options = _parse(arguments)
-        _VERBS[options.verb].run(options)
+        with on_signals(unwind):
+            options = _parse(arguments)
+            _VERBS[options.verb].run(options)
     except InputError as error:
         return _fail(error, 2)
     except (RunError, OSError) as error:
@@ -71,3 +74,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         gc.freeze()  # or Python spends seconds collecting TensorFlow's objects as it exits
     return 0
+
+
+def run_and_exit(arguments: Sequence[str] | None = None) -> NoReturn:
+    status = main(arguments)
+    if any(thread.daemon for thread in threading.enumerate()):
+        # A thread that is stuck in native code can crash or block an orderly shutdown.
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)

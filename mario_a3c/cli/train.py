@@ -6,8 +6,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from mario_a3c.config import SETTINGS, layered, parse_setting
+from mario_a3c.config import SETTINGS, parse_setting
 from mario_a3c.presets import PRESETS, preset_settings
+from mario_a3c.training.signals import exit_at_once, on_signals
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--load", metavar="AGENT", help="start a new run from these weights")
     parser.add_argument("--preset", metavar="NAME", help=", ".join(PRESETS))
     parser.add_argument("--config", metavar="FILE.toml", help="settings, by the names below")
+    parser.add_argument(
+        "--ray-address", metavar="HOST:PORT", help="run the workers on this Ray cluster"
+    )
     group = parser.add_argument_group("settings", "defaults < preset < file < flags")
     for name, field in SETTINGS.items():
         default = "the usable cores" if field.default is dataclasses.MISSING else field.default
@@ -35,18 +39,21 @@ def run(options: argparse.Namespace) -> None:
     given = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
     flags = {name: parse_setting(name, value) for name, value in given.items()}
     preset = preset_settings(options.preset)
-    print("Starting mario-a3c...", flush=True)
+    if options.ray_address is not None:
+        flags.setdefault("backend", "ray")
+    # Until training takes the signals over there is nothing to save, and imports unwind badly.
+    with on_signals(exit_at_once):
+        print("Starting mario-a3c...", flush=True)
 
-    from mario_a3c.storage.config_file import read_settings
-    from mario_a3c.storage.library import find_checkpoint
-    from mario_a3c.storage.run_directory import RunDirectory
-    from mario_a3c.training.run import train
-    from mario_a3c.training.start import inherited_settings
+        from mario_a3c.storage.config_file import read_settings
+        from mario_a3c.training.run import train_with
 
-    file = read_settings(Path(os.path.expanduser(options.config))) if options.config else {}
-    inherited = inherited_settings(
-        RunDirectory(Path(os.path.expanduser(options.run_dir))) if options.run_dir else None,
-        find_checkpoint(options.load) if options.load else None,
-    )
-    config = layered(inherited, preset, file, flags)
-    train(config, run_dir=options.run_dir, load=options.load, render=options.render)
+        file = read_settings(Path(os.path.expanduser(options.config))) if options.config else {}
+        train_with(
+            [preset, file, flags],
+            options.run_dir,
+            options.load,
+            options.render,
+            quiet=False,
+            ray_address=options.ray_address,
+        )

@@ -8,7 +8,8 @@ import numpy as np
 
 import wrappers
 from mario_a3c import nes
-from mario_a3c.config import Config, layered
+from mario_a3c.config import MAX_ACTIONS, Config, layered
+from mario_a3c.envs.finite import FiniteGuard
 from mario_a3c.envs.ids import is_other_nes_game, parse_level
 from mario_a3c.envs.incentives import FlagReward, StallLimit
 from mario_a3c.envs.mario import STATUS_BAR_HEIGHT, FrameListener, MarioEnv
@@ -87,6 +88,10 @@ def _registered_env(config: Config, on_frame: FrameListener | None) -> gym.Env:
     if not is_image or not isinstance(env.action_space, gym.spaces.Discrete):
         env.close()
         raise InputError(f"{config.env} is not supported: it needs images and discrete actions")
+    if env.action_space.n > MAX_ACTIONS:
+        env.close()
+        raise InputError(f"{config.env} is not supported: it has over {MAX_ACTIONS:,} actions")
+    env = FiniteGuard(env)
     if on_frame:
         env = _FrameTap(env, on_frame)
     return wrappers.Grayscale(env) if len(shape) == 3 else env

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,21 +12,28 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from mario_a3c.config import Config, layered, parse_number
+from mario_a3c.config import MAX_ACTIONS, Config, layered, parse_number
 from mario_a3c.errors import InputError
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.storage.atomic import write_whole
+from mario_a3c.storage.shapes import expected_shapes
 
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
 OPTIMIZER = "optimizer"
 
 _METADATA_KEY = "mario-a3c"
-_MAX_FILE_BYTES = 2**31
+_MAX_HEADER_BYTES = 2**20
+_MAX_UNCHECKED_BYTES = 2**27  # of a newer format, whose shapes we cannot know
+_MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
 class DamagedAgentError(InputError):
-    """The file's bytes are not those that were saved."""
+    """The file is not one that we saved, or its bytes have changed since."""
+
+
+class NewerFormatError(InputError):
+    """The file is whole, so a resume must not pass over it."""
 
 
 @dataclass(frozen=True)
@@ -80,36 +88,61 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
-    if path.stat().st_size > _MAX_FILE_BYTES:
-        raise InputError(f"{path} is too large to be an agent file")
+    foreign = DamagedAgentError(f"{path} is damaged, or is not a mario-a3c agent file")
+    with path.open("rb") as raw:
+        if int.from_bytes(raw.read(8), "little") > _MAX_HEADER_BYTES:
+            raise foreign
     try:
         with safetensors.safe_open(path, "numpy") as file:
-            metadata = file.metadata() or {}
-            description = metadata[_METADATA_KEY]
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        fields = json.loads(description)
-        version = int(fields["format_version"])
-    except (safetensors.SafetensorError, KeyError, TypeError, ValueError, AttributeError) as error:
-        raise DamagedAgentError(f"{path} is damaged, or is not a mario-a3c agent file") from error
-    intact = metadata.get("sha256") == _checksum(description, tensors)
-    if not intact:
-        raise DamagedAgentError(f"{path} is damaged: its checksum does not match")
+            return _read_open_file(path, file)
+    except (DamagedAgentError, NewerFormatError):
+        raise
+    except InputError as error:
+        raise DamagedAgentError(f"{path} is damaged: {error}") from error
+    except (safetensors.SafetensorError, MemoryError, *_MALFORMED) as error:
+        raise foreign from error
+
+
+def _read_open_file(path: Path, file: Any) -> Checkpoint:
+    """Check what the header declares, and only then load the tensors."""
+    description = file.metadata()[_METADATA_KEY]
+    fields, names = json.loads(description), file.keys()
+
+    def load_intact() -> dict[str, np.ndarray]:
+        tensors = {name: file.get_tensor(name) for name in names}
+        if file.metadata().get("sha256") != _checksum(description, tensors):
+            raise InputError("its checksum does not match")
+        return tensors
+
+    version = parse_number("format_version", fields["format_version"], int, 1, 10**9)
     if version > FORMAT_VERSION:
-        raise InputError(f"{path} has the newer format {version}; upgrade mario-a3c to read it")
-    try:
-        return _checkpoint(fields, tensors)
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise InputError(f"{path} is not a valid agent file: {error}") from error
-
-
-def _checkpoint(fields: dict[str, Any], tensors: dict[str, np.ndarray]) -> Checkpoint:
-    if "policy/actor/bias" not in tensors:
-        raise ValueError("it holds no policy")
-    return Checkpoint(
-        config=layered(fields["config"]),
-        tensors=tensors,
-        step=parse_number("step", fields["step"], int, 0, 10**15),
+        if path.stat().st_size < _MAX_UNCHECKED_BYTES:
+            load_intact()  # or a flipped bit in the version would pass for a newer file
+        raise NewerFormatError(f"{path} has the newer format {version}; upgrade mario-a3c")
+    config = layered(fields["config"])
+    _check_declared(config, {name: file.get_slice(name) for name in names})
+    checkpoint = Checkpoint(
+        config=config,
+        tensors=load_intact(),
+        step=parse_number("step", fields["step"], int, 0, 10**12 - 1),
         seconds=parse_number("seconds", fields["seconds"], float, 0, 10**15),
         bonus_moments=Moments(*map(float, fields["bonus_moments"])),
         score=[float(value) for value in fields["score"]],
     )
+    numbers: list[Any] = [*checkpoint.tensors.values(), checkpoint.bonus_moments, checkpoint.score]
+    if not all(np.isfinite(array).all() for array in numbers):
+        raise InputError("it holds numbers that are not finite")
+    if min(checkpoint.bonus_moments) < 0:
+        raise InputError("its curiosity statistics are negative")
+    return checkpoint
+
+
+def _check_declared(config: Config, slices: dict[str, Any]) -> None:
+    shapes = {name: tuple(piece.get_shape()) for name, piece in slices.items()}
+    actions = math.prod(shapes["policy/actor/bias"])
+    with_optimizer = any(name.startswith(OPTIMIZER) for name in shapes)
+    if not 0 < actions <= MAX_ACTIONS or shapes != expected_shapes(config, actions, with_optimizer):
+        raise InputError("its weights do not fit the networks that its settings name")
+    for name, piece in slices.items():
+        if piece.get_dtype() != ("I64" if name.endswith("/iterations") else "F32"):
+            raise InputError(f"{name} has the wrong type of number")

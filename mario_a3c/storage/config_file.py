@@ -11,10 +11,16 @@ from mario_a3c.config import Config, parse_setting
 from mario_a3c.errors import InputError
 from mario_a3c.storage.atomic import write_whole
 
+_MAX_CHARACTERS = 100_000
+
 
 def read_settings(path: Path) -> dict[str, Any]:
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(_MAX_CHARACTERS + 1)
+        if len(text) > _MAX_CHARACTERS:
+            raise ValueError("it is far too long for a config file")
+        table = tomllib.loads(text)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:

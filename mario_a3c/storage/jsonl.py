@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from mario_a3c.storage.atomic import replacing
+from mario_a3c.storage.atomic import append_whole, replacing
 
 Row = dict[str, Any]
 
@@ -21,8 +21,7 @@ def _line(row: Row) -> str:
 
 
 def append_rows(path: Path, rows: Iterable[Row]) -> None:
-    with path.open("a", encoding="utf-8") as file:
-        file.write("".join(map(_line, rows)))
+    append_whole(path, "".join(map(_line, rows)).encode())
 
 
 def read_rows(path: Path) -> Iterator[Row]:

@@ -1,12 +1,15 @@
 """A run's JSONL logs and their TensorBoard copy."""
 
+import io
+import os
 import time
 from typing import Any
 
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
-from tensorboard.summary.writer.event_file_writer import EventFileWriter
+from tensorboard.summary.writer.record_writer import RecordWriter
 
+from mario_a3c.storage.atomic import append_whole
 from mario_a3c.storage.jsonl import append_rows, drop_rows_after
 from mario_a3c.storage.run_directory import RunDirectory
 
@@ -33,9 +36,10 @@ class RunLogs:
         self._run = run
         for path in (run.metrics, run.episodes):
             drop_rows_after(path, step)
-        self._board = EventFileWriter(str(run.tensorboard))
-        restart = SessionLog(status=SessionLog.START)
-        self._board.add_event(Event(wall_time=time.time(), step=step + 1, session_log=restart))
+        # TensorBoard's own writer has a thread, which hangs or dies unseen when the disk is full.
+        self._events = run.tensorboard / f"events.out.tfevents.{time.time():.0f}.{os.getpid()}"
+        self._add_event(file_version="brain.Event:2")
+        self._add_event(step=step + 1, session_log=SessionLog(status=SessionLog.START))
 
     def write(
         self,
@@ -49,11 +53,9 @@ class RunLogs:
         for worker, values in by_worker.items():
             scalars |= {f"worker_{worker}/{_tag(name)}": value for name, value in values.items()}
         points = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
-        step = int(metrics["step"])
-        self._board.add_event(
-            Event(wall_time=time.time(), step=step, summary=Summary(value=points))
-        )
-        self._board.flush()
+        self._add_event(step=int(metrics["step"]), summary=Summary(value=points))
 
-    def close(self) -> None:
-        self._board.close()
+    def _add_event(self, **fields: Any) -> None:
+        record = io.BytesIO()
+        RecordWriter(record).write(Event(wall_time=time.time(), **fields).SerializeToString())
+        append_whole(self._events, record.getvalue())

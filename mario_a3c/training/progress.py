@@ -23,12 +23,18 @@ class Progress:
     def __init__(self, config: Config, quiet: bool) -> None:
         self._config = config
         self._console = Console(quiet=quiet, markup=False, highlight=False, emoji=False)
+        self._warnings = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._live = Live(console=self._console, auto_refresh=False)
         self._last_line = float("-inf")
         self._speed = 0.0
 
     def say(self, message: str) -> None:
         self._console.print(message, soft_wrap=True)
+
+    def warn(self, message: str) -> None:
+        """Even a quiet run warns. On a terminal, the live display moves down to make room."""
+        console = self._console if self._live.is_started else self._warnings
+        console.print(f"warning: {message}", soft_wrap=True)
 
     def show(self, row: dict[str, float], done: float) -> None:
         speed = row["steps_per_second"]
@@ -38,7 +44,7 @@ class Progress:
         play = describe_play(row)
         if "intrinsic_reward" in row:
             play += f"  curiosity {row['intrinsic_reward']:.4f}"
-        if self._console.is_interactive:
+        if self._console.is_interactive and not self._console.quiet:
             self._live.start()
             bar = ProgressBar(total=1, completed=done, width=60)
             self._live.update(

@@ -1,11 +1,14 @@
 """`train`: checks everything that can be checked, then hands over to the supervisor."""
 
+import contextlib
 import dataclasses
 import os
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from mario_a3c.config import Config, share_done
+from mario_a3c.config import Config, layered, share_done
 from mario_a3c.envs.factory import action_names
 from mario_a3c.envs.ids import full_id, short_id
 from mario_a3c.errors import InputError
@@ -14,9 +17,13 @@ from mario_a3c.storage.config_file import write_config
 from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.training import ray_cluster
 from mario_a3c.training.progress import Progress
 from mario_a3c.training.signals import Stopped, caught_signals
 from mario_a3c.training.start import check_compatible, first_checkpoint, inherited_settings
+
+if TYPE_CHECKING:
+    from mario_a3c.training.crew import Backend
 
 
 def train(
@@ -26,46 +33,92 @@ def train(
     load: str | os.PathLike[str] | None = None,
     render: bool = False,
     quiet: bool = False,
+    ray_address: str | None = None,
 ) -> Path:
     """Train, and return the run directory. If `run_dir` holds a run, resume it.
 
     With no config, a resumed run keeps its settings and a new one takes the defaults.
     After SIGINT or SIGTERM, this saves and then raises KeyboardInterrupt.
     """
+    settings = dataclasses.asdict(config) if config else {}
+    return train_with([settings], run_dir, load, render, quiet, ray_address)
+
+
+def train_with(
+    layers: list[dict[str, Any]],
+    run_dir: str | os.PathLike[str] | None,
+    load: str | os.PathLike[str] | None,
+    render: bool,
+    quiet: bool,
+    ray_address: str | None,
+) -> Path:
+    """Train with these layers of settings over those of the run, or of the loaded agent."""
     run = RunDirectory(Path(os.path.expanduser(run_dir))) if run_dir is not None else None
     donor = find_checkpoint(load) if load is not None else None
-    config = config or Config(**inherited_settings(run, donor))
+    config = layered(inherited_settings(run, donor), *layers)
     config = dataclasses.replace(config, env=full_id(config.env))
-    action_count = len(action_names(config))
-    if donor:
-        check_compatible(donor, config, resuming=False)
-    if config.device != "cpu":
-        from mario_a3c.runtime import device_name
-
-        device_name(config.device)
+    _check(config, donor, ray_address)
 
     run = run or RunDirectory.numbered(short_id(config.env))
-    with run.claimed(), caught_signals() as signals:
-        progress = Progress(config, quiet)
+    progress = Progress(config, quiet)
+    signals: list[int] = []
+    with run.claimed():
         start = _resume_point(run, config, donor)
         if start and share_done(config, start.step, start.seconds) >= 1:
             progress.say(f"{run.path} is finished; give more --steps or --minutes to go on.")
         else:
             _announce(progress, config, run, start)
             window = render and _has_display(progress, config, run)
-            from mario_a3c.training.supervisor import Supervisor
-
-            run.create()
-            write_config(run.config, config)
-            if start is None:
-                start = first_checkpoint(config, action_count, donor)
-                run.save(start)  # so that a live run can be played and scored from the outset
             videos = config.video or (render and not window)
-            Supervisor(start, run, progress, videos).run(lambda: bool(signals), window)
-        _say_what_next(progress, run, stopped=bool(signals))
+            with _backend(config, ray_address) as backend:
+                from mario_a3c.training.supervisor import Supervisor
+
+                start = _open_run(run, config, start, donor)
+                supervisor = Supervisor(start, run, progress, backend, videos)
+                if window:
+                    supervisor.open_window()
+                # Signals wait for a save only from here, after the slow steps of starting.
+                with caught_signals() as signals:
+                    supervisor.run(lambda: bool(signals))
+    _say_what_next(progress, run, ray_address, stopped=bool(signals))
     if signals:
         raise Stopped(signals[0])
     return run.path
+
+
+def _check(config: Config, donor: Checkpoint | None, ray_address: str | None) -> None:
+    action_names(config)
+    if donor:
+        check_compatible(donor, config, resuming=False)
+    ray_cluster.check_ray(config, ray_address)
+    if config.device != "cpu":
+        from mario_a3c.runtime import device_name
+
+        device_name(config.device)
+
+
+@contextlib.contextmanager
+def _backend(config: Config, ray_address: str | None) -> Iterator["Backend"]:
+    if config.backend == "threads":
+        from mario_a3c.training.worker import rollouts
+
+        yield rollouts
+        return
+    with ray_cluster.connected(config, ray_address):
+        from mario_a3c.training.ray_workers import remote_rollouts
+
+        yield remote_rollouts
+
+
+def _open_run(
+    run: RunDirectory, config: Config, start: Checkpoint | None, donor: Checkpoint | None
+) -> Checkpoint:
+    run.create()
+    write_config(run.config, config)
+    if start is None:
+        start = first_checkpoint(config, len(action_names(config)), donor)
+        run.save(start)  # so that a live run can be played and scored from the outset
+    return start
 
 
 def _resume_point(run: RunDirectory, config: Config, donor: Checkpoint | None) -> Checkpoint | None:
@@ -108,10 +161,13 @@ def _has_display(progress: Progress, config: Config, run: RunDirectory) -> bool:
     return True
 
 
-def _say_what_next(progress: Progress, run: RunDirectory, stopped: bool) -> None:
+def _say_what_next(
+    progress: Progress, run: RunDirectory, ray_address: str | None, stopped: bool
+) -> None:
     path = shlex.quote(str(run.path))
     if stopped:
-        progress.say(f"Saved. To go on:  mario-a3c train --run-dir {path}")
+        cluster = f" --ray-address {shlex.quote(ray_address)}" if ray_address else ""
+        progress.say(f"Saved. To go on:  mario-a3c train --run-dir {path}{cluster}")
     progress.say(f"To score it:      mario-a3c eval {path}")
     progress.say(f"To record it:     mario-a3c record {path} -o mario.mp4")
     progress.say(f"To watch it:      mario-a3c play {path}")

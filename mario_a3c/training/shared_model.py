@@ -1,21 +1,20 @@
 """The one model and optimiser that every worker updates."""
 
 import threading
-import time
 
 import numpy as np
 
 from mario_a3c.agent.network import flatten, unflatten
 from mario_a3c.config import Config, share_done
-from mario_a3c.errors import RunError
 from mario_a3c.maths.returns import polynomial_decay
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.runtime import Graph, Tensor, device_name, keras, tf
 from mario_a3c.storage.agent_file import OPTIMIZER, Checkpoint
+from mario_a3c.training.clock import AwakeClock
 
 # The bonus shrinks as the predictor learns, so its deviation forgets steps older than about this.
 _BONUS_MEMORY = 100_000
-_MOST_REJECTIONS_IN_A_ROW = 50
+_LONGEST_GAP = 10.0  # seconds; any longer, and the machine was asleep
 
 
 class _Part:
@@ -24,7 +23,6 @@ class _Part:
     def __init__(self, config: Config, weights: dict[str, np.ndarray], rate: float) -> None:
         self.rate = rate
         self.shapes = {name: weight.shape for name, weight in weights.items()}
-        self.rejections_in_a_row = 0
         self._max_norm = config.max_grad_norm
         with tf.device(device_name(config.device)):
             self.vector = tf.Variable(flatten(weights))
@@ -58,21 +56,21 @@ class SharedModel:
                 part.slots[slot].assign(value)
         self.step = start.step
         self.bonus_moments = start.bonus_moments
-        self.rejected_updates = 0
+        self.updates = dict.fromkeys(self._parts, 0)
+        self.dropped = {"rejected_updates": 0, "stale_updates": 0}
         self._earlier_seconds = start.seconds
-        self._started: float | None = None
-        self._stopped: float | None = None
+        self._has_started = False
+        self._clock: AwakeClock | None = None
         self._lock = threading.Lock()
 
     @property
     def seconds(self) -> float:
         """Training time, from the first pull to `stop_clock`, summed over resumes."""
-        if self._started is None:
-            return self._earlier_seconds
-        return self._earlier_seconds + (self._stopped or time.monotonic()) - self._started
+        clock = self._clock
+        return self._earlier_seconds + (clock.read() if clock else 0.0)
 
     def stop_clock(self) -> None:
-        self._stopped = time.monotonic()
+        self._earlier_seconds, self._clock = self.seconds, None
 
     @property
     def progress(self) -> float:
@@ -86,8 +84,9 @@ class SharedModel:
 
     def pull(self, name: str) -> Tensor:
         with self._lock:
-            if self._started is None:
-                self._started = time.monotonic()
+            if not self._has_started:
+                self._has_started, self._clock = True, AwakeClock(_LONGEST_GAP)
+                self._clock.read()
             return self._parts[name].vector.read_value()
 
     def push(self, name: str, gradient: Tensor) -> float:
@@ -96,17 +95,15 @@ class SharedModel:
         with self._lock:
             norm = np.float32(part.norm(gradient).numpy())
             if np.isfinite(norm):
-                part.rejections_in_a_row = 0
                 part.apply(gradient, norm, np.float32(part.rate * self.rate_share))
-                return float(norm)
-            self.rejected_updates += 1
-            part.rejections_in_a_row += 1
-            if part.rejections_in_a_row >= _MOST_REJECTIONS_IN_A_ROW:
-                raise RunError(
-                    f"{part.rejections_in_a_row} {name} gradients in a row were not finite; "
-                    "check the environment's rewards, or lower the learning rate"
-                )
+                self.updates[name] += 1
+            else:
+                self.dropped["rejected_updates"] += 1
             return float(norm)
+
+    def count_dropped(self, metric: str) -> None:
+        with self._lock:
+            self.dropped[metric] += 1
 
     def merge_bonus(self, moments: Moments) -> Moments:
         with self._lock:

@@ -1,19 +1,43 @@
-"""Turns SIGINT and SIGTERM into a request to stop."""
+"""What SIGINT and SIGTERM do."""
 
 import contextlib
 import os
 import signal
 import threading
-from collections.abc import Iterator
-from types import FrameType
+from collections.abc import Callable, Iterator
+from typing import NoReturn
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class Stopped(KeyboardInterrupt):
-    """Raised once a signal has been honoured and the run is saved."""
+    """Raised once a signal has been honoured."""
 
     def __init__(self, signal_number: int) -> None:
         super().__init__()
         self.exit_status = 128 + signal_number
+
+
+def exit_at_once(number: int) -> NoReturn:
+    os._exit(128 + number)  # safe, because files are only ever replaced whole
+
+
+def unwind(number: int) -> NoReturn:
+    raise Stopped(number)
+
+
+@contextlib.contextmanager
+def on_signals(handle: Callable[[int], None]) -> Iterator[None]:
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    previous = {
+        number: signal.signal(number, lambda number, _: handle(number))
+        for number in (STOP_SIGNALS if on_main_thread else ())
+    }
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
 @contextlib.contextmanager
@@ -21,16 +45,10 @@ def caught_signals() -> Iterator[list[int]]:
     """Yield a list that the first signal is added to. A second one ends the process at once."""
     received: list[int] = []
 
-    def handle(number: int, _: FrameType | None) -> None:
+    def handle(number: int) -> None:
         if received:
-            os._exit(128 + number)  # safe, because files are only ever replaced whole
+            exit_at_once(number)
         received.append(number)
 
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
-    previous = {number: signal.signal(number, handle) for number in numbers}
-    try:
+    with on_signals(handle):
         yield received
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)

@@ -1,5 +1,6 @@
 """The checkpoint that training starts from: new weights, another agent's, or the run's own."""
 
+import dataclasses
 from typing import Any
 
 from mario_a3c.config import FIXED_SETTINGS, Config
@@ -10,13 +11,16 @@ from mario_a3c.storage.config_file import read_settings
 from mario_a3c.storage.run_directory import RunDirectory
 
 # Changing these in mid-run would make its logs, its best score or its label untrue.
-_KEPT_ON_RESUME = ("env", "reward", "curiosity", "paper_icm")
+_KEPT_ON_RESUME = ("env", "reward", "curiosity", "icm_sees", "paper_icm")
 
 
 def inherited_settings(run: RunDirectory | None, donor: Checkpoint | None) -> dict[str, Any]:
     """Return what stands in for the defaults: a run's own settings, or a donor's fixed ones."""
-    if run and run.is_run and run.config.exists():
-        return read_settings(run.config)
+    if run and run.is_run:
+        if run.config.exists():
+            return read_settings(run.config)
+        if saved := run.newest():
+            return dataclasses.asdict(saved.config)
     if donor:
         return {name: getattr(donor.config, name) for name in ("env", *FIXED_SETTINGS)}
     return {}
@@ -53,5 +57,5 @@ def first_checkpoint(config: Config, action_count: int, donor: Checkpoint | None
     return Checkpoint(config, tensors)
 
 
-def _predictor_kind(config: Config) -> tuple[str, bool]:
-    return config.curiosity.removesuffix("-episodic"), config.paper_icm
+def _predictor_kind(config: Config) -> tuple[str, str, bool]:
+    return config.curiosity.removesuffix("-episodic"), config.icm_sees, config.paper_icm

@@ -3,15 +3,20 @@
 import contextlib
 import time
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from mario_a3c.storage.agent_file import Checkpoint, write_checkpoint
 from mario_a3c.storage.logs import RunLogs
 from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.training.alarms import Alarms
+from mario_a3c.training.crew import Backend, Crew
 from mario_a3c.training.progress import Progress, describe_play
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.tally import Tally
-from mario_a3c.training.threads import WorkerThreads
 from mario_a3c.training.validator import Validator
+
+if TYPE_CHECKING:
+    from mario_a3c.training.live_view import LiveView
 
 _SECONDS_BETWEEN_REPORTS = 2.0
 _NAP_SECONDS = 0.05
@@ -19,57 +24,65 @@ _NAP_SECONDS = 0.05
 
 class Supervisor:
     def __init__(
-        self, start: Checkpoint, run: RunDirectory, progress: Progress, videos: bool
+        self,
+        start: Checkpoint,
+        run: RunDirectory,
+        progress: Progress,
+        backend: Backend,
+        videos: bool,
     ) -> None:
         self._config, self._run, self._progress = start.config, run, progress
         self._model = SharedModel(start)
         self._tally = Tally(start.step, start.seconds)
-        self._validator = Validator(start, run.videos if videos else None)
+        self._validator = Validator(start, run.videos if videos else None, progress.warn)
         self._validated_step = start.step
         self._validation: dict[str, float] = {}
         self._best_score = run.best_score()
         self._saved_at = self._reported_at = time.monotonic()
         self._logs = RunLogs(run, start.step)
-        self._workers = WorkerThreads(start.config, self._model)
+        self._alarms = Alarms(start.config.curiosity_weight)
+        self._crew = Crew(start.config, self._model, backend, progress.warn)
+        self._view: LiveView | None = None
 
-    def run(self, interrupted: Callable[[], bool], render: bool) -> None:
+    def open_window(self) -> None:
+        from mario_a3c.training.live_view import LiveView
+
+        self._view = LiveView(self._model)
+
+    def run(self, interrupted: Callable[[], bool]) -> None:
         """Train until the budget is spent. However it ends, the newest weights are saved."""
         with contextlib.ExitStack() as stack:
-            for part in (self._logs, self._progress, self._validator):
+            for part in (self._progress, self._validator):
                 stack.callback(part.close)
             stack.callback(self._report)
             try:
-                self._watch(interrupted, render)
+                self._crew.start()
+                self._watch(interrupted)
             finally:
-                self._workers.stop()
+                if self._view:
+                    self._view.close()
+                self._crew.stop()
                 self._model.stop_clock()
                 self._run.save(self._model.checkpoint())
-            if self._workers.failure:
-                raise self._workers.failure
             if self._config.validate_every:
                 self._validate_last(interrupted)
 
-    def _watch(self, interrupted: Callable[[], bool], render: bool) -> None:
-        with contextlib.ExitStack() as stack:
-            view = None
-            if render:
-                from mario_a3c.training.live_view import LiveView
-
-                view = stack.enter_context(contextlib.closing(LiveView(self._model)))
-            while self._workers.running and not interrupted():
-                if view and view.is_open:
-                    view.tick()
-                    if not view.is_open:
-                        self._progress.say("The window is closed; training goes on.")
-                else:
-                    time.sleep(_NAP_SECONDS)
-                self._do_chores()
+    def _watch(self, interrupted: Callable[[], bool]) -> None:
+        while self._model.progress < 1 and not interrupted():
+            if self._view and self._view.is_open:
+                self._view.tick()
+                if not self._view.is_open:
+                    self._progress.say("The window is closed; training goes on.")
+            else:
+                time.sleep(_NAP_SECONDS)
+            self._do_chores()
 
     def _do_chores(self) -> None:
         now, every = time.monotonic(), self._config.validate_every
         self._take_verdict()
         if self._model.progress >= 1:
             return  # the last report waits for the last validation
+        self._crew.inspect()
         if now - self._reported_at >= _SECONDS_BETWEEN_REPORTS:
             self._report()
         if now - self._saved_at >= self._config.checkpoint_seconds:
@@ -81,17 +94,20 @@ class Supervisor:
 
     def _report(self) -> None:
         self._reported_at = time.monotonic()
-        self._tally.add(self._workers.take_reports())
+        self._tally.add(self._crew.take_reports())
         if not self._tally.has_news:
             return
         row, by_worker, episodes = self._tally.close_interval(self._model.seconds)
-        row |= self._validation | {
+        row |= self._validation | self._model.dropped
+        row |= {
             "learning_rate": self._config.learning_rate * self._model.rate_share,
-            "rejected_updates": self._model.rejected_updates,
+            "replaced_workers": self._crew.replaced,
         }
         self._validation = {}
         self._logs.write(row, by_worker, episodes)
         self._progress.show(row, self._model.progress)
+        for warning in self._alarms.warnings(row):
+            self._progress.warn(warning)
 
     def _start_validation(self) -> None:
         checkpoint = self._model.checkpoint()

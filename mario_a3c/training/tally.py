@@ -1,5 +1,6 @@
 """Sums up the workers' reports into the rows of metrics.jsonl."""
 
+import math
 from collections import defaultdict, deque
 from statistics import fmean
 
@@ -13,7 +14,8 @@ def _mean_metrics(reports: list[Report]) -> dict[str, float]:
     values = defaultdict(list)
     for report in reports:
         for name, value in report.metrics.items():
-            values[name].append(value)
+            if math.isfinite(value):  # those of a dropped update are not
+                values[name].append(value)
     return {name: fmean(numbers) for name, numbers in values.items()}
 
 

@@ -3,56 +3,95 @@
 import contextlib
 import dataclasses
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
 from pathlib import Path
 
 from mario_a3c.config import Config
 from mario_a3c.envs.episodes import episode_means
+from mario_a3c.errors import describe_error
 from mario_a3c.playback.agent import PROTOCOL_NOOPS, Brain
 from mario_a3c.playback.evaluation import VALIDATION, Arena
 from mario_a3c.playback.recording import film
 from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.storage.atomic import WriteError
+from mario_a3c.training.clock import AwakeClock
 
 Verdict = tuple[Checkpoint, dict[str, float]]
 
+_START_SECONDS = 30  # more for the first step, which waits for its environments and its graph
+_JOIN_SECONDS = 2.0
+
+
+class _Validation(threading.Thread):
+    def __init__(self, checkpoint: Checkpoint, brain: Brain, videos: Path | None) -> None:
+        super().__init__(name="validator", daemon=True)  # a daemon, because it may hang
+        self.checkpoint, self._brain, self._videos = checkpoint, brain, videos
+        self._clock = AwakeClock(longest_gap=1.0)
+        self._heard_at = self._clock.read() + _START_SECONDS
+        self.is_cancelled = False
+        self.means: dict[str, float] = {}
+        self.error: BaseException | None = None
+
+    @property
+    def silence(self) -> float:
+        return self._clock.read() - self._heard_at
+
+    def run(self) -> None:
+        try:
+            self._validate()
+        except BaseException as error:
+            self.error = error
+
+    def _check_in(self) -> bool:
+        self._heard_at = self._clock.read()
+        return self.is_cancelled
+
+    def _validate(self) -> None:
+        # Training's cut-offs stay on: an agent that stands still would cost more than the training.
+        config: Config = dataclasses.replace(self.checkpoint.config, sticky=0, noops=PROTOCOL_NOOPS)
+        self._brain.update(self.checkpoint)
+        with contextlib.closing(Arena(config, config.validate_episodes)) as arena:
+            played = arena.play(self._brain, config.seed, VALIDATION, cancelled=self._check_in)
+            self.means = episode_means(list(played))
+        if self._videos and not self.is_cancelled:
+            self._heard_at += _START_SECONDS
+            path = self._videos / f"step-{self.checkpoint.step:012}.mp4"
+            film(self._brain, config, path, seed=config.seed, cancelled=self._check_in)
+
 
 class Validator:
-    def __init__(self, start: Checkpoint, videos: Path | None) -> None:
-        # Training's cut-offs stay on: an agent that stands still would cost more than the training.
-        self._config: Config = dataclasses.replace(start.config, sticky=0, noops=PROTOCOL_NOOPS)
-        self._brain, self._videos = Brain(start), videos
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="validator")
-        self._cancelled = threading.Event()
-        self._job: Future[Verdict | None] | None = None
+    """A validation that fails or hangs is reported and skipped, and training goes on."""
+
+    def __init__(self, start: Checkpoint, videos: Path | None, warn: Callable[[str], None]) -> None:
+        self._brain, self._videos, self._warn = Brain(start), videos, warn
+        self._hang_seconds = start.config.hang_seconds
+        self._job: _Validation | None = None
 
     @property
     def busy(self) -> bool:
         return self._job is not None
 
     def start(self, checkpoint: Checkpoint) -> None:
-        self._job = self._thread.submit(self._validate, checkpoint)
+        self._job = _Validation(checkpoint, self._brain, self._videos)
+        self._job.start()
 
     def take_verdict(self) -> Verdict | None:
-        """Return the scored checkpoint and its episodes' means, once they are ready."""
-        if self._job is None or not self._job.done():
+        """Return the scored checkpoint and its episodes' means, once ready. Call this often."""
+        job = self._job
+        if job is None or (job.is_alive() and job.silence < self._hang_seconds):
             return None
-        job, self._job = self._job, None
-        return job.result()
+        self._job, job.is_cancelled = None, True
+        if isinstance(job.error, WriteError):
+            raise job.error
+        if job.is_alive() or job.error:
+            trouble = f"failed: {describe_error(job.error)}" if job.error else "hung"
+            self._warn(f"the validation of step {job.checkpoint.step:,} {trouble}; skipping it")
+            return None
+        ranking = ("flag_rate", "mean_distance") if "flag_rate" in job.means else ("mean_return",)
+        score = [job.means[name] for name in ranking]
+        return dataclasses.replace(job.checkpoint, score=score), job.means
 
     def close(self) -> None:
-        self._cancelled.set()
-        self._thread.shutdown()
-
-    def _validate(self, checkpoint: Checkpoint) -> Verdict | None:
-        config, cancelled = self._config, self._cancelled.is_set
-        self._brain.update(checkpoint)
-        with contextlib.closing(Arena(config, config.validate_episodes)) as arena:
-            episodes = list(arena.play(self._brain, config.seed, VALIDATION, cancelled=cancelled))
-        if cancelled():
-            return None
-        if self._videos:
-            path = self._videos / f"step-{checkpoint.step:012}.mp4"
-            film(self._brain, config, path, seed=config.seed, cancelled=cancelled)
-        means = episode_means(episodes)
-        ranking = ("flag_rate", "mean_distance") if "flag_rate" in means else ("mean_return",)
-        return dataclasses.replace(checkpoint, score=[means[name] for name in ranking]), means
+        if self._job:
+            self._job.is_cancelled = True
+            self._job.join(_JOIN_SECONDS)

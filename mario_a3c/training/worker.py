@@ -1,6 +1,7 @@
 """The A3C loop: pull weights, play, compute gradients, push them."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Generator, Sequence
 from typing import NamedTuple, Protocol
 
 import gymnasium as gym
@@ -12,6 +13,7 @@ from mario_a3c.agent.learner import Learner
 from mario_a3c.agent.policy import Policy
 from mario_a3c.config import Config
 from mario_a3c.envs.episodes import Episode
+from mario_a3c.envs.factory import build_env
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.runtime import Tensor
 
@@ -22,6 +24,8 @@ class Model(Protocol):
     def pull(self, name: str) -> Tensor: ...
 
     def push(self, name: str, gradient: Tensor) -> float: ...
+
+    def reject(self, what: str) -> None: ...
 
     def merge_bonus(self, moments: Moments) -> Moments: ...
 
@@ -53,6 +57,9 @@ class Worker:
         self._policy.load(self._model.pull("policy"))
         reuses = self._config.algo == "appo"
         rollout, episodes = self._actor.collect(self._config.rollout, keep_activations=not reuses)
+        if rollout.not_finite:
+            self._model.reject(rollout.not_finite)
+            return Report(self._index, self._model.count(0), {}, [])
         rewards, metrics = self._rewards(rollout)
         for batch in self._learner.batches(rollout, rewards):
             if reuses:  # the clipped ratio allows for newer weights
@@ -74,3 +81,14 @@ class Worker:
         intrinsic = self._curiosity.reward(bonus, moments)
         metrics["intrinsic_reward"] = float(intrinsic.mean())
         return rollout.rewards + intrinsic, metrics
+
+
+def rollouts(
+    config: Config, index: int, model: Model, first_step: int
+) -> Generator[Report, None, None]:
+    """Build a worker and its environments here, and train for as long as it is asked to."""
+    with contextlib.ExitStack() as stack:
+        envs = [stack.enter_context(build_env(config)) for _ in range(config.envs_per_thread)]
+        worker = Worker(config, index, envs, model, first_step)
+        while True:
+            yield worker.train_on_rollout()

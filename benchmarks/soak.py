@@ -1,0 +1,66 @@
+"""Runs the hour-long `whole-game` experiment, and watches its memory and its speed.
+
+Run it on an idle machine. Shared machines drift, so a fixed loop is timed throughout as well.
+"""
+
+import argparse
+import subprocess
+import time
+from statistics import median
+
+import harness
+import learning
+import psutil
+
+from mario_a3c.storage.jsonl import read_rows
+
+_SAMPLE_SECONDS = 5
+_PERIODS = 6  # the first is the warm-up
+
+
+def reference_speed() -> float:
+    """Return how often a second of processor time runs a fixed loop."""
+    start = time.thread_time()
+    sum(number * number for number in range(100_000))
+    return 1 / (time.thread_time() - start)
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    run, flags = learning.run_of("whole-game", seed=0)
+    if run.path.exists():
+        raise SystemExit(f"a soak is one unbroken run; move {run.path} away first")
+    command = [*harness.COMMAND, "train", "--run-dir", str(run.path), *flags]
+    samples = []
+    with subprocess.Popen(command) as process:
+        trainer = psutil.Process(process.pid)
+        while process.poll() is None:
+            samples.append((trainer.memory_info().rss / 2**20, reference_speed()))
+            time.sleep(_SAMPLE_SECONDS)
+    if process.returncode:
+        raise SystemExit("training failed")
+
+    rows, periods = list(read_rows(run.metrics)), []
+    for number in range(_PERIODS):
+        some_rows, some_samples = (
+            series[len(series) * number // _PERIODS : len(series) * (number + 1) // _PERIODS]
+            for series in (rows, samples)
+        )
+        first, last = dict(some_rows[0]), dict(some_rows[-1])
+        period = {
+            "until_minute": last["seconds"] / 60,
+            "megabytes": median(sample[0] for sample in some_samples),
+            "steps_per_second": (last["step"] - first["step"])
+            / (last["seconds"] - first["seconds"]),
+            "reference_loops_per_second": median(sample[1] for sample in some_samples),
+        }
+        periods.append({name: round(value, 1) for name, value in period.items()})
+        print(periods[-1])
+    growth = periods[-1]["megabytes"] / periods[1]["megabytes"] - 1
+    print(f"memory grew {growth:.1%} after the warm-up")
+    results = {"command": " ".join(["mario-a3c train", *flags]), "periods": periods}
+    harness.save(harness.RESULTS / "soak.json", {"machine": harness.machine(), **results})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+"""Plain-word warnings about a run that goes on, but has stopped learning well."""
+
+from collections import Counter
+
+_COLLAPSED_ENTROPY = 0.05  # the policy takes one action about 99 times in 100
+_VANISHED_SHARE = 0.01  # of the most that curiosity has paid
+_REPORTS_IN_A_ROW = 3
+
+_SAID_AT_ONCE = {
+    "rejected_updates": "an update was dropped, because a reward, an observation or a gradient "
+    "was not finite; rejected_updates in the metrics counts them",
+}
+_SAID_IF_LASTING = {
+    "entropy": "the policy's entropy has collapsed: it nearly always takes the same action in "
+    "the same place, and no longer explores. If it does not play well yet, raise "
+    "--entropy-weight or lower --learning-rate",
+    "intrinsic_reward": "the curiosity reward has vanished: nothing surprises the agent any more, "
+    "so curiosity no longer moves it. Try --curiosity icm-episodic or a lower "
+    "--curiosity-learning-rate",
+}
+
+
+class Alarms:
+    """Each warning is given once."""
+
+    def __init__(self, curiosity_weight: float) -> None:
+        self._pays_curiosity = curiosity_weight > 0
+        self._most_paid = 0.0
+        self._streaks: Counter[str] = Counter()
+        self._unsaid = _SAID_AT_ONCE | _SAID_IF_LASTING
+
+    def warnings(self, row: dict[str, float]) -> list[str]:
+        """Take the next row of metrics."""
+        paid = row.get("intrinsic_reward") if self._pays_curiosity else None
+        self._most_paid = max(self._most_paid, paid or 0.0)
+        troubles = {
+            "rejected_updates": row["rejected_updates"] > 0,
+            "entropy": row.get("entropy", 1.0) < _COLLAPSED_ENTROPY,
+            "intrinsic_reward": paid is not None and paid <= _VANISHED_SHARE * self._most_paid,
+        }
+        due = []
+        for name, is_present in troubles.items():
+            self._streaks[name] = self._streaks[name] + 1 if is_present else 0
+            needed = 1 if name in _SAID_AT_ONCE else _REPORTS_IN_A_ROW
+            if self._streaks[name] >= needed and name in self._unsaid:
+                due.append(self._unsaid.pop(name))
+        return due

@@ -1,0 +1,86 @@
+"""One worker's connection to the shared model, which keeps bad gradients out of it."""
+
+import math
+from collections import Counter
+from statistics import fmean
+
+from mario_a3c.config import Config
+from mario_a3c.errors import RunError
+from mario_a3c.maths.statistics import Moments
+from mario_a3c.runtime import Tensor
+from mario_a3c.training.shared_model import SharedModel
+
+_MOST_REJECTIONS_IN_A_ROW = 20
+_STALENESS_PER_WORKER = 8
+
+
+class DismissedError(Exception):
+    """The worker has been replaced, or the run is over."""
+
+
+class NotFiniteError(RunError):
+    """Numbers stay broken, so a new worker would not help."""
+
+
+class Link:
+    """A `worker.Model` that lives beside the shared model, wherever the worker does."""
+
+    def __init__(self, config: Config, model: SharedModel) -> None:
+        self._model = model
+        self._max_staleness = config.max_staleness or _STALENESS_PER_WORKER * config.threads
+        self._pulled_at: dict[str, int] = {}
+        self._staleness: list[int] = []
+        self._rejections_in_a_row: Counter[str] = Counter()
+        self.is_cut = False
+        self.awaits_a_core = False  # set by a back end that has yet to find room for the worker
+
+    def check(self) -> None:
+        """A hung thread cannot be killed, so it is turned away if it ever wakes."""
+        if self.is_cut:
+            raise DismissedError
+
+    def pull(self, name: str) -> Tensor:
+        self.check()
+        self._pulled_at[name] = self._model.updates[name]
+        return self._model.pull(name)
+
+    def push(self, name: str, gradient: Tensor) -> float:
+        self.check()
+        staleness = self._model.updates[name] - self._pulled_at[name]
+        if name == "policy":
+            self._staleness.append(staleness)
+        if staleness > self._max_staleness:
+            self._model.count_dropped("stale_updates")
+            return math.nan
+        norm = self._model.push(name, gradient)
+        if math.isfinite(norm):
+            self._rejections_in_a_row[name] = 0
+        else:
+            advice = "lower the learning rate, or scale the rewards down"
+            self._note_rejection(name, f"the {name} gradient", advice)
+        return norm
+
+    def reject(self, what: str) -> None:
+        self.check()
+        self._model.count_dropped("rejected_updates")
+        self._note_rejection("policy", f"the environment's {what}", "fix the environment")
+
+    def merge_bonus(self, moments: Moments) -> Moments:
+        self.check()
+        return self._model.merge_bonus(moments)
+
+    def count(self, steps: int) -> int:
+        self.check()
+        return self._model.count(steps)
+
+    def take_metrics(self) -> dict[str, float]:
+        staleness, self._staleness = self._staleness, []
+        return {"staleness": fmean(staleness)} if staleness else {}
+
+    def _note_rejection(self, name: str, culprit: str, advice: str) -> None:
+        self._rejections_in_a_row[name] += 1
+        if self._rejections_in_a_row[name] >= _MOST_REJECTIONS_IN_A_ROW:
+            raise NotFiniteError(
+                f"{culprit} was not finite in {_MOST_REJECTIONS_IN_A_ROW} updates in a row, "
+                f"none of which reached the weights; {advice}"
+            )

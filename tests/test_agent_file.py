@@ -1,0 +1,146 @@
+import contextlib
+import dataclasses
+import json
+import resource
+import subprocess
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from conftest import COMMAND
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mario_a3c import Config, load_agent
+from mario_a3c.errors import InputError
+from mario_a3c.storage import agent_file
+from mario_a3c.storage.agent_file import Checkpoint, read_checkpoint, write_checkpoint
+from mario_a3c.storage.shapes import expected_shapes
+from mario_a3c.training.shared_model import SharedModel
+from mario_a3c.training.start import first_checkpoint
+
+SMALL = Config(frame_size=14, hidden_size=1, lstm=False, curiosity="none")
+HUGE = Config(frame_size=256, hidden_size=2048, envs_per_thread=1)
+
+
+def blank(config):
+    shapes = expected_shapes(config, 7, with_optimizer=False)
+    return Checkpoint(config, {name: np.ones(shape, np.float32) for name, shape in shapes.items()})
+
+
+def describe(checkpoint, **changes):
+    fields = {"format_version": 1, "config": dataclasses.asdict(checkpoint.config), "step": 0}
+    return json.dumps(fields | {"seconds": 0, "bonus_moments": [0, 0, 0], "score": []} | changes)
+
+
+def write_signed(path, description, tensors):
+    """Write a file whose checksum is right, whatever it holds."""
+    metadata = {"mario-a3c": description, "sha256": agent_file._checksum(description, tensors)}
+    safetensors.numpy.save_file(tensors, path, metadata)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"frame_size": 17, "frame_stack": 3},
+        {"lstm": False, "curiosity": "pixels", "paper_icm": True},
+        {"curiosity": "icm-episodic", "paper_icm": True},
+    ],
+)
+def test_the_expected_shapes_are_those_of_the_real_networks(settings):
+    config = Config(hidden_size=5, **settings)
+    tensors = SharedModel(first_checkpoint(config, 3, None)).checkpoint().tensors
+    shapes = {name: tensor.shape for name, tensor in tensors.items()}
+    assert shapes == expected_shapes(config, 3, with_optimizer=True)
+
+
+@given(st.floats(0, 1, exclude_max=True), st.integers(1, 255), st.booleans())
+def test_a_changed_or_cut_agent_file_is_refused(tmp_path_factory, place, flip, cut):
+    path = tmp_path_factory.mktemp("agent") / "agent.safetensors"
+    write_checkpoint(path, blank(SMALL))
+    data = bytearray(path.read_bytes())
+    index = int(place**4 * len(data))  # mostly in the header
+    data[index] ^= flip
+    path.write_bytes(data[:index] if cut else data)
+    with pytest.raises(agent_file.DamagedAgentError):
+        read_checkpoint(path)
+
+
+_ANY_JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(), inner, max_size=3),
+    max_leaves=5,
+)
+
+
+@given(st.sampled_from(list(json.loads(describe(blank(SMALL))))), _ANY_JSON)
+def test_any_metadata_gives_a_usable_agent_or_a_clear_error(tmp_path_factory, field, value):
+    path, checkpoint = tmp_path_factory.mktemp("agent") / "agent", blank(SMALL)
+    write_signed(path, describe(checkpoint, **{field: value}), checkpoint.tensors)
+    with contextlib.suppress(InputError):
+        read = read_checkpoint(path)
+        assert read.config == SMALL and read.step >= 0 and read.bonus_moments.scale > 0
+        assert all(isinstance(number, float) for number in read.score)
+
+
+@pytest.mark.parametrize(
+    ("bias", "cause"),
+    [
+        (np.ones(6, np.float32), "do not fit"),
+        (np.ones(7, np.float64), "wrong type"),
+        (np.full(7, np.nan, np.float32), "not finite"),
+    ],
+)
+def test_unusable_weights_are_refused(bias, cause, tmp_path):
+    checkpoint = blank(SMALL)
+    checkpoint.tensors["policy/actor/bias"] = bias
+    write_checkpoint(tmp_path / "agent", checkpoint)
+    with pytest.raises(InputError, match=cause):
+        load_agent(tmp_path / "agent")
+
+
+def write_sparse(path, description, name, count):
+    """Write a well-formed file with one vast tensor, which takes no room on disk."""
+    tensor = {"dtype": "F32", "shape": [count], "data_offsets": [0, 4 * count]}
+    header = json.dumps({"__metadata__": {"mario-a3c": description}, name: tensor}).encode()
+    with path.open("wb") as file:
+        file.write(len(header).to_bytes(8, "little") + header)
+        file.truncate(file.tell() + 4 * count)
+
+
+def test_foreign_newer_and_absurd_files_are_refused_at_once_under_a_memory_cap(tmp_path):
+    small = blank(SMALL)
+    safetensors.numpy.save_file(small.tensors, tmp_path / "foreign")
+    write_signed(tmp_path / "newer", describe(small, format_version=2), small.tensors)
+    write_signed(tmp_path / "huge-network", describe(Checkpoint(HUGE, {})), small.tensors)
+    write_signed(tmp_path / "deep", "[" * 100_000, small.tensors)
+    write_sparse(tmp_path / "huge-tensor", describe(small), "policy/actor/bias", 2**30)
+    (tmp_path / "huge-header").write_bytes((2**40).to_bytes(8, "little") + b"{}")
+    causes = {"newer": "upgrade", "huge-network": "do not fit", "huge-tensor": "do not fit"}
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))
+
+    for path in tmp_path.iterdir():
+        result = subprocess.run(
+            [*COMMAND, "eval", path], capture_output=True, text=True, timeout=10, preexec_fn=cap
+        )
+        assert result.returncode == 2 and result.stderr.count("\n") == 1, result.stderr
+        assert causes.get(path.name, "not a mario-a3c agent") in result.stderr
+
+
+@pytest.mark.parametrize("verb", [["eval"], ["train", "--load"]])
+def test_an_agent_file_cannot_make_us_import_a_module(verb, cli, tmp_path, monkeypatch):
+    (tmp_path / "planted.py").write_text("open('imported', 'w').close()")
+    monkeypatch.syspath_prepend(tmp_path)
+    write_checkpoint(tmp_path / "agent", blank(dataclasses.replace(SMALL, env="planted:Game-v0")))
+    status, _, errors = cli(*verb, "agent")
+    assert status == 2 and "unknown env" in errors and not (tmp_path / "imported").exists()
+
+
+def test_a_resume_does_not_pass_over_a_newer_checkpoint(run_copy, cli):
+    small = blank(SMALL)
+    path = run_copy / "checkpoints/step-000000000500.safetensors"
+    write_signed(path, describe(small, format_version=2), small.tensors)
+    status, _, errors = cli("train", "--run-dir", run_copy, "--steps", 600)
+    assert status == 2 and "upgrade" in errors
