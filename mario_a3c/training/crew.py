@@ -22,7 +22,7 @@ _MOST_REPLACEMENTS, _FORGIVEN_SECONDS = 3, 3600
 # A first rollout may have to compile the console, and workers take turns to trace their graphs.
 _START_SECONDS, _START_SECONDS_PER_WORKER = 30, 5
 _PATIENCE_FOR_A_CORE = 15
-_JOIN_SECONDS = 4.0
+_FINISH_SECONDS, _LEAVE_SECONDS = 3.5, 0.5
 
 
 class _Shift(threading.Thread):
@@ -72,11 +72,10 @@ class Crew:
     def stop(self) -> None:
         """Give the rollouts under way a moment to finish. After this, the model stays as it is."""
         self._stopping.set()
-        deadline = time.monotonic() + _JOIN_SECONDS
+        _join([shift for shift in self._shifts if shift.has_reported], _FINISH_SECONDS)
         for shift in self._shifts:
-            if shift.has_reported:
-                shift.join(max(0.0, deadline - time.monotonic()))
             shift.link.is_cut = True
+        _join(self._shifts, _LEAVE_SECONDS)
 
     def _begin(self, index: int) -> _Shift:
         shift = _Shift(index, Link(self._config, self._model), self._work)
@@ -122,6 +121,12 @@ class Crew:
         self.replaced += 1
         self._warn(f"worker {shift.index} {trouble}; replacing it")
         self._shifts[shift.index] = self._begin(shift.index)
+
+
+def _join(shifts: list[_Shift], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    for shift in shifts:
+        shift.join(max(0.0, deadline - time.monotonic()))
 
 
 def _describe_silence(shift: _Shift, seconds: float) -> str:

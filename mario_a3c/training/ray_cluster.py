@@ -19,8 +19,12 @@ from mario_a3c.errors import InputError, RunError, describe_error
 _CONNECT_SECONDS = 5
 _STORE_BYTES, _STORE_BYTES_PER_WORKER = 2**28, 2**25
 
-_QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1"}
-PRIVATE_ENVIRONMENT = _QUIET | {
+_ENVIRONMENT = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # it prints a stack trace on SIGTERM
+    "RAY_ENABLE_AUTO_CONNECT": "0",  # or a late call would start a new Ray, with its own defaults
+}
+PRIVATE_ENVIRONMENT = _ENVIRONMENT | {
     # Despite its name, this keeps Ray on loopback on every system. Without it, Ray listens on all
     # addresses and finds its own by aiming a socket at a public one.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
@@ -58,7 +62,7 @@ def check_ray(config: Config, address: str | None) -> None:
 @contextlib.contextmanager
 def connected(config: Config, address: str | None) -> Iterator[None]:
     """A Ray that the calling program has already joined is used, and left running."""
-    with mock.patch.dict(os.environ, _QUIET if address else PRIVATE_ENVIRONMENT):
+    with mock.patch.dict(os.environ, _ENVIRONMENT if address else PRIVATE_ENVIRONMENT):
         import ray
 
         if ray.is_initialized():

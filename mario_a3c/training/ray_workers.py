@@ -39,7 +39,7 @@ def remote_rollouts(
             method, arguments = _result(actor.exchange.remote(answer), link)
         raise RunError(arguments[0])
     finally:
-        if ray.is_initialized():  # or Ray would start itself anew, with its own defaults
+        if ray.is_initialized():
             ray.kill(actor)
 
 
@@ -50,5 +50,5 @@ def _result(reference: Any, link: Link) -> Any:
             return ray.get(reference, timeout=_POLL_SECONDS)
         except ray.exceptions.GetTimeoutError:
             continue
-        except ray.exceptions.RayActorError as error:
+        except (ray.exceptions.RayActorError, ray.exceptions.ObjectLostError) as error:
             raise RunError(f"its process or its node is gone ({type(error).__name__})") from error
