@@ -7,12 +7,13 @@ import argparse
 import subprocess
 import time
 from statistics import median
+from typing import Any
 
 import harness
 import learning
 import psutil
 
-from mario_a3c.storage.jsonl import read_rows
+from mario_a3c.storage.jsonl import Row, read_rows
 
 _SAMPLE_SECONDS = 5
 _PERIODS = 6  # the first is the warm-up
@@ -23,6 +24,26 @@ def reference_speed() -> float:
     start = time.thread_time()
     sum(number * number for number in range(100_000))
     return 1 / (time.thread_time() - start)
+
+
+def _period(series: list[Any], number: int) -> list[Any]:
+    return series[len(series) * number // _PERIODS : len(series) * (number + 1) // _PERIODS]
+
+
+def summarize(rows: list[Row], samples: list[tuple[float, float]]) -> list[dict[str, float]]:
+    periods = []
+    for number in range(_PERIODS):
+        first, *_, last = _period(rows, number)
+        megabytes, references = zip(*_period(samples, number), strict=True)
+        steps, seconds = (last[name] - first[name] for name in ("step", "seconds"))
+        period = {
+            "until_minute": last["seconds"] / 60,
+            "megabytes": median(megabytes),
+            "steps_per_second": steps / seconds,
+            "reference_loops_per_second": median(references),
+        }
+        periods.append({name: round(value, 1) for name, value in period.items()})
+    return periods
 
 
 def main() -> None:
@@ -40,22 +61,8 @@ def main() -> None:
     if process.returncode:
         raise SystemExit("training failed")
 
-    rows, periods = list(read_rows(run.metrics)), []
-    for number in range(_PERIODS):
-        some_rows, some_samples = (
-            series[len(series) * number // _PERIODS : len(series) * (number + 1) // _PERIODS]
-            for series in (rows, samples)
-        )
-        first, last = dict(some_rows[0]), dict(some_rows[-1])
-        period = {
-            "until_minute": last["seconds"] / 60,
-            "megabytes": median(sample[0] for sample in some_samples),
-            "steps_per_second": (last["step"] - first["step"])
-            / (last["seconds"] - first["seconds"]),
-            "reference_loops_per_second": median(sample[1] for sample in some_samples),
-        }
-        periods.append({name: round(value, 1) for name, value in period.items()})
-        print(periods[-1])
+    periods = summarize(list(read_rows(run.metrics)), samples)
+    print(*periods, sep="\n")
     growth = periods[-1]["megabytes"] / periods[1]["megabytes"] - 1
     print(f"memory grew {growth:.1%} after the warm-up")
     results = {"command": " ".join(["mario-a3c train", *flags]), "periods": periods}

@@ -94,6 +94,16 @@ def test_a_run_moves_to_a_private_ray_survives_a_killed_worker_and_moves_back(
     assert status == 0 and f"from step {step:,}" in output and newest(run_copy).step == step + 20
 
 
+def test_a_signal_while_ray_starts_leaves_no_process(network, spawn):
+    process = spawn("train", "--backend", "ray", program=[*network, *COMMAND])
+    trainer = psutil.Process(process.pid)
+    wait_until(lambda: len(family(trainer)) > 6)
+    everyone = family(trainer)
+    process.terminate()
+    assert process.communicate(timeout=10)[1] == "" and process.returncode == 143
+    wait_until(lambda: all_gone(everyone), seconds=5)
+
+
 @pytest.fixture
 def cluster(network, monkeypatch):
     """Yield the head's address, and the process that the second node's others descend from."""

@@ -115,7 +115,7 @@ class Crew:
         if len(recent) >= _MOST_REPLACEMENTS:
             raise RunError(
                 f"worker {shift.index} {trouble}; it had been replaced {len(recent)} times, "
-                "so training has stopped"
+                "so training has stopped after a save"
             ) from shift.error
         self._failed_at[shift.index] = [*recent, now]
         self.replaced += 1

@@ -5,16 +5,15 @@ import importlib.util
 import logging
 import os
 import secrets
-import signal
 import socket
-import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
 from urllib.parse import urlsplit
 
 from mario_a3c.config import Config
 from mario_a3c.errors import InputError, RunError, describe_error
+from mario_a3c.training.signals import before_sudden_exit
 
 _CONNECT_SECONDS = 5
 _STORE_BYTES, _STORE_BYTES_PER_WORKER = 2**28, 2**25
@@ -68,12 +67,15 @@ def connected(config: Config, address: str | None) -> Iterator[None]:
         if ray.is_initialized():
             yield
             return
-        try:
-            with _keeping_sigterm(), contextlib.nullcontext() if address else kept_private():
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(before_sudden_exit(_killer_of_new_processes()))
+            stack.callback(ray.shutdown)
+            with (
+                mock.patch("ray._private.utils.set_sigterm_handler"),  # signals stay ours
+                contextlib.nullcontext() if address else kept_private(),
+            ):
                 _init(ray, config, address)
             yield
-        finally:
-            ray.shutdown()
 
 
 def _init(ray: Any, config: Config, address: str | None) -> None:
@@ -104,12 +106,16 @@ def kept_private() -> Iterator[None]:
         yield
 
 
-@contextlib.contextmanager
-def _keeping_sigterm() -> Iterator[None]:
-    """`ray.init` installs a handler of its own."""
-    ours = signal.getsignal(signal.SIGTERM)
-    try:
-        yield
-    finally:
-        if threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGTERM, ours)
+def _killer_of_new_processes() -> Callable[[], None]:
+    """Ray's agents outlive a sudden exit by a minute, unless they are killed."""
+    import psutil
+
+    trainer = psutil.Process()
+    not_rays = set(trainer.children(recursive=True))
+
+    def kill() -> None:
+        for process in set(trainer.children(recursive=True)) - not_rays:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+
+    return kill

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import NoReturn
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_last_acts: list[Callable[[], None]] = []
 
 
 class Stopped(KeyboardInterrupt):
@@ -18,7 +18,18 @@ class Stopped(KeyboardInterrupt):
         self.exit_status = 128 + signal_number
 
 
+@contextlib.contextmanager
+def before_sudden_exit(act: Callable[[], None]) -> Iterator[None]:
+    _last_acts.append(act)
+    try:
+        yield
+    finally:
+        _last_acts.remove(act)
+
+
 def exit_at_once(number: int) -> NoReturn:
+    for act in _last_acts:
+        act()
     os._exit(128 + number)  # safe, because files are only ever replaced whole
 
 
@@ -31,7 +42,7 @@ def on_signals(handle: Callable[[int], None]) -> Iterator[None]:
     on_main_thread = threading.current_thread() is threading.main_thread()
     previous = {
         number: signal.signal(number, lambda number, _: handle(number))
-        for number in (STOP_SIGNALS if on_main_thread else ())
+        for number in ((signal.SIGINT, signal.SIGTERM) if on_main_thread else ())
     }
     try:
         yield
