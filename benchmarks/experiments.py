@@ -32,5 +32,6 @@ AS_SHIPPED = {f"{stage}-as-is": ("1-1-curious", stage) for stage in _TRANSFER_ST
 RANDOM = {
     "random": (None, "1-1"),
     "random-14": ("curious", "1-1"),
+    "whole-game-random": ("curious", "SuperMarioBros-v0"),
     **{f"{stage}-random": ("curious", stage) for stage in _TRANSFER_STAGES},
 }

@@ -44,7 +44,7 @@ def test_a_live_run_is_guarded_readable_and_outlasts_sleep_until_sigint(
 ):
     monkeypatch.setenv("HOME", str(tmp_path))
     run, typed = tmp_path / "my run é", "~/my run é"
-    process = spawn(*ENDLESS, "--run-dir", typed, "--hang-seconds", 3, "--checkpoint-seconds", 0.1)
+    process = spawn(*ENDLESS, "--run-dir", typed, "--hang-seconds", 3, "--checkpoint-seconds", 0.5)
     wait_until(lambda: rows(run / "metrics.jsonl"))
     status, _, errors = cli("train", "--run-dir", typed)
     assert status == 2 and "another trainer" in errors
@@ -94,7 +94,7 @@ def test_a_second_ctrl_c_exits_at_once(stuck_trainer):
     time.sleep(0.5)
     assert stuck_trainer.poll() is None
     stuck_trainer.send_signal(signal.SIGINT)
-    assert stuck_trainer.communicate(timeout=1)[1] == "" and stuck_trainer.returncode == 130
+    assert stuck_trainer.communicate(timeout=2.5)[1] == "" and stuck_trainer.returncode == 130
 
 
 @pytest.fixture

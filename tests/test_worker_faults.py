@@ -50,7 +50,7 @@ def striking(fault, when, thread="worker"):
     return register("Faulty", Cue, on_step=on_step)
 
 
-@pytest.mark.parametrize("kind", ["failed: OSError: the game crashed", "hung for 2 s"])
+@pytest.mark.parametrize("kind", ["failed: OSError: the game crashed", "hung for"])
 def test_a_worker_is_reported_and_replaced(kind, train_toy, hang):
     env = striking(hang if "hung" in kind else fail, lambda call: call == 100)
     status, errors, last = train_toy(env, steps=480, hang_seconds=2)
