@@ -33,6 +33,8 @@ def same_tensors(first, second):
 @pytest.mark.parametrize("algo", ["a3c", "appo"])
 def test_a_toy_task_is_learned_by_two_threads_and_still_solved_after_a_reload(algo):
     config = toy_config(register("Cue", Cue), steps=5000, threads=2, algo=algo, lstm=algo == "a3c")
+    if algo == "appo":  # at a constant rate, its many updates keep unsettling a solved task
+        config = dataclasses.replace(config, learning_rate=1e-3, schedule="polynomial")
     assert score(train(config, quiet=True)) > 0.95
 
 
