@@ -13,6 +13,7 @@ TRAINED = {
     "paper": f"--preset paper {_SHORT}",
     "episodic": f"--preset curious --surprise-power 0 {_SHORT}",
     "icm-episodic": f"--preset curious {_SHORT}",
+    "icm-episodic-features": f"--preset curious --novelty-in features {_SHORT}",
     "flag-curious": f"--preset curious --reward flag {_SHORT}",
     "flag-alone": f"--preset curious --reward flag --curiosity none {_SHORT}",
     "noise-icm": "--preset icm --noise 0.4",

@@ -97,6 +97,8 @@ class Config:
     forward_weight: float = _setting(0.2, "the forward model's share of ICM's loss", 0, 1)
     surprise_power: float = _setting(0.5, "icm-episodic: exponent on ICM's error; 0 leaves the "
                                      "episodic term alone", 0, 4)
+    novelty_in: str = _setting("pixels", "icm-episodic: where the distance to earlier frames is "
+                               "measured", "pixels", "features")
     icm_sees: str = _setting("motion", "what ICM's surprise is about: motion suits its inverse "
                              "model, and scenery suits ICM alone", "motion", "scenery")
     paper_icm: bool = _setting(False, "use the paper's ICM encoder and its unnormalised bonus")
@@ -104,8 +106,8 @@ class Config:
     checkpoint_seconds: float = _setting(60.0, "time between checkpoints", 0.1, 10**6)
     hang_seconds: float = _setting(60.0, "replace a worker whose rollout takes longer", 2, 10**6)
     keep_checkpoints: int = _setting(3, "newest checkpoints to keep beside the best", 2, 10**4)
-    validate_every: int = _setting(100_000, "steps between validations; 0 never", 0, 10**12)
-    validate_episodes: int = _setting(20, "episodes in a validation", 1, 10**4)
+    validate_every: int = _setting(250_000, "steps between validations; 0 never", 0, 10**12)
+    validate_episodes: int = _setting(60, "episodes in a validation", 1, 10**4)
     video: bool = _setting(False, "record a video at each validation")
     # fmt: on
 

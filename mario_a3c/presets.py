@@ -16,6 +16,8 @@ _REUSE = {
     "envs_per_thread": 16,
     "rollout": 32,
     "epochs": 2,
+    "validate_every": 100_000,
+    "validate_episodes": 20,
 }
 _NO_REWARD = {"reward": "none", "actions": "paper", "frame_skip": 6, "episode_steps": 1500}
 _CURIOUS = _REUSE | _NO_REWARD | {"curiosity_weight": 0.05, "gamma": 0.97, "entropy_weight": 0.005}

@@ -44,15 +44,15 @@ class Curiosity:
         valid = (~ended).astype(np.float32).ravel()
         rows = observations.reshape(-1, *observations.shape[2:])
         log_frequencies = np.log(np.exp(log_policy).mean((0, 1)) + 1e-8)
-        errors, gradient, metrics = self._study(rows, actions.ravel(), log_frequencies, valid)
-        bonus = self._bonus(errors.numpy(), observations, ended)
+        *judged, gradient, metrics = self._study(rows, actions.ravel(), log_frequencies, valid)
+        bonus = self._bonus(observations, ended, *judged)
         return Surprise(bonus, gradient, {name: float(value) for name, value in metrics.items()})
 
     def watch(self, before: np.ndarray, action: int, after: np.ndarray) -> float:
         """Return the bonus for one transition of one episode. Call `forget` between episodes."""
         observations = np.stack([before, after])
-        errors = self._watch(observations, np.array([action], np.int32))
-        return self._bonus(errors.numpy(), observations[:, None], np.array([[False]])).item()
+        judged = self._watch(observations, np.array([action], np.int32))
+        return self._bonus(observations[:, None], np.array([[False]]), *judged).item()
 
     def forget(self) -> None:
         self._memories.clear()
@@ -63,10 +63,15 @@ class Curiosity:
             bonus = np.minimum(bonus / moments.scale, _LARGEST_BONUS)
         return self._config.curiosity_weight * bonus
 
-    def _bonus(self, errors: np.ndarray, observations: np.ndarray, ended: np.ndarray) -> np.ndarray:
-        bonus = errors.reshape(ended.shape)
+    def _bonus(
+        self, observations: np.ndarray, ended: np.ndarray, features: Tensor, errors: Tensor
+    ) -> np.ndarray:
+        bonus = errors.numpy().reshape(ended.shape)
         if self._config.curiosity == "icm-episodic":
-            keys = pooled_frames(observations)
+            if self._config.novelty_in == "features":
+                keys = features.numpy().reshape(*observations.shape[:2], -1)
+            else:
+                keys = pooled_frames(observations)
             novelty = [
                 self._memories[env].novelty(keys[:, env], ended[:, env])
                 for env in range(ended.shape[1])
@@ -76,16 +81,17 @@ class Curiosity:
 
     def _errors(self, observations: Tensor, actions: Tensor) -> Tensor:
         # The action frequencies bear only on the inverse model, which this leaves out.
-        return self.predictor.predict(observations, actions, log_frequencies=0.0).errors
+        return self.predictor.predict(observations, actions, log_frequencies=0.0)[:2]
 
     def _errors_and_gradient(
         self, observations: Tensor, actions: Tensor, log_frequencies: Tensor, valid: Tensor
-    ) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+    ) -> tuple[Tensor, Tensor, Tensor, dict[str, Tensor]]:
         with tf.GradientTape() as tape:
             prediction = self.predictor.predict(observations, actions, log_frequencies)
             loss = masked_mean(prediction.loss, valid)
         metrics = {name: masked_mean(value, valid) for name, value in prediction.metrics.items()}
-        return prediction.errors, self.predictor.flat_gradient(tape, loss), metrics
+        gradient = self.predictor.flat_gradient(tape, loss)
+        return prediction.features, prediction.errors, gradient, metrics
 
 
 def build_curiosity(config: Config, action_count: int) -> Curiosity | None:

@@ -13,8 +13,9 @@ _MOTION_GAIN, _LARGEST_INPUT = 10.0, 3.0
 
 
 class Prediction(NamedTuple):
-    """Every tensor is [T * B]."""
+    """Every tensor is [T * B], except the features, which are [(T + 1) * B, D]."""
 
+    features: Tensor
     errors: Tensor
     loss: Tensor
     metrics: dict[str, Tensor]
@@ -114,7 +115,7 @@ class ICM(Predictor):
             "forward_loss": forward_loss,
         }
         loss = (1 - self._forward_weight) * inverse_loss + self._forward_weight * forward_loss
-        return Prediction(errors, loss, metrics)
+        return Prediction(features, errors, loss, metrics)
 
 
 class PixelPredictor(Predictor):
@@ -139,4 +140,4 @@ class PixelPredictor(Predictor):
         known = tf.concat([features, tf.one_hot(actions, self._action_count)], 1)
         errors = losses.prediction_error(before + self._change(self._hidden(known)), after)
         loss = errors / frames.shape[1]
-        return Prediction(errors, loss, {"forward_loss": loss})
+        return Prediction(frames, errors, loss, {"forward_loss": loss})
