@@ -1,5 +1,7 @@
 """Every learning experiment, by name."""
 
+from typing import NamedTuple
+
 _SHORT = "--steps 300k"  # the budget of every comparison on 1-1
 _TRANSFER_STAGES = ("1-2", "1-3")
 
@@ -24,15 +26,36 @@ TRAINED = {
         for name, load in (("tuned", " --load 1-1-curious"), ("scratch", ""))
     },
     "whole-game": "--preset curious --env SuperMarioBros-v0 --episode-steps 0 --minutes 60",
+    "cartpole": "--preset cartpole",
+    "pendulum": "--preset pendulum",
+    "mountain-car": "--preset mountain-car",
+    "mountain-car-incurious": "--preset mountain-car --curiosity none",
+    "walker": "--preset walker",
+    "breakout": "--preset breakout",
 }
 
-# A shipped agent and a stage.
-AS_SHIPPED = {f"{stage}-as-is": ("1-1-curious", stage) for stage in _TRANSFER_STAGES}
 
-# The uniform policy: the preset whose actions and frame skip it has, and a stage.
-RANDOM = {
+class Replay(NamedTuple):
+    agent: str
+    env: str | None = None
+    greedy: bool = False
+    sticky: float = 0.0
+
+
+AS_SHIPPED = {
+    **{f"{stage}-as-is": Replay("1-1-curious", stage) for stage in _TRANSFER_STAGES},
+    **{f"{agent}-greedy": Replay(agent, greedy=True) for agent in ("1-1", "1-1-curious")},
+    **{f"{agent}-sticky": Replay(agent, sticky=0.25) for agent in ("1-1", "1-1-curious")},
+}
+
+# The uniform policy: the preset whose actions and frame skip it has, and a stage if not its own.
+RANDOM: dict[str, tuple[str | None, str | None]] = {
     "random": (None, "1-1"),
     "random-14": ("curious", "1-1"),
     "whole-game-random": ("curious", "SuperMarioBros-v0"),
     **{f"{stage}-random": ("curious", stage) for stage in _TRANSFER_STAGES},
+    **{
+        f"{preset}-random": (preset, None)
+        for preset in ("cartpole", "pendulum", "mountain-car", "walker", "breakout")
+    },
 }

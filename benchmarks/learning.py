@@ -1,20 +1,21 @@
 """Trains each experiment, scores its best checkpoint by the protocol, and keeps the scores.
 
 It can be stopped at any time: finished results are skipped, and an unfinished run resumes.
-With no experiment named, it prints the table of the results that exist.
+With no experiment named, it prints the tables of the results that exist.
 """
 
 import argparse
 import json
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
 import harness
-from experiments import AS_SHIPPED, RANDOM, TRAINED
+from experiments import AS_SHIPPED, RANDOM, TRAINED, Replay
 
 from mario_a3c.config import layered
+from mario_a3c.envs.ids import parse_level
 from mario_a3c.playback.agent import Agent, prepare
 from mario_a3c.playback.evaluation import play_protocol, summarize
 from mario_a3c.presets import preset_settings
@@ -50,7 +51,9 @@ def _train(name: str, seed: int, untimed: bool) -> tuple[Checkpoint, dict[str, A
         "steps": rows[-1]["step"],
         "picked_step": best.step,
         **({} if marker.exists() else {"minutes": rows[-1]["seconds"] / 60}),
-        "training_episodes_by_last_stage": Counter(row["stage"] for row in read_rows(run.episodes)),
+        "training_episodes_by_last_stage": Counter(
+            row["stage"] for row in read_rows(run.episodes) if "stage" in row
+        ),
         "curve": [
             {key: round(value, 4) for key, value in row.items()} for row in rows[::-stride][::-1]
         ],
@@ -59,45 +62,59 @@ def _train(name: str, seed: int, untimed: bool) -> tuple[Checkpoint, dict[str, A
 
 def measure(name: str, seed: int, emulator: str, untimed: bool) -> dict[str, Any]:
     training: dict[str, Any] = {}
-    env = None
+    replay = AS_SHIPPED.get(name, Replay(name))
+    env = replay.env
     if name in RANDOM:
         preset, env = RANDOM[name]
         checkpoint = Checkpoint(layered(preset_settings(preset)), {})
     elif name in AS_SHIPPED:
-        agent, env = AS_SHIPPED[name]
-        checkpoint = find_checkpoint(agent)
+        checkpoint = find_checkpoint(replay.agent)
     else:
         checkpoint, training = _train(name, seed, untimed)
-    brain, config = prepare(Agent(checkpoint), env, emulator, sticky=0)
-    episodes = list(play_protocol(brain, config, EPISODES, EVALUATION_SEED, greedy=False))
+    is_mario = parse_level(checkpoint.config.env) is not None
+    brain, config = prepare(Agent(checkpoint), env, emulator if is_mario else None, replay.sticky)
+    episodes = list(play_protocol(brain, config, EPISODES, EVALUATION_SEED, replay.greedy))
     return {
         "experiment": name,
         "seed": seed,
         "machine": harness.machine(),
-        "scored_on": emulator,
+        "scored_on": emulator if is_mario else "gymnasium",
         **summarize(config.env, episodes),
         **training,
         "raw": episodes,
     }
 
 
-def print_table() -> None:
-    print("| Experiment | Seed | Flag rate | Mean distance | Steps | Minutes | Scored on |")
-    print("|---|---|---|---|---|---|---|")
+def _with_interval(result: dict[str, Any], key: str, style: str) -> str:
+    low, high = result[f"{key}_ci95"]
+    return f"{result[key]:{style}} ({low:{style}} to {high:{style}})"
+
+
+def _cells(result: dict[str, Any]) -> dict[str, str]:
+    cells = {"Experiment": result["experiment"], "Seed": str(result["seed"])}
+    if "flag_rate" in result:
+        cells["Flag rate"] = _with_interval(result, "flag_rate", ".0%")
+        cells["Mean distance"] = _with_interval(result, "mean_distance", ",.0f")
+    else:
+        cells["Mean return"] = _with_interval(result, "mean_return", ",.1f")
+        if result["env"] == "MountainCar-v0":  # only the goal ends it before its 200th step
+            goals = sum(episode["length"] < 200 for episode in result["raw"])
+            cells["Mean return"] += f"; goal {goals / len(result['raw']):.0%}"
+    cells["Steps"] = "{picked_step:,} of {steps:,}".format(**result) if "steps" in result else ""
+    cells["Minutes"] = f"{result['minutes']:.1f}" if "minutes" in result else ""
+    return cells | ({"Scored on": result["scored_on"]} if "flag_rate" in result else {})
+
+
+def print_tables() -> None:
+    tables = defaultdict(list)
     results = [json.loads(path.read_text()) for path in SCORES.glob("*.json")]
     for result in sorted(results, key=lambda r: (NAMES.index(r["experiment"]), r["seed"])):
-        cells = (
-            result["experiment"],
-            str(result["seed"]),
-            "{:.0%} ({:.0%} to {:.0%})".format(result["flag_rate"], *result["flag_rate_ci95"]),
-            "{:,.0f} ({:,.0f} to {:,.0f})".format(
-                result["mean_distance"], *result["mean_distance_ci95"]
-            ),
-            "{picked_step:,} of {steps:,}".format(**result) if "steps" in result else "",
-            f"{result['minutes']:.1f}" if "minutes" in result else "",
-            result["scored_on"],
-        )
-        print("|", " | ".join(cells), "|")
+        cells = _cells(result)
+        tables[tuple(cells)].append(cells.values())
+    for titles, rows in tables.items():
+        for row in (titles, ["---"] * len(titles), *rows):
+            print("|", " | ".join(row), "|")
+        print()
 
 
 def main() -> None:
@@ -115,9 +132,9 @@ def main() -> None:
         for seed in options.seeds:
             path = SCORES / f"{name}-{seed}.json"
             scored_on = json.loads(path.read_text())["scored_on"] if path.exists() else None
-            if scored_on not in (options.emulator, "nes-py"):
+            if scored_on not in (options.emulator, "nes-py", "gymnasium"):
                 harness.save(path, measure(name, seed, options.emulator, options.untimed))
-    print_table()
+    print_tables()
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import Any
 os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # as the command sets it
 
 from mario_a3c.config import Config
-from mario_a3c.envs.factory import action_names, build_env
+from mario_a3c.envs.factory import build_env, env_spaces
 from mario_a3c.training.link import Link
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.start import first_checkpoint
@@ -24,7 +24,7 @@ def main() -> None:
     options = parser.parse_args()
 
     config = Config(envs_per_thread=options.envs_per_thread, rollout=options.rollout)
-    model = SharedModel(first_checkpoint(config, len(action_names(config)), None))
+    model = SharedModel(first_checkpoint(config, env_spaces(config), None))
     envs: list[Any] = [build_env(config) for _ in range(config.envs_per_thread)]
     worker: Any = Worker(config, 0, envs, Link(config, model))
     worker.train_on_rollout()  # traces the graphs
@@ -45,7 +45,7 @@ def main() -> None:
         time_calls(env.unwrapped.nes, "advance", "console")
     time_calls(worker._actor, "_step_envs", "rules and wrappers")
     time_calls(worker._policy, "decide", "acting")
-    time_calls(worker._learner, "gradient", "policy gradient")
+    time_calls(worker._learner, "gradients", "policy gradient")
     time_calls(worker._curiosity, "study", "curiosity reward and gradient")
     time_calls(model, "push", "optimiser")
 

@@ -4,6 +4,7 @@ The names in `__all__` are public. Everything else in the package is internal.
 """
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["Config", "evaluate", "load_agent", "make_env", "record", "train"]
+
+# The window and many environments use pygame, which would print a greeting and take over SIGTERM.
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
 
 # Imported on first use, so that `--help` does not wait for NumPy or TensorFlow.
 _HOMES = {

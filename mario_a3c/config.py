@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c.errors import InputError, nearest_hint
+from mario_a3c.layers import READERS, layers_text
 
 DEFAULT_STEPS = 1_500_000
 MAX_THREADS = 256
 MAX_ENVIRONMENTS = 4096
 MAX_ACTIONS = 4096
+MAX_VECTOR = 16_384
 MAX_ROLLOUT_BYTES = 2**28
 
 _MULTIPLIERS = {"k": 1e3, "m": 1e6}
@@ -45,7 +47,7 @@ class Config:
     """The settings of a training run. Bad values raise a ValueError that names them."""
 
     # fmt: off
-    env: str = _setting("SuperMarioBros-1-1-v0", "a stage such as 1-1, or a Gymnasium id")
+    env: str = _setting("SuperMarioBros-1-1-v0", "a stage such as 1-1, or any Gymnasium id")
     emulator: str = _setting("builtin", "the NES that runs the game", "builtin", "nes-py")
     steps: int = _setting(0, "agent steps for the whole run; 1.5M if neither this nor minutes "
                           "is set", 0, 10**12)
@@ -57,24 +59,34 @@ class Config:
     device: str = _setting("cpu", "where the networks run", "cpu", "gpu")
 
     reward: str = _setting("game", "what the game pays", "game", "flag", "none")
-    actions: str = _setting("simple", "the button combinations on offer",
+    reward_scale: float = _setting(1.0, "multiplies that reward for learning, but not in scores",
+                                   1e-9, 10**6)
+    actions: str = _setting("simple", "the NES button combinations on offer",
                             "right-only", "simple", "complex", "paper", fixed=True)
     frame_skip: int = _setting(4, "frames that an action is held for", 1, 60, fixed=True)
     frame_size: int = _setting(42, "side of the frame that the agent sees", 14, 256, fixed=True)
     frame_stack: int = _setting(4, "frames in an observation", 1, 16, fixed=True)
-    noops: int = _setting(30, "most no-op frames before a training episode", 0, 600)
+    noops: int = _setting(30, "most no-op frames before a console's training episode", 0, 600)
     sticky: float = _setting(0.0, "chance that the last action is repeated", 0, 1)
     noise: float = _setting(0.0, "share of the agent's view that is filled with static", 0, 1)
     episode_steps: int = _setting(0, "cut training episodes at this length; 0 never", 0, 10**9)
     stall_steps: int = _setting(150, "with game reward, cut a training episode after so many "
                                 "steps without progress; 0 never", 0, 10**9)
 
-    lstm: bool = _setting(True, "use an LSTM, or else a dense layer", fixed=True)
+    conv_layers: str = _setting("32x3x2,32x3x2,32x3x2,32x3x2", "for images: each convolution's "
+                                "filters x kernel x stride", fixed=True)
+    dense_layers: str = _setting("", "sizes of the encoder's dense layers, such as 128,64; if "
+                                 "empty, vectors get one of hidden_size", fixed=True)
+    lstm: bool = _setting(True, "after the encoder, use an LSTM, or else a dense layer", fixed=True)
     hidden_size: int = _setting(256, "units in that layer", 1, 2048, fixed=True)
+    separate_critic: bool = _setting(False, "give the critic a network of its own", fixed=True)
 
     algo: str = _setting("a3c", "a3c learns from a rollout once; appo reuses it", "a3c", "appo")
     rollout: int = _setting(10, "steps in each environment between updates", 1, 512)
-    learning_rate: float = _setting(1e-3, "Adam's step size for the policy", 0, 1)
+    optimizer: str = _setting("adam", "for every network", "adam", "rmsprop")
+    learning_rate: float = _setting(1e-3, "step size for the policy", 0, 1)
+    critic_learning_rate: float = _setting(0.0, "step size for a separate critic; 0 is the "
+                                           "policy's", 0, 1)
     schedule: str = _setting("polynomial", "how learning rates change over the run",
                              "constant", "polynomial")
     schedule_power: float = _setting(1.0, "exponent of the polynomial decay to zero", 0, 10)
@@ -93,7 +105,7 @@ class Config:
     curiosity: str = _setting("icm", "the intrinsic reward",
                               "icm", "icm-episodic", "pixels", "none")
     curiosity_weight: float = _setting(0.01, "scale of the intrinsic reward", 0, 100)
-    curiosity_learning_rate: float = _setting(2e-3, "Adam's step size for curiosity", 0, 1)
+    curiosity_learning_rate: float = _setting(2e-3, "step size for curiosity", 0, 1)
     forward_weight: float = _setting(0.2, "the forward model's share of ICM's loss", 0, 1)
     surprise_power: float = _setting(0.5, "icm-episodic: exponent on ICM's error; 0 leaves the "
                                      "episodic term alone", 0, 4)
@@ -118,7 +130,13 @@ class Config:
             object.__setattr__(self, "steps", DEFAULT_STEPS)
         self._check_combinations()
 
+    @property
+    def frame_shape(self) -> tuple[int, int, int]:
+        return self.frame_size, self.frame_size, self.frame_stack
+
     def _check_combinations(self) -> None:
+        if self.critic_learning_rate and not self.separate_critic:
+            raise InputError("critic_learning_rate needs separate_critic")
         if self.reward == "none" and self.curiosity == "none":
             raise InputError("reward and curiosity are both 'none': there is nothing to learn from")
         if self.video and not self.validate_every:
@@ -126,7 +144,7 @@ class Config:
         if self.threads * self.envs_per_thread > MAX_ENVIRONMENTS:
             raise InputError(f"threads x envs_per_thread must be at most {MAX_ENVIRONMENTS}")
         batch = self.rollout * self.envs_per_thread
-        if batch * self.frame_size**2 * self.frame_stack > MAX_ROLLOUT_BYTES:
+        if batch * math.prod(self.frame_shape) > MAX_ROLLOUT_BYTES:
             raise InputError(
                 "a rollout's frames would exceed 256 MB; lower rollout, envs_per_thread, "
                 "frame_size or frame_stack"
@@ -172,6 +190,8 @@ def parse_setting(name: str, value: Any) -> Any:
     """Return `value` as the type of this setting, or say what is wrong with it."""
     if name not in SETTINGS:
         raise InputError(f"unknown setting {name!r}{nearest_hint(name, SETTINGS)}")
+    if name in READERS:
+        return layers_text(name, value)
     kind, allowed = SETTINGS[name].type, SETTINGS[name].metadata["allowed"]
     if kind is bool:
         if (parsed := _BOOLEANS.get(str(value).strip().lower())) is None:
@@ -188,10 +208,10 @@ def parse_setting(name: str, value: Any) -> Any:
     return choice
 
 
-def layered(*layers: Mapping[str, Any]) -> Config:
-    """Build a Config from the defaults and these layers, later ones winning."""
+def layered(*sources: Mapping[str, Any]) -> Config:
+    """Build a Config from the defaults and these settings, later ones winning."""
     settings: dict[str, Any] = {}
-    for layer in layers:
+    for layer in sources:
         # A run's length is one choice: --minutes must not be cut short by a preset's steps.
         if "steps" in layer or "minutes" in layer:
             settings |= {"steps": 0, "minutes": 0}

@@ -21,6 +21,21 @@ _REUSE = {
 }
 _NO_REWARD = {"reward": "none", "actions": "paper", "frame_skip": 6, "episode_steps": 1500}
 _CURIOUS = _REUSE | _NO_REWARD | {"curiosity_weight": 0.05, "gamma": 0.97, "entropy_weight": 0.005}
+_VECTORS = {
+    "algo": "appo",
+    "lstm": False,
+    "hidden_size": 64,
+    "separate_critic": True,
+    "envs_per_thread": 32,
+    "rollout": 32,
+    "epochs": 4,
+    "gamma": 0.99,
+    "entropy_weight": 0.0,
+    "reward_scale": 0.1,
+    "curiosity": "none",
+    "validate_every": 100_000,
+    "validate_episodes": 20,
+}
 
 PRESETS = {
     "fast": Preset(
@@ -56,6 +71,53 @@ PRESETS = {
             "normalize_advantages": False,
             "entropy_weight": 0.0005,
             "max_grad_norm": 40,
+        },
+    ),
+    "cartpole": Preset(
+        "CartPole-v1; a start for other tasks with vectors",
+        {**_VECTORS, "env": "CartPole-v1", "steps": 300_000},
+    ),
+    "pendulum": Preset(
+        "Pendulum-v1; a start for other short tasks with continuous actions",
+        {**_VECTORS, "env": "Pendulum-v1", "gamma": 0.95, "learning_rate": 2e-3, "steps": 400_000},
+    ),
+    "mountain-car": Preset(
+        "MountainCar-v0, whose goal only curiosity finds",
+        {
+            **_VECTORS,
+            "env": "MountainCar-v0",
+            "curiosity": "icm-episodic",
+            "curiosity_weight": 0.02,
+            "entropy_weight": 0.02,
+            "steps": 300_000,
+        },
+    ),
+    "walker": Preset(
+        "BipedalWalker-v3",
+        {
+            **_VECTORS,
+            "env": "BipedalWalker-v3",
+            "hidden_size": 128,
+            "rollout": 64,
+            "epochs": 6,
+            "learning_rate": 5e-4,
+            "critic_learning_rate": 1e-3,
+            "validate_every": 500_000,
+            "steps": 3_000_000,
+        },
+    ),
+    "breakout": Preset(
+        "ALE/Breakout-v5; a start for other Atari games",
+        {
+            **_REUSE,
+            "env": "ALE/Breakout-v5",
+            "frame_size": 48,
+            "conv_layers": "16x4x2,32x4x2,32x3x2",
+            "gamma": 0.98,
+            "curiosity": "none",
+            "validate_every": 500_000,
+            "validate_episodes": 10,
+            "steps": 2_000_000,
         },
     ),
     "debug": Preset(

@@ -4,17 +4,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from toys import Cue, Walk, register, toy_config
+from toys import Cue, Drift, Walk, register, toy_config
 
 from mario_a3c import Config, make_env
 from mario_a3c.agent import episodic
 from mario_a3c.agent.actor import Actor
 from mario_a3c.agent.curiosity import build_curiosity
 from mario_a3c.agent.learner import Learner
-from mario_a3c.agent.network import Network
+from mario_a3c.agent.network import Network, flat_gradients
 from mario_a3c.agent.policy import Policy
-from mario_a3c.agent.sampling import NO_ACTION, log_softmax, sample
+from mario_a3c.agent.sampling import Categorical, Gaussian
 from mario_a3c.envs import rules
+from mario_a3c.envs.spaces import Spaces
+from mario_a3c.layers import Convolution
 from mario_a3c.runtime import tf
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.start import first_checkpoint
@@ -23,12 +25,13 @@ from mario_a3c.training.worker import Worker
 
 def actor_for(config):
     envs = [make_env(config) for _ in range(config.envs_per_thread)]
-    policy = Policy(config, int(envs[0].action_space.n))
+    policy = Policy(config, Spaces.of(envs[0]))
     return policy, Actor(policy, envs, np.random.default_rng(0))
 
 
 def test_the_default_policy_is_the_papers():
-    shapes = {name: weight.shape for name, weight in Policy(Config(), 7).named_weights().items()}
+    weights = Policy(Config(), Spaces(7)).networks["policy"].named_weights()
+    shapes = {name: weight.shape for name, weight in weights.items()}
     assert [shapes[f"conv{n}/kernel"] for n in (1, 2, 3, 4)] == [
         (3, 3, 4, 32),
         *[(3, 3, 32, 32)] * 3,
@@ -38,22 +41,30 @@ def test_the_default_policy_is_the_papers():
 
 def test_sampling_follows_the_probabilities():
     logits = np.tile(np.log([0.1, 0.2, 0.7]), (20_000, 1))
-    counts = np.bincount(sample(logits, np.random.default_rng(0)))
+    counts = np.bincount(Categorical(3).sample(logits, np.random.default_rng(0)))
     assert counts / 20_000 == pytest.approx([0.1, 0.2, 0.7], abs=0.01)
 
 
-def test_learning_sees_what_acting_saw_across_rollouts_and_resets():
-    policy, actor = actor_for(toy_config(register("Walk", Walk), episode_steps=4))
+def test_gaussian_draws_follow_their_means_and_deviations():
+    outputs = np.tile([0.5, -2, np.log(0.1), np.log(3)], (20_000, 1))
+    draws = Gaussian(2).sample(outputs, np.random.default_rng(0))
+    assert [*draws.mean(0), *draws.std(0)] == pytest.approx([0.5, -2, 0.1, 3], rel=0.03)
+
+
+@pytest.mark.parametrize(("toy", "separate_critic"), [(Walk, False), (Drift, True)])
+def test_learning_sees_what_acting_saw_across_rollouts_and_resets(toy, separate_critic):
+    config = toy_config(register("Toy", toy), episode_steps=4, separate_critic=separate_critic)
+    policy, actor = actor_for(config)
     actor.collect(6)
     rollout, episodes = actor.collect(6)
     assert rollout.memory.any() and len(episodes) == 16
-    logits, values, _ = policy.unroll(
-        policy.look(rollout.observations[:-1]), rollout.previous_actions, rollout.memory
+    outputs, values, _ = policy.unroll(
+        policy.look(rollout.observations[:-1]), rollout.previous, rollout.memory
     )
     np.testing.assert_allclose(values, rollout.values, atol=1e-4)
-    np.testing.assert_allclose(log_softmax(logits.numpy()), rollout.log_policy, atol=1e-4)
-    expected = np.where(rollout.ended[:-1], NO_ACTION, rollout.actions[:-1])
-    assert np.array_equal(rollout.previous_actions[1:], expected)
+    np.testing.assert_allclose(outputs, rollout.outputs, atol=1e-4)
+    expected = policy.distribution.as_previous(rollout.actions) * ~rollout.ended[..., None]
+    assert np.array_equal(rollout.previous[1:], expected[:-1])
 
 
 def test_reusing_the_activations_of_acting_gives_the_ordinary_gradient():
@@ -65,27 +76,27 @@ def test_reusing_the_activations_of_acting_gives_the_ordinary_gradient():
     gradients = []
     for algo in ("a3c", "appo"):
         learner = Learner(dataclasses.replace(config, algo=algo), policy, np.random.default_rng(0))
-        gradients.append(learner.gradient(next(learner.batches(rollout, rewards)))[0])
+        gradients.append(learner.gradients(next(learner.batches(rollout, rewards)))[0]["policy"])
     np.testing.assert_allclose(*gradients, rtol=1e-3, atol=1e-5)
 
 
 @pytest.mark.parametrize("activation", ["relu", "elu"])
 def test_the_encoders_gradient_is_tensorflows_own(activation):
     network = Network("cpu", seed=0)
-    encoder = network.encoder((11, 11, 2), (8, 8), activation)
+    encoder = network.encoder((11, 11, 2), [Convolution(8, 4, 3), Convolution(8)], activation)
     images = tf.constant(np.random.default_rng(0).normal(size=(5, 11, 11, 2)), tf.float32)
     gradients = []
     for encode in (encoder, lambda images: encoder.features(encoder.activations(images))):
         with tf.GradientTape() as tape:
             loss = tf.reduce_sum(tf.sin(encode(images)))
-        gradients.append(network.flat_gradient(tape, loss))
+        gradients.append(flat_gradients(tape, loss, {"": network})[""])
     np.testing.assert_allclose(*gradients, rtol=1e-4, atol=1e-4)
 
 
 def test_memory_counts_within_an_episode_and_is_cleared_at_its_start():
-    policy = Policy(toy_config("any"), 2)
+    policy = Policy(toy_config("any"), Spaces(2))
     frames, memory = np.zeros((2, 16, 16, 1), np.uint8), np.ones((2, 64), np.float32)
-    previous = np.array([NO_ACTION, 0], np.int32)
+    previous = np.array([[0, 0, 0], [1, 0, 1]], np.float32)
     blank, full = (policy.decide(frames, previous, state).values for state in (0 * memory, memory))
     assert blank[0] == full[0] and blank[1] != full[1]
 
@@ -108,17 +119,28 @@ def test_appo_uses_each_step_once_an_epoch(lstm):
         Learner(config, policy, np.random.default_rng(0)).batches(rollout, rollout.rewards)
     )
     assert len(batches) == 12 and batches[0].actions.shape == ((6, 2) if lstm else (1, 12))
-    used = np.sort(np.concatenate([batch.log_probabilities.ravel() for batch in batches]))
-    taken = np.take_along_axis(rollout.log_policy, rollout.actions[..., None], -1)
-    assert np.array_equal(used, np.sort(np.tile(taken.ravel(), 3)))
+    used = np.sort(np.concatenate([batch.outputs.ravel() for batch in batches]))
+    assert np.array_equal(used, np.sort(np.tile(rollout.outputs.ravel(), 3)))
 
 
-@pytest.mark.parametrize("kind", ["icm", "icm-episodic", "pixels"])
-def test_a_transition_across_a_reset_is_neither_paid_nor_learned_from(kind):
-    curiosity = build_curiosity(toy_config("any", curiosity=kind), 3)
+@pytest.mark.parametrize(
+    ("kind", "novelty_in", "vector_size"),
+    [
+        ("icm", "pixels", 0),
+        ("icm-episodic", "pixels", 0),
+        ("icm-episodic", "features", 0),
+        ("pixels", "pixels", 0),
+        ("pixels", "pixels", 5),
+    ],
+)
+def test_a_step_across_a_reset_is_neither_paid_nor_learned_from(kind, novelty_in, vector_size):
+    config = toy_config("any", curiosity=kind, novelty_in=novelty_in)
+    curiosity = build_curiosity(config, Spaces(3, vector_size=vector_size))
     generator = np.random.default_rng(0)
     frames = generator.integers(256, size=(4, 2, 16, 16, 1), dtype=np.uint8)
-    actions, uniform = np.ones((3, 2), np.int32), np.full((3, 2, 3), -np.log(3), np.float32)
+    if vector_size:
+        frames = generator.standard_normal((4, 2, vector_size), np.float32)
+    actions, uniform = Categorical(3).encode(np.ones((3, 2))), np.full((3, 2, 3), 1 / 3, np.float32)
     ended = np.array([[False, False], [False, False], [True, False]])
     first = curiosity.study(frames, actions, ended, uniform)
     assert np.array_equal(first.bonus > 0, ~ended)
@@ -157,7 +179,7 @@ def pushed_gradients(config):
             return super().push(name, gradient)
 
     envs = [make_env(config) for _ in range(2)]
-    worker = Worker(config, 0, envs, Recorder(first_checkpoint(config, 7, None)))
+    worker = Worker(config, 0, envs, Recorder(first_checkpoint(config, Spaces(7), None)))
     episodes = [episode for _ in range(10) for episode in worker.train_on_rollout().episodes]
     return np.concatenate(gradients), [episode["return"] for episode in episodes]
 
@@ -173,7 +195,7 @@ def test_with_no_reward_the_games_reward_changes_no_gradient(reward, monkeypatch
 
 
 def test_gradients_are_clipped_and_broken_ones_never_reach_the_weights():
-    start = first_checkpoint(toy_config(register("Cue", Cue), max_grad_norm=0.5), 2, None)
+    start = first_checkpoint(toy_config(register("Cue", Cue), max_grad_norm=0.5), Spaces(2), None)
     model = SharedModel(start)
     before = model.pull("policy").numpy()
     model.push("policy", np.full_like(before, np.nan))

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mario_a3c import Config, load_agent
+from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
 from mario_a3c.storage import agent_file
 from mario_a3c.storage.agent_file import Checkpoint, read_checkpoint, write_checkpoint
@@ -24,7 +25,7 @@ HUGE = Config(frame_size=256, hidden_size=2048, envs_per_thread=1)
 
 
 def blank(config):
-    shapes = expected_shapes(config, 7, with_optimizer=False)
+    shapes = expected_shapes(config, Spaces(7), with_optimizer=False)
     return Checkpoint(config, {name: np.ones(shape, np.float32) for name, shape in shapes.items()})
 
 
@@ -40,18 +41,21 @@ def write_signed(path, description, tensors):
 
 
 @pytest.mark.parametrize(
-    "settings",
+    ("settings", "spaces"),
     [
-        {"frame_size": 17, "frame_stack": 3},
-        {"lstm": False, "curiosity": "pixels", "paper_icm": True},
-        {"curiosity": "icm-episodic", "paper_icm": True},
+        ({"frame_size": 17, "frame_stack": 3}, Spaces(3)),
+        ({"lstm": False, "curiosity": "pixels", "paper_icm": True}, Spaces(3)),
+        ({"curiosity": "icm-episodic", "paper_icm": True}, Spaces(3)),
+        ({"conv_layers": "4x8x4,6x2x1", "dense_layers": [7, 9]}, Spaces(3, True)),
+        ({"separate_critic": True, "optimizer": "rmsprop"}, Spaces(3, True, 4)),
+        ({"curiosity": "pixels", "dense_layers": 6}, Spaces(3, False, 4)),
     ],
 )
-def test_the_expected_shapes_are_those_of_the_real_networks(settings):
+def test_the_expected_shapes_are_those_of_the_real_networks(settings, spaces):
     config = Config(hidden_size=5, **settings)
-    tensors = SharedModel(first_checkpoint(config, 3, None)).checkpoint().tensors
+    tensors = SharedModel(first_checkpoint(config, spaces, None)).checkpoint().tensors
     shapes = {name: tensor.shape for name, tensor in tensors.items()}
-    assert shapes == expected_shapes(config, 3, with_optimizer=True)
+    assert shapes == expected_shapes(config, spaces, with_optimizer=True)
 
 
 @given(st.floats(0, 1, exclude_max=True), st.integers(1, 255), st.booleans())
@@ -116,7 +120,7 @@ def test_foreign_newer_and_absurd_files_are_refused_at_once_under_a_memory_cap(t
     write_signed(tmp_path / "deep", "[" * 100_000, small.tensors)
     write_sparse(tmp_path / "huge-tensor", describe(small), "policy/actor/bias", 2**30)
     (tmp_path / "huge-header").write_bytes((2**40).to_bytes(8, "little") + b"{}")
-    causes = {"newer": "upgrade", "huge-network": "do not fit", "huge-tensor": "do not fit"}
+    causes = {"newer": "upgrade", "huge-network": "do not fit", "huge-tensor": "no environment"}
 
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))
@@ -135,7 +139,7 @@ def test_an_agent_file_cannot_make_us_import_a_module(verb, cli, tmp_path, monke
     monkeypatch.syspath_prepend(tmp_path)
     write_checkpoint(tmp_path / "agent", blank(dataclasses.replace(SMALL, env="planted:Game-v0")))
     status, _, errors = cli(*verb, "agent")
-    assert status == 2 and "unknown env" in errors and not (tmp_path / "imported").exists()
+    assert status == 2 and "if you trust" in errors and not (tmp_path / "imported").exists()
 
 
 def test_a_resume_does_not_pass_over_a_newer_checkpoint(run_copy, cli):

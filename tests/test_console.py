@@ -128,8 +128,8 @@ def test_the_start_of_every_stage_is_safe_to_restore_on_nes_py():
 @needs_nes_py
 def test_other_nes_games_run_on_nes_py_only():
     with pytest.raises(ValueError, match="--emulator nes-py"):
-        evaluate("random", env="SuperMarioBros3-v0")
-    env = make_env(Config(env="SuperMarioBros3-v0", emulator="nes-py"))
+        evaluate("random", env="SuperMarioBros3-v0", emulator="builtin")
+    env = make_env("SuperMarioBros3-v0")
     env.reset(seed=0)
     assert env.step(1)[0].shape == (42, 42, 4)
 

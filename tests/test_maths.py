@@ -1,6 +1,7 @@
 """The fast maths against slow, literal versions of the equations."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -66,6 +67,20 @@ def test_losses_equal_their_equations(seed):
             sum((a - b) ** 2 for a, b in zip(logits[row], other[row], strict=True)) / 2,
         ]
         assert [float(loss[row]) for loss in actual] == pytest.approx(expected, rel=1e-4, abs=1e-5)
+
+
+@given(SEEDS)
+def test_the_gaussians_losses_equal_their_equations(seed):
+    means, logs, actions = np.random.default_rng(seed).uniform(-1, 1, size=(3, 4))
+    normals = [NormalDist(mean, math.exp(log)) for mean, log in zip(means, logs, strict=True)]
+    outputs = np.concatenate([means, logs])
+    density = math.prod(map(NormalDist.pdf, normals, actions))
+    assert float(losses.gaussian_log_probability(outputs, actions)) == pytest.approx(
+        math.log(density)
+    )
+    quantiles = (np.arange(500) + 0.5) / 500
+    entropy = sum(-np.mean([math.log(n.pdf(n.inv_cdf(q))) for q in quantiles]) for n in normals)
+    assert float(losses.gaussian_entropy(outputs)) == pytest.approx(entropy, abs=0.02)
 
 
 def test_no_gradient_reaches_a_target():

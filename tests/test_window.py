@@ -56,6 +56,17 @@ def test_play_answers_its_keys(display, spawn, debug_run):
     assert process.returncode == 0 and errors == ""
 
 
+def test_the_training_window_outlives_the_videos_of_a_game_that_also_uses_pygame(
+    display, spawn, tmp_path
+):
+    flags = "--env CartPole-v1 --steps 1M --video --validate-every 200 --run-dir run"
+    process = spawn("train", "--render", "--preset", "debug", *flags.split())
+    window = RemoteWindow(process)
+    wait_until(lambda: len(list(tmp_path.glob("run/videos/step-*.mp4"))) > 1)
+    wait_until(lambda: not window.is_still())
+    window.press("space", "mario-a3c - 1x - paused")
+
+
 def test_closing_the_training_window_leaves_training_running(display, spawn, tmp_path):
     log = tmp_path / "run/metrics.jsonl"
     process = spawn("train", "--render", "--preset", "debug", "--steps", "1M", "--run-dir", "run")

@@ -8,6 +8,7 @@ import pytest
 from conftest import newest, rows
 from toys import Cue, cue_image, register, toy_config
 
+from mario_a3c.envs.spaces import Spaces
 from mario_a3c.storage.config_file import write_config
 from mario_a3c.training import clock, crew, validator
 from mario_a3c.training.alarms import Alarms
@@ -111,7 +112,7 @@ def test_numbers_that_stay_broken_stop_the_run_with_a_diagnosis(what, train_toy)
 
 def test_a_stale_gradient_is_dropped_and_counted_and_a_replaced_worker_turned_away():
     config = toy_config(register("Cue", Cue), max_staleness=2)
-    model = SharedModel(first_checkpoint(config, 2, None))
+    model = SharedModel(first_checkpoint(config, Spaces(2), None))
     slow, quick = Link(config, model), Link(config, model)
     for lead, is_applied in ((2, True), (3, False)):
         gradient = np.ones_like(slow.pull("policy"))

@@ -1,4 +1,4 @@
-"""Tiny pixel games with known answers, registered with Gymnasium."""
+"""Tiny games with known answers, registered with Gymnasium."""
 
 import gymnasium as gym
 import numpy as np
@@ -65,6 +65,55 @@ class Walk(gym.Env):
 
     def _image(self):
         return np.roll(cue_image(0), self.place, (0, 1))
+
+
+class Aim(gym.Env):
+    """Shows 1000 + x, and pays -|action - (15 + 4x)|. It needs standardising and stretching."""
+
+    observation_space = gym.spaces.Box(999, 1001, (1,))
+    action_space = gym.spaces.Box(10, 20, (1,))
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.x = self.np_random.uniform(-1, 1, 1).astype(np.float32)
+        return 1000 + self.x, {}
+
+    def step(self, action):
+        assert action in self.action_space
+        return 1000 + self.x, -abs(action - (15 + 4 * self.x)).item(), True, False, {}
+
+
+class Drift(gym.Env):
+    """A point that is pushed by the action, so the action can be read from where it went."""
+
+    observation_space = gym.spaces.Box(-2, 2, (2,))
+    action_space = gym.spaces.Box(-1, 1, (2,))
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.place = np.zeros(2, np.float32)
+        return self.place, {}
+
+    def step(self, action):
+        self.place = self.place / 2 + action
+        return self.place, 0.0, False, False, {}
+
+
+class Blank(gym.Env):
+    """Has any spaces, insists on them, and pays 1 a step for ever."""
+
+    def __init__(self, observations, actions):
+        self.observation_space, self.action_space = observations, actions
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.observation_space.seed(seed)
+        return self.observation_space.sample(), {}
+
+    def step(self, action):
+        assert action in self.action_space
+        self.last_action = action
+        return self.observation_space.sample(), 1.0, False, False, {}
 
 
 def register(name, env_class, **options):

@@ -6,23 +6,22 @@ from dataclasses import dataclass
 import gymnasium as gym
 import numpy as np
 
-from mario_a3c.agent.policy import Policy
-from mario_a3c.agent.sampling import NO_ACTION, log_softmax, sample
+from mario_a3c.agent.policy import Activations, Policy
 from mario_a3c.envs.episodes import Episode, episode_record
 from mario_a3c.envs.finite import NOT_FINITE
-from mario_a3c.runtime import Tensor
 
 
 @dataclass
 class Rollout:
     """Arrays are [T, B], except where noted."""
 
-    observations: np.ndarray  # [T + 1, B, ...]; after an episode's end comes the next one's start
+    # [T + 1, B, ...], as the environments gave them. After an episode's end comes the next's start.
+    observations: np.ndarray
     memory: np.ndarray  # [B, M], before the first step
-    activations: list[list[Tensor]]  # of the encoder, for each step and layer
-    previous_actions: np.ndarray
-    actions: np.ndarray
-    log_policy: np.ndarray  # [T, B, A]
+    activations: list[Activations]  # for each step
+    previous: np.ndarray  # [T, B, A + 1]
+    outputs: np.ndarray  # [T, B, O]
+    actions: np.ndarray  # [T, B, A] if they are continuous
     values: np.ndarray
     next_values: np.ndarray  # of the state that each step led to, before any reset
     rewards: np.ndarray
@@ -40,23 +39,23 @@ class Actor:
         self, policy: Policy, envs: Sequence[gym.Env], generator: np.random.Generator
     ) -> None:
         self._policy, self._envs, self._generator = policy, envs, generator
+        self._distribution = policy.distribution
         self._observations = np.stack(
             [env.reset(seed=int(generator.integers(2**63)))[0] for env in envs]
         )
-        self._previous_actions = np.full(len(envs), NO_ACTION, np.int32)
+        self._previous = self._distribution.no_previous(len(envs))
         self._memory = policy.blank_memory(len(envs))
 
     def collect(self, steps: int, keep_activations: bool = True) -> tuple[Rollout, list[Episode]]:
         rollout, episodes = self._blank_rollout(steps), []
         for step in range(steps):
-            logits, rollout.values[step], self._memory, activations = self._policy.decide(
-                self._observations, self._previous_actions, self._memory
+            outputs, rollout.values[step], self._memory, activations = self._policy.decide(
+                self._observations, self._previous, self._memory
             )
             if keep_activations:
                 rollout.activations.append(activations)
-            rollout.previous_actions[step] = self._previous_actions
-            rollout.log_policy[step] = log_softmax(logits)
-            rollout.actions[step] = sample(logits, self._generator)
+            rollout.previous[step], rollout.outputs[step] = self._previous, outputs
+            rollout.actions[step] = self._distribution.sample(outputs, self._generator)
             episodes += self._step_envs(rollout, step)
         following = np.vstack([rollout.values[1:], self._peek_values()])
         rollout.next_values = np.where(rollout.ended, rollout.next_values, following)
@@ -64,11 +63,9 @@ class Actor:
 
     def _step_envs(self, rollout: Rollout, step: int) -> list[Episode]:
         self._observations = rollout.observations[step + 1]
-        self._previous_actions = rollout.actions[step].copy()
-        results = [
-            env.step(action)
-            for env, action in zip(self._envs, self._previous_actions.tolist(), strict=True)
-        ]
+        self._previous = self._distribution.as_previous(rollout.actions[step])
+        actions = self._distribution.for_env(rollout.actions[step])
+        results = [env.step(action) for env, action in zip(self._envs, actions, strict=True)]
         observations, rewards, terminated, truncated, infos = zip(*results, strict=True)
         np.stack(observations, out=self._observations)
         rollout.rewards[step] = rewards
@@ -79,23 +76,27 @@ class Actor:
         for index in ended:
             rollout.not_finite = infos[index].get(NOT_FINITE, rollout.not_finite)
             self._observations[index], _ = self._envs[index].reset()
-            self._previous_actions[index] = NO_ACTION
-        return [episode_record(infos[index]) for index in ended]
+            self._previous[index] = 0
+        # A life that ends in the middle of a game has no totals.
+        return [episode_record(infos[index]) for index in ended if "episode" in infos[index]]
 
     def _peek_values(self) -> np.ndarray:
-        return self._policy.decide(self._observations, self._previous_actions, self._memory).values
+        return self._policy.decide(self._observations, self._previous, self._memory).values
 
     def _blank_rollout(self, steps: int) -> Rollout:
-        shape = (steps, len(self._envs))
-        observations = np.empty((steps + 1, *self._observations.shape), np.uint8)
-        observations[0] = self._observations
+        shape, first = (steps, len(self._envs)), self._observations
+        size, continuous = self._policy.spaces.action_size, self._policy.spaces.continuous
+        observations = np.empty((steps + 1, *first.shape), first.dtype)
+        observations[0] = first
         return Rollout(
             observations=observations,
             memory=np.asarray(self._memory),
             activations=[],
-            previous_actions=np.zeros(shape, np.int32),
-            actions=np.zeros(shape, np.int32),
-            log_policy=np.zeros((*shape, self._policy.action_count), np.float32),
+            previous=np.zeros((*shape, size + 1), np.float32),
+            outputs=np.zeros((*shape, 2 * size if continuous else size), np.float32),
+            actions=np.zeros((*shape, size), np.float32)
+            if continuous
+            else np.zeros(shape, "int32"),
             values=np.zeros(shape, np.float32),
             next_values=np.zeros(shape, np.float32),
             rewards=np.zeros(shape, np.float32),

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mario_a3c.agent.episodic import EpisodicMemory, pooled_frames
+from mario_a3c.agent.network import flat_gradients
 from mario_a3c.agent.predictors import ICM, PixelPredictor, Predictor
 from mario_a3c.config import Config
+from mario_a3c.envs.spaces import Spaces
 from mario_a3c.maths.losses import masked_mean
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.runtime import Graph, Tensor, tf
@@ -34,24 +36,24 @@ class Curiosity:
         observations: np.ndarray,
         actions: np.ndarray,
         ended: np.ndarray,
-        log_policy: np.ndarray,
+        expected_actions: np.ndarray,
     ) -> Surprise:
         """Get the bonus and the predictor's gradient from one forward pass.
 
-        Observations are [T + 1, B, ...], the policy [T, B, A] and the rest [T, B]. A transition
-        across a reset is neither rewarded nor learned from.
+        Observations are standardised, [T + 1, B, ...]. Actions are encoded, [T, B, A].
+        A transition across a reset is neither rewarded nor learned from.
         """
         valid = (~ended).astype(np.float32).ravel()
         rows = observations.reshape(-1, *observations.shape[2:])
-        log_frequencies = np.log(np.exp(log_policy).mean((0, 1)) + 1e-8)
-        *judged, gradient, metrics = self._study(rows, actions.ravel(), log_frequencies, valid)
+        taken, usual = actions.reshape(len(valid), -1), expected_actions.mean((0, 1))
+        *judged, gradient, metrics = self._study(rows, taken, usual, valid)
         bonus = self._bonus(observations, ended, *judged)
         return Surprise(bonus, gradient, {name: float(value) for name, value in metrics.items()})
 
-    def watch(self, before: np.ndarray, action: int, after: np.ndarray) -> float:
+    def watch(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> float:
         """Return the bonus for one transition of one episode. Call `forget` between episodes."""
         observations = np.stack([before, after])
-        judged = self._watch(observations, np.array([action], np.int32))
+        judged = self._watch(observations, action[None])
         return self._bonus(observations[:, None], np.array([[False]]), *judged).item()
 
     def forget(self) -> None:
@@ -71,7 +73,7 @@ class Curiosity:
             if self._config.novelty_in == "features":
                 keys = features.numpy().reshape(*observations.shape[:2], -1)
             else:
-                keys = pooled_frames(observations)
+                keys = pooled_frames(observations) if observations.ndim > 3 else observations
             novelty = [
                 self._memories[env].novelty(keys[:, env], ended[:, env])
                 for env in range(ended.shape[1])
@@ -80,22 +82,22 @@ class Curiosity:
         return bonus * ~ended
 
     def _errors(self, observations: Tensor, actions: Tensor) -> Tensor:
-        # The action frequencies bear only on the inverse model, which this leaves out.
-        return self.predictor.predict(observations, actions, log_frequencies=0.0)[:2]
+        # The usual action bears only on the inverse model, which this leaves out.
+        return self.predictor.predict(observations, actions, usual_action=1.0)[:2]
 
     def _errors_and_gradient(
-        self, observations: Tensor, actions: Tensor, log_frequencies: Tensor, valid: Tensor
+        self, observations: Tensor, actions: Tensor, usual_action: Tensor, valid: Tensor
     ) -> tuple[Tensor, Tensor, Tensor, dict[str, Tensor]]:
         with tf.GradientTape() as tape:
-            prediction = self.predictor.predict(observations, actions, log_frequencies)
+            prediction = self.predictor.predict(observations, actions, usual_action)
             loss = masked_mean(prediction.loss, valid)
         metrics = {name: masked_mean(value, valid) for name, value in prediction.metrics.items()}
-        gradient = self.predictor.flat_gradient(tape, loss)
+        (gradient,) = flat_gradients(tape, loss, {"curiosity": self.predictor}).values()
         return prediction.features, prediction.errors, gradient, metrics
 
 
-def build_curiosity(config: Config, action_count: int) -> Curiosity | None:
+def build_curiosity(config: Config, spaces: Spaces) -> Curiosity | None:
     if config.curiosity == "none":
         return None
     predictor = PixelPredictor if config.curiosity == "pixels" else ICM
-    return Curiosity(config, predictor(config, action_count))
+    return Curiosity(config, predictor(config, spaces))

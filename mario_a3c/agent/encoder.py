@@ -1,4 +1,7 @@
-"""A stack of convolutions whose forward pass while acting can serve the gradient too."""
+"""A stack of convolutions whose forward pass while acting can serve the gradient too.
+
+Vectors pass through an empty stack.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,12 +1,13 @@
 """From a rollout to gradients for the policy."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mario_a3c.agent.actor import Rollout
-from mario_a3c.agent.policy import Policy
+from mario_a3c.agent.network import flat_gradients
+from mario_a3c.agent.policy import Activations, Policy
 from mario_a3c.config import Config
 from mario_a3c.maths import losses
 from mario_a3c.maths.returns import generalized_advantages
@@ -18,9 +19,9 @@ class Batch(NamedTuple):
 
     memory: Tensor
     seen: Any  # observations for appo; for a3c, the rollout's activations
-    previous_actions: Tensor
+    previous: Tensor
     actions: Tensor
-    log_probabilities: Tensor
+    outputs: Tensor  # of the policy that acted
     advantages: Tensor
     returns: Tensor
 
@@ -28,7 +29,12 @@ class Batch(NamedTuple):
 class Learner:
     def __init__(self, config: Config, policy: Policy, generator: np.random.Generator) -> None:
         self._config, self._policy, self._generator = config, policy, generator
-        self._graph = Graph(lambda *arrays: self._gradient(Batch(*arrays)), config.device)
+        self._log_probability: Callable[..., Tensor] = losses.log_probability
+        self._entropy: Callable[..., Tensor] = losses.entropy
+        if policy.spaces.continuous:
+            self._log_probability = losses.gaussian_log_probability
+            self._entropy = losses.gaussian_entropy
+        self._graph = Graph(lambda *arrays: self._gradients(Batch(*arrays)), config.device)
 
     def batches(self, rollout: Rollout, rewards: np.ndarray) -> Iterator[Batch]:
         """Yield the rollout whole for a3c, and in shuffled parts, several times over, for appo."""
@@ -44,9 +50,10 @@ class Learner:
             for columns in np.split(order, config.minibatches):
                 yield Batch(*(array.take(columns, axis=1) for array in whole))
 
-    def gradient(self, batch: Batch) -> tuple[Tensor, dict[str, float]]:
-        gradient, metrics = self._graph(*batch)
-        return gradient, {name: float(value) for name, value in metrics.items()}
+    def gradients(self, batch: Batch) -> tuple[dict[str, Tensor], dict[str, float]]:
+        """Return one gradient for each of the policy's networks, and the losses."""
+        gradients, metrics = self._graph(*batch)
+        return gradients, {name: float(value) for name, value in metrics.items()}
 
     def _whole_batch(self, rollout: Rollout, rewards: np.ndarray) -> Batch:
         advantages = generalized_advantages(
@@ -61,45 +68,44 @@ class Learner:
         returns = advantages + rollout.values
         if self._config.normalize_advantages:
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-        chosen = np.take_along_axis(rollout.log_policy, rollout.actions[..., None], -1)[..., 0]
+        reuses = self._config.algo == "appo"
         return Batch(
             rollout.memory[None],
-            rollout.activations if self._config.algo == "a3c" else rollout.observations[:-1],
-            rollout.previous_actions,
+            self._policy.standardize(rollout.observations[:-1]) if reuses else rollout.activations,
+            rollout.previous,
             rollout.actions,
-            chosen,
+            rollout.outputs,
             advantages,
             returns,
         )
 
-    def _activations(self, batch: Batch) -> list[Tensor]:
+    def _activations(self, batch: Batch) -> Activations:
         if self._config.algo == "appo":
-            return self._policy.vision.recalled(self._policy.look(batch.seen))
+            return self._policy.recalled(self._policy.look(batch.seen))
         # A3C learns with the weights that it acted with, so each frame is encoded only once.
-        layers = [tf.concat(steps, 0) for steps in zip(*batch.seen, strict=True)]
-        return self._policy.vision.recalled(layers)
+        joined = tf.nest.map_structure(lambda *steps: tf.concat(steps, 0), *batch.seen)
+        return self._policy.recalled(joined)
 
-    def _gradient(self, batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
+    def _gradients(self, batch: Batch) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
         config = self._config
         with tf.GradientTape() as tape:
-            logits, values, _ = self._policy.unroll(
-                self._activations(batch), batch.previous_actions, batch.memory[0]
+            outputs, values, _ = self._policy.unroll(
+                self._activations(batch), batch.previous, batch.memory[0]
             )
-            chosen = losses.log_probability(logits, batch.actions)
+            chosen = self._log_probability(outputs, batch.actions)
             if config.algo == "appo":
-                policy_loss = losses.clipped_policy_loss(
-                    chosen, batch.log_probabilities, batch.advantages, config.clip
-                )
+                old = self._log_probability(batch.outputs, batch.actions)
+                policy_loss = losses.clipped_policy_loss(chosen, old, batch.advantages, config.clip)
             else:
                 policy_loss = losses.policy_gradient_loss(chosen, batch.advantages)
             terms = {
                 "policy_loss": tf.reduce_mean(policy_loss),
                 "value_loss": tf.reduce_mean(losses.value_loss(values, batch.returns)),
-                "entropy": tf.reduce_mean(losses.entropy(logits)),
+                "entropy": tf.reduce_mean(self._entropy(outputs)),
             }
             loss = (
                 terms["policy_loss"]
                 + config.value_weight * terms["value_loss"]
                 - config.entropy_weight * terms["entropy"]
             )
-        return self._policy.flat_gradient(tape, loss), terms
+        return flat_gradients(tape, loss, self._policy.networks), terms

@@ -1,10 +1,12 @@
 """What the networks share: named layers, the frame encoder, and weights as one flat vector."""
 
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from mario_a3c.agent.encoder import Encoder
+from mario_a3c.layers import Convolution
 from mario_a3c.runtime import Graph, Tensor, device_name, keras, tf
 
 RELU_GAIN = 2**0.5
@@ -42,16 +44,37 @@ class Network:
         layer = keras.layers.Dense(units, kernel_initializer=self._orthogonal(gain), **options)
         return self.add(name, layer, (None, inputs))
 
+    def dense_stack(
+        self, size: int, widths: Sequence[int], activation: str
+    ) -> tuple[Callable[[Tensor], Tensor], int]:
+        """Return the layers as one function, and the size of its output."""
+        layers = []
+        for number, width in enumerate(widths, 1):
+            layers.append(self.dense(f"dense{number}", size, width, activation=activation))
+            size = width
+
+        def apply(features: Tensor) -> Tensor:
+            for layer in layers:
+                features = layer(features)
+            return features
+
+        return apply, size
+
+    def vector(self, name: str, first: np.ndarray) -> Any:
+        with tf.device(device_name(self._device)):
+            self._keep({name: tf.Variable(first)})
+        return self.variables[name]
+
     def encoder(
-        self, shape: tuple[int, ...], widths: tuple[int, ...], activation: str = "relu"
+        self, shape: tuple[int, ...], convolutions: Sequence[Convolution], activation: str = "relu"
     ) -> Encoder:
         layers = []
         output_shape: Any = (None, *shape)
-        for number, filters in enumerate(widths, 1):
+        for number, (filters, kernel, stride) in enumerate(convolutions, 1):
             layer = keras.layers.Conv2D(
                 filters,
-                kernel_size=3,
-                strides=2,
+                kernel_size=kernel,
+                strides=stride,
                 padding="same",
                 activation=activation,
                 kernel_initializer=self._orthogonal(RELU_GAIN),
@@ -63,9 +86,11 @@ class Network:
     def add(self, name: str, layer: Any, input_shape: tuple[int | None, ...]) -> Any:
         with tf.device(device_name(self._device)):
             layer.build(input_shape)
-        added = {f"{name}/{weight.name}": weight.value for weight in layer.weights}
-        self.variables = dict(sorted((self.variables | added).items()))
+        self._keep({f"{name}/{weight.name}": weight.value for weight in layer.weights})
         return layer
+
+    def _keep(self, variables: dict[str, Any]) -> None:
+        self.variables = dict(sorted((self.variables | variables).items()))
 
     def _orthogonal(self, gain: float) -> Any:
         return keras.initializers.Orthogonal(gain, seed=int(self._seeds.integers(2**31)))
@@ -86,9 +111,13 @@ class Network:
             variable.assign(tf.reshape(piece, variable.shape))
         return []
 
-    def flat_gradient(self, tape: Any, loss: Tensor) -> Tensor:
-        gradients = tape.gradient(loss, list(self.variables.values()))
-        return tf.concat([tf.reshape(gradient, [-1]) for gradient in gradients], 0)
+
+def flat_gradients(tape: Any, loss: Tensor, networks: Mapping[str, Network]) -> dict[str, Tensor]:
+    variables = {name: list(network.variables.values()) for name, network in networks.items()}
+    return {
+        name: tf.concat([tf.reshape(gradient, [-1]) for gradient in gradients], 0)
+        for name, gradients in tape.gradient(loss, variables).items()
+    }
 
 
 def flatten(named: dict[str, np.ndarray]) -> np.ndarray:

@@ -1,71 +1,79 @@
-"""The actor-critic network."""
+"""The actor and the critic, as one network or as two."""
 
+import math
 from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
+from mario_a3c.agent.encoder import Encoder
 from mario_a3c.agent.network import Network, contrast
-from mario_a3c.agent.sampling import NO_ACTION
+from mario_a3c.agent.sampling import distribution_for
 from mario_a3c.config import Config
+from mario_a3c.envs.spaces import Spaces
+from mario_a3c.layers import convolutions
+from mario_a3c.maths.statistics import Moments
 from mario_a3c.runtime import Graph, Tensor, tf
-from mario_a3c.storage.shapes import PAPER_FILTERS
+from mario_a3c.storage.shapes import policy_heads, policy_widths
+
+Activations = dict[str, list[Tensor]]  # of each network's encoder
+
+_FIRST_DEVIATION = 0.5  # of a continuous action, which runs from -1 to 1
 
 
 class Decision(NamedTuple):
-    logits: np.ndarray  # [B, A]
+    outputs: np.ndarray  # [B, O], as the distribution takes them
     values: np.ndarray  # [B]
     memory: Tensor  # [B, M]
-    activations: list[Tensor]
+    activations: Activations
 
 
-class Policy(Network):
-    """Convolutions and the previous action, into an LSTM or a dense layer, into two heads."""
+class Tower(Network):
+    """An encoder and the previous action, into an LSTM or a dense layer, into one head or two."""
 
-    def __init__(self, config: Config, action_count: int) -> None:
-        super().__init__(config.device, config.seed)
-        self.action_count = action_count
+    def __init__(self, config: Config, spaces: Spaces, heads: tuple[str, ...], seed: int) -> None:
+        super().__init__(config.device, seed)
         self._lstm, hidden = config.lstm, config.hidden_size
-        self._memory_size = 2 * hidden if config.lstm else 0
-        shape = (config.frame_size, config.frame_size, config.frame_stack)
-        self.vision = self.encoder(shape, PAPER_FILTERS)
-        inputs = self.vision.size + action_count
+        if spaces.vector_size:
+            self.vision, activation = Encoder([], spaces.vector_size), "tanh"
+        else:
+            self.vision = self.encoder(config.frame_shape, convolutions(config.conv_layers))
+            activation = "relu"
+        self._dense, size = self.dense_stack(
+            self.vision.size, policy_widths(config, spaces), activation
+        )
+        inputs = size + spaces.action_size
         if config.lstm:
             self._input = self.dense("lstm_input", inputs, 4 * hidden, gain=1)
             self._recurrent = self.dense("lstm_recurrent", hidden, 4 * hidden, 1, use_bias=False)
         else:
-            self._input = self.dense("hidden", inputs, hidden, activation="relu")
-        self._actor = self.dense("actor", hidden, action_count, gain=0.01)
-        self._critic = self.dense("critic", hidden, 1, gain=1)
-        self._steps: dict[int, Graph] = defaultdict(lambda: Graph(self._one_step, config.device))
-
-    def blank_memory(self, batch: int) -> np.ndarray:
-        return np.zeros((batch, self._memory_size), np.float32)
-
-    def look(self, observations: Tensor) -> list[Tensor]:
-        """From observations [T, B, ...], return the encoder's activations, each [T * B, ...]."""
-        return self.vision.activations(
-            contrast(tf.reshape(observations, (-1, *observations.shape[2:])))
-        )
+            self._input = self.dense("hidden", inputs, hidden, activation=activation)
+        units_and_gain = {"actor": (spaces.action_size, 0.01), "critic": (1, 1)}
+        self._heads = {name: self.dense(name, hidden, *units_and_gain[name]) for name in heads}
+        self._log_deviations = None
+        if spaces.continuous and "actor" in heads:
+            first = np.full(spaces.action_size, math.log(_FIRST_DEVIATION), np.float32)
+            self._log_deviations = self.vector("actor/log_deviation", first)
 
     def unroll(
-        self, activations: list[Tensor], previous_actions: Tensor, memory: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """For previous actions [T, B], return logits [T, B, A], values [T, B] and the memory."""
-        steps, batch = previous_actions.shape
-        features = self.vision.features(activations)
-        actions = tf.one_hot(tf.reshape(previous_actions, [-1]), self.action_count)
+        self, activations: list[Tensor], previous: Tensor, memory: Tensor
+    ) -> tuple[dict[str, Tensor], Tensor]:
+        """For previous actions [T, B, A + 1], return each head's [T * B, ...], and the memory."""
+        features = self._dense(self.vision.features(activations))
+        actions = tf.reshape(previous[..., :-1], (features.shape[0], -1))
         hidden = self._input(tf.concat([features, actions], 1))
         if self._lstm:
-            hidden, memory = self._remember(hidden, previous_actions, memory)
-        logits = tf.reshape(self._actor(hidden), (steps, batch, -1))
-        return logits, tf.reshape(self._critic(hidden), (steps, batch)), memory
+            hidden, memory = self._remember(hidden, tf.unstack(previous[..., -1:]), memory)
+        heads = {name: head(hidden) for name, head in self._heads.items()}
+        if self._log_deviations is not None:
+            means = heads["actor"]
+            heads["actor"] = tf.concat([means, tf.zeros_like(means) + self._log_deviations], 1)
+        return heads, memory
 
     def _remember(
-        self, inputs: Tensor, previous_actions: Tensor, memory: Tensor
+        self, inputs: Tensor, kept: list[Tensor], memory: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Keras's LSTM cannot clear its state within a sequence, so the cell is written out."""
-        kept = tf.unstack(tf.cast(tf.not_equal(previous_actions, NO_ACTION), tf.float32)[..., None])
         output, cell = tf.split(memory, 2, axis=1)
         outputs = []
         for step_input, keep in zip(tf.split(inputs, len(kept)), kept, strict=True):
@@ -77,14 +85,55 @@ class Policy(Network):
             outputs.append(output)
         return tf.concat(outputs, 0), tf.concat([output, cell], 1)
 
-    def _one_step(self, observations: Tensor, previous_actions: Tensor, memory: Tensor) -> Decision:
-        activations = self.look(observations[None])
-        logits, values, memory = self.unroll(activations, previous_actions[None], memory)
-        return Decision(logits[0], values[0], memory, activations)
 
-    def decide(
-        self, observations: np.ndarray, previous_actions: np.ndarray, memory: Tensor
-    ) -> Decision:
-        """Look at one step of a batch."""
-        step = self._steps[len(observations)](observations, previous_actions, memory)
-        return step._replace(logits=step.logits.numpy(), values=step.values.numpy())
+class Policy:
+    def __init__(self, config: Config, spaces: Spaces) -> None:
+        self.spaces, self.distribution = spaces, distribution_for(spaces)
+        self.networks = {
+            name: Tower(config, spaces, heads, config.seed + 2 * number)  # curiosity takes + 1
+            for number, (name, heads) in enumerate(policy_heads(config).items())
+        }
+        self.observation_moments = Moments()
+        self._memory_size = 2 * config.hidden_size * len(self.networks) if config.lstm else 0
+        self._steps: dict[int, Graph] = defaultdict(lambda: Graph(self._one_step, config.device))
+
+    def blank_memory(self, batch: int) -> np.ndarray:
+        return np.zeros((batch, self._memory_size), np.float32)
+
+    def standardize(self, observations: np.ndarray) -> np.ndarray:
+        """Return observations as every network takes them in. Frames stay as they are."""
+        if not self.spaces.vector_size:
+            return observations
+        return self.observation_moments.standardize(observations)
+
+    def look(self, observations: Tensor) -> Activations:
+        """From standardised observations [T, B, ...], return activations, each [T * B, ...]."""
+        rows = tf.reshape(observations, (-1, *observations.shape[2:]))
+        rows = rows if self.spaces.vector_size else contrast(rows)
+        return {name: tower.vision.activations(rows) for name, tower in self.networks.items()}
+
+    def recalled(self, activations: Activations) -> Activations:
+        return {name: self.networks[name].vision.recalled(a) for name, a in activations.items()}
+
+    def unroll(
+        self, activations: Activations, previous: Tensor, memory: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """For previous actions [T, B, A + 1], return outputs [T, B, O], values [T, B], memory."""
+        steps, batch, _ = previous.shape
+        heads: dict[str, Tensor] = {}
+        memories = tf.split(memory, len(self.networks), axis=1)
+        for index, (name, tower) in enumerate(self.networks.items()):
+            own, memories[index] = tower.unroll(activations[name], previous, memories[index])
+            heads |= own
+        outputs = tf.reshape(heads["actor"], (steps, batch, -1))
+        return outputs, tf.reshape(heads["critic"], (steps, batch)), tf.concat(memories, 1)
+
+    def _one_step(self, observations: Tensor, previous: Tensor, memory: Tensor) -> Decision:
+        activations = self.look(observations[None])
+        outputs, values, memory = self.unroll(activations, previous[None], memory)
+        return Decision(outputs[0], values[0], memory, activations)
+
+    def decide(self, observations: np.ndarray, previous: np.ndarray, memory: Tensor) -> Decision:
+        """Look at one step of a batch, as the environments gave it."""
+        step = self._steps[len(observations)](self.standardize(observations), previous, memory)
+        return step._replace(outputs=step.outputs.numpy(), values=step.values.numpy())

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from mario_a3c.agent.network import Network
 from mario_a3c.config import Config
+from mario_a3c.envs.spaces import Spaces
 from mario_a3c.maths import losses
 from mario_a3c.runtime import Tensor, tf
-from mario_a3c.storage.shapes import PAPER_FILTERS, PREDICTOR_FILTERS, PREDICTOR_HIDDEN
+from mario_a3c.storage.shapes import PREDICTOR_HIDDEN, PREDICTOR_WIDTHS, predictor_convolutions
 
 _PIXEL_MEAN, _PIXEL_DEVIATION = 135.0, 40.0  # roughly, in Mario
 _MOTION_GAIN, _LARGEST_INPUT = 10.0, 3.0
@@ -22,10 +23,21 @@ class Prediction(NamedTuple):
 
 
 class Predictor(Network):
-    def predict(self, observations: Tensor, actions: Tensor, log_frequencies: Tensor) -> Prediction:
-        """Judge T transitions, from observations [(T + 1) * B, ...] and actions [T * B].
+    def __init__(self, config: Config, spaces: Spaces, activation: str) -> None:
+        super().__init__(config.device, config.seed + 1)
+        self._spaces = spaces
+        if spaces.vector_size:
+            self._encode, self._feature_size = self.dense_stack(
+                spaces.vector_size, PREDICTOR_WIDTHS, activation
+            )
+        else:
+            encoder = self.encoder(config.frame_shape, predictor_convolutions(config), activation)
+            self._encode, self._feature_size = encoder, encoder.size
 
-        `log_frequencies` [A] says how often the policy takes each action.
+    def predict(self, observations: Tensor, actions: Tensor, usual_action: Tensor) -> Prediction:
+        """Judge T transitions, from observations [(T + 1) * B, ...] and encoded actions [T * B, A].
+
+        `usual_action` [A] is the policy's mean action; for discrete ones, their frequencies.
         """
         raise NotImplementedError
 
@@ -37,10 +49,6 @@ def _scaled_pixels(observations: Tensor) -> Tensor:
 def _before_and_after(rows: Tensor, transitions: int) -> tuple[Tensor, Tensor]:
     """Each frame is encoded once, and serves as the end of one transition and the next's start."""
     return rows[:transitions], rows[-transitions:]
-
-
-def _is_right(logits: Tensor, actions: Tensor) -> Tensor:
-    return tf.cast(tf.equal(tf.argmax(logits, 1, tf.int32), actions), tf.float32)
 
 
 def _newest_and_motion(observations: Tensor) -> Tensor:
@@ -62,82 +70,85 @@ def _newest_and_motion(observations: Tensor) -> Tensor:
 class ICM(Predictor):
     """The Intrinsic Curiosity Module (Pathak et al. 2017)."""
 
-    def __init__(self, config: Config, action_count: int) -> None:
-        super().__init__(config.device, config.seed + 1)
-        self._action_count = action_count
+    def __init__(self, config: Config, spaces: Spaces) -> None:
         self._paper, self._forward_weight = config.paper_icm, config.forward_weight
+        super().__init__(config, spaces, "elu" if self._paper else "relu")
         self._sees_scenery = config.icm_sees == "scenery" and not self._paper
-        shape = (config.frame_size, config.frame_size, config.frame_stack)
-        if self._paper:
-            self._encode = self.encoder(shape, PAPER_FILTERS, "elu")
-        else:
-            self._encode = self.encoder(shape, PREDICTOR_FILTERS)
-        size = self._encode.size
+        size, actions = self._feature_size, spaces.action_size
         self._inverse_hidden = self.dense(
             "inverse_hidden", 2 * size, PREDICTOR_HIDDEN, activation="relu"
         )
-        self._inverse = self.dense("inverse", PREDICTOR_HIDDEN, action_count, gain=0.01)
+        self._inverse = self.dense("inverse", PREDICTOR_HIDDEN, actions, gain=0.01)
         self._forward_hidden = self.dense(
-            "forward_hidden", size + action_count, PREDICTOR_HIDDEN, activation="relu"
+            "forward_hidden", size + actions, PREDICTOR_HIDDEN, activation="relu"
         )
         self._forward = self.dense("forward", PREDICTOR_HIDDEN, size, gain=0.01)
 
-    def _features(self, observations: Tensor) -> Tensor:
+    def _view(self, observations: Tensor) -> Tensor:
+        if self._spaces.vector_size:
+            return observations
         if self._paper:
-            return self._encode(tf.cast(observations, tf.float32) / 255)
-        view = _scaled_pixels if self._sees_scenery else _newest_and_motion
-        features = self._encode(view(observations))
+            return tf.cast(observations, tf.float32) / 255
+        return (_scaled_pixels if self._sees_scenery else _newest_and_motion)(observations)
+
+    def _features(self, observations: Tensor) -> Tensor:
+        features = self._encode(self._view(observations))
+        if self._paper:
+            return features
         # Normalised, so that the error cannot drift with the scale of the features.
         mean, variance = tf.nn.moments(features, [1], keepdims=True)
         return (features - mean) * tf.math.rsqrt(variance + 1e-5)
 
-    def predict(self, observations: Tensor, actions: Tensor, log_frequencies: Tensor) -> Prediction:
+    def predict(self, observations: Tensor, actions: Tensor, usual_action: Tensor) -> Prediction:
         features = self._features(observations)
         before, after = _before_and_after(features, actions.shape[0])
-        logits = self._inverse(self._inverse_hidden(tf.concat([before, after], 1)))
+        guess = self._inverse(self._inverse_hidden(tf.concat([before, after], 1)))
+        blind = usual_action if self._spaces.continuous else tf.math.log(usual_action + 1e-8)
         if not self._paper:
-            # Given the action frequencies for free, the features need explain only the rest.
-            logits += log_frequencies
-        inverse_loss = -losses.log_probability(logits, actions)
+            guess += blind  # given this for free, the features need explain only the rest
         # Only the inverse model shapes the features; the forward loss would rather erase them.
-        known = tf.concat([tf.stop_gradient(before), tf.one_hot(actions, self._action_count)], 1)
+        known = tf.concat([tf.stop_gradient(before), actions], 1)
         predicted = self._forward(self._forward_hidden(known))
         if self._sees_scenery:  # it predicts the change, so a still screen is never a surprise
             predicted += tf.stop_gradient(before)
         errors = losses.prediction_error(predicted, after)
-        forward_loss = errors if self._paper else errors / features.shape[1]
-        blind_logits = tf.zeros_like(logits) + log_frequencies
         metrics = {
-            "inverse_loss": inverse_loss,
-            "inverse_accuracy": _is_right(logits, actions),
-            "inverse_baseline_loss": -losses.log_probability(blind_logits, actions),
-            "inverse_baseline_accuracy": _is_right(blind_logits, actions),
-            "forward_loss": forward_loss,
+            **self._judge(guess, actions, "inverse"),
+            **self._judge(tf.zeros_like(guess) + blind, actions, "inverse_baseline"),
+            "forward_loss": errors if self._paper else errors / features.shape[1],
         }
-        loss = (1 - self._forward_weight) * inverse_loss + self._forward_weight * forward_loss
+        share = self._forward_weight
+        loss = (1 - share) * metrics["inverse_loss"] + share * metrics["forward_loss"]
         return Prediction(features, errors, loss, metrics)
+
+    def _judge(self, guess: Tensor, actions: Tensor, name: str) -> dict[str, Tensor]:
+        if self._spaces.continuous:
+            return {f"{name}_loss": losses.prediction_error(guess, actions)}
+        taken = tf.argmax(actions, 1, tf.int32)
+        is_right = tf.equal(tf.argmax(guess, 1, tf.int32), taken)
+        return {
+            f"{name}_loss": -losses.log_probability(guess, taken),
+            f"{name}_accuracy": tf.cast(is_right, tf.float32),
+        }
 
 
 class PixelPredictor(Predictor):
-    """The paper's baseline: a forward model that predicts the next frame itself."""
+    """The paper's baseline: a forward model that predicts the next frame, or vector, itself."""
 
-    def __init__(self, config: Config, action_count: int) -> None:
-        super().__init__(config.device, config.seed + 1)
-        self._action_count = action_count
-        shape = (config.frame_size, config.frame_size, config.frame_stack)
-        self._encode = self.encoder(shape, PREDICTOR_FILTERS)
-        size = self._encode.size
-        self._hidden = self.dense(
-            "forward_hidden", size + action_count, PREDICTOR_HIDDEN, activation="relu"
-        )
-        self._change = self.dense("forward", PREDICTOR_HIDDEN, config.frame_size**2, gain=0.01)
+    def __init__(self, config: Config, spaces: Spaces) -> None:
+        super().__init__(config, spaces, "relu")
+        inputs = self._feature_size + spaces.action_size
+        self._hidden = self.dense("forward_hidden", inputs, PREDICTOR_HIDDEN, activation="relu")
+        size = spaces.vector_size or config.frame_size**2
+        self._change = self.dense("forward", PREDICTOR_HIDDEN, size, gain=0.01)
 
-    def predict(self, observations: Tensor, actions: Tensor, log_frequencies: Tensor) -> Prediction:
-        pixels = _scaled_pixels(observations)
-        frames = tf.reshape(pixels[..., -1], (pixels.shape[0], -1))
-        before, after = _before_and_after(frames, actions.shape[0])
-        features = self._encode(pixels[: actions.shape[0]])
-        known = tf.concat([features, tf.one_hot(actions, self._action_count)], 1)
+    def predict(self, observations: Tensor, actions: Tensor, usual_action: Tensor) -> Prediction:
+        view = newest = observations
+        if not self._spaces.vector_size:
+            view = _scaled_pixels(observations)
+            newest = tf.reshape(view[..., -1], (view.shape[0], -1))
+        before, after = _before_and_after(newest, actions.shape[0])
+        known = tf.concat([self._encode(view[: actions.shape[0]]), actions], 1)
         errors = losses.prediction_error(before + self._change(self._hidden(known)), after)
-        loss = errors / frames.shape[1]
-        return Prediction(frames, errors, loss, {"forward_loss": loss})
+        loss = errors / newest.shape[1]
+        return Prediction(newest, errors, loss, {"forward_loss": loss})

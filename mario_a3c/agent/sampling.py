@@ -1,8 +1,10 @@
-"""From logits to actions, in NumPy, so that a seed fixes every draw."""
+"""From the policy's outputs to actions, in NumPy, so that a seed fixes every draw."""
+
+from typing import Any
 
 import numpy as np
 
-NO_ACTION = -1  # the previous action at the start of an episode, which also clears the memory
+from mario_a3c.envs.spaces import Spaces
 
 
 def log_softmax(logits: np.ndarray) -> np.ndarray:
@@ -10,7 +12,86 @@ def log_softmax(logits: np.ndarray) -> np.ndarray:
     return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
 
 
-def sample(logits: np.ndarray, generator: np.random.Generator, greedy: bool = False) -> np.ndarray:
-    """Draw one action for each row of logits [..., A], by the Gumbel-max trick."""
-    noise = 0 if greedy else generator.gumbel(size=logits.shape)
-    return (logits + noise).argmax(-1).astype(np.int32)
+class Distribution:
+    """A is `size`. Every method takes any leading axes."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def sample(
+        self, outputs: np.ndarray, generator: np.random.Generator, greedy: bool = False
+    ) -> np.ndarray:
+        raise NotImplementedError
+
+    def encode(self, actions: np.ndarray) -> np.ndarray:
+        """Return the actions as networks take them in: [..., A]."""
+        raise NotImplementedError
+
+    def for_env(self, actions: np.ndarray) -> Any:
+        raise NotImplementedError
+
+    def expected(self, outputs: np.ndarray) -> np.ndarray:
+        """Return the encoded action that the outputs lead one to expect: [..., A]."""
+        raise NotImplementedError
+
+    def as_previous(self, actions: np.ndarray) -> np.ndarray:
+        """Return the encoded actions and a 1, which says that the episode goes on: [..., A + 1]."""
+        encoded = self.encode(actions)
+        return np.concatenate([encoded, np.ones_like(encoded[..., :1])], -1)
+
+    def no_previous(self, batch: int) -> np.ndarray:
+        """Zeros start an episode, and clear the policy's memory."""
+        return np.zeros((batch, self.size + 1), np.float32)
+
+
+class Categorical(Distribution):
+    """Outputs are logits."""
+
+    def sample(
+        self, outputs: np.ndarray, generator: np.random.Generator, greedy: bool = False
+    ) -> np.ndarray:
+        noise = 0 if greedy else generator.gumbel(size=outputs.shape)  # the Gumbel-max trick
+        return np.asarray((outputs + noise).argmax(-1), np.int32)
+
+    def encode(self, actions: np.ndarray) -> np.ndarray:
+        return (actions[..., None] == np.arange(self.size)).astype(np.float32)
+
+    def for_env(self, actions: np.ndarray) -> Any:
+        return actions.tolist()
+
+    def expected(self, outputs: np.ndarray) -> np.ndarray:
+        return np.exp(log_softmax(outputs))
+
+
+class Gaussian(Distribution):
+    """Outputs are A means and then A log deviations. Learning sees a draw before it is clipped."""
+
+    def sample(
+        self, outputs: np.ndarray, generator: np.random.Generator, greedy: bool = False
+    ) -> np.ndarray:
+        means, log_deviations = outputs[..., : self.size], outputs[..., self.size :]
+        if greedy:
+            return means
+        return means + np.exp(log_deviations) * generator.standard_normal(means.shape, np.float32)
+
+    def encode(self, actions: np.ndarray) -> np.ndarray:
+        return np.clip(actions, -1, 1)
+
+    def for_env(self, actions: np.ndarray) -> Any:
+        return self.encode(actions)
+
+    def expected(self, outputs: np.ndarray) -> np.ndarray:
+        return self.encode(outputs[..., : self.size])
+
+
+class Uniform(Gaussian):
+    """The random baseline for continuous actions."""
+
+    def sample(
+        self, outputs: np.ndarray, generator: np.random.Generator, greedy: bool = False
+    ) -> np.ndarray:
+        return generator.uniform(-1, 1, outputs.shape).astype(np.float32)
+
+
+def distribution_for(spaces: Spaces) -> Distribution:
+    return (Gaussian if spaces.continuous else Categorical)(spaces.action_size)

@@ -1,11 +1,12 @@
 """Score an agent."""
 
 import argparse
+import contextlib
 import json
 import sys
 
 from mario_a3c.cli.shared import add_agent_arguments
-from mario_a3c.config import parse_number
+from mario_a3c.config import parse_setting
 
 _LINES = {
     "mean_return": ("mean return", ".1f"),
@@ -24,23 +25,25 @@ def run(options: argparse.Namespace) -> None:
     from rich.progress import track
 
     from mario_a3c.playback.agent import prepare
-    from mario_a3c.playback.evaluation import MAX_EPISODES, play_protocol, summarize
+    from mario_a3c.playback.evaluation import parse_episodes, play_protocol, summarize
 
-    count = parse_number("episodes", options.episodes, int, 1, MAX_EPISODES)
-    brain, config = prepare(options.agent, options.env, options.emulator, options.sticky)
-    episodes = track(
-        play_protocol(brain, config, count, options.seed, options.greedy),
-        "Playing",
-        total=count,
-        console=Console(stderr=True),
-        transient=True,
-        disable=options.json or not sys.stderr.isatty(),
-    )
-    summary = summarize(config.env, list(episodes))
+    count, seed = parse_episodes(options.episodes), parse_setting("seed", options.seed)
+    with contextlib.redirect_stdout(sys.stderr):  # whatever an environment prints is not our answer
+        brain, config = prepare(options.agent, options.env, options.emulator, options.sticky)
+        episodes = track(
+            play_protocol(brain, config, count, seed, options.greedy),
+            "Playing",
+            total=count,
+            console=Console(stderr=True),
+            transient=True,
+            disable=options.json or not sys.stderr.isatty(),
+        )
+        summary = summarize(config.env, list(episodes))
     if options.json:
         print(json.dumps(summary))
         return
-    print(f"{config.env}, {count} episodes on {config.emulator}, with 95% intervals")
+    emulator = f" on {config.emulator}" if "flag_rate" in summary else ""
+    print(f"{config.env}, {count} episodes{emulator}, with 95% intervals")
     for key, (label, style) in _LINES.items():
         if key in summary:
             low, high = summary[f"{key}_ci95"]

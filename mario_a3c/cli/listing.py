@@ -18,13 +18,13 @@ def run(options: argparse.Namespace) -> None:
     for name, path in shipped_agents().items():
         agent = read_checkpoint(path)
         print(
-            f"  {name:13}trained on {short_id(agent.config.env)} for {agent.step:,} steps; "
+            f"  {name:18}trained on {short_id(agent.config.env)} for {agent.step:,} steps; "
             f"reward {agent.config.reward}, curiosity {agent.config.curiosity}"
         )
-    print(f"  {'random':13}the uniform baseline")
+    print(f"  {'random':18}the uniform baseline")
     print("\nPresets")
     for name, preset in PRESETS.items():
-        print(f"  {name:13}{preset.summary}")
+        print(f"  {name:18}{preset.summary}")
     print("\nStages (4-4, 7-4 and 8-4 are mazes: a wrong turn loops back, and a lap pays nothing)")
     for stage in range(4):
         print("  " + "  ".join(level.short_id for level in STAGES[stage::4]))

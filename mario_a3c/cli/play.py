@@ -4,7 +4,7 @@ import argparse
 import contextlib
 
 from mario_a3c.cli.shared import add_agent_arguments, describe_episode
-from mario_a3c.config import parse_number, parse_setting
+from mario_a3c.config import parse_setting
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,11 +13,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from mario_a3c.playback.agent import prepare
-    from mario_a3c.playback.evaluation import MAX_EPISODES
+    from mario_a3c.playback.evaluation import parse_episodes
     from mario_a3c.playback.performance import Performance
     from mario_a3c.playback.window import KEYS, Window, connect_to_display
 
-    episodes = options.episodes and parse_number("episodes", options.episodes, int, 1, MAX_EPISODES)
+    episodes = options.episodes and parse_episodes(options.episodes)
     seed = parse_setting("seed", options.seed)
     brain, config = prepare(options.agent, options.env, options.emulator, options.sticky)
     connect_to_display()

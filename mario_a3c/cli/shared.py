@@ -14,7 +14,9 @@ def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -
         help="an agent file, a run directory, a shipped agent or `random` "
         "(default: the shipped agent for --env)",
     )
-    parser.add_argument("--env", help="a stage such as 1-1 (default: the agent's own)")
+    parser.add_argument(
+        "--env", help="a stage such as 1-1, a Gymnasium id, or module:Id (default: the agent's own)"
+    )
     parser.add_argument(
         "--episodes", metavar="N", default=episodes, help=f"(default: {episodes or 'no limit'})"
     )
@@ -23,7 +25,9 @@ def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -
     parser.add_argument(
         "--sticky", metavar="P", default=0.0, help=SETTINGS["sticky"].metadata["meaning"]
     )
-    parser.add_argument("--emulator", default="builtin", help="builtin (default) or nes-py")
+    parser.add_argument(
+        "--emulator", help="builtin or nes-py (default: builtin, if it runs the game)"
+    )
 
 
 def describe_episode(number: int, episode: dict[str, Any]) -> str:

@@ -25,7 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("settings", "defaults < preset < file < flags")
     for name, field in SETTINGS.items():
         default = "the usable cores" if field.default is dataclasses.MISSING else field.default
-        details: dict[str, Any] = {"help": f"{field.metadata['meaning']} (default: {default})"}
+        shown = "" if default == "" else f" (default: {default})"
+        details: dict[str, Any] = {"help": field.metadata["meaning"] + shown}
         if field.type is bool:
             details["action"] = argparse.BooleanOptionalAction
         elif field.type is not str:
@@ -45,9 +46,11 @@ def run(options: argparse.Namespace) -> None:
     with on_signals(exit_at_once):
         print("Starting mario-a3c...", flush=True)
 
+        from mario_a3c.envs.registry import import_named_module
         from mario_a3c.storage.config_file import read_settings
         from mario_a3c.training.run import train_with
 
+        import_named_module(flags.get("env", ""))
         file = read_settings(Path(os.path.expanduser(options.config))) if options.config else {}
         train_with(
             [preset, file, flags],

@@ -6,6 +6,7 @@ from typing import Any
 
 Episode = dict[str, Any]
 
+_MARIO_FACTS = ("distance", "flag", "stage")
 _MEANS = {
     "return": "mean_return",
     "length": "mean_length",
@@ -14,10 +15,16 @@ _MEANS = {
 }
 
 
+def mario_facts(info: dict[str, Any]) -> dict[str, Any]:
+    """Another game's `info` may use one of these names for something else."""
+    facts = {key: info[key] for key in _MARIO_FACTS if key in info}
+    return facts if len(facts) == len(_MARIO_FACTS) else {}
+
+
 def episode_record(info: dict[str, Any]) -> Episode:
     """Summarise an episode from its last step's info."""
     totals = {"return": float(info["episode"]["r"]), "length": int(info["episode"]["l"])}
-    return totals | {key: info[key] for key in ("distance", "flag", "stage") if key in info}
+    return totals | mario_facts(info)
 
 
 def episode_means(episodes: Sequence[Episode]) -> dict[str, float]:

@@ -1,46 +1,46 @@
-"""The one preprocessing path, for training, evaluation and video on both emulators."""
+"""The one preprocessing path, for training, evaluation and video, on every environment."""
 
-import importlib
-from typing import Any
+import contextlib
 
 import gymnasium as gym
 import numpy as np
 
 import wrappers
 from mario_a3c import nes
-from mario_a3c.config import MAX_ACTIONS, Config, layered
-from mario_a3c.envs.finite import FiniteGuard
-from mario_a3c.envs.ids import is_other_nes_game, parse_level
+from mario_a3c.config import Config, layered
+from mario_a3c.envs import atari, registry
+from mario_a3c.envs.filming import FrameListener, FrameTap
+from mario_a3c.envs.ids import default_emulator, is_other_nes_game, parse_level
 from mario_a3c.envs.incentives import FlagReward, StallLimit
-from mario_a3c.envs.mario import STATUS_BAR_HEIGHT, FrameListener, MarioEnv
+from mario_a3c.envs.mario import STATUS_BAR_HEIGHT, MarioEnv
+from mario_a3c.envs.spaces import Spaces, adapted, shows_images
 from mario_a3c.errors import InputError
-from wrappers.base import Step
 
 
 def make_env(config: Config | str = "1-1") -> gym.Env:
     """Return the environment as an agent with these settings sees it. A string is an env id."""
-    return build_env(layered({"env": config}) if isinstance(config, str) else config)
+    if isinstance(config, str):
+        registry.import_named_module(config)
+        config = layered({"env": config, "emulator": default_emulator(config)})
+    return build_env(config)
 
 
 def build_env(config: Config, on_frame: FrameListener | None = None) -> gym.Env:
-    """`on_frame` is given every emulator frame in colour, skipped ones and cutscenes too."""
-    level = parse_level(config.env)
-    mario = MarioEnv(level, config.emulator, on_frame) if level else None
-    env = mario or _registered_env(config, on_frame)
-    if config.noops:
-        env = wrappers.NoopStart(env, config.noops)
-    env = wrappers.FrameSkip(env, config.frame_skip)
-    if mario or is_other_nes_game(config.env):
-        env = wrappers.ActionSet(env, config.actions)
+    """`on_frame` is given every frame in colour, skipped ones and cutscenes too."""
+    env = _game(config, on_frame)
+    mario = env.unwrapped if isinstance(env.unwrapped, MarioEnv) else None
     if config.sticky:
         env = wrappers.StickyActions(env, config.sticky)
     if mario:
         # The status bar shows the score, and its clock would make every frame look new.
         env = wrappers.Crop(env, top=STATUS_BAR_HEIGHT)
-    env = wrappers.Resize(env, config.frame_size)
-    if config.noise:
-        env = wrappers.StaticNoise(env, config.noise)
-    env = wrappers.FrameStack(env, config.frame_stack)
+    if shows_images(env):
+        env = wrappers.Resize(env, config.frame_size)
+        if config.noise:
+            env = wrappers.StaticNoise(env, config.noise)
+        env = wrappers.FrameStack(env, config.frame_stack)
+    elif config.noise:
+        raise InputError(f"--noise needs images, and {config.env} has none")
     if config.episode_steps:
         env = gym.wrappers.TimeLimit(env, config.episode_steps)
     # A cut for stalling reveals Mario's position, so only game reward may use it.
@@ -52,58 +52,66 @@ def build_env(config: Config, on_frame: FrameListener | None = None) -> gym.Env:
     return FlagReward(env, mario) if mario and config.reward == "flag" else env
 
 
-def action_names(config: Config) -> tuple[str, ...]:
-    """Name the actions, and so check that the environment can be built, without booting Mario."""
+def training_env(config: Config) -> gym.Env:
+    """Add what helps learning but would falsify a score."""
+    env = build_env(config)
+    if env.spec and atari.is_atari(env.spec):
+        env = gym.wrappers.TransformReward(atari.LifeIsEpisode(env), lambda r: np.sign(float(r)))
+    if (scale := config.reward_scale) != 1:
+        env = gym.wrappers.TransformReward(env, lambda reward: scale * float(reward))
+    return env
+
+
+def env_spaces(config: Config) -> Spaces:
+    """This also checks that the environment can be built, without booting Mario."""
     if parse_level(config.env):
         nes.check_available(config.emulator)
-        return wrappers.ACTION_SETS[config.actions]
-    with _registered_env(config, None) as env:
-        space = env.action_space
-    if is_other_nes_game(config.env):
-        return wrappers.ACTION_SETS[config.actions]
-    assert isinstance(space, gym.spaces.Discrete)
-    return tuple(str(action) for action in range(space.n))
+        return Spaces(len(wrappers.ACTION_SETS[config.actions]))
+    with contextlib.closing(build_env(config)) as env:
+        return Spaces.of(env)
 
 
-def _registered_env(config: Config, on_frame: FrameListener | None) -> gym.Env:
-    """Return any other game with pixels and discrete actions, in gray."""
-    if is_other_nes_game(config.env):
-        if config.emulator != "nes-py":
-            raise InputError(f"the built-in console cannot run {config.env}; add --emulator nes-py")
-        nes.check_available(config.emulator)
-        importlib.import_module("gym_super_mario_bros")
-    # Looked up first, because `gym.make` would import a module named in an agent file.
-    if config.env not in gym.registry:
-        raise InputError(f"unknown env {config.env!r}; `mario-a3c list` shows the stages")
+def action_names(env: gym.Env) -> tuple[str, ...]:
+    if env.has_wrapper_attr("action_names"):
+        return tuple(map(str, env.get_wrapper_attr("action_names")))
+    return tuple(map(str, range(Spaces.of(env).action_size)))
+
+
+def _game(config: Config, on_frame: FrameListener | None) -> gym.Env:
+    """Return the environment with the agent's actions and pace, and gray images or vectors."""
+    if level := parse_level(config.env):
+        console = MarioEnv(level, config.emulator, on_frame)
+        return wrappers.ActionSet(_paced(console, config), config.actions)
     if config.reward == "flag":
         raise InputError(f"--reward flag needs a Super Mario Bros. stage, not {config.env}")
+    if is_other_nes_game(config.env) and config.emulator != "nes-py":
+        raise InputError(f"the built-in console cannot run {config.env}; add --emulator nes-py")
+    spec = registry.find_spec(config.env)
+    if atari.is_atari(spec):
+        return atari.FireOnReset(_paced(atari.AtariEnv(spec, on_frame), config))
+    if is_other_nes_game(config.env):
+        env = registry.make(spec)
+        env = wrappers.Grayscale(FrameTap(env, on_frame) if on_frame else env)
+        return wrappers.ActionSet(_paced(env, config), config.actions)
+    env = _any_game(spec, on_frame)
+    return wrappers.FrameSkip(env, config.frame_skip) if shows_images(env) else env
+
+
+def _paced(console: gym.Env, config: Config) -> gym.Env:
+    """A console starts the same way each time, and its action 0 presses nothing."""
+    env = wrappers.NoopStart(console, config.noops) if config.noops else console
+    return wrappers.FrameSkip(env, config.frame_skip)
+
+
+def _any_game(spec: registry.EnvSpec, on_frame: FrameListener | None) -> gym.Env:
+    limit = spec.max_episode_steps or registry.LONGEST_EPISODE
+    env = registry.make(spec, max_episode_steps=limit)
+    if on_frame and "rgb_array" in env.metadata.get("render_modes", ()):
+        env.close()
+        env = registry.make(spec, max_episode_steps=limit, render_mode="rgb_array")
     try:
-        env = gym.make(config.env, disable_env_checker=True)
-    except (gym.error.Error, ImportError) as error:
-        raise InputError(f"cannot make {config.env}: {error}") from error
-    shape = env.observation_space.shape or ()
-    is_image = (
-        env.observation_space.dtype == np.uint8 and len(shape) > 1 and shape[2:] in ((), (3,))
-    )
-    if not is_image or not isinstance(env.action_space, gym.spaces.Discrete):
+        env = adapted(env, spec.id)
+    except InputError:
         env.close()
-        raise InputError(f"{config.env} is not supported: it needs images and discrete actions")
-    if env.action_space.n > MAX_ACTIONS:
-        env.close()
-        raise InputError(f"{config.env} is not supported: it has over {MAX_ACTIONS:,} actions")
-    env = FiniteGuard(env)
-    if on_frame:
-        env = _FrameTap(env, on_frame)
-    return wrappers.Grayscale(env) if len(shape) == 3 else env
-
-
-class _FrameTap(gym.Wrapper):
-    def __init__(self, env: gym.Env, on_frame: FrameListener) -> None:
-        super().__init__(env)
-        self._on_frame = on_frame
-
-    def step(self, action: Any) -> Step:
-        result = self.env.step(action)
-        frame = np.atleast_3d(result[0])
-        self._on_frame(np.broadcast_to(frame, (*frame.shape[:2], 3)).copy())
-        return result
+        raise
+    return FrameTap(env, on_frame) if on_frame else env

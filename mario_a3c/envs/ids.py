@@ -56,6 +56,10 @@ def is_other_nes_game(env_id: str) -> bool:
     return _OTHER_NES_GAMES.fullmatch(env_id) is not None
 
 
+def default_emulator(env_id: str) -> str:
+    return "nes-py" if is_other_nes_game(env_id) else "builtin"
+
+
 def parse_level(env_id: str) -> Level | None:
     """Return the level that this id names, or None if it is not one of Mario's."""
     match = _ID.fullmatch(env_id)

@@ -7,6 +7,7 @@ import gymnasium as gym
 import numpy as np
 
 from mario_a3c.envs import ram as game
+from mario_a3c.envs.filming import FrameListener
 from mario_a3c.envs.ids import Level, rom_path, stage_name
 from mario_a3c.envs.rules import Referee
 from mario_a3c.errors import RunError
@@ -16,8 +17,6 @@ from wrappers.base import Options, Reset, Step
 FRAMES_PER_SECOND = 60
 SCREEN_SHAPE = (240, 256)
 STATUS_BAR_HEIGHT = 32
-
-FrameListener = Callable[[np.ndarray], None]
 
 _START_BUTTON = 8
 _LONGEST_CUTSCENE = 5000

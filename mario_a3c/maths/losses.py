@@ -1,5 +1,7 @@
 """Loss terms. Each returns one value for each step, so the caller can mask and average."""
 
+import math
+
 from mario_a3c.runtime import Tensor, tf
 
 
@@ -12,6 +14,19 @@ def entropy(logits: Tensor) -> Tensor:
     """-sum pi log pi, for logits [..., A]."""
     log_policy = tf.nn.log_softmax(logits)
     return -tf.reduce_sum(tf.exp(log_policy) * log_policy, -1)
+
+
+def gaussian_log_probability(outputs: Tensor, actions: Tensor) -> Tensor:
+    """log N(a), for means and then log deviations [..., 2A], and actions [..., A]."""
+    means, log_deviations = tf.split(outputs, 2, axis=-1)
+    squared = tf.square((actions - means) * tf.exp(-log_deviations))
+    return -tf.reduce_sum(0.5 * (squared + math.log(math.tau)) + log_deviations, -1)
+
+
+def gaussian_entropy(outputs: Tensor) -> Tensor:
+    """sum log(sigma sqrt(2 pi e)), for means and then log deviations [..., 2A]."""
+    _, log_deviations = tf.split(outputs, 2, axis=-1)
+    return tf.reduce_sum(log_deviations + 0.5 * math.log(math.tau * math.e), -1)
 
 
 def policy_gradient_loss(log_probabilities: Tensor, advantages: Tensor) -> Tensor:

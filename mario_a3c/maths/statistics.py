@@ -2,29 +2,42 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 _Z_95 = 1.959964
 _RESAMPLES = 2000
+_MOST_DEVIATIONS = 10
 
 
 class Moments(NamedTuple):
-    """The weighted mean and variance of a stream of numbers."""
+    """The weighted mean and variance of a stream of numbers, or of vectors."""
 
     weight: float = 0.0
-    mean: float = 0.0
-    variance: float = 0.0
+    mean: Any = 0.0
+    variance: Any = 0.0
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Moments":
-        return cls(values.size, float(values.mean()), float(values.var())) if values.size else cls()
+        """Of numbers [N] or vectors [N, D]."""
+        if not len(values):
+            return cls()
+        return cls(len(values), values.mean(0, np.float64), values.var(0, np.float64))
 
     @property
-    def scale(self) -> float:
+    def is_finite(self) -> bool:
+        """Even as float32, which is how vectors' moments are saved."""
+        return all((np.abs(part) < np.finfo(np.float32).max).all() for part in self)
+
+    @property
+    def scale(self) -> Any:
         """The deviation, as something safe to divide by."""
         return self.variance**0.5 + 1e-8 if self.weight else 1.0
+
+    def standardize(self, values: np.ndarray) -> np.ndarray:
+        deviations = (values - self.mean) / self.scale
+        return np.clip(deviations, -_MOST_DEVIATIONS, _MOST_DEVIATIONS).astype(np.float32)
 
     def merged(self, newer: "Moments", memory: float = math.inf) -> "Moments":
         """Add newer numbers (Chan et al. 1979), with the older ones weighing at most `memory`."""

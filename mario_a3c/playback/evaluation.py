@@ -8,18 +8,18 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from mario_a3c.agent.sampling import NO_ACTION, sample
 from mario_a3c.config import Config, parse_number, parse_setting, usable_cores
 from mario_a3c.envs.episodes import Episode, episode_means, episode_record
 from mario_a3c.envs.factory import build_env
 from mario_a3c.maths.statistics import mean_interval, wilson_interval
 from mario_a3c.playback.agent import AgentSource, Brain, prepare
+from wrappers.base import Step
 
-MAX_EPISODES = 100_000
 # Separate streams of seeds, so that no agent is scored on the episodes that picked it.
 EVALUATION, VALIDATION = 0, 1
 
 _BATCH = 10
+_MOST_EPISODES = 100_000
 
 
 def episode_seeds(seed: int, stream: int, episode: int) -> tuple[int, np.random.Generator]:
@@ -43,6 +43,9 @@ class Arena:
         for env in self._envs:
             env.close()
 
+    def _step(self, slot: int, action: Any) -> Step:
+        return self._envs[slot].step(action)
+
     def play(
         self,
         brain: Brain,
@@ -54,8 +57,9 @@ class Arena:
         """Yield episodes as they finish, each with its number."""
         space = self._envs[0].observation_space
         assert isinstance(space, gym.spaces.Box)
-        observations = np.zeros((len(self._envs), *space.shape), np.uint8)
-        actions = np.full(len(self._envs), NO_ACTION, np.int32)
+        observations = np.zeros((len(self._envs), *space.shape), space.dtype)
+        distribution = brain.distribution
+        previous = distribution.no_previous(len(self._envs))
         waiting = iter(range(self._episodes))
         playing: dict[int, tuple[int, np.random.Generator]] = {}
 
@@ -63,19 +67,21 @@ class Arena:
             if (number := next(waiting, None)) is not None:
                 env_seed, generator = episode_seeds(seed, stream, number)
                 observations[slot], _ = self._envs[slot].reset(seed=env_seed)
-                actions[slot] = NO_ACTION
+                previous[slot] = 0
                 playing[slot] = number, generator
 
         for slot in range(len(self._envs)):
             start_next(slot)
         memory = None
         while playing and not cancelled():
-            logits, memory = brain.logits(observations, actions, memory)
+            outputs, memory = brain.outputs(observations, previous, memory)
             slots = list(playing)
-            for slot in slots:
-                actions[slot] = sample(logits[slot], playing[slot][1], greedy)
+            actions = np.stack(
+                [distribution.sample(outputs[s], playing[s][1], greedy) for s in slots]
+            )
+            previous[slots] = distribution.as_previous(actions)
             each: Any = self._pool.map if self._pool else map
-            results = list(each(lambda slot: self._envs[slot].step(int(actions[slot])), slots))
+            results = list(each(self._step, slots, distribution.for_env(actions)))
             for slot, (observation, _, terminated, truncated, info) in zip(
                 slots, results, strict=True
             ):
@@ -100,11 +106,13 @@ def summarize(env: str, episodes: list[Episode]) -> dict[str, Any]:
     return summary
 
 
+def parse_episodes(episodes: Any) -> int:
+    return parse_number("episodes", episodes, int, 1, _MOST_EPISODES)
+
+
 def play_protocol(
     brain: Brain, config: Config, episodes: int, seed: int, greedy: bool
 ) -> Iterator[Episode]:
-    episodes = parse_number("episodes", episodes, int, 1, MAX_EPISODES)
-    seed = parse_setting("seed", seed)
     with contextlib.closing(Arena(config, episodes)) as arena:
         yield from arena.play(brain, seed, EVALUATION, greedy)
 
@@ -117,8 +125,9 @@ def evaluate(
     seed: int = 0,
     greedy: bool = False,
     sticky: float = 0.0,
-    emulator: str = "builtin",
+    emulator: str | None = None,
 ) -> dict[str, Any]:
     """Score an agent, and return what `mario-a3c eval --json` prints."""
+    episodes, seed = parse_episodes(episodes), parse_setting("seed", seed)
     brain, config = prepare(agent, env, emulator, sticky)
     return summarize(config.env, list(play_protocol(brain, config, episodes, seed, greedy)))

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from mario_a3c.envs.episodes import mario_facts
 from mario_a3c.playback.performance import TRACE_STEPS, Thought
 
 Colour = tuple[int, int, int]
@@ -17,7 +18,8 @@ ACCENT: Colour = (252, 160, 68)
 _HEIGHT, _WIDTH, _MARGIN = 480, 320, 16
 _INNER = _WIDTH - 2 * _MARGIN
 _FRAMES_TOP, _ACTIONS_TOP, _ACTIONS_HEIGHT, _TRACE_TOP, _TRACE_HEIGHT = 58, 154, 210, 392, 60
-_SHOWN_FRAMES = 4
+_VECTOR_HEIGHT = 68
+_SHOWN_FRAMES, _SHOWN_ACTIONS, _SHOWN_DEVIATIONS = 4, 18, 3
 _LABEL_WIDTH = 84
 
 
@@ -29,7 +31,7 @@ def _enlarged(image: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_NEAREST)
 
 
-def _draw_observation(panel: np.ndarray, observation: np.ndarray) -> None:
+def _draw_frames(panel: np.ndarray, observation: np.ndarray) -> None:
     _text(panel, "What it sees, oldest first", _MARGIN, _FRAMES_TOP - 7, MUTED)
     pitch = _INNER // _SHOWN_FRAMES
     side = pitch - 3
@@ -39,18 +41,33 @@ def _draw_observation(panel: np.ndarray, observation: np.ndarray) -> None:
         panel[_FRAMES_TOP : _FRAMES_TOP + side, left : left + side] = tile
 
 
+def _draw_vector(panel: np.ndarray, vector: np.ndarray) -> None:
+    _text(panel, "What it sees, standardised", _MARGIN, _FRAMES_TOP - 7, MUTED)
+    right, bottom = _MARGIN + _INNER, _FRAMES_TOP + _VECTOR_HEIGHT
+    cv2.rectangle(panel, (_MARGIN, _FRAMES_TOP), (right, bottom), TRACK, cv2.FILLED)
+    shown = np.clip(vector[: _INNER // 2] / _SHOWN_DEVIATIONS, -1, 1)
+    pitch, middle = _INNER // len(shown), (_FRAMES_TOP + bottom) // 2
+    for index, level in enumerate(shown):
+        left, end = _MARGIN + index * pitch, middle - round(float(level) * _VECTOR_HEIGHT / 2)
+        cv2.rectangle(panel, (left + 1, middle), (left + pitch - 1, end), BAR, cv2.FILLED)
+
+
 def _draw_actions(panel: np.ndarray, thought: Thought) -> None:
-    _text(panel, "Action probabilities", _MARGIN, _ACTIONS_TOP - 7, MUTED)
-    pitch = min(30, _ACTIONS_HEIGHT // len(thought.action_names))
+    continuous = thought.chosen is None
+    title = "Actions, from lowest to highest" if continuous else "Action probabilities"
+    _text(panel, title, _MARGIN, _ACTIONS_TOP - 7, MUTED)
+    shown = np.sort(np.argsort(-np.abs(thought.levels), kind="stable")[:_SHOWN_ACTIONS])
+    pitch = min(30, _ACTIONS_HEIGHT // len(shown))
     left, right = _MARGIN + _LABEL_WIDTH, _MARGIN + _INNER
-    for action, name in enumerate(thought.action_names):
-        top, chosen = _ACTIONS_TOP + action * pitch, action == thought.action
-        bottom = top + max(1, pitch * 3 // 4)
+    zero = (left + right) // 2 if continuous else left
+    for row, action in enumerate(shown):
+        top, chosen = _ACTIONS_TOP + row * pitch, action == thought.chosen
+        bottom, name = top + pitch * 3 // 4, thought.action_names[action]
         _text(panel, name, _MARGIN, (top + bottom) // 2 + 4, ACCENT if chosen else TEXT, 0.4)
         cv2.rectangle(panel, (left, top), (right, bottom), TRACK, cv2.FILLED)
-        if length := round(float(thought.probabilities[action]) * (right - left)):
+        if length := round(float(thought.levels[action]) * (right - zero)):
             colour = ACCENT if chosen else BAR
-            cv2.rectangle(panel, (left, top), (left + length, bottom), colour, cv2.FILLED)
+            cv2.rectangle(panel, (zero, top), (zero + length, bottom), colour, cv2.FILLED)
 
 
 def _draw_trace(panel: np.ndarray, trace: tuple[float, ...] | None) -> None:
@@ -69,10 +86,12 @@ def _draw_trace(panel: np.ndarray, trace: tuple[float, ...] | None) -> None:
 def _draw_panel(panel: np.ndarray, thought: Thought, caption: str) -> None:
     cv2.rectangle(panel, (0, 0), (_WIDTH, len(panel)), BACKGROUND, cv2.FILLED)
     title = f"Episode {thought.episode + 1}"
-    if "distance" in thought.info:
-        title += f"   {thought.info['stage']}   distance {thought.info['distance']}"
+    if facts := mario_facts(thought.info):
+        title += f"   {facts['stage']}   distance {facts['distance']}"
+    else:
+        title += f"   return {thought.total_reward:.1f}"
     _text(panel, title, _MARGIN, 26, TEXT, 0.48)
-    _draw_observation(panel, thought.observation)
+    (_draw_vector if thought.observation.ndim == 1 else _draw_frames)(panel, thought.observation)
     _draw_actions(panel, thought)
     _draw_trace(panel, thought.curiosity)
     _text(panel, caption, _MARGIN, _HEIGHT - 9, MUTED, 0.38)

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from mario_a3c.agent.sampling import NO_ACTION, log_softmax, sample
 from mario_a3c.config import Config
 from mario_a3c.envs.episodes import Episode, episode_record
 from mario_a3c.envs.factory import action_names, build_env
@@ -24,13 +23,14 @@ CLOSING_FRAMES = 90  # shown after the fall or the flag
 class Thought:
     """One agent step."""
 
-    observation: np.ndarray
+    observation: np.ndarray  # standardised
     action_names: tuple[str, ...]
-    probabilities: np.ndarray
-    action: int
+    levels: np.ndarray  # each action's probability, or if they are continuous, its value
+    chosen: int | None  # None if they are continuous
     curiosity: tuple[float, ...] | None  # the latest bonuses, in deviations, newest last
     info: dict[str, Any]  # after the step
     episode: int
+    total_reward: float
 
 
 Frame = tuple[np.ndarray, Thought]
@@ -41,9 +41,9 @@ class Performance:
         self, brain: Brain, config: Config, seed: int, greedy: bool = False, filmed: bool = True
     ) -> None:
         self._brain, self._seed, self._greedy = brain, seed, greedy
-        self._action_names = action_names(config)
         self._screens: list[np.ndarray] = []
         self.env = build_env(config, on_frame=self._screens.append if filmed else None)
+        self._action_names = action_names(self.env)
         self.frames_per_second = int(self.env.metadata.get("render_fps") or FRAMES_PER_SECOND)
         self.episodes: list[Episode] = []
 
@@ -70,28 +70,38 @@ class Performance:
         game = self.env.unwrapped
         goes_on = isinstance(game, MarioEnv) and game.has_next_life
         observation, _ = self.env.reset(seed=None if goes_on else env_seed)
-        action, memory, ended = np.array([NO_ACTION], np.int32), None, False
-        curiosity = self._brain.curiosity
+        brain = self._brain
+        distribution, curiosity = brain.distribution, brain.curiosity
+        previous, memory, total, ended = distribution.no_previous(1), None, 0.0, False
         if curiosity:
             curiosity.forget()
         trace: deque[float] = deque(maxlen=TRACE_STEPS)
         while not ended:
-            logits, memory = self._brain.logits(observation[None], action, memory)
-            action = sample(logits, generator, self._greedy)
-            following, _, terminated, truncated, info = self.env.step(int(action[0]))
-            ended = terminated or truncated
+            outputs, memory = brain.outputs(observation[None], previous, memory)
+            action = distribution.sample(outputs[0], generator, self._greedy)
+            previous, encoded = distribution.as_previous(action)[None], distribution.encode(action)
+            following, reward, terminated, truncated, info = self.env.step(
+                distribution.for_env(action)
+            )
+            seen, total, ended = (
+                brain.standardize(observation),
+                total + float(reward),
+                terminated or truncated,
+            )
             if curiosity:
-                bonus = curiosity.watch(observation, int(action[0]), following)
-                trace.append(bonus / self._brain.checkpoint.bonus_moments.scale)
+                bonus = curiosity.watch(seen, encoded, brain.standardize(following))
+                trace.append(bonus / brain.checkpoint.bonus_moments.scale)
             if ended:
                 self.episodes.append(episode_record(info))
+            continuous = brain.spaces.continuous
             yield Thought(
-                observation,
+                seen,
                 self._action_names,
-                np.exp(log_softmax(logits[0])),
-                int(action[0]),
+                encoded if continuous else distribution.expected(outputs[0]),
+                None if continuous else int(action),
                 tuple(trace) if curiosity else None,
                 info,
                 number,
+                total,
             )
             observation = following

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mario_a3c.config import Config, parse_number, parse_setting
+from mario_a3c.config import Config, parse_setting
 from mario_a3c.envs.episodes import Episode
 from mario_a3c.playback.agent import AgentSource, Brain, prepare
-from mario_a3c.playback.evaluation import MAX_EPISODES
+from mario_a3c.playback.evaluation import parse_episodes
 from mario_a3c.playback.panel import Composer
 from mario_a3c.playback.performance import Performance
 from mario_a3c.playback.video import check_suffix, write_video
@@ -26,14 +26,13 @@ def record(
     seed: int = 0,
     greedy: bool = False,
     sticky: float = 0.0,
-    emulator: str = "builtin",
+    emulator: str | None = None,
     panel: bool = True,
 ) -> list[Episode]:
-    """Write an .mp4 or a .gif, and return each episode's return, length, distance and flag."""
+    """Write an .mp4 or a .gif, and return each episode's record, as in episodes.jsonl."""
     output = Path(os.path.expanduser(path))
     check_suffix(output)
-    episodes = parse_number("episodes", episodes, int, 1, MAX_EPISODES)
-    seed = parse_setting("seed", seed)
+    episodes, seed = parse_episodes(episodes), parse_setting("seed", seed)
     brain, config = prepare(agent, env, emulator, sticky)
     prepare_output(output)
     return film(brain, config, output, episodes, seed, greedy, panel)

@@ -1,9 +1,9 @@
 """One HTML page, with nothing to fetch, for one run or several."""
 
 import base64
-import contextlib
 import dataclasses
 import functools
+import sys
 from collections import defaultdict
 from html import escape
 from pathlib import Path
@@ -14,7 +14,7 @@ from mario_a3c.envs.ids import parse_level
 from mario_a3c.errors import InputError
 from mario_a3c.playback import charts
 from mario_a3c.playback.agent import PROTOCOL_NOOPS, Brain
-from mario_a3c.playback.evaluation import EVALUATION, Arena
+from mario_a3c.playback.evaluation import play_protocol
 from mario_a3c.playback.panorama import survey
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.atomic import prepare_output, write_whole
@@ -93,8 +93,12 @@ def _game_settings(config: Config) -> Config:
 
 
 def _random_means(config: Config) -> dict[str, float]:
-    with contextlib.closing(Arena(config, _RANDOM_EPISODES)) as arena:
-        return episode_means(list(arena.play(Brain(Checkpoint(config, {})), 0, EVALUATION)))
+    try:
+        brain = Brain(Checkpoint(config, {}))
+    except InputError as error:  # the curves need no environment
+        print(f"warning: the random policy is left out: {error}", file=sys.stderr)
+        return {}
+    return episode_means(list(play_protocol(brain, config, _RANDOM_EPISODES, 0, greedy=False)))
 
 
 def _image(png: bytes, description: str) -> str:
@@ -102,11 +106,14 @@ def _image(png: bytes, description: str) -> str:
 
 
 def _table(groups: dict[Config, list[_Run]], baselines: list[dict[str, float]]) -> str:
+    logged = {"minutes"}.union(*(run.rows[-1] for runs in groups.values() for run in runs))
+    columns = {key: column for key, column in _COLUMNS.items() if key in logged}
+
     def line(label: str, values: dict[str, float]) -> str:
-        cells = (form.format(values[k]) if k in values else "" for k, (_, form) in _COLUMNS.items())
+        cells = (form.format(values[k]) if k in values else "" for k, (_, form) in columns.items())
         return f"<tr><td>{label}" + "".join(f"<td>{cell}" for cell in cells)
 
-    lines = ["<tr><th>Run" + "".join(f"<th>{title}" for title, _ in _COLUMNS.values())]
+    lines = ["<tr><th>Run" + "".join(f"<th>{title}" for title, _ in columns.values())]
     defaults = Config()
     for index, (config, runs) in enumerate(groups.items()):
         swatch = f'<span style="color:{charts.COLOURS[index % len(charts.COLOURS)]}">&#9632;</span>'
@@ -116,7 +123,8 @@ def _table(groups: dict[Config, list[_Run]], baselines: list[dict[str, float]]) 
         for run in runs:
             label = f"{escape(str(run.directory.path))} <small>seed {run.config.seed}</small>"
             lines.append(line(label, run.rows[-1] | {"minutes": run.rows[-1]["seconds"] / 60}))
-        lines.append(line("<i>random policy</i>", baselines[index]))
+        note = "" if baselines[index] else ": its environment could not be made"
+        lines.append(line(f"<i>random policy{note}</i>", baselines[index]))
     return "<table>" + "\n".join(lines) + "</table>"
 
 

@@ -7,14 +7,11 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
+import pygame
 
 from mario_a3c.errors import InputError
 from mario_a3c.playback.panel import Composer
 from mario_a3c.playback.performance import Frame
-
-os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # or SDL turns SIGTERM into closing the window
-import pygame
 
 KEYS = "space pauses, right arrow steps, up and down change the speed, Q closes"
 

@@ -3,7 +3,6 @@
 import dataclasses
 import hashlib
 import json
-import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,15 +11,15 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from mario_a3c.config import MAX_ACTIONS, Config, layered, parse_number
+from mario_a3c.config import Config, layered, parse_number
+from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.storage.atomic import write_whole
-from mario_a3c.storage.shapes import expected_shapes
+from mario_a3c.storage.shapes import OBSERVATION, OPTIMIZER, expected_shapes, spaces_from
 
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
-OPTIMIZER = "optimizer"
 
 _METADATA_KEY = "mario-a3c"
 _MAX_HEADER_BYTES = 2**20
@@ -38,7 +37,7 @@ class NewerFormatError(InputError):
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """Tensors are named `policy/...`, `curiosity/...` and `optimizer/...`."""
+    """Tensors are named `<part>/...`, where a part is a network, the optimiser or `observation`."""
 
     config: Config
     tensors: dict[str, np.ndarray]
@@ -48,8 +47,15 @@ class Checkpoint:
     score: list[float] = field(default_factory=list)  # from validation; lists compare in order
 
     @property
-    def action_count(self) -> int:
-        return np.size(self.tensors.get("policy/actor/bias", []))
+    def spaces(self) -> Spaces:
+        return spaces_from({name: tensor.shape for name, tensor in self.tensors.items()})
+
+    @property
+    def observation_moments(self) -> Moments:
+        """Of vector observations. Frames have none."""
+        if not (saved := self.part(OBSERVATION)):
+            return Moments()
+        return Moments(float(saved["weight"]), saved["mean"], saved["variance"])
 
     def part(self, name: str) -> dict[str, np.ndarray]:
         prefix = f"{name}/"
@@ -62,6 +68,12 @@ class Checkpoint:
     def without_optimizer(self) -> "Checkpoint":
         kept = {key: value for key, value in self.tensors.items() if not key.startswith(OPTIMIZER)}
         return dataclasses.replace(self, tensors=kept)
+
+
+def observation_tensors(moments: Moments) -> dict[str, np.ndarray]:
+    return {
+        f"{OBSERVATION}/{name}": np.array(part, "f4") for name, part in moments._asdict().items()
+    }
 
 
 def _checksum(description: str, tensors: dict[str, np.ndarray]) -> str:
@@ -134,14 +146,16 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
         raise InputError("it holds numbers that are not finite")
     if min(checkpoint.bonus_moments) < 0:
         raise InputError("its curiosity statistics are negative")
+    weight, _, variance = checkpoint.observation_moments
+    if min(weight, np.min(variance)) < 0:
+        raise InputError("its observation statistics are negative")
     return checkpoint
 
 
 def _check_declared(config: Config, slices: dict[str, Any]) -> None:
     shapes = {name: tuple(piece.get_shape()) for name, piece in slices.items()}
-    actions = math.prod(shapes["policy/actor/bias"])
     with_optimizer = any(name.startswith(OPTIMIZER) for name in shapes)
-    if not 0 < actions <= MAX_ACTIONS or shapes != expected_shapes(config, actions, with_optimizer):
+    if shapes != expected_shapes(config, spaces_from(shapes), with_optimizer):
         raise InputError("its weights do not fit the networks that its settings name")
     for name, piece in slices.items():
         if piece.get_dtype() != ("I64" if name.endswith("/iterations") else "F32"):

@@ -4,61 +4,117 @@ A file is checked against these before any is loaded, so it cannot ask for a hug
 """
 
 import math
+from collections.abc import Mapping, Sequence
 
-from mario_a3c.config import Config
+from mario_a3c.config import MAX_ACTIONS, MAX_VECTOR, Config
+from mario_a3c.envs.spaces import Spaces
+from mario_a3c.errors import InputError
+from mario_a3c.layers import Convolution, convolutions, dense_widths
 
 Shapes = dict[str, tuple[int, ...]]
 
-PAPER_FILTERS = (32, 32, 32, 32)
-PREDICTOR_FILTERS = (16, 16, 32, 32)
+OPTIMIZER, OBSERVATION = "optimizer", "observation"
+SLOTS = {"adam": ("momentum", "velocity"), "rmsprop": ("velocity",)}
 PREDICTOR_HIDDEN = 256
+PREDICTOR_WIDTHS = (64, 32)  # its encoder, for vectors
+
+_MOST_WEIGHTS = 100_000_000
+
+
+def policy_heads(config: Config) -> dict[str, tuple[str, ...]]:
+    """Return the heads of each of the policy's networks."""
+    if config.separate_critic:
+        return {"policy": ("actor",), "critic": ("critic",)}
+    return {"policy": ("actor", "critic")}
+
+
+def policy_widths(config: Config, spaces: Spaces) -> list[int]:
+    """Return the sizes of the encoder's dense layers. A vector's encoder needs at least one."""
+    return dense_widths(config.dense_layers) or ([config.hidden_size] if spaces.vector_size else [])
+
+
+def predictor_convolutions(config: Config) -> list[Convolution]:
+    is_papers = config.paper_icm and config.curiosity != "pixels"
+    return [Convolution(filters) for filters in ((32,) * 4 if is_papers else (16, 16, 32, 32))]
 
 
 def _layer(name: str, *kernel: int) -> Shapes:
     return {f"{name}/kernel": kernel, f"{name}/bias": kernel[-1:]}
 
 
-def _encoder(config: Config, widths: tuple[int, ...]) -> tuple[Shapes, int]:
+def _encoder(
+    config: Config, spaces: Spaces, layers: Sequence[Convolution], widths: Sequence[int]
+) -> tuple[Shapes, int]:
     """Return the layers' shapes, and the number of features."""
     shapes: Shapes = {}
     side, channels = config.frame_size, config.frame_stack
-    for number, filters in enumerate(widths, 1):
-        shapes |= _layer(f"conv{number}", 3, 3, channels, filters)
-        side, channels = math.ceil(side / 2), filters
-    return shapes, side * side * channels
+    for number, (filters, kernel, stride) in enumerate(() if spaces.vector_size else layers, 1):
+        shapes |= _layer(f"conv{number}", kernel, kernel, channels, filters)
+        side, channels = math.ceil(side / stride), filters
+    size = spaces.vector_size or side * side * channels
+    for number, width in enumerate(widths, 1):
+        shapes |= _layer(f"dense{number}", size, width)
+        size = width
+    return shapes, size
 
 
-def _policy(config: Config, actions: int) -> Shapes:
-    (shapes, features), hidden = _encoder(config, PAPER_FILTERS), config.hidden_size
+def _tower(config: Config, spaces: Spaces, heads: tuple[str, ...]) -> Shapes:
+    hidden, actions = config.hidden_size, spaces.action_size
+    layers, widths = convolutions(config.conv_layers), policy_widths(config, spaces)
+    shapes, features = _encoder(config, spaces, layers, widths)
     if config.lstm:
         shapes |= _layer("lstm_input", features + actions, 4 * hidden)
         shapes["lstm_recurrent/kernel"] = (hidden, 4 * hidden)
     else:
         shapes |= _layer("hidden", features + actions, hidden)
-    return shapes | _layer("actor", hidden, actions) | _layer("critic", hidden, 1)
+    for head in heads:
+        shapes |= _layer(head, hidden, actions if head == "actor" else 1)
+    if spaces.continuous and "actor" in heads:
+        shapes["actor/log_deviation"] = (actions,)
+    return shapes
 
 
-def _curiosity(config: Config, actions: int) -> Shapes:
-    is_icm = config.curiosity != "pixels"
-    widths = PAPER_FILTERS if is_icm and config.paper_icm else PREDICTOR_FILTERS
-    shapes, features = _encoder(config, widths)
+def _curiosity(config: Config, spaces: Spaces) -> Shapes:
+    is_icm, actions = config.curiosity != "pixels", spaces.action_size
+    widths = PREDICTOR_WIDTHS if spaces.vector_size else ()
+    shapes, features = _encoder(config, spaces, predictor_convolutions(config), widths)
+    predicted = features if is_icm else spaces.vector_size or config.frame_size**2
     shapes |= _layer("forward_hidden", features + actions, PREDICTOR_HIDDEN)
-    shapes |= _layer("forward", PREDICTOR_HIDDEN, features if is_icm else config.frame_size**2)
+    shapes |= _layer("forward", PREDICTOR_HIDDEN, predicted)
     if is_icm:
         shapes |= _layer("inverse_hidden", 2 * features, PREDICTOR_HIDDEN)
         shapes |= _layer("inverse", PREDICTOR_HIDDEN, actions)
     return shapes
 
 
-def expected_shapes(config: Config, actions: int, with_optimizer: bool) -> Shapes:
-    networks = {"policy": _policy(config, actions)}
+def expected_shapes(config: Config, spaces: Spaces, with_optimizer: bool) -> Shapes:
+    networks = {name: _tower(config, spaces, heads) for name, heads in policy_heads(config).items()}
     if config.curiosity != "none":
-        networks["curiosity"] = _curiosity(config, actions)
+        networks["curiosity"] = _curiosity(config, spaces)
     expected: Shapes = {}
     for network, shapes in networks.items():
         expected |= {f"{network}/{name}": shape for name, shape in shapes.items()}
+        if (size := sum(map(math.prod, shapes.values()))) > _MOST_WEIGHTS:
+            raise InputError(
+                f"the {network} network would have {size:,} weights, and {_MOST_WEIGHTS:,} is the "
+                "most; use larger strides or smaller layers"
+            )
         if with_optimizer:
-            vector = (sum(map(math.prod, shapes.values())),)
-            slots: Shapes = {"iterations": (), "momentum": vector, "velocity": vector}
-            expected |= {f"optimizer/{network}/{slot}": shape for slot, shape in slots.items()}
+            slots: Shapes = {"iterations": (), **dict.fromkeys(SLOTS[config.optimizer], (size,))}
+            expected |= {f"{OPTIMIZER}/{network}/{slot}": shape for slot, shape in slots.items()}
+    if spaces.vector_size:
+        vector = (spaces.vector_size,)
+        moments: Shapes = {"weight": (), "mean": vector, "variance": vector}
+        expected |= {f"{OBSERVATION}/{name}": shape for name, shape in moments.items()}
     return expected
+
+
+def spaces_from(shapes: Mapping[str, tuple[int, ...]]) -> Spaces:
+    spaces = Spaces(
+        action_size=math.prod(shapes["policy/actor/bias"]),
+        continuous="policy/actor/log_deviation" in shapes,
+        vector_size=math.prod(shapes.get(f"{OBSERVATION}/mean", (0,))),
+    )
+    if not 0 < spaces.action_size <= MAX_ACTIONS or spaces.vector_size > MAX_VECTOR:
+        raise InputError(f"no environment has {spaces}")
+    return spaces

@@ -1,5 +1,6 @@
 """Plain-word warnings about a run that goes on, but has stopped learning well."""
 
+import math
 from collections import Counter
 
 _COLLAPSED_ENTROPY = 0.05  # the policy takes one action about 99 times in 100
@@ -23,8 +24,10 @@ _SAID_IF_LASTING = {
 class Alarms:
     """Each warning is given once."""
 
-    def __init__(self, curiosity_weight: float) -> None:
+    def __init__(self, curiosity_weight: float, continuous: bool = False) -> None:
         self._pays_curiosity = curiosity_weight > 0
+        # A Gaussian's entropy has no floor, and is rightly low once the task is learned.
+        self._least_entropy = -math.inf if continuous else _COLLAPSED_ENTROPY
         self._most_paid = 0.0
         self._streaks: Counter[str] = Counter()
         self._unsaid = _SAID_AT_ONCE | _SAID_IF_LASTING
@@ -35,7 +38,7 @@ class Alarms:
         self._most_paid = max(self._most_paid, paid or 0.0)
         troubles = {
             "rejected_updates": row["rejected_updates"] > 0,
-            "entropy": row.get("entropy", 1.0) < _COLLAPSED_ENTROPY,
+            "entropy": row.get("entropy", 1.0) < self._least_entropy,
             "intrinsic_reward": paid is not None and paid <= _VANISHED_SHARE * self._most_paid,
         }
         due = []

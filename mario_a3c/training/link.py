@@ -65,9 +65,9 @@ class Link:
         self._model.count_dropped("rejected_updates")
         self._note_rejection("policy", f"the environment's {what}", "fix the environment")
 
-    def merge_bonus(self, moments: Moments) -> Moments:
+    def merge(self, name: str, moments: Moments) -> Moments:
         self.check()
-        return self._model.merge_bonus(moments)
+        return self._model.merge(name, moments)
 
     def count(self, steps: int) -> int:
         self.check()

@@ -13,6 +13,7 @@ import gymnasium as gym
 import numpy as np
 
 from mario_a3c.config import Config
+from mario_a3c.envs.atari import is_atari
 from mario_a3c.errors import describe_error
 from mario_a3c.maths.statistics import Moments
 
@@ -28,8 +29,8 @@ class Relay:
 
     def begin(self, config: Config, index: int, first_step: int, spec: Any) -> None:
         cv2.setNumThreads(1)  # the actor has one core
-        if spec:  # the trainer's program may have registered the environment itself
-            gym.registry.setdefault(config.env, spec)
+        if spec and not is_atari(spec):  # the trainer may have registered the environment itself
+            gym.registry.setdefault(spec.id, spec)
         threading.Thread(target=self._work, args=(config, index, first_step), daemon=True).start()
 
     def first_request(self) -> Request:
@@ -62,8 +63,8 @@ class Relay:
     def reject(self, what: str) -> None:
         self._ask("reject", what)
 
-    def merge_bonus(self, moments: Moments) -> Moments:
-        return self._ask("merge_bonus", moments)
+    def merge(self, name: str, moments: Moments) -> Moments:
+        return self._ask("merge", name, moments)
 
     def count(self, steps: int) -> int:
         return self._ask("count", steps)

@@ -26,7 +26,8 @@ def remote_rollouts(
     actor = _RelayActor.remote()
     try:
         on_cpu = dataclasses.replace(config, device="cpu")
-        _result(actor.begin.remote(on_cpu, index, first_step, gym.registry.get(config.env)), link)
+        spec = gym.registry.get(config.env.rpartition(":")[2])
+        _result(actor.begin.remote(on_cpu, index, first_step, spec), link)
         link.awaits_a_core = False
         method, arguments = _result(actor.first_request.remote(), link)
         while method != "fail":

@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mario_a3c.config import Config, layered, share_done
-from mario_a3c.envs.factory import action_names
-from mario_a3c.envs.ids import full_id, short_id
+from mario_a3c.envs.factory import env_spaces
+from mario_a3c.envs.ids import default_emulator, full_id, short_id
+from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.config_file import write_config
 from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.storage.shapes import expected_shapes
 from mario_a3c.training import ray_cluster
 from mario_a3c.training.progress import Progress
 from mario_a3c.training.signals import Stopped, caught_signals
@@ -55,15 +57,17 @@ def train_with(
     """Train with these layers of settings over those of the run, or of the loaded agent."""
     run = RunDirectory(Path(os.path.expanduser(run_dir))) if run_dir is not None else None
     donor = find_checkpoint(load) if load is not None else None
-    config = layered(inherited_settings(run, donor), *layers)
-    config = dataclasses.replace(config, env=full_id(config.env))
-    _check(config, donor, ray_address)
+    layers = [inherited_settings(run, donor), *layers]
+    env = full_id(layered(*layers).env)
+    config = layered({"emulator": default_emulator(env)}, *layers, {"env": env})
+    spaces = env_spaces(config)
+    _check(config, spaces, donor, ray_address)
 
     run = run or RunDirectory.numbered(short_id(config.env))
     progress = Progress(config, quiet)
     signals: list[int] = []
     with run.claimed():
-        start = _resume_point(run, config, donor)
+        start = _resume_point(run, config, spaces, donor)
         if start and share_done(config, start.step, start.seconds) >= 1:
             progress.say(f"{run.path} is finished; give more --steps or --minutes to go on.")
         else:
@@ -73,23 +77,25 @@ def train_with(
             with _backend(config, ray_address) as backend:
                 from mario_a3c.training.supervisor import Supervisor
 
-                start = _open_run(run, config, start, donor)
+                start = _open_run(run, config, spaces, start, donor)
                 supervisor = Supervisor(start, run, progress, backend, videos)
                 if window:
                     supervisor.open_window()
                 # Signals wait for a save only from here, after the slow steps of starting.
                 with caught_signals() as signals:
                     supervisor.run(lambda: bool(signals))
-    _say_what_next(progress, run, ray_address, stopped=bool(signals))
+    _say_what_next(progress, run, config.env, ray_address, stopped=bool(signals))
     if signals:
         raise Stopped(signals[0])
     return run.path
 
 
-def _check(config: Config, donor: Checkpoint | None, ray_address: str | None) -> None:
-    action_names(config)
+def _check(
+    config: Config, spaces: Spaces, donor: Checkpoint | None, ray_address: str | None
+) -> None:
+    expected_shapes(config, spaces, with_optimizer=False)  # refuses a huge network
     if donor:
-        check_compatible(donor, config, resuming=False)
+        check_compatible(donor, config, spaces, resuming=False)
     ray_cluster.check_ray(config, ray_address)
     if config.device != "cpu":
         from mario_a3c.runtime import device_name
@@ -111,17 +117,23 @@ def _backend(config: Config, ray_address: str | None) -> Iterator["Backend"]:
 
 
 def _open_run(
-    run: RunDirectory, config: Config, start: Checkpoint | None, donor: Checkpoint | None
+    run: RunDirectory,
+    config: Config,
+    spaces: Spaces,
+    start: Checkpoint | None,
+    donor: Checkpoint | None,
 ) -> Checkpoint:
     run.create()
     write_config(run.config, config)
     if start is None:
-        start = first_checkpoint(config, len(action_names(config)), donor)
+        start = first_checkpoint(config, spaces, donor)
         run.save(start)  # so that a live run can be played and scored from the outset
     return start
 
 
-def _resume_point(run: RunDirectory, config: Config, donor: Checkpoint | None) -> Checkpoint | None:
+def _resume_point(
+    run: RunDirectory, config: Config, spaces: Spaces, donor: Checkpoint | None
+) -> Checkpoint | None:
     saved = run.newest()
     if saved is None:
         if any(read_rows(run.metrics)):
@@ -131,7 +143,7 @@ def _resume_point(run: RunDirectory, config: Config, donor: Checkpoint | None) -
         return None
     if donor:
         raise InputError(f"{run.path} already holds a run; leave out --load to resume it")
-    check_compatible(saved, config, resuming=True)
+    check_compatible(saved, config, spaces, resuming=True)
     return dataclasses.replace(saved, config=config, score=[])
 
 
@@ -162,9 +174,11 @@ def _has_display(progress: Progress, config: Config, run: RunDirectory) -> bool:
 
 
 def _say_what_next(
-    progress: Progress, run: RunDirectory, ray_address: str | None, stopped: bool
+    progress: Progress, run: RunDirectory, env: str, ray_address: str | None, stopped: bool
 ) -> None:
     path = shlex.quote(str(run.path))
+    if ":" in env:  # its module is imported only when the command line names it
+        path += f" --env {shlex.quote(env)}"
     if stopped:
         cluster = f" --ray-address {shlex.quote(ray_address)}" if ray_address else ""
         progress.say(f"Saved. To go on:  mario-a3c train --run-dir {path}{cluster}")

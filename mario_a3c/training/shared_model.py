@@ -1,6 +1,8 @@
 """The one model and optimiser that every worker updates."""
 
+import math
 import threading
+from typing import Any
 
 import numpy as np
 
@@ -9,12 +11,19 @@ from mario_a3c.config import Config, share_done
 from mario_a3c.maths.returns import polynomial_decay
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.runtime import Graph, Tensor, device_name, keras, tf
-from mario_a3c.storage.agent_file import OPTIMIZER, Checkpoint
+from mario_a3c.storage.agent_file import Checkpoint, observation_tensors
+from mario_a3c.storage.shapes import OPTIMIZER, SLOTS
 from mario_a3c.training.clock import AwakeClock
 
 # The bonus shrinks as the predictor learns, so its deviation forgets steps older than about this.
-_BONUS_MEMORY = 100_000
+_MEMORY = {"bonus": 100_000, "observation": math.inf}
 _LONGEST_GAP = 10.0  # seconds; any longer, and the machine was asleep
+
+
+def _optimizer(name: str, rate: float) -> Any:
+    if name == "rmsprop":  # Keras adds this epsilon under the root, and Adam's outside it
+        return keras.optimizers.RMSprop(rate, rho=0.99, epsilon=1e-8)
+    return keras.optimizers.Adam(rate, epsilon=1e-5)
 
 
 class _Part:
@@ -26,10 +35,11 @@ class _Part:
         self._max_norm = config.max_grad_norm
         with tf.device(device_name(config.device)):
             self.vector = tf.Variable(flatten(weights))
-            self._optimizer = keras.optimizers.Adam(rate, epsilon=1e-5)
+            self._optimizer = _optimizer(config.optimizer, rate)
             self._optimizer.build([self.vector])
-        iterations, _, momentum, velocity = self._optimizer.variables
-        self.slots = {"iterations": iterations, "momentum": momentum, "velocity": velocity}
+        iterations, _, *vectors = self._optimizer.variables
+        self.slots = dict(zip(SLOTS[config.optimizer], vectors, strict=True))
+        self.slots["iterations"] = iterations
         self.norm = Graph(tf.norm, config.device)
         self.apply = Graph(self._apply, config.device)
 
@@ -45,7 +55,11 @@ class SharedModel:
 
     def __init__(self, start: Checkpoint) -> None:
         config = self._config = start.config
-        rates = {"policy": config.learning_rate, "curiosity": config.curiosity_learning_rate}
+        rates = {
+            "policy": config.learning_rate,
+            "critic": config.critic_learning_rate or config.learning_rate,
+            "curiosity": config.curiosity_learning_rate,
+        }
         self._parts = {
             name: _Part(config, weights, rate)
             for name, rate in rates.items()
@@ -55,7 +69,9 @@ class SharedModel:
             for slot, value in start.part(f"{OPTIMIZER}/{name}").items():
                 part.slots[slot].assign(value)
         self.step = start.step
-        self.bonus_moments = start.bonus_moments
+        self._moments = {"bonus": start.bonus_moments}
+        if start.spaces.vector_size:
+            self._moments["observation"] = start.observation_moments
         self.updates = dict.fromkeys(self._parts, 0)
         self.dropped = {"rejected_updates": 0, "stale_updates": 0}
         self._earlier_seconds = start.seconds
@@ -105,11 +121,13 @@ class SharedModel:
         with self._lock:
             self.dropped[metric] += 1
 
-    def merge_bonus(self, moments: Moments) -> Moments:
+    def merge(self, name: str, moments: Moments) -> Moments:
+        """Add to the running moments of the "bonus" or the "observation", and return them."""
         with self._lock:
-            if np.isfinite(moments).all():
-                self.bonus_moments = self.bonus_moments.merged(moments, _BONUS_MEMORY)
-            return self.bonus_moments
+            merged = self._moments[name].merged(moments, _MEMORY[name])
+            if merged.is_finite:
+                self._moments[name] = merged
+            return self._moments[name]
 
     def count(self, steps: int) -> int:
         with self._lock:
@@ -124,4 +142,7 @@ class SharedModel:
                     tensors[f"{name}/{key}"] = weight
                 for slot, variable in part.slots.items():
                     tensors[f"{OPTIMIZER}/{name}/{slot}"] = np.asarray(variable.numpy())
-            return Checkpoint(self._config, tensors, self.step, self.seconds, self.bonus_moments)
+            if "observation" in self._moments:
+                tensors |= observation_tensors(self._moments["observation"])
+            bonus = self._moments["bonus"]
+            return Checkpoint(self._config, tensors, self.step, self.seconds, bonus)

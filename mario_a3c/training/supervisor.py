@@ -40,7 +40,7 @@ class Supervisor:
         self._best_score = run.best_score()
         self._saved_at = self._reported_at = time.monotonic()
         self._logs = RunLogs(run, start.step)
-        self._alarms = Alarms(start.config.curiosity_weight)
+        self._alarms = Alarms(start.config.curiosity_weight, start.spaces.continuous)
         self._crew = Crew(start.config, self._model, backend, progress.warn)
         self._view: LiveView | None = None
 

@@ -13,7 +13,8 @@ from mario_a3c.agent.learner import Learner
 from mario_a3c.agent.policy import Policy
 from mario_a3c.config import Config
 from mario_a3c.envs.episodes import Episode
-from mario_a3c.envs.factory import build_env
+from mario_a3c.envs.factory import training_env
+from mario_a3c.envs.spaces import Spaces
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.runtime import Tensor
 
@@ -27,7 +28,7 @@ class Model(Protocol):
 
     def reject(self, what: str) -> None: ...
 
-    def merge_bonus(self, moments: Moments) -> Moments: ...
+    def merge(self, name: str, moments: Moments) -> Moments: ...
 
     def count(self, steps: int) -> int: ...
 
@@ -46,38 +47,56 @@ class Worker:
         self._config, self._index, self._model = config, index, model
         # The step is part of the seed, so that a resumed run does not replay its first episodes.
         generator = np.random.default_rng([config.seed, index, first_step])
-        assert isinstance(envs[0].action_space, gym.spaces.Discrete)
-        action_count = int(envs[0].action_space.n)
-        self._policy = Policy(config, action_count)
+        spaces = Spaces.of(envs[0])
+        self._policy = Policy(config, spaces)
         self._actor = Actor(self._policy, envs, generator)
         self._learner = Learner(config, self._policy, generator)
-        self._curiosity = build_curiosity(config, action_count)
+        self._curiosity = build_curiosity(config, spaces)
+        self._unshared = Moments()  # of the last rollout's observations
 
     def train_on_rollout(self) -> Report:
-        self._policy.load(self._model.pull("policy"))
+        self._pull_policy()
+        self._share_observations()
         reuses = self._config.algo == "appo"
         rollout, episodes = self._actor.collect(self._config.rollout, keep_activations=not reuses)
         if rollout.not_finite:
             self._model.reject(rollout.not_finite)
             return Report(self._index, self._model.count(0), {}, [])
+        if size := self._policy.spaces.vector_size:
+            self._unshared = Moments.of(rollout.observations[1:].reshape(-1, size))
         rewards, metrics = self._rewards(rollout)
         for batch in self._learner.batches(rollout, rewards):
             if reuses:  # the clipped ratio allows for newer weights
-                self._policy.load(self._model.pull("policy"))
-            gradient, losses = self._learner.gradient(batch)
-            metrics |= losses | {"grad_norm": self._model.push("policy", gradient)}
+                self._pull_policy()
+            gradients, losses = self._learner.gradients(batch)
+            norms = {name: self._model.push(name, vector) for name, vector in gradients.items()}
+            metrics |= losses | {"grad_norm": norms["policy"]}
         return Report(self._index, self._model.count(rewards.size), metrics, episodes)
+
+    def _pull_policy(self) -> None:
+        for name, network in self._policy.networks.items():
+            network.load(self._model.pull(name))
+
+    def _share_observations(self) -> None:
+        """Between rollouts, so that acting and learning standardise alike."""
+        if self._policy.spaces.vector_size:
+            self._policy.observation_moments = self._model.merge("observation", self._unshared)
+            self._unshared = Moments()
 
     def _rewards(self, rollout: Rollout) -> tuple[np.ndarray, dict[str, float]]:
         """Add the intrinsic reward, and train the network that gave it."""
         if self._curiosity is None:
             return rollout.rewards, {}
         self._curiosity.predictor.load(self._model.pull("curiosity"))
+        distribution = self._policy.distribution
         bonus, gradient, metrics = self._curiosity.study(
-            rollout.observations, rollout.actions, rollout.ended, rollout.log_policy
+            self._policy.standardize(rollout.observations),
+            distribution.encode(rollout.actions),
+            rollout.ended,
+            distribution.expected(rollout.outputs),
         )
         self._model.push("curiosity", gradient)
-        moments = self._model.merge_bonus(Moments.of(bonus[~rollout.ended]))
+        moments = self._model.merge("bonus", Moments.of(bonus[~rollout.ended]))
         intrinsic = self._curiosity.reward(bonus, moments)
         metrics["intrinsic_reward"] = float(intrinsic.mean())
         return rollout.rewards + intrinsic, metrics
@@ -88,7 +107,7 @@ def rollouts(
 ) -> Generator[Report, None, None]:
     """Build a worker and its environments here, and train for as long as it is asked to."""
     with contextlib.ExitStack() as stack:
-        envs = [stack.enter_context(build_env(config)) for _ in range(config.envs_per_thread)]
+        envs = [stack.enter_context(training_env(config)) for _ in range(config.envs_per_thread)]
         worker = Worker(config, index, envs, model, first_step)
         while True:
             yield worker.train_on_rollout()
