@@ -1,7 +1,9 @@
 """Hands a watcher the picture of an environment that has no way of its own to do so."""
 
+import contextlib
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import gymnasium as gym
@@ -15,16 +17,37 @@ FrameListener = Callable[[np.ndarray], None]
 _NO_PICTURE = np.zeros((240, 16, 3), np.uint8)
 
 
+def lacks_display_server() -> bool:
+    servers = ("SDL_VIDEODRIVER", "DISPLAY", "WAYLAND_DISPLAY")
+    return sys.platform == "linux" and not any(map(os.environ.get, servers))
+
+
+@contextlib.contextmanager
+def _quiet_pygame() -> Iterator[None]:
+    """A game that draws with pygame looks for a screen and speakers, and complains of none."""
+    unused = {"SDL_AUDIODRIVER"} - os.environ.keys()
+    unused |= {"SDL_VIDEODRIVER"} if lacks_display_server() else set()
+    os.environ.update(dict.fromkeys(unused, "dummy"))
+    try:
+        yield
+    finally:
+        for name in unused:
+            os.environ.pop(name, None)
+
+
 class FrameTap(gym.Wrapper):
     """Show what the environment renders, or else its observation if that is an image."""
 
     def __init__(self, env: gym.Env, on_frame: FrameListener) -> None:
         super().__init__(env)
         self._on_frame = on_frame
+        self._has_drawn = False
 
     def step(self, action: Any) -> Step:
         result = self.env.step(action)
-        self._on_frame(self._picture(result[0]))
+        with contextlib.nullcontext() if self._has_drawn else _quiet_pygame():
+            self._on_frame(self._picture(result[0]))
+        self._has_drawn = True
         return result
 
     def _picture(self, observation: np.ndarray) -> np.ndarray:

@@ -42,7 +42,7 @@ def _draw_frames(panel: np.ndarray, observation: np.ndarray) -> None:
 
 
 def _draw_vector(panel: np.ndarray, vector: np.ndarray) -> None:
-    _text(panel, "What it sees, standardised", _MARGIN, _FRAMES_TOP - 7, MUTED)
+    _text(panel, "What it sees", _MARGIN, _FRAMES_TOP - 7, MUTED)
     right, bottom = _MARGIN + _INNER, _FRAMES_TOP + _VECTOR_HEIGHT
     cv2.rectangle(panel, (_MARGIN, _FRAMES_TOP), (right, bottom), TRACK, cv2.FILLED)
     shown = np.clip(vector[: _INNER // 2] / _SHOWN_DEVIATIONS, -1, 1)

@@ -2,13 +2,13 @@
 
 import math
 import os
-import sys
 import time
 from collections.abc import Iterator
 
 import numpy as np
 import pygame
 
+from mario_a3c.envs.filming import lacks_display_server
 from mario_a3c.errors import InputError
 from mario_a3c.playback.panel import Composer
 from mario_a3c.playback.performance import Frame
@@ -27,15 +27,14 @@ class NoDisplayError(InputError):
 
 
 def connect_to_display() -> None:
-    chosen = os.environ.get("SDL_VIDEODRIVER")
-    has_server = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    if sys.platform == "linux" and not (chosen or has_server):
+    if lacks_display_server():
         raise NoDisplayError
     try:
         pygame.display.init()
     except pygame.error as error:
         raise NoDisplayError from error
     # With no server to talk to, SDL falls back to a driver that shows nothing.
+    chosen = os.environ.get("SDL_VIDEODRIVER")
     if not chosen and pygame.display.get_driver() in ("offscreen", "dummy"):
         pygame.display.quit()
         raise NoDisplayError
