@@ -18,7 +18,7 @@ from mario_a3c.storage.shapes import policy_heads, policy_widths
 
 Activations = dict[str, list[Tensor]]  # of each network's encoder
 
-_FIRST_DEVIATION = 0.5  # of a continuous action, which runs from -1 to 1
+_FIRST_DEVIATION = 1.0  # of a continuous action, which runs from -1 to 1
 
 
 class Decision(NamedTuple):
