@@ -45,7 +45,7 @@ def main() -> None:
         time_calls(env.unwrapped.nes, "advance", "console")
     time_calls(worker._actor, "_step_envs", "rules and wrappers")
     time_calls(worker._policy, "decide", "acting")
-    time_calls(worker._learner, "gradients", "policy gradient")
+    time_calls(worker._lessons[0], "gradients", "policy gradient")
     time_calls(worker._curiosity, "study", "curiosity reward and gradient")
     time_calls(model, "push", "optimiser")
 

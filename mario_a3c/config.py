@@ -13,6 +13,7 @@ from mario_a3c.errors import InputError, nearest_hint
 from mario_a3c.layers import READERS, layers_text
 
 DEFAULT_STEPS = 1_500_000
+OPTION_ALGOS = ("option-critic", "eigenoption")
 MAX_THREADS = 256
 MAX_ENVIRONMENTS = 4096
 MAX_ACTIONS = 4096
@@ -47,7 +48,8 @@ class Config:
     """The settings of a training run. Bad values raise a ValueError that names them."""
 
     # fmt: off
-    env: str = _setting("SuperMarioBros-1-1-v0", "a stage such as 1-1, or any Gymnasium id")
+    env: str = _setting("SuperMarioBros-1-1-v0", "a stage such as 1-1, a list of stages, all, or "
+                        "any Gymnasium id")
     emulator: str = _setting("builtin", "the NES that runs the game", "builtin", "nes-py")
     steps: int = _setting(0, "agent steps for the whole run; 1.5M if neither this nor minutes "
                           "is set", 0, 10**12)
@@ -72,6 +74,14 @@ class Config:
     episode_steps: int = _setting(0, "cut training episodes at this length; 0 never", 0, 10**9)
     stall_steps: int = _setting(150, "with game reward, cut a training episode after so many "
                                 "steps without progress; 0 never", 0, 10**9)
+    goal_episodes: int = _setting(0, "FourRooms-v0: each environment moves its goal after so many "
+                                  "episodes; 0 never", 0, 10**9)
+
+    routes: int = _setting(0, "routes to search for through each stage, before training", 0, 32)
+    route_starts: float = _setting(0.0, "share of episodes that start along a route", 0, 1)
+    imitation_steps: int = _setting(0, "also imitate the routes until this step", 0, 10**12)
+    rewind_starts: float = _setting(0.0, "share of episodes that start just before a recent "
+                                    "failure", 0, 1)
 
     conv_layers: str = _setting("32x3x2,32x3x2,32x3x2,32x3x2", "for images: each convolution's "
                                 "filters x kernel x stride", fixed=True)
@@ -81,7 +91,8 @@ class Config:
     hidden_size: int = _setting(256, "units in that layer", 1, 2048, fixed=True)
     separate_critic: bool = _setting(False, "give the critic a network of its own", fixed=True)
 
-    algo: str = _setting("a3c", "a3c learns from a rollout once; appo reuses it", "a3c", "appo")
+    algo: str = _setting("a3c", "a3c learns from a rollout once and appo reuses it; the others "
+                         "learn options", "a3c", "appo", *OPTION_ALGOS)
     rollout: int = _setting(10, "steps in each environment between updates", 1, 512)
     optimizer: str = _setting("adam", "for every network", "adam", "rmsprop")
     learning_rate: float = _setting(1e-3, "step size for the policy", 0, 1)
@@ -101,6 +112,11 @@ class Config:
     epochs: int = _setting(3, "appo: passes over each rollout", 1, 100)
     minibatches: int = _setting(4, "appo: updates in each pass", 1, 1024)
     clip: float = _setting(0.2, "appo: how far the probability ratio may move from 1", 0, 10)
+
+    options: int = _setting(4, "options that are learned", 1, 32, fixed=True)
+    option_epsilon: float = _setting(0.1, "chance that an option is chosen at random", 0, 1)
+    termination_margin: float = _setting(0.01, "an option learns to end only where it is worse "
+                                         "than the best by more than this", 0, 100)
 
     curiosity: str = _setting("icm", "the intrinsic reward",
                               "icm", "icm-episodic", "pixels", "none")
@@ -129,12 +145,29 @@ class Config:
         if not self.steps and not self.minutes:
             object.__setattr__(self, "steps", DEFAULT_STEPS)
         self._check_combinations()
+        self._check_head_starts()
 
     @property
     def frame_shape(self) -> tuple[int, int, int]:
         return self.frame_size, self.frame_size, self.frame_stack
 
+    @property
+    def has_options(self) -> bool:
+        return self.algo in OPTION_ALGOS
+
+    def _check_head_starts(self) -> None:
+        if (self.route_starts or self.imitation_steps) and not self.routes:
+            raise InputError("route_starts and imitation_steps need routes to be at least 1")
+        if self.routes and not (self.route_starts or self.imitation_steps):
+            raise InputError("routes are of no use without route_starts or imitation_steps")
+        if self.route_starts + self.rewind_starts > 1:
+            raise InputError("route_starts and rewind_starts must add up to at most 1")
+        if self.reward == "none" and (self.routes or self.rewind_starts):
+            raise InputError("routes and rewind_starts read Mario's memory, so they need a reward")
+
     def _check_combinations(self) -> None:
+        if self.has_options and (self.imitation_steps or self.separate_critic):
+            raise InputError(f"{self.algo} works with neither imitation_steps nor separate_critic")
         if self.critic_learning_rate and not self.separate_critic:
             raise InputError("critic_learning_rate needs separate_critic")
         if self.reward == "none" and self.curiosity == "none":

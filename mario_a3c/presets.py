@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from mario_a3c.config import OPTION_ALGOS
 from mario_a3c.errors import InputError
 
 
@@ -35,6 +36,14 @@ _VECTORS = {
     "curiosity": "none",
     "validate_every": 100_000,
     "validate_episodes": 20,
+}
+_OPTIONS = {"curiosity": "none", "lstm": False, "normalize_advantages": False, "gae_lambda": 0.8}
+_FOUR_ROOMS = {
+    "lstm": False,
+    "hidden_size": 128,
+    "rollout": 5,
+    "validate_every": 100_000,
+    "steps": 300_000,
 }
 
 PRESETS = {
@@ -71,6 +80,17 @@ PRESETS = {
             "normalize_advantages": False,
             "entropy_weight": 0.0005,
             "max_grad_norm": 40,
+        },
+    ),
+    "stage": Preset(
+        "any stage, or many, with help from searched routes",
+        {
+            **_REUSE,
+            "curiosity": "none",
+            "routes": 2,
+            "route_starts": 0.3,
+            "rewind_starts": 0.5,
+            "steps": 500_000,
         },
     ),
     "cartpole": Preset(
@@ -137,6 +157,13 @@ PRESETS = {
         },
     ),
 }
+
+
+def implied_settings(env: str, algo: str) -> dict[str, Any]:
+    """Return what replaces the defaults, which are Mario's and A3C's, for this env and algo."""
+    return (_OPTIONS if algo in OPTION_ALGOS else {}) | (
+        _FOUR_ROOMS if env == "FourRooms-v0" else {}
+    )
 
 
 def preset_settings(name: str | None) -> dict[str, Any]:

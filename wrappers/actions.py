@@ -22,6 +22,13 @@ ACTION_SETS: dict[str, tuple[str, ...]] = {
 }
 
 
+def button_bytes(action_set: str) -> list[int]:
+    return [
+        sum(_BUTTON_BITS[button] for button in action.split("+"))
+        for action in ACTION_SETS[action_set]
+    ]
+
+
 class ActionSet(gym.ActionWrapper, RecordConstructorArgs):
     """Offer one of `ACTION_SETS` in place of the NES controller's 256 button bytes."""
 
@@ -33,10 +40,7 @@ class ActionSet(gym.ActionWrapper, RecordConstructorArgs):
         if env.action_space != gym.spaces.Discrete(256):
             raise ValueError(f"ActionSet needs the 256 NES button bytes, not {env.action_space}")
         self.action_names = ACTION_SETS[name]
-        self._buttons = [
-            sum(_BUTTON_BITS[button] for button in action.split("+"))
-            for action in self.action_names
-        ]
+        self._buttons = button_bytes(name)
         self.action_space = gym.spaces.Discrete(len(self._buttons))
 
     def action(self, action: int) -> int:

@@ -22,7 +22,7 @@ class Rollout:
     previous: np.ndarray  # [T, B, A + 1]
     outputs: np.ndarray  # [T, B, O]
     actions: np.ndarray  # [T, B, A] if they are continuous
-    values: np.ndarray
+    values: np.ndarray  # [T, B, V] if the policy has several
     next_values: np.ndarray  # of the state that each step led to, before any reset
     rewards: np.ndarray
     terminated: np.ndarray
@@ -45,6 +45,7 @@ class Actor:
         )
         self._previous = self._distribution.no_previous(len(envs))
         self._memory = policy.blank_memory(len(envs))
+        self._example = policy.decide(self._observations, self._previous, self._memory)
 
     def collect(self, steps: int, keep_activations: bool = True) -> tuple[Rollout, list[Episode]]:
         rollout, episodes = self._blank_rollout(steps), []
@@ -57,8 +58,8 @@ class Actor:
             rollout.previous[step], rollout.outputs[step] = self._previous, outputs
             rollout.actions[step] = self._distribution.sample(outputs, self._generator)
             episodes += self._step_envs(rollout, step)
-        following = np.vstack([rollout.values[1:], self._peek_values()])
-        rollout.next_values = np.where(rollout.ended, rollout.next_values, following)
+        following = np.concatenate([rollout.values[1:], self._peek_values()[None]])
+        rollout.next_values[~rollout.ended] = following[~rollout.ended]
         return rollout, episodes
 
     def _step_envs(self, rollout: Rollout, step: int) -> list[Episode]:
@@ -77,7 +78,7 @@ class Actor:
             rollout.not_finite = infos[index].get(NOT_FINITE, rollout.not_finite)
             self._observations[index], _ = self._envs[index].reset()
             self._previous[index] = 0
-        # A life that ends in the middle of a game has no totals.
+        # A life that ends in the middle of a game has no totals, nor has a head start.
         return [episode_record(infos[index]) for index in ended if "episode" in infos[index]]
 
     def _peek_values(self) -> np.ndarray:
@@ -92,13 +93,13 @@ class Actor:
             observations=observations,
             memory=np.asarray(self._memory),
             activations=[],
-            previous=np.zeros((*shape, size + 1), np.float32),
-            outputs=np.zeros((*shape, 2 * size if continuous else size), np.float32),
+            previous=np.zeros((steps, *self._previous.shape), np.float32),
+            outputs=np.zeros((steps, *self._example.outputs.shape), np.float32),
             actions=np.zeros((*shape, size), np.float32)
             if continuous
             else np.zeros(shape, "int32"),
-            values=np.zeros(shape, np.float32),
-            next_values=np.zeros(shape, np.float32),
+            values=np.zeros((steps, *self._example.values.shape), np.float32),
+            next_values=np.zeros((steps, *self._example.values.shape), np.float32),
             rewards=np.zeros(shape, np.float32),
             terminated=np.zeros(shape, bool),
             truncated=np.zeros(shape, bool),

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mario_a3c.agent.actor import Rollout
+from mario_a3c.agent.model import Model, pull_policy
 from mario_a3c.agent.network import flat_gradients
 from mario_a3c.agent.policy import Activations, Policy
 from mario_a3c.config import Config
@@ -35,6 +36,14 @@ class Learner:
             self._log_probability = losses.gaussian_log_probability
             self._entropy = losses.gaussian_entropy
         self._graph = Graph(lambda *arrays: self._gradients(Batch(*arrays)), config.device)
+
+    def learn(self, rollout: Rollout, rewards: np.ndarray, model: Model) -> dict[str, float]:
+        for batch in self.batches(rollout, rewards):
+            if self._config.algo == "appo":  # the clipped ratio allows for newer weights
+                pull_policy(self._policy, model)
+            gradients, metrics = self.gradients(batch)
+            norms = {name: model.push(name, vector) for name, vector in gradients.items()}
+        return metrics | {"grad_norm": norms["policy"]}
 
     def batches(self, rollout: Rollout, rewards: np.ndarray) -> Iterator[Batch]:
         """Yield the rollout whole for a3c, and in shuffled parts, several times over, for appo."""
@@ -82,9 +91,7 @@ class Learner:
     def _activations(self, batch: Batch) -> Activations:
         if self._config.algo == "appo":
             return self._policy.recalled(self._policy.look(batch.seen))
-        # A3C learns with the weights that it acted with, so each frame is encoded only once.
-        joined = tf.nest.map_structure(lambda *steps: tf.concat(steps, 0), *batch.seen)
-        return self._policy.recalled(joined)
+        return self._policy.recalled_steps(batch.seen)
 
     def _gradients(self, batch: Batch) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
         config = self._config

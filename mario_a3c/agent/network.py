@@ -116,7 +116,7 @@ def flat_gradients(tape: Any, loss: Tensor, networks: Mapping[str, Network]) -> 
     variables = {name: list(network.variables.values()) for name, network in networks.items()}
     return {
         name: tf.concat([tf.reshape(gradient, [-1]) for gradient in gradients], 0)
-        for name, gradients in tape.gradient(loss, variables).items()
+        for name, gradients in tape.gradient(loss, variables, unconnected_gradients="zero").items()
     }
 
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from mario_a3c.agent.encoder import Encoder
 from mario_a3c.agent.network import Network, contrast
-from mario_a3c.agent.sampling import distribution_for
+from mario_a3c.agent.sampling import Distribution, distribution_for
 from mario_a3c.config import Config
 from mario_a3c.envs.spaces import Spaces
 from mario_a3c.layers import convolutions
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.runtime import Graph, Tensor, tf
-from mario_a3c.storage.shapes import policy_heads, policy_widths
+from mario_a3c.storage.shapes import action_inputs, policy_heads, policy_widths
 
 Activations = dict[str, list[Tensor]]  # of each network's encoder
 
@@ -23,7 +23,7 @@ _FIRST_DEVIATION = 1.0  # of a continuous action, which runs from -1 to 1
 
 class Decision(NamedTuple):
     outputs: np.ndarray  # [B, O], as the distribution takes them
-    values: np.ndarray  # [B]
+    values: np.ndarray  # [B], or [B, V] if the policy has several
     memory: Tensor  # [B, M]
     activations: Activations
 
@@ -31,7 +31,7 @@ class Decision(NamedTuple):
 class Tower(Network):
     """An encoder and the previous action, into an LSTM or a dense layer, into one head or two."""
 
-    def __init__(self, config: Config, spaces: Spaces, heads: tuple[str, ...], seed: int) -> None:
+    def __init__(self, config: Config, spaces: Spaces, heads: dict[str, int], seed: int) -> None:
         super().__init__(config.device, seed)
         self._lstm, hidden = config.lstm, config.hidden_size
         if spaces.vector_size:
@@ -42,14 +42,17 @@ class Tower(Network):
         self._dense, size = self.dense_stack(
             self.vision.size, policy_widths(config, spaces), activation
         )
-        inputs = size + spaces.action_size
+        inputs = size + action_inputs(config, spaces)
         if config.lstm:
             self._input = self.dense("lstm_input", inputs, 4 * hidden, gain=1)
             self._recurrent = self.dense("lstm_recurrent", hidden, 4 * hidden, 1, use_bias=False)
         else:
             self._input = self.dense("hidden", inputs, hidden, activation=activation)
-        units_and_gain = {"actor": (spaces.action_size, 0.01), "critic": (1, 1)}
-        self._heads = {name: self.dense(name, hidden, *units_and_gain[name]) for name in heads}
+        # Small weights make a choice among several start even.
+        self._heads = {
+            name: self.dense(name, hidden, units, 1 if (name, units) == ("critic", 1) else 0.01)
+            for name, units in heads.items()
+        }
         self._log_deviations = None
         if spaces.continuous and "actor" in heads:
             first = np.full(spaces.action_size, math.log(_FIRST_DEVIATION), np.float32)
@@ -60,7 +63,7 @@ class Tower(Network):
     ) -> tuple[dict[str, Tensor], Tensor]:
         """For previous actions [T, B, A + 1], return each head's [T * B, ...], and the memory."""
         features = self._dense(self.vision.features(activations))
-        actions = tf.reshape(previous[..., :-1], (features.shape[0], -1))
+        actions = tf.reshape(previous, (features.shape[0], -1))[:, :-1]
         hidden = self._input(tf.concat([features, actions], 1))
         if self._lstm:
             hidden, memory = self._remember(hidden, tf.unstack(previous[..., -1:]), memory)
@@ -87,11 +90,13 @@ class Tower(Network):
 
 
 class Policy:
-    def __init__(self, config: Config, spaces: Spaces) -> None:
-        self.spaces, self.distribution = spaces, distribution_for(spaces)
+    def __init__(
+        self, config: Config, spaces: Spaces, distribution: Distribution | None = None
+    ) -> None:
+        self.spaces, self.distribution = spaces, distribution or distribution_for(spaces)
         self.networks = {
             name: Tower(config, spaces, heads, config.seed + 2 * number)  # curiosity takes + 1
-            for number, (name, heads) in enumerate(policy_heads(config).items())
+            for number, (name, heads) in enumerate(policy_heads(config, spaces).items())
         }
         self.observation_moments = Moments()
         self._memory_size = 2 * config.hidden_size * len(self.networks) if config.lstm else 0
@@ -114,6 +119,10 @@ class Policy:
 
     def recalled(self, activations: Activations) -> Activations:
         return {name: self.networks[name].vision.recalled(a) for name, a in activations.items()}
+
+    def recalled_steps(self, steps: list[Activations]) -> Activations:
+        """A learner that has the weights that acted need not encode a frame again."""
+        return self.recalled(tf.nest.map_structure(lambda *parts: tf.concat(parts, 0), *steps))
 
     def unroll(
         self, activations: Activations, previous: Tensor, memory: Tensor

@@ -16,7 +16,7 @@ class Distribution:
     """A is `size`. Every method takes any leading axes."""
 
     def __init__(self, size: int) -> None:
-        self.size = size
+        self.size = self.previous_size = size
 
     def sample(
         self, outputs: np.ndarray, generator: np.random.Generator, greedy: bool = False
@@ -34,14 +34,22 @@ class Distribution:
         """Return the encoded action that the outputs lead one to expect: [..., A]."""
         raise NotImplementedError
 
+    def describe(self, action: np.ndarray) -> str:
+        """Return what a watcher should know of one action, besides the move itself."""
+        return ""
+
+    def remember(self, actions: np.ndarray) -> np.ndarray:
+        """Return what the policy is told of them at the next step: [..., previous_size]."""
+        return self.encode(actions)
+
     def as_previous(self, actions: np.ndarray) -> np.ndarray:
-        """Return the encoded actions and a 1, which says that the episode goes on: [..., A + 1]."""
-        encoded = self.encode(actions)
-        return np.concatenate([encoded, np.ones_like(encoded[..., :1])], -1)
+        """Return what is remembered, and then a 1, which says that the episode goes on."""
+        remembered = self.remember(actions)
+        return np.concatenate([remembered, np.ones_like(remembered[..., :1])], -1)
 
     def no_previous(self, batch: int) -> np.ndarray:
         """Zeros start an episode, and clear the policy's memory."""
-        return np.zeros((batch, self.size + 1), np.float32)
+        return np.zeros((batch, self.previous_size + 1), np.float32)
 
 
 class Categorical(Distribution):

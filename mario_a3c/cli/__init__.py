@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from mario_a3c import __version__
-from mario_a3c.cli import evaluate, listing, play, record, report, train
+from mario_a3c.cli import evaluate, explore, listing, play, record, report, train
 from mario_a3c.errors import InputError, RunError, nearest_hint
 from mario_a3c.training.signals import on_signals, unwind
 
@@ -19,6 +19,7 @@ _VERBS = {
     "record": record,
     "eval": evaluate,
     "report": report,
+    "explore": explore,
     "list": listing,
 }
 

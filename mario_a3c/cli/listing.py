@@ -28,6 +28,7 @@ def run(options: argparse.Namespace) -> None:
     print("\nStages (4-4, 7-4 and 8-4 are mazes: a wrong turn loops back, and a lap pays nothing)")
     for stage in range(4):
         print("  " + "  ".join(level.short_id for level in STAGES[stage::4]))
+    print(f"  {'1-1,1-2 or all':24}several stages")
     print(f"  {Level().id:24}the whole game")
     print(f"  {Level(True).id:24}Lost Levels")
     print(f"  {Level(True, 1, 1).id:24}one of its stages, from 1-1 to 4-4")

@@ -21,7 +21,8 @@ def run(options: argparse.Namespace) -> None:
     seed = parse_setting("seed", options.seed)
     brain, config = prepare(options.agent, options.env, options.emulator, options.sticky)
     connect_to_display()
-    print(f"Playing {config.env}. In the window, {KEYS}.", flush=True)
+    what = "a route, not an agent, through " if brain.is_route else ""
+    print(f"Playing {what}{config.env}. In the window, {KEYS}.", flush=True)
     with contextlib.closing(Performance(brain, config, seed, options.greedy)) as performance:
         frames = performance.frames(episodes or None)
         with contextlib.closing(Window(frames, performance.frames_per_second)) as window:

@@ -11,11 +11,13 @@ def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -
         "agent",
         nargs="?",
         metavar="AGENT",
-        help="an agent file, a run directory, a shipped agent or `random` "
+        help="an agent file, a run directory, a shipped agent, `random`, or a route to watch "
         "(default: the shipped agent for --env)",
     )
     parser.add_argument(
-        "--env", help="a stage such as 1-1, a Gymnasium id, or module:Id (default: the agent's own)"
+        "--env",
+        help="a stage such as 1-1, a list, all, a Gymnasium id, or module:Id "
+        "(default: the agent's own)",
     )
     parser.add_argument(
         "--episodes", metavar="N", default=episodes, help=f"(default: {episodes or 'no limit'})"

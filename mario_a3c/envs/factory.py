@@ -8,9 +8,10 @@ import numpy as np
 import wrappers
 from mario_a3c import nes
 from mario_a3c.config import Config, layered
-from mario_a3c.envs import atari, registry
+from mario_a3c.envs import atari, four_rooms, registry
+from mario_a3c.envs.curriculum import Coached, Curriculum, FromMoment
 from mario_a3c.envs.filming import FrameListener, FrameTap
-from mario_a3c.envs.ids import default_emulator, is_other_nes_game, parse_level
+from mario_a3c.envs.ids import default_emulator, is_other_nes_game, parse_levels
 from mario_a3c.envs.incentives import FlagReward, StallLimit
 from mario_a3c.envs.mario import STATUS_BAR_HEIGHT, MarioEnv
 from mario_a3c.envs.spaces import Spaces, adapted, shows_images
@@ -52,9 +53,11 @@ def build_env(config: Config, on_frame: FrameListener | None = None) -> gym.Env:
     return FlagReward(env, mario) if mario and config.reward == "flag" else env
 
 
-def training_env(config: Config) -> gym.Env:
+def training_env(config: Config, curriculum: Curriculum | None = None) -> gym.Env:
     """Add what helps learning but would falsify a score."""
     env = build_env(config)
+    if curriculum and curriculum.has_choices:
+        env = Coached(env, curriculum)
     if env.spec and atari.is_atari(env.spec):
         env = gym.wrappers.TransformReward(atari.LifeIsEpisode(env), lambda r: np.sign(float(r)))
     if (scale := config.reward_scale) != 1:
@@ -64,7 +67,7 @@ def training_env(config: Config) -> gym.Env:
 
 def env_spaces(config: Config) -> Spaces:
     """This also checks that the environment can be built, without booting Mario."""
-    if parse_level(config.env):
+    if parse_levels(config.env):
         nes.check_available(config.emulator)
         return Spaces(len(wrappers.ACTION_SETS[config.actions]))
     with contextlib.closing(build_env(config)) as env:
@@ -79,9 +82,9 @@ def action_names(env: gym.Env) -> tuple[str, ...]:
 
 def _game(config: Config, on_frame: FrameListener | None) -> gym.Env:
     """Return the environment with the agent's actions and pace, and gray images or vectors."""
-    if level := parse_level(config.env):
-        console = MarioEnv(level, config.emulator, on_frame)
-        return wrappers.ActionSet(_paced(console, config), config.actions)
+    if levels := parse_levels(config.env):
+        console = MarioEnv(levels, config.emulator, on_frame)
+        return wrappers.ActionSet(FromMoment(_paced(console, config)), config.actions)
     if config.reward == "flag":
         raise InputError(f"--reward flag needs a Super Mario Bros. stage, not {config.env}")
     if is_other_nes_game(config.env) and config.emulator != "nes-py":
@@ -93,6 +96,8 @@ def _game(config: Config, on_frame: FrameListener | None) -> gym.Env:
         env = registry.make(spec)
         env = wrappers.Grayscale(FrameTap(env, on_frame) if on_frame else env)
         return wrappers.ActionSet(_paced(env, config), config.actions)
+    if spec.id == four_rooms.ID:
+        return _any_game(spec, on_frame, goal_episodes=config.goal_episodes)
     env = _any_game(spec, on_frame)
     return wrappers.FrameSkip(env, config.frame_skip) if shows_images(env) else env
 
@@ -103,12 +108,12 @@ def _paced(console: gym.Env, config: Config) -> gym.Env:
     return wrappers.FrameSkip(env, config.frame_skip)
 
 
-def _any_game(spec: registry.EnvSpec, on_frame: FrameListener | None) -> gym.Env:
-    limit = spec.max_episode_steps or registry.LONGEST_EPISODE
-    env = registry.make(spec, max_episode_steps=limit)
+def _any_game(spec: registry.EnvSpec, on_frame: FrameListener | None, **options: int) -> gym.Env:
+    options["max_episode_steps"] = spec.max_episode_steps or registry.LONGEST_EPISODE
+    env = registry.make(spec, **options)
     if on_frame and "rgb_array" in env.metadata.get("render_modes", ()):
         env.close()
-        env = registry.make(spec, max_episode_steps=limit, render_mode="rgb_array")
+        env = registry.make(spec, **options, render_mode="rgb_array")
     try:
         env = adapted(env, spec.id)
     except InputError:

@@ -2,6 +2,7 @@
 
 import importlib.util
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,22 +35,32 @@ class Level:
         return 4 if self.lost_levels else 8
 
     @property
+    def name(self) -> str:
+        return stage_name(self.world, self.stage)
+
+    @property
     def id(self) -> str:
-        stage = "" if self.whole_game else f"-{stage_name(self.world, self.stage)}"
+        stage = "" if self.whole_game else f"-{self.name}"
         return f"SuperMarioBros{'2' if self.lost_levels else ''}{stage}-v0"
 
     @property
     def short_id(self) -> str:
-        return (
-            self.id if self.whole_game or self.lost_levels else stage_name(self.world, self.stage)
-        )
+        return self.id if self.whole_game or self.lost_levels else self.name
 
 
+ALL = "all"
 STAGES = [Level(False, world, stage) for world in range(1, 9) for stage in range(1, 5)]
 
 
 def stage_name(world: int, stage: int) -> str:
     return f"{world}-{stage}"
+
+
+def stage_grid(names: Collection[str]) -> list[list[str]]:
+    """Lay stages out with a row for each world that has any. A gap is empty text."""
+    rows = [[level.name for level in STAGES[first : first + 4]] for first in range(0, 32, 4)]
+    rows = [[name if name in names else "" for name in row] for row in rows]
+    return [row for row in rows if any(row)]
 
 
 def is_other_nes_game(env_id: str) -> bool:
@@ -79,14 +90,28 @@ def parse_level(env_id: str) -> Level | None:
     return level
 
 
+def parse_levels(env_id: str) -> list[Level]:
+    """Return the levels of an id, a list of stages or `all`; none if the game is not Mario."""
+    if env_id.strip().lower() == ALL:
+        return STAGES
+    levels = [parse_level(name.strip()) for name in env_id.split(",")]
+    known = [level for level in levels if level]
+    if len(levels) > 1 and (
+        None in levels
+        or any(level.whole_game or level.lost_levels != known[0].lost_levels for level in known)
+    ):
+        raise InputError(f"a list must be of one game's stages, such as 1-1,1-2; not {env_id!r}")
+    return sorted(set(known), key=lambda level: level.name)
+
+
 def full_id(env_id: str) -> str:
-    level = parse_level(env_id)
-    return level.id if level else env_id
+    levels = parse_levels(env_id)
+    return levels[0].id if len(levels) == 1 else short_id(env_id)
 
 
 def short_id(env_id: str) -> str:
-    level = parse_level(env_id)
-    return level.short_id if level else env_id
+    levels = parse_levels(env_id)
+    return ALL if levels == STAGES else ",".join(level.short_id for level in levels) or env_id
 
 
 def rom_path(lost_levels: bool) -> Path:

@@ -1,7 +1,7 @@
 """Super Mario Bros. as a Gymnasium environment, on either emulator."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
@@ -49,24 +49,41 @@ def start_level(nes: Emulator, level: Level) -> None:
     _wait_for(lambda: game.in_control(ram), hurry)
 
 
+class Moment(NamedTuple):
+    """A game in progress, which any console with the same cartridge can go on from."""
+
+    snapshot: Any
+    referee: Referee
+
+
+# Booting takes hundreds of frames, and a run on every stage would repeat it thousands of times.
+_BUILTIN_STARTS: dict[Level, Any] = {}
+
+
 class MarioEnv(gym.Env):
     """A step is one frame with a byte of buttons held. Observations are the screen in gray.
 
     An episode is one life. Cutscenes pass inside the step that starts them. In the whole game,
     play goes on from stage to stage, and a reset with no seed takes the next life, if any is left.
+    With several stages, a reset picks the one in its option "level", or else one at random.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": FRAMES_PER_SECOND}  # noqa: RUF012
 
-    def __init__(self, level: Level, emulator: str, on_frame: FrameListener | None = None) -> None:
+    def __init__(
+        self, levels: Level | Sequence[Level], emulator: str, on_frame: FrameListener | None = None
+    ) -> None:
+        self._levels = [levels] if isinstance(levels, Level) else list(levels)
+        level = self._levels[0]
         self.observation_space = gym.spaces.Box(0, 255, SCREEN_SHAPE, np.uint8)
         self.action_space = gym.spaces.Discrete(256)
         self.render_mode = "rgb_array"
         self.nes = power_on(emulator, rom_path(level.lost_levels))
         self._whole_game, self._last_world = level.whole_game, level.last_world
         self._on_frame = on_frame
-        start_level(self.nes, level)
-        self._start = self.nes.snapshot()
+        self._power_on = self.nes.snapshot()
+        self._starts = _BUILTIN_STARTS if emulator == "builtin" else {}
+        self._enter(level)
         self.referee = Referee(self.nes.ram)
         self._running = False
         self.has_next_life = False
@@ -79,22 +96,46 @@ class MarioEnv(gym.Env):
             _wait_for(lambda: game.in_control(ram), self._advance)
             self.referee = Referee(ram, self.referee.earlier_distance)
         else:
-            self.nes.restore(self._start)
+            self._enter((options or {}).get("level") or self._any_level())
             self.referee = Referee(ram)
         self._running, self.has_next_life = True, False
-        return self.nes.gray(), self._info()
+        return self.nes.gray(), self.info()
+
+    def _any_level(self) -> Level:
+        return self._levels[self.np_random.integers(len(self._levels))]
+
+    def _enter(self, level: Level) -> None:
+        if level not in self._starts:
+            self.nes.restore(self._power_on)
+            start_level(self.nes, level)
+            self._starts[level] = self.nes.snapshot()
+        self.nes.restore(self._starts[level])
+
+    def moment(self) -> Moment:
+        return Moment(self.nes.snapshot(), self.referee.copy_for(self.nes.ram))
+
+    def resume(self, moment: Moment) -> None:
+        self.nes.restore(moment.snapshot)
+        self.referee = moment.referee.copy_for(self.nes.ram)
+        self.referee.frames_without_progress = 0
+        self._running, self.has_next_life = True, False
 
     def step(self, action: int) -> Step:
         return self.hold(action, 1)
 
     def hold(self, action: int, frames: int) -> Step:
         """Step several frames, judging each and drawing only the last."""
+        reward, terminated, truncated = self.play(action, frames, draw=True)
+        return self.nes.gray(), reward, terminated, truncated, self.info()
+
+    def play(self, action: int, frames: int, draw: bool = False) -> tuple[float, bool, bool]:
+        """Return the reward, and whether the episode was terminated or truncated."""
         if not self._running:
             raise gym.error.ResetNeeded("the episode is over; call reset()")
         ram, referee, buttons = self.nes.ram, self.referee, int(action)
         reward, won = 0.0, False
         for frame in range(1, frames + 1):
-            self._advance(buttons, gray_next=frame == frames)
+            self._advance(buttons, gray_next=draw and frame == frames)
             reward += referee.judge_frame()
             if referee.dead or referee.out_of_time:
                 self.has_next_life = self._whole_game and ram[game.SPARE_LIVES] > 0
@@ -108,7 +149,7 @@ class MarioEnv(gym.Env):
                 break
         terminated, truncated = referee.dead or won, referee.out_of_time
         self._running = not (terminated or truncated)
-        return self.nes.gray(), reward, terminated, truncated, self._info()
+        return reward, terminated, truncated
 
     def play_on(self, frames: int) -> None:
         """Let a watcher see the fall or the flag that ended the episode."""
@@ -128,7 +169,7 @@ class MarioEnv(gym.Env):
             return self.referee.clears > 0
         return self.referee.stage == (self._last_world, 4) and game.at_goal(self.nes.ram)
 
-    def _info(self) -> dict[str, Any]:
+    def info(self) -> dict[str, Any]:
         referee = self.referee
         return {
             "stage": stage_name(*referee.stage),

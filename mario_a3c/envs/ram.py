@@ -1,13 +1,16 @@
 """Where Super Mario Bros. keeps its state, and what the values mean."""
 
 PLAYER_STATE = 0x000E
+PLAYER_FOOTING = 0x001D  # 0 on the ground
 PLAYER_PAGE, PLAYER_X = 0x006D, 0x0086
 PLAYER_SCREEN_ROW, PLAYER_Y = 0x00B5, 0x00CE  # row 1 is the visible screen
+MAZE_CHECKS_PASSED, MAZE_CHECKS_MET = 0x06D9, 0x06DA
 CAMERA_PAGE, CAMERA_X = 0x071A, 0x071C
 IN_CLOUDS = 0x0743
 AREA_TYPE, AREA_INDEX = 0x074E, 0x074F
 CLOCK_EXPIRED = 0x0759
 SPARE_LIVES = 0x075A
+COINS = 0x075E
 STAGE, WORLD, AREA = 0x075C, 0x075F, 0x0760  # each counted from 0
 MODE, MODE_TASK = 0x0770, 0x0772
 SCREEN_TIMER = 0x07A0
@@ -32,6 +35,10 @@ def player_x(ram: memoryview) -> int:
 def player_y(ram: memoryview) -> int:
     """Return the screen row of the top of a tall Mario."""
     return _signed_word(ram[PLAYER_SCREEN_ROW], ram[PLAYER_Y]) - 256
+
+
+def on_ground(ram: memoryview) -> bool:
+    return ram[PLAYER_FOOTING] == 0
 
 
 def camera_x(ram: memoryview) -> int:

@@ -1,5 +1,7 @@
 """Mario's rules: what counts as progress, a clear and a death, and what each pays."""
 
+import copy
+
 from mario_a3c.envs import ram as game
 
 REWARD_PER_PIXEL = 1 / 40
@@ -29,6 +31,12 @@ class Referee:
         self._cleared = False
         self._area = game.area(self._ram)
         self._furthest = {self._area: self.x}
+
+    def copy_for(self, ram: memoryview) -> "Referee":
+        """Return a referee who knows all that this one does, for a console in the same state."""
+        twin = copy.copy(self)
+        twin._ram, twin._furthest = ram, dict(self._furthest)
+        return twin
 
     @property
     def distance(self) -> int:

@@ -12,11 +12,11 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 
 import wrappers
-from mario_a3c.config import MAX_ACTIONS, MAX_VECTOR
+from mario_a3c.config import MAX_ACTIONS, MAX_VECTOR, Config
 from mario_a3c.envs.finite import FiniteGuard
 from mario_a3c.errors import InputError
 
-_SMALLEST_IMAGE = 10  # anything smaller is a board, whose cells resizing would only blur
+_SMALLEST_IMAGE = 14  # anything smaller is a board, whose cells resizing would only blur
 _CHANNELS = (1, 3)
 
 
@@ -33,6 +33,9 @@ class Spaces:
         vector_size = 0 if shows_images(env) else gym.spaces.flatdim(env.observation_space)
         actions = env.action_space
         return cls(gym.spaces.flatdim(actions), isinstance(actions, Box), vector_size)
+
+    def shape(self, config: Config) -> tuple[int, ...]:
+        return (self.vector_size,) if self.vector_size else config.frame_shape
 
     def __str__(self) -> str:
         sees = f"{self.vector_size} numbers" if self.vector_size else "images"

@@ -53,6 +53,18 @@ def prediction_error(predicted: Tensor, actual: Tensor) -> Tensor:
     return 0.5 * tf.reduce_sum(tf.square(predicted - tf.stop_gradient(actual)), -1)
 
 
+def successor_loss(
+    successors: Tensor, features: Tensor, next_successors: Tensor, gamma: float
+) -> Tensor:
+    """The TD error of psi(s) = phi(s) + gamma psi(s'), for vectors [..., D] (Dayan 1993)."""
+    return prediction_error(successors, features + gamma * next_successors)
+
+
+def termination_loss(endings: Tensor, values: Tensor, best_value: Tensor, margin: float) -> Tensor:
+    """beta (Q - V + margin): an option that is nearly the best goes on (Bacon et al. 2017)."""
+    return endings * tf.stop_gradient(values - best_value + margin)
+
+
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
     """The mean of the values where the mask is 1, and 0 if there are none."""
     return tf.math.divide_no_nan(tf.reduce_sum(values * mask), tf.reduce_sum(mask))

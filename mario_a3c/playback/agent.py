@@ -4,23 +4,21 @@ import dataclasses
 import functools
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from mario_a3c.agent.sampling import Uniform, distribution_for
 from mario_a3c.config import Config
 from mario_a3c.envs.factory import env_spaces
-from mario_a3c.envs.ids import default_emulator, full_id, short_id
+from mario_a3c.envs.ids import default_emulator, full_id, parse_levels, short_id
 from mario_a3c.envs.registry import import_named_module
 from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
+from mario_a3c.playback.brain import Brain
+from mario_a3c.playback.players import RoutePlayer, Troupe
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.library import find_checkpoint, shipped_agents
-
-if TYPE_CHECKING:
-    from mario_a3c.agent.curiosity import Curiosity
-    from mario_a3c.agent.policy import Policy
+from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route
 
 RANDOM = "random"
 PROTOCOL_NOOPS = 30
@@ -54,72 +52,8 @@ class Agent:
         return distribution.for_env(actions)[0]
 
     @functools.cached_property
-    def _brain(self) -> "Brain":
+    def _brain(self) -> Brain:
         return Brain(self._checkpoint)
-
-
-class Brain:
-    """A checkpoint's networks, for batches. With no weights, every action is equally likely.
-
-    TensorFlow is loaded on first use, so that bad input is refused before that wait.
-    """
-
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self.checkpoint = checkpoint
-        self.config = dataclasses.replace(checkpoint.config, device="cpu")
-        self.spaces = checkpoint.spaces if checkpoint.tensors else env_spaces(self.config)
-        self.distribution = distribution_for(self.spaces)
-        if self.spaces.continuous and not checkpoint.tensors:
-            self.distribution = Uniform(self.spaces.action_size)
-
-    @property
-    def caption(self) -> str:
-        if not self.checkpoint.tensors:
-            return "random policy"
-        return f"{self.checkpoint.step:,} steps of training, reward: {self.config.reward}"
-
-    def update(self, checkpoint: Checkpoint) -> None:
-        """Take newer weights of the same run, and keep the traced graphs."""
-        self.checkpoint = checkpoint
-        self._load(self._policy)
-        if self.curiosity:
-            self.curiosity.predictor.load_named(checkpoint.part("curiosity"))
-
-    @functools.cached_property
-    def _policy(self) -> "Policy":
-        from mario_a3c.agent.policy import Policy
-
-        return self._load(Policy(self.config, self.spaces))
-
-    def _load(self, policy: "Policy") -> "Policy":
-        for name, network in policy.networks.items():
-            network.load_named(self.checkpoint.part(name))
-        policy.observation_moments = self.checkpoint.observation_moments
-        return policy
-
-    def standardize(self, observations: np.ndarray) -> np.ndarray:
-        return self._policy.standardize(observations) if self.checkpoint.tensors else observations
-
-    @functools.cached_property
-    def curiosity(self) -> "Curiosity | None":
-        if not (weights := self.checkpoint.part("curiosity")):
-            return None
-        from mario_a3c.agent.curiosity import build_curiosity
-
-        if curiosity := build_curiosity(self.config, self.spaces):
-            curiosity.predictor.load_named(weights)
-        return curiosity
-
-    def outputs(
-        self, observations: np.ndarray, previous: np.ndarray, memory: Any
-    ) -> tuple[np.ndarray, Any]:
-        """Return the policy's outputs, and the memory to pass next time, which starts as None."""
-        if not self.checkpoint.tensors:
-            return np.zeros((len(observations), self.spaces.action_size), np.float32), None
-        if memory is None:
-            memory = self._policy.blank_memory(len(observations))
-        outputs, _, memory, _ = self._policy.decide(observations, previous, memory)
-        return outputs, memory
 
 
 AgentSource: TypeAlias = Agent | str | os.PathLike[str] | None
@@ -137,11 +71,37 @@ def prepare(
     if env:
         import_named_module(env)
     if source is None:
-        source = _shipped_for(short_id(env or Config().env))
+        env = env or Config().env
+        levels = parse_levels(env)
+        if len(levels) > 1 or (levels and levels[0].whole_game):
+            troupe = Troupe(env)
+            return troupe, _by_protocol(troupe.config, env, emulator, sticky)
+        source = _shipped_for(short_id(env))
+    if not isinstance(source, Agent) and os.fspath(source).lower().endswith(ROUTE_SUFFIX):
+        return _prepare_route(Path(os.path.expanduser(source)), env, emulator, sticky)
     agent = source if isinstance(source, Agent) else load_agent(source)
-    env = full_id(env or agent.config.env)
-    config = dataclasses.replace(
-        agent.config,
+    config = _by_protocol(agent.config, env or agent.config.env, emulator, sticky)
+    if not agent._checkpoint.tensors:
+        return Brain(Checkpoint(config, {})), config
+    check_fit(agent._checkpoint, config.env, env_spaces(config))
+    return agent._brain, config
+
+
+def _prepare_route(
+    path: Path, env: str | None, emulator: str | None, sticky: float
+) -> tuple[Brain, Config]:
+    route = read_route(path)
+    if env and full_id(env) != route.level.id:
+        raise InputError(f"{path} is a route through {route.level.short_id}; leave out --env")
+    own = Config(actions=route.action_set, frame_skip=route.frame_skip)
+    config = dataclasses.replace(_by_protocol(own, route.level.id, emulator, sticky), noops=0)
+    return RoutePlayer(route, config), config
+
+
+def _by_protocol(config: Config, env: str, emulator: str | None, sticky: float) -> Config:
+    env = full_id(env)
+    return dataclasses.replace(
+        config,
         env=env,
         emulator=default_emulator(env) if emulator is None else emulator,
         sticky=sticky,
@@ -150,10 +110,6 @@ def prepare(
         episode_steps=0,
         stall_steps=0,
     )
-    if not agent._checkpoint.tensors:
-        return Brain(Checkpoint(config, {})), config
-    check_fit(agent._checkpoint, env, env_spaces(config))
-    return agent._brain, config
 
 
 def _shipped_for(env: str) -> Path:

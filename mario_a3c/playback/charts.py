@@ -24,7 +24,7 @@ _POINTS = 150
 _STRIP_WIDTH = 1140
 
 
-def _png(figure: Figure) -> bytes:
+def png(figure: Figure) -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=130)
     return buffer.getvalue()
@@ -67,7 +67,7 @@ def learning_curves(groups: list[tuple[list[list[Row]], dict[str, float]]]) -> b
             axes.set_ylim(-0.03, 1.03)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.2)
-    return _png(figure)
+    return png(figure)
 
 
 def stage_map(picture: np.ndarray, trails: list[Trail]) -> bytes:
@@ -97,4 +97,4 @@ def stage_map(picture: np.ndarray, trails: list[Trail]) -> bytes:
         )
     if len(order):
         figure.colorbar(dots, ax=list(all_axes), label="curiosity", fraction=0.02, pad=0.01)
-    return _png(figure)
+    return png(figure)

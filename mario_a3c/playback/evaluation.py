@@ -1,6 +1,7 @@
 """Scores an agent by the evaluation protocol."""
 
 import contextlib
+import dataclasses
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -11,8 +12,12 @@ import numpy as np
 from mario_a3c.config import Config, parse_number, parse_setting, usable_cores
 from mario_a3c.envs.episodes import Episode, episode_means, episode_record
 from mario_a3c.envs.factory import build_env
+from mario_a3c.envs.ids import parse_levels
+from mario_a3c.errors import InputError
 from mario_a3c.maths.statistics import mean_interval, wilson_interval
-from mario_a3c.playback.agent import AgentSource, Brain, prepare
+from mario_a3c.playback.agent import AgentSource, prepare
+from mario_a3c.playback.brain import Brain
+from mario_a3c.playback.players import Troupe
 from wrappers.base import Step
 
 # Separate streams of seeds, so that no agent is scored on the episodes that picked it.
@@ -60,21 +65,22 @@ class Arena:
         observations = np.zeros((len(self._envs), *space.shape), space.dtype)
         distribution = brain.distribution
         previous = distribution.no_previous(len(self._envs))
+        stages = [""] * len(self._envs)
         waiting = iter(range(self._episodes))
         playing: dict[int, tuple[int, np.random.Generator]] = {}
 
         def start_next(slot: int) -> None:
             if (number := next(waiting, None)) is not None:
                 env_seed, generator = episode_seeds(seed, stream, number)
-                observations[slot], _ = self._envs[slot].reset(seed=env_seed)
-                previous[slot] = 0
+                observations[slot], info = self._envs[slot].reset(seed=env_seed)
+                previous[slot], stages[slot] = 0, info.get("stage", "")
                 playing[slot] = number, generator
 
         for slot in range(len(self._envs)):
             start_next(slot)
         memory = None
         while playing and not cancelled():
-            outputs, memory = brain.outputs(observations, previous, memory)
+            outputs, memory = brain.outputs(observations, previous, memory, stages)
             slots = list(playing)
             actions = np.stack(
                 [distribution.sample(outputs[s], playing[s][1], greedy) for s in slots]
@@ -85,7 +91,7 @@ class Arena:
             for slot, (observation, _, terminated, truncated, info) in zip(
                 slots, results, strict=True
             ):
-                observations[slot] = observation
+                observations[slot], stages[slot] = observation, info.get("stage", "")
                 if terminated or truncated:
                     yield {"episode": playing.pop(slot)[0], **episode_record(info)}
                     start_next(slot)
@@ -113,8 +119,22 @@ def parse_episodes(episodes: Any) -> int:
 def play_protocol(
     brain: Brain, config: Config, episodes: int, seed: int, greedy: bool
 ) -> Iterator[Episode]:
-    with contextlib.closing(Arena(config, episodes)) as arena:
-        yield from arena.play(brain, seed, EVALUATION, greedy)
+    """With several stages, each gets the episodes that it would get alone."""
+    if brain.is_route:
+        raise InputError("a route is not an agent, and has no score; `play` or `record` it")
+    for env in [level.id for level in parse_levels(config.env)] or [config.env]:
+        with contextlib.closing(Arena(dataclasses.replace(config, env=env), episodes)) as arena:
+            yield from arena.play(brain, seed, EVALUATION, greedy)
+
+
+def score(brain: Brain, env: str, episodes: list[Episode]) -> dict[str, Any]:
+    summary, levels = summarize(env, episodes), parse_levels(env)
+    for level in levels if len(levels) > 1 else ():
+        own = summarize(level.id, [played for played in episodes if played["stage"] == level.name])
+        if isinstance(brain, Troupe):
+            own["agent"] = brain.agent_for(level.name)
+        summary.setdefault("stages", {})[level.name] = own
+    return summary
 
 
 def evaluate(
@@ -130,4 +150,4 @@ def evaluate(
     """Score an agent, and return what `mario-a3c eval --json` prints."""
     episodes, seed = parse_episodes(episodes), parse_setting("seed", seed)
     brain, config = prepare(agent, env, emulator, sticky)
-    return summarize(config.env, list(play_protocol(brain, config, episodes, seed, greedy)))
+    return score(brain, config.env, list(play_protocol(brain, config, episodes, seed, greedy)))

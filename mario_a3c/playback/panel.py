@@ -21,6 +21,7 @@ _FRAMES_TOP, _ACTIONS_TOP, _ACTIONS_HEIGHT, _TRACE_TOP, _TRACE_HEIGHT = 58, 154,
 _VECTOR_HEIGHT = 68
 _SHOWN_FRAMES, _SHOWN_ACTIONS, _SHOWN_DEVIATIONS = 4, 18, 3
 _LABEL_WIDTH = 84
+_ROUTE_BANNER, _BANNER_HEIGHT = "A ROUTE found by search, not an agent", 24
 
 
 def _text(image: np.ndarray, text: str, x: int, y: int, colour: Colour, size: float = 0.42) -> None:
@@ -45,20 +46,21 @@ def _draw_vector(panel: np.ndarray, vector: np.ndarray) -> None:
     _text(panel, "What it sees", _MARGIN, _FRAMES_TOP - 7, MUTED)
     right, bottom = _MARGIN + _INNER, _FRAMES_TOP + _VECTOR_HEIGHT
     cv2.rectangle(panel, (_MARGIN, _FRAMES_TOP), (right, bottom), TRACK, cv2.FILLED)
-    shown = np.clip(vector[: _INNER // 2] / _SHOWN_DEVIATIONS, -1, 1)
+    shown = np.clip(vector[:_INNER] / _SHOWN_DEVIATIONS, -1, 1)
     pitch, middle = _INNER // len(shown), (_FRAMES_TOP + bottom) // 2
     for index, level in enumerate(shown):
         left, end = _MARGIN + index * pitch, middle - round(float(level) * _VECTOR_HEIGHT / 2)
-        cv2.rectangle(panel, (left + 1, middle), (left + pitch - 1, end), BAR, cv2.FILLED)
+        cv2.rectangle(panel, (left + (pitch > 2), middle), (left + pitch - 1, end), BAR, cv2.FILLED)
 
 
 def _draw_actions(panel: np.ndarray, thought: Thought) -> None:
     continuous = thought.chosen is None
     title = "Actions, from lowest to highest" if continuous else "Action probabilities"
-    _text(panel, title, _MARGIN, _ACTIONS_TOP - 7, MUTED)
+    _text(panel, "Buttons" if thought.is_route else title, _MARGIN, _ACTIONS_TOP - 7, MUTED)
     shown = np.sort(np.argsort(-np.abs(thought.levels), kind="stable")[:_SHOWN_ACTIONS])
     pitch = min(30, _ACTIONS_HEIGHT // len(shown))
     left, right = _MARGIN + _LABEL_WIDTH, _MARGIN + _INNER
+    _text(panel, thought.note, right - _LABEL_WIDTH, _ACTIONS_TOP - 7, ACCENT)
     zero = (left + right) // 2 if continuous else left
     for row, action in enumerate(shown):
         top, chosen = _ACTIONS_TOP + row * pitch, action == thought.chosen
@@ -91,9 +93,11 @@ def _draw_panel(panel: np.ndarray, thought: Thought, caption: str) -> None:
     else:
         title += f"   return {thought.total_reward:.1f}"
     _text(panel, title, _MARGIN, 26, TEXT, 0.48)
-    (_draw_vector if thought.observation.ndim == 1 else _draw_frames)(panel, thought.observation)
     _draw_actions(panel, thought)
-    _draw_trace(panel, thought.curiosity)
+    if not thought.is_route:
+        draw_observation = _draw_vector if thought.observation.ndim == 1 else _draw_frames
+        draw_observation(panel, thought.observation)
+        _draw_trace(panel, thought.curiosity)
     _text(panel, caption, _MARGIN, _HEIGHT - 9, MUTED, 0.38)
 
 
@@ -112,6 +116,9 @@ class Composer:
             shape = (max(_HEIGHT, height + height % 2), width + width % 2 + self._panel_width, 3)
             self._picture = np.zeros(shape, np.uint8)
         self._picture[:height, :width] = _enlarged(screen, width, height)
+        if thought.is_route:  # on the game itself, so that a video with no panel says it too
+            self._picture[height - _BANNER_HEIGHT : height, :width] = BACKGROUND
+            _text(self._picture, _ROUTE_BANNER, _MARGIN, height - 7, ACCENT, 0.5)
         if self._panel_width and self._drawn != (thought, caption):
             self._drawn = (thought, caption)
             _draw_panel(self._picture[:, -self._panel_width :], thought, caption)

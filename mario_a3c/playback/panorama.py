@@ -8,7 +8,7 @@ import numpy as np
 from mario_a3c.config import Config
 from mario_a3c.envs import ram as game
 from mario_a3c.envs.mario import SCREEN_SHAPE, STATUS_BAR_HEIGHT, MarioEnv
-from mario_a3c.playback.agent import Brain
+from mario_a3c.playback.brain import Brain
 from mario_a3c.playback.performance import Performance
 
 _WIDTH = SCREEN_SHAPE[1]

@@ -12,7 +12,7 @@ from mario_a3c.config import Config
 from mario_a3c.envs.episodes import Episode, episode_record
 from mario_a3c.envs.factory import action_names, build_env
 from mario_a3c.envs.mario import FRAMES_PER_SECOND, MarioEnv
-from mario_a3c.playback.agent import Brain
+from mario_a3c.playback.brain import Brain
 from mario_a3c.playback.evaluation import EVALUATION, episode_seeds
 
 TRACE_STEPS = 144
@@ -31,6 +31,8 @@ class Thought:
     info: dict[str, Any]  # after the step
     episode: int
     total_reward: float
+    note: str = ""  # on the action, such as the option that chose it
+    is_route: bool = False
 
 
 Frame = tuple[np.ndarray, Thought]
@@ -69,7 +71,7 @@ class Performance:
         env_seed, generator = episode_seeds(self._seed, EVALUATION, number)
         game = self.env.unwrapped
         goes_on = isinstance(game, MarioEnv) and game.has_next_life
-        observation, _ = self.env.reset(seed=None if goes_on else env_seed)
+        observation, info = self.env.reset(seed=None if goes_on else env_seed)
         brain = self._brain
         distribution, curiosity = brain.distribution, brain.curiosity
         previous, memory, total, ended = distribution.no_previous(1), None, 0.0, False
@@ -77,7 +79,8 @@ class Performance:
             curiosity.forget()
         trace: deque[float] = deque(maxlen=TRACE_STEPS)
         while not ended:
-            outputs, memory = brain.outputs(observation[None], previous, memory)
+            stages = [info.get("stage", "")]
+            outputs, memory = brain.outputs(observation[None], previous, memory, stages)
             action = distribution.sample(outputs[0], generator, self._greedy)
             previous, encoded = distribution.as_previous(action)[None], distribution.encode(action)
             following, reward, terminated, truncated, info = self.env.step(
@@ -98,10 +101,12 @@ class Performance:
                 seen,
                 self._action_names,
                 encoded if continuous else distribution.expected(outputs[0]),
-                None if continuous else int(action),
+                None if continuous else int(encoded.argmax()),
                 tuple(trace) if curiosity else None,
                 info,
                 number,
                 total,
+                distribution.describe(action),
+                brain.is_route,
             )
             observation = following

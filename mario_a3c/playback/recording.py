@@ -9,7 +9,8 @@ import numpy as np
 
 from mario_a3c.config import Config, parse_setting
 from mario_a3c.envs.episodes import Episode
-from mario_a3c.playback.agent import AgentSource, Brain, prepare
+from mario_a3c.playback.agent import AgentSource, prepare
+from mario_a3c.playback.brain import Brain
 from mario_a3c.playback.evaluation import parse_episodes
 from mario_a3c.playback.panel import Composer
 from mario_a3c.playback.performance import Performance

@@ -1,6 +1,7 @@
 """One HTML page, with nothing to fetch, for one run or several."""
 
 import base64
+import contextlib
 import dataclasses
 import functools
 import sys
@@ -10,11 +11,12 @@ from pathlib import Path
 
 from mario_a3c.config import SETTINGS, Config, layered
 from mario_a3c.envs.episodes import episode_means
-from mario_a3c.envs.ids import parse_level
+from mario_a3c.envs.ids import parse_levels, stage_grid
 from mario_a3c.errors import InputError
 from mario_a3c.playback import charts
-from mario_a3c.playback.agent import PROTOCOL_NOOPS, Brain
-from mario_a3c.playback.evaluation import play_protocol
+from mario_a3c.playback.agent import PROTOCOL_NOOPS
+from mario_a3c.playback.brain import Brain
+from mario_a3c.playback.evaluation import EVALUATION, Arena
 from mario_a3c.playback.panorama import survey
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.atomic import prepare_output, write_whole
@@ -38,6 +40,7 @@ table { border-collapse: collapse; width: 100% }
 th, td { padding: .35em .7em; border-bottom: 1px solid #dde; text-align: right }
 tr > * { white-space: nowrap }
 tr > :first-child { text-align: left; white-space: normal }
+.stages td { text-align: left; width: 25% }
 """
 
 
@@ -59,6 +62,12 @@ def write_report(paths: list[Path], output: Path) -> None:
     baselines = [baseline(_game_settings(config)) for config in groups]
     metrics = [[run.rows for run in runs] for runs in groups.values()]
     curves = charts.learning_curves(list(zip(metrics, baselines, strict=True)))
+    sections = [
+        _sections(
+            runs[0], output.with_name(f"{output.stem}{f'-{number}' if number > 1 else ''}.npz")
+        )
+        for number, runs in enumerate(groups.values(), 1)
+    ]
     page = f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>mario-a3c report</title><style>{_STYLE}</style>
@@ -70,7 +79,7 @@ def write_report(paths: list[Path], output: Path) -> None:
 <p>Runs that differ only in their seed share a colour: the line is their median and the band their
 range. Dotted lines are the random policy.</p>
 {_image(curves, "Learning curves")}
-{"".join(_map_section(runs[0]) for runs in groups.values())}
+{"".join(sections)}
 </html>
 """
     write_whole(output, page.encode(errors="replace"))
@@ -89,7 +98,7 @@ def _game_settings(config: Config) -> Config:
     """Keep what changes a random player's score, so that runs can share a baseline."""
     names = ("env", "reward", "actions", "frame_skip", "noops", "sticky", "episode_steps")
     kept = {name: getattr(config, name) for name in (*names, "stall_steps")}
-    return Config(**kept, emulator="builtin" if parse_level(config.env) else config.emulator)
+    return Config(**kept, emulator="builtin" if parse_levels(config.env) else config.emulator)
 
 
 def _random_means(config: Config) -> dict[str, float]:
@@ -98,7 +107,8 @@ def _random_means(config: Config) -> dict[str, float]:
     except InputError as error:  # the curves need no environment
         print(f"warning: the random policy is left out: {error}", file=sys.stderr)
         return {}
-    return episode_means(list(play_protocol(brain, config, _RANDOM_EPISODES, 0, greedy=False)))
+    with contextlib.closing(Arena(config, _RANDOM_EPISODES)) as arena:
+        return episode_means(list(arena.play(brain, 0, EVALUATION)))
 
 
 def _image(png: bytes, description: str) -> str:
@@ -128,10 +138,43 @@ def _table(groups: dict[Config, list[_Run]], baselines: list[dict[str, float]]) 
     return "<table>" + "\n".join(lines) + "</table>"
 
 
-def _map_section(run: _Run) -> str:
-    checkpoint = run.directory.best_or_newest()
-    if checkpoint is None or not parse_level(run.config.env):
+def _sections(run: _Run, arrays_path: Path) -> str:
+    checkpoint, levels = run.directory.best_or_newest(), parse_levels(run.config.env)
+    html = _stages_section(run) if len(levels) > 1 else ""
+    if checkpoint and len(levels) == 1:
+        html += _map_section(run, checkpoint)
+    if checkpoint and run.config.has_options:
+        html += _options_section(run, checkpoint, arrays_path)
+    return html
+
+
+def _stages_section(run: _Run) -> str:
+    def cell(stage: str) -> str:
+        if not (logged := [row for row in run.rows if f"stages/{stage}/flag_rate" in row]):
+            return f"<td>{stage}"
+        rate, distance = (logged[-1][f"stages/{stage}/{k}"] for k in ("flag_rate", "mean_distance"))
+        shade = f"background: rgb(0 158 115 / {0.6 * rate:.2f})"
+        return f'<td style="{shade}">{stage} <b>{rate:.0%}</b> <small>{distance:,.0f}</small>'
+
+    grid = stage_grid([level.name for level in parse_levels(run.config.env)])
+    return f"""<h2>The stages of {escape(str(run.directory.path))}</h2>
+<p>Flag rate and distance in the last training episodes that began at each stage's start.</p>
+<table class="stages">{"".join("<tr>" + "".join(map(cell, row)) for row in grid)}</table>"""
+
+
+def _options_section(run: _Run, checkpoint: Checkpoint, arrays_path: Path) -> str:
+    from mario_a3c.playback.option_report import option_pictures
+
+    on_cpu = dataclasses.replace(checkpoint, config=Brain(checkpoint).config)
+    if not (pictures := option_pictures(on_cpu, arrays_path)):
         return ""
+    saved = f" Its successor features and eigenvectors are in {escape(arrays_path.name)}."
+    return f"""<h2>The options of {escape(str(run.directory.path))}</h2>
+<p>The agent from step {checkpoint.step:,}.{saved if run.config.algo == "eigenoption" else ""}</p>
+{"".join(_image(picture, description) for description, picture in pictures.items())}"""
+
+
+def _map_section(run: _Run, checkpoint: Checkpoint) -> str:
     config = dataclasses.replace(run.config, emulator="builtin", sticky=0, noops=PROTOCOL_NOOPS)
     picture, trails = survey(Brain(checkpoint), config, _MAP_EPISODES)
     return f"""<h2>Where {escape(str(run.directory.path))} goes</h2>

@@ -14,6 +14,7 @@ import safetensors.numpy
 from mario_a3c.config import Config, layered, parse_number
 from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
+from mario_a3c.maths.spectrum import Spectrum
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.storage.atomic import write_whole
 from mario_a3c.storage.shapes import OBSERVATION, OPTIMIZER, expected_shapes, spaces_from
@@ -37,7 +38,7 @@ class NewerFormatError(InputError):
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """Tensors are named `<part>/...`, where a part is a network, the optimiser or `observation`."""
+    """Tensors are named `<part>/...`, where a part is a network, the optimiser or a statistic."""
 
     config: Config
     tensors: dict[str, np.ndarray]
@@ -48,7 +49,7 @@ class Checkpoint:
 
     @property
     def spaces(self) -> Spaces:
-        return spaces_from({name: tensor.shape for name, tensor in self.tensors.items()})
+        return spaces_from(self.config, {name: array.shape for name, array in self.tensors.items()})
 
     @property
     def observation_moments(self) -> Moments:
@@ -70,10 +71,8 @@ class Checkpoint:
         return dataclasses.replace(self, tensors=kept)
 
 
-def observation_tensors(moments: Moments) -> dict[str, np.ndarray]:
-    return {
-        f"{OBSERVATION}/{name}": np.array(part, "f4") for name, part in moments._asdict().items()
-    }
+def statistic_tensors(part: str, statistic: Moments | Spectrum) -> dict[str, np.ndarray]:
+    return {f"{part}/{name}": np.array(value, "f4") for name, value in statistic._asdict().items()}
 
 
 def _checksum(description: str, tensors: dict[str, np.ndarray]) -> str:
@@ -155,7 +154,7 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
 def _check_declared(config: Config, slices: dict[str, Any]) -> None:
     shapes = {name: tuple(piece.get_shape()) for name, piece in slices.items()}
     with_optimizer = any(name.startswith(OPTIMIZER) for name in shapes)
-    if shapes != expected_shapes(config, spaces_from(shapes), with_optimizer):
+    if shapes != expected_shapes(config, spaces_from(config, shapes), with_optimizer):
         raise InputError("its weights do not fit the networks that its settings name")
     for name, piece in slices.items():
         if piece.get_dtype() != ("I64" if name.endswith("/iterations") else "F32"):

@@ -24,6 +24,8 @@ _TAGS = {
 
 
 def _tag(name: str) -> str:
+    if name.startswith("stages/"):
+        return name
     if name.startswith("validation_"):
         return name.replace("_", "/", 1)
     is_curiosity = name.startswith(("inverse_", "forward_", "intrinsic_"))

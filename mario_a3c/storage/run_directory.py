@@ -20,6 +20,8 @@ from mario_a3c.storage.atomic import PARTIAL_SUFFIX, prepare_output
 
 RUNS = Path("runs")
 
+_LONGEST_LABEL = 60
+
 
 class RunDirectory:
     def __init__(self, path: Path) -> None:
@@ -29,6 +31,7 @@ class RunDirectory:
         self.episodes = path / "episodes.jsonl"
         self.tensorboard = path / "tensorboard"
         self.videos = path / "videos"
+        self.routes = path / "routes"
         self.checkpoints = path / "checkpoints"
         self.best = self.checkpoints / f"best{SUFFIX}"
         self._lock = path / ".lock"
@@ -37,7 +40,7 @@ class RunDirectory:
     def numbered(cls, label: str) -> "RunDirectory":
         """Create `runs/<number>-<label>` with the next number."""
         prepare_output(RUNS / "run")
-        label = re.sub(r"[^\w.-]", "_", label)
+        label = re.sub(r"[^\w.-]", "_", label)[:_LONGEST_LABEL]
         while True:
             taken = (re.match(r"\d+(?=-)", path.name) for path in RUNS.iterdir())
             number = max((int(match[0]) for match in taken if match), default=0) + 1
@@ -62,7 +65,7 @@ class RunDirectory:
         except filelock.Timeout as error:
             raise InputError(f"another trainer is already using {self.path}") from error
         try:
-            for folder in (self.path, self.checkpoints, self.videos):
+            for folder in (self.path, self.checkpoints, self.videos, self.routes):
                 for leftover in folder.glob(f".*{PARTIAL_SUFFIX}"):
                     leftover.unlink()
             yield

@@ -10,10 +10,11 @@ from mario_a3c.config import MAX_ACTIONS, MAX_VECTOR, Config
 from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
 from mario_a3c.layers import Convolution, convolutions, dense_widths
+from mario_a3c.maths.spectrum import BUFFER_ROWS, FEATURES
 
 Shapes = dict[str, tuple[int, ...]]
 
-OPTIMIZER, OBSERVATION = "optimizer", "observation"
+OPTIMIZER, OBSERVATION, SPECTRUM = "optimizer", "observation", "spectrum"
 SLOTS = {"adam": ("momentum", "velocity"), "rmsprop": ("velocity",)}
 PREDICTOR_HIDDEN = 256
 PREDICTOR_WIDTHS = (64, 32)  # its encoder, for vectors
@@ -21,11 +22,27 @@ PREDICTOR_WIDTHS = (64, 32)  # its encoder, for vectors
 _MOST_WEIGHTS = 100_000_000
 
 
-def policy_heads(config: Config) -> dict[str, tuple[str, ...]]:
-    """Return the heads of each of the policy's networks."""
+def choice_count(config: Config, spaces: Spaces) -> int:
+    """Return how many things the critic of an agent with options chooses among."""
+    return config.options + (spaces.action_size if config.algo == "eigenoption" else 0)
+
+
+def policy_heads(config: Config, spaces: Spaces) -> dict[str, dict[str, int]]:
+    """Return the size of each head of each of the policy's networks."""
+    actions, options = spaces.action_size, config.options
+    if config.has_options:
+        if spaces.continuous:
+            raise InputError(f"{config.algo} needs discrete actions, and {config.env} has none")
+        heads = {"actor": options * actions, "critic": choice_count(config, spaces)}
+        return {"policy": heads | {"termination": options, "option_critic": options}}
     if config.separate_critic:
-        return {"policy": ("actor",), "critic": ("critic",)}
-    return {"policy": ("actor", "critic")}
+        return {"policy": {"actor": actions}, "critic": {"critic": 1}}
+    return {"policy": {"actor": actions, "critic": 1}}
+
+
+def action_inputs(config: Config, spaces: Spaces) -> int:
+    """Return how many numbers tell a policy network its previous action."""
+    return 0 if config.has_options else spaces.action_size
 
 
 def policy_widths(config: Config, spaces: Spaces) -> list[int]:
@@ -58,8 +75,8 @@ def _encoder(
     return shapes, size
 
 
-def _tower(config: Config, spaces: Spaces, heads: tuple[str, ...]) -> Shapes:
-    hidden, actions = config.hidden_size, spaces.action_size
+def _tower(config: Config, spaces: Spaces, heads: dict[str, int]) -> Shapes:
+    hidden, actions = config.hidden_size, action_inputs(config, spaces)
     layers, widths = convolutions(config.conv_layers), policy_widths(config, spaces)
     shapes, features = _encoder(config, spaces, layers, widths)
     if config.lstm:
@@ -67,8 +84,8 @@ def _tower(config: Config, spaces: Spaces, heads: tuple[str, ...]) -> Shapes:
         shapes["lstm_recurrent/kernel"] = (hidden, 4 * hidden)
     else:
         shapes |= _layer("hidden", features + actions, hidden)
-    for head in heads:
-        shapes |= _layer(head, hidden, actions if head == "actor" else 1)
+    for head, size in heads.items():
+        shapes |= _layer(head, hidden, size)
     if spaces.continuous and "actor" in heads:
         shapes["actor/log_deviation"] = (actions,)
     return shapes
@@ -87,11 +104,23 @@ def _curiosity(config: Config, spaces: Spaces) -> Shapes:
     return shapes
 
 
+def _successor(config: Config, spaces: Spaces) -> Shapes:
+    shapes, size = _encoder(config, spaces, convolutions(config.conv_layers), ())
+    shapes |= _layer("features", size, FEATURES) | _layer("successor", FEATURES, FEATURES)
+    shapes |= _layer("forward_hidden", FEATURES + spaces.action_size, PREDICTOR_HIDDEN)
+    return shapes | _layer("forward", PREDICTOR_HIDDEN, spaces.vector_size or config.frame_size**2)
+
+
 def expected_shapes(config: Config, spaces: Spaces, with_optimizer: bool) -> Shapes:
-    networks = {name: _tower(config, spaces, heads) for name, heads in policy_heads(config).items()}
+    towers = policy_heads(config, spaces)
+    networks = {name: _tower(config, spaces, heads) for name, heads in towers.items()}
     if config.curiosity != "none":
         networks["curiosity"] = _curiosity(config, spaces)
     expected: Shapes = {}
+    if config.algo == "eigenoption":
+        networks["successor"] = _successor(config, spaces)
+        expected[f"{SPECTRUM}/buffer"] = (BUFFER_ROWS, FEATURES)
+        expected[f"{SPECTRUM}/directions"] = (config.options, FEATURES)
     for network, shapes in networks.items():
         expected |= {f"{network}/{name}": shape for name, shape in shapes.items()}
         if (size := sum(map(math.prod, shapes.values()))) > _MOST_WEIGHTS:
@@ -109,9 +138,10 @@ def expected_shapes(config: Config, spaces: Spaces, with_optimizer: bool) -> Sha
     return expected
 
 
-def spaces_from(shapes: Mapping[str, tuple[int, ...]]) -> Spaces:
+def spaces_from(config: Config, shapes: Mapping[str, tuple[int, ...]]) -> Spaces:
+    policies = config.options if config.has_options else 1
     spaces = Spaces(
-        action_size=math.prod(shapes["policy/actor/bias"]),
+        action_size=math.prod(shapes["policy/actor/bias"]) // policies,
         continuous="policy/actor/log_deviation" in shapes,
         vector_size=math.prod(shapes.get(f"{OBSERVATION}/mean", (0,))),
     )

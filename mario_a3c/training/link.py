@@ -3,10 +3,10 @@
 import math
 from collections import Counter
 from statistics import fmean
+from typing import Any
 
 from mario_a3c.config import Config
 from mario_a3c.errors import RunError
-from mario_a3c.maths.statistics import Moments
 from mario_a3c.runtime import Tensor
 from mario_a3c.training.shared_model import SharedModel
 
@@ -23,7 +23,7 @@ class NotFiniteError(RunError):
 
 
 class Link:
-    """A `worker.Model` that lives beside the shared model, wherever the worker does."""
+    """A `Model` that lives beside the shared model, wherever the worker does."""
 
     def __init__(self, config: Config, model: SharedModel) -> None:
         self._model = model
@@ -65,9 +65,9 @@ class Link:
         self._model.count_dropped("rejected_updates")
         self._note_rejection("policy", f"the environment's {what}", "fix the environment")
 
-    def merge(self, name: str, moments: Moments) -> Moments:
+    def merge(self, name: str, news: Any) -> Any:
         self.check()
-        return self._model.merge(name, moments)
+        return self._model.merge(name, news)
 
     def count(self, steps: int) -> int:
         self.check()

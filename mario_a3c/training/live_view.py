@@ -3,8 +3,8 @@
 import dataclasses
 import time
 
-from mario_a3c.envs.ids import parse_level
-from mario_a3c.playback.agent import Brain
+from mario_a3c.envs.ids import parse_levels
+from mario_a3c.playback.brain import Brain
 from mario_a3c.playback.performance import Performance
 from mario_a3c.playback.window import Window
 from mario_a3c.training.shared_model import SharedModel
@@ -20,7 +20,7 @@ class LiveView:
         self._model = model
         self._brain = Brain(model.checkpoint())
         config = self._brain.config
-        if parse_level(config.env):  # the same game, at a small part of the cost of nes-py
+        if parse_levels(config.env):  # the same game, at a small part of the cost of nes-py
             config = dataclasses.replace(config, emulator="builtin")
         self._performance = Performance(self._brain, config, config.seed)
         self._window = Window(

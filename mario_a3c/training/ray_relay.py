@@ -15,7 +15,7 @@ import numpy as np
 from mario_a3c.config import Config
 from mario_a3c.envs.atari import is_atari
 from mario_a3c.errors import describe_error
-from mario_a3c.maths.statistics import Moments
+from mario_a3c.storage.route_file import Route
 
 Request = tuple[str, tuple[Any, ...]]  # a method of the link, "report" or "fail", and arguments
 
@@ -27,11 +27,14 @@ class Relay:
         self._requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
-    def begin(self, config: Config, index: int, first_step: int, spec: Any) -> None:
+    def begin(
+        self, config: Config, index: int, first_step: int, routes: list[Route], spec: Any
+    ) -> None:
         cv2.setNumThreads(1)  # the actor has one core
         if spec and not is_atari(spec):  # the trainer may have registered the environment itself
             gym.registry.setdefault(spec.id, spec)
-        threading.Thread(target=self._work, args=(config, index, first_step), daemon=True).start()
+        arguments = (config, index, first_step, routes)
+        threading.Thread(target=self._work, args=arguments, daemon=True).start()
 
     def first_request(self) -> Request:
         return self._requests.get()
@@ -40,12 +43,12 @@ class Relay:
         self._answers.put(answer)
         return self._requests.get()
 
-    def _work(self, config: Config, index: int, first_step: int) -> None:
+    def _work(self, config: Config, index: int, first_step: int, routes: list[Route]) -> None:
         try:
             # Imported late, so that a slow start is not taken for a wait for a free core.
             from mario_a3c.training.worker import rollouts
 
-            for report in rollouts(config, index, self, first_step):
+            for report in rollouts(config, index, self, first_step, routes):
                 self._ask("report", report)
         except BaseException as error:
             self._ask("fail", describe_error(error))
@@ -63,8 +66,8 @@ class Relay:
     def reject(self, what: str) -> None:
         self._ask("reject", what)
 
-    def merge(self, name: str, moments: Moments) -> Moments:
-        return self._ask("merge", name, moments)
+    def merge(self, name: str, news: Any) -> Any:
+        return self._ask("merge", name, news)
 
     def count(self, steps: int) -> int:
         return self._ask("count", steps)

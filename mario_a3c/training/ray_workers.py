@@ -10,6 +10,7 @@ import ray
 
 from mario_a3c.config import Config
 from mario_a3c.errors import RunError
+from mario_a3c.storage.route_file import Route
 from mario_a3c.training.link import Link
 from mario_a3c.training.ray_relay import Relay
 from mario_a3c.training.worker import Report
@@ -20,14 +21,14 @@ _RelayActor: Any = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(Relay)
 
 
 def remote_rollouts(
-    config: Config, index: int, link: Link, first_step: int
+    config: Config, index: int, link: Link, first_step: int, routes: list[Route]
 ) -> Generator[Report, None, None]:
     link.awaits_a_core = True
     actor = _RelayActor.remote()
     try:
         on_cpu = dataclasses.replace(config, device="cpu")
         spec = gym.registry.get(config.env.rpartition(":")[2])
-        _result(actor.begin.remote(on_cpu, index, first_step, spec), link)
+        _result(actor.begin.remote(on_cpu, index, first_step, routes, spec), link)
         link.awaits_a_core = False
         method, arguments = _result(actor.first_request.remote(), link)
         while method != "fail":

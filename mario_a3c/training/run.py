@@ -2,17 +2,20 @@
 
 import contextlib
 import dataclasses
+import functools
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mario_a3c.config import Config, layered, share_done
+from mario_a3c.envs import four_rooms
 from mario_a3c.envs.factory import env_spaces
 from mario_a3c.envs.ids import default_emulator, full_id, short_id
 from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
+from mario_a3c.presets import implied_settings
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.config_file import write_config
 from mario_a3c.storage.jsonl import read_rows
@@ -21,11 +24,9 @@ from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.storage.shapes import expected_shapes
 from mario_a3c.training import ray_cluster
 from mario_a3c.training.progress import Progress
+from mario_a3c.training.routes import check_head_starts, find_routes
 from mario_a3c.training.signals import Stopped, caught_signals
 from mario_a3c.training.start import check_compatible, first_checkpoint, inherited_settings
-
-if TYPE_CHECKING:
-    from mario_a3c.training.crew import Backend
 
 
 def train(
@@ -58,8 +59,7 @@ def train_with(
     run = RunDirectory(Path(os.path.expanduser(run_dir))) if run_dir is not None else None
     donor = find_checkpoint(load) if load is not None else None
     layers = [inherited_settings(run, donor), *layers]
-    env = full_id(layered(*layers).env)
-    config = layered({"emulator": default_emulator(env)}, *layers, {"env": env})
+    config = _settle(layers)
     spaces = env_spaces(config)
     _check(config, spaces, donor, ray_address)
 
@@ -74,10 +74,12 @@ def train_with(
             _announce(progress, config, run, start)
             window = render and _has_display(progress, config, run)
             videos = config.video or (render and not window)
-            with _backend(config, ray_address) as backend:
+            with _rollouts(config, ray_address) as rollouts:
                 from mario_a3c.training.supervisor import Supervisor
 
                 start = _open_run(run, config, spaces, start, donor)
+                routes = find_routes(config, run, progress.say)
+                backend = functools.partial(rollouts, routes=routes)
                 supervisor = Supervisor(start, run, progress, backend, videos)
                 if window:
                     supervisor.open_window()
@@ -90,10 +92,22 @@ def train_with(
     return run.path
 
 
+def _settle(layers: list[dict[str, Any]]) -> Config:
+    asked = layered(*layers)
+    env = full_id(asked.env)
+    implied = implied_settings(env, asked.algo) | {"emulator": default_emulator(env)}
+    if asked.reward == "none":
+        implied.pop("curiosity", None)
+    return layered(implied, *layers, {"env": env})
+
+
 def _check(
     config: Config, spaces: Spaces, donor: Checkpoint | None, ray_address: str | None
 ) -> None:
     expected_shapes(config, spaces, with_optimizer=False)  # refuses a huge network
+    check_head_starts(config)
+    if config.goal_episodes and config.env != four_rooms.ID:
+        raise InputError(f"goal_episodes is for {four_rooms.ID}, not {config.env}")
     if donor:
         check_compatible(donor, config, spaces, resuming=False)
     ray_cluster.check_ray(config, ray_address)
@@ -104,7 +118,7 @@ def _check(
 
 
 @contextlib.contextmanager
-def _backend(config: Config, ray_address: str | None) -> Iterator["Backend"]:
+def _rollouts(config: Config, ray_address: str | None) -> Iterator[Callable[..., Any]]:
     if config.backend == "threads":
         from mario_a3c.training.worker import rollouts
 

@@ -9,14 +9,14 @@ import numpy as np
 from mario_a3c.agent.network import flatten, unflatten
 from mario_a3c.config import Config, share_done
 from mario_a3c.maths.returns import polynomial_decay
-from mario_a3c.maths.statistics import Moments
+from mario_a3c.maths.spectrum import Spectrum
 from mario_a3c.runtime import Graph, Tensor, device_name, keras, tf
-from mario_a3c.storage.agent_file import Checkpoint, observation_tensors
-from mario_a3c.storage.shapes import OPTIMIZER, SLOTS
+from mario_a3c.storage.agent_file import Checkpoint, statistic_tensors
+from mario_a3c.storage.shapes import OBSERVATION, OPTIMIZER, SLOTS, SPECTRUM
 from mario_a3c.training.clock import AwakeClock
 
 # The bonus shrinks as the predictor learns, so its deviation forgets steps older than about this.
-_MEMORY = {"bonus": 100_000, "observation": math.inf}
+_MEMORY = {"bonus": 100_000, OBSERVATION: math.inf}
 _LONGEST_GAP = 10.0  # seconds; any longer, and the machine was asleep
 
 
@@ -59,6 +59,7 @@ class SharedModel:
             "policy": config.learning_rate,
             "critic": config.critic_learning_rate or config.learning_rate,
             "curiosity": config.curiosity_learning_rate,
+            "successor": config.learning_rate,
         }
         self._parts = {
             name: _Part(config, weights, rate)
@@ -69,9 +70,11 @@ class SharedModel:
             for slot, value in start.part(f"{OPTIMIZER}/{name}").items():
                 part.slots[slot].assign(value)
         self.step = start.step
-        self._moments = {"bonus": start.bonus_moments}
+        self._statistics: dict[str, Any] = {"bonus": start.bonus_moments}
         if start.spaces.vector_size:
-            self._moments["observation"] = start.observation_moments
+            self._statistics[OBSERVATION] = start.observation_moments
+        if spectrum := start.part(SPECTRUM):
+            self._statistics[SPECTRUM] = Spectrum(**spectrum)
         self.updates = dict.fromkeys(self._parts, 0)
         self.dropped = {"rejected_updates": 0, "stale_updates": 0}
         self._earlier_seconds = start.seconds
@@ -121,13 +124,15 @@ class SharedModel:
         with self._lock:
             self.dropped[metric] += 1
 
-    def merge(self, name: str, moments: Moments) -> Moments:
-        """Add to the running moments of the "bonus" or the "observation", and return them."""
+    def merge(self, name: str, news: Any) -> Any:
+        """Add moments to the "bonus" or the "observation", or rows to the "spectrum"."""
         with self._lock:
-            merged = self._moments[name].merged(moments, _MEMORY[name])
-            if merged.is_finite:
-                self._moments[name] = merged
-            return self._moments[name]
+            known = self._statistics[name]
+            if name == SPECTRUM:
+                self._statistics[name] = known.merged(news)
+            elif (merged := known.merged(news, _MEMORY[name])).is_finite:
+                self._statistics[name] = merged
+            return self._statistics[name]
 
     def count(self, steps: int) -> int:
         with self._lock:
@@ -142,7 +147,7 @@ class SharedModel:
                     tensors[f"{name}/{key}"] = weight
                 for slot, variable in part.slots.items():
                     tensors[f"{OPTIMIZER}/{name}/{slot}"] = np.asarray(variable.numpy())
-            if "observation" in self._moments:
-                tensors |= observation_tensors(self._moments["observation"])
-            bonus = self._moments["bonus"]
+            for name in self._statistics.keys() - {"bonus"}:
+                tensors |= statistic_tensors(name, self._statistics[name])
+            bonus = self._statistics["bonus"]
             return Checkpoint(self._config, tensors, self.step, self.seconds, bonus)

@@ -8,11 +8,14 @@ import numpy as np
 from mario_a3c.config import FIXED_SETTINGS, Config
 from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
+from mario_a3c.kinds import build_networks
+from mario_a3c.maths.spectrum import Spectrum
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.playback.agent import check_fit
-from mario_a3c.storage.agent_file import Checkpoint, observation_tensors
+from mario_a3c.storage.agent_file import Checkpoint, statistic_tensors
 from mario_a3c.storage.config_file import read_settings
 from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.storage.shapes import OBSERVATION, SPECTRUM
 
 # Changing these in mid-run would make its logs, its label or its saved state untrue.
 _KEPT_ON_RESUME = ("env", "reward", "optimizer", "curiosity", "icm_sees", "paper_icm")
@@ -26,15 +29,21 @@ def inherited_settings(run: RunDirectory | None, donor: Checkpoint | None) -> di
         if saved := run.newest():
             return dataclasses.asdict(saved.config)
     if donor:
-        return {name: getattr(donor.config, name) for name in ("env", *FIXED_SETTINGS)}
+        return {name: getattr(donor.config, name) for name in ("env", *_fixed(donor.config))}
     return {}
 
 
+def _fixed(*configs: Config) -> list[str]:
+    """a3c and appo train the same network, and each of the others has its own."""
+    return ["algo"] * any(config.has_options for config in configs) + FIXED_SETTINGS
+
+
 def check_compatible(saved: Checkpoint, config: Config, spaces: Spaces, resuming: bool) -> None:
-    for name in (*FIXED_SETTINGS, *(_KEPT_ON_RESUME if resuming else ())):
+    fixed = _fixed(saved.config, config)
+    for name in (*fixed, *(_KEPT_ON_RESUME if resuming else ())):
         theirs, ours = getattr(saved.config, name), getattr(config, name)
         if theirs != ours:
-            fix = "leave it out" if name in FIXED_SETTINGS else "start a new run with --load"
+            fix = "leave it out" if name in fixed else "start a new run with --load"
             owner = "run" if resuming else "agent"
             raise InputError(f"the saved {owner} has {name} = {theirs}, not {ours}; {fix}")
     check_fit(saved, config.env, spaces)
@@ -42,13 +51,7 @@ def check_compatible(saved: Checkpoint, config: Config, spaces: Spaces, resuming
 
 def first_checkpoint(config: Config, spaces: Spaces, donor: Checkpoint | None) -> Checkpoint:
     """Return new weights, replaced by the donor's wherever it has the same network."""
-    from mario_a3c.agent.curiosity import build_curiosity
-    from mario_a3c.agent.network import Network
-    from mario_a3c.agent.policy import Policy
-
-    networks: dict[str, Network] = {**Policy(config, spaces).networks}
-    if curiosity := build_curiosity(config, spaces):
-        networks["curiosity"] = curiosity.predictor
+    networks = build_networks(config, spaces)
     for name, network in networks.items():
         if donor and (
             name != "curiosity" or _predictor_kind(donor.config) == _predictor_kind(config)
@@ -61,7 +64,10 @@ def first_checkpoint(config: Config, spaces: Spaces, donor: Checkpoint | None) -
     }
     if spaces.vector_size:
         blank = Moments(0, *np.zeros((2, spaces.vector_size)))
-        tensors |= observation_tensors(donor.observation_moments if donor else blank)
+        tensors |= statistic_tensors(OBSERVATION, donor.observation_moments if donor else blank)
+    if "successor" in networks:
+        spectrum = Spectrum(**donor.part(SPECTRUM)) if donor else Spectrum.blank(config.options)
+        tensors |= statistic_tensors(SPECTRUM, spectrum)
     return Checkpoint(config, tensors)
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from mario_a3c.envs.ids import parse_levels
 from mario_a3c.storage.agent_file import Checkpoint, write_checkpoint
 from mario_a3c.storage.logs import RunLogs
 from mario_a3c.storage.run_directory import RunDirectory
@@ -33,7 +34,7 @@ class Supervisor:
     ) -> None:
         self._config, self._run, self._progress = start.config, run, progress
         self._model = SharedModel(start)
-        self._tally = Tally(start.step, start.seconds)
+        self._tally = Tally(start.step, start.seconds, len(parse_levels(start.config.env)) > 1)
         self._validator = Validator(start, run.videos if videos else None, progress.warn)
         self._validated_step = start.step
         self._validation: dict[str, float] = {}

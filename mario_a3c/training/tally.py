@@ -7,7 +7,7 @@ from statistics import fmean
 from mario_a3c.envs.episodes import Episode, episode_means
 from mario_a3c.training.worker import Report
 
-RECENT_EPISODES = 100
+RECENT_EPISODES, _ON_A_STAGE = 100, 20
 
 
 def _mean_metrics(reports: list[Report]) -> dict[str, float]:
@@ -28,7 +28,9 @@ def _episodes(reports: list[Report]) -> list[Episode]:
 
 
 class Tally:
-    def __init__(self, step: int, seconds: float) -> None:
+    def __init__(self, step: int, seconds: float, by_stage: bool = False) -> None:
+        self._by_stage = by_stage
+        self._stages: dict[str, deque[Episode]] = defaultdict(lambda: deque(maxlen=_ON_A_STAGE))
         self._step, self._seconds = step, seconds
         self._reports: list[Report] = []
         self._recent: deque[Episode] = deque(maxlen=RECENT_EPISODES)
@@ -54,6 +56,7 @@ class Tally:
             "steps_per_second": (step - self._step) / max(seconds - self._seconds, 1e-9),
             **episode_means(self._recent),
             **_mean_metrics(reports),
+            **self._stage_metrics(episodes),
         }
         self._step, self._seconds = step, seconds
         by_worker = {}
@@ -61,3 +64,12 @@ class Tally:
             own = [report for report in reports if report.worker == worker]
             by_worker[worker] = _mean_metrics(own) | episode_means(_episodes(own))
         return row, by_worker, episodes
+
+    def _stage_metrics(self, episodes: list[Episode]) -> dict[str, float]:
+        for episode in episodes if self._by_stage else ():
+            self._stages[episode["stage"]].append(episode)
+        return {
+            f"stages/{stage}/{name}": episode_means(recent)[name]
+            for stage, recent in sorted(self._stages.items())
+            for name in ("flag_rate", "mean_distance")
+        }

@@ -9,7 +9,8 @@ from pathlib import Path
 from mario_a3c.config import Config
 from mario_a3c.envs.episodes import episode_means
 from mario_a3c.errors import describe_error
-from mario_a3c.playback.agent import PROTOCOL_NOOPS, Brain
+from mario_a3c.playback.agent import PROTOCOL_NOOPS
+from mario_a3c.playback.brain import Brain
 from mario_a3c.playback.evaluation import VALIDATION, Arena
 from mario_a3c.playback.recording import film
 from mario_a3c.storage.agent_file import Checkpoint

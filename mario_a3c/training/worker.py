@@ -2,35 +2,24 @@
 
 import contextlib
 from collections.abc import Generator, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import gymnasium as gym
 import numpy as np
 
 from mario_a3c.agent.actor import Actor, Rollout
 from mario_a3c.agent.curiosity import build_curiosity
-from mario_a3c.agent.learner import Learner
-from mario_a3c.agent.policy import Policy
+from mario_a3c.agent.model import Model, pull_policy
 from mario_a3c.config import Config
+from mario_a3c.envs.curriculum import Curriculum
 from mario_a3c.envs.episodes import Episode
 from mario_a3c.envs.factory import training_env
 from mario_a3c.envs.spaces import Spaces
+from mario_a3c.kinds import build_learner, build_policy
 from mario_a3c.maths.statistics import Moments
-from mario_a3c.runtime import Tensor
-
-
-class Model(Protocol):
-    """All that a worker knows of the shared model."""
-
-    def pull(self, name: str) -> Tensor: ...
-
-    def push(self, name: str, gradient: Tensor) -> float: ...
-
-    def reject(self, what: str) -> None: ...
-
-    def merge(self, name: str, moments: Moments) -> Moments: ...
-
-    def count(self, steps: int) -> int: ...
+from mario_a3c.search.imitation import Imitation
+from mario_a3c.search.replay import Replayed, replay
+from mario_a3c.storage.route_file import Route
 
 
 class Report(NamedTuple):
@@ -42,20 +31,28 @@ class Report(NamedTuple):
 
 class Worker:
     def __init__(
-        self, config: Config, index: int, envs: Sequence[gym.Env], model: Model, first_step: int = 0
+        self,
+        config: Config,
+        index: int,
+        envs: Sequence[gym.Env],
+        model: Model,
+        first_step: int = 0,
+        examples: Replayed | None = None,
     ) -> None:
         self._config, self._index, self._model = config, index, model
         # The step is part of the seed, so that a resumed run does not replay its first episodes.
         generator = np.random.default_rng([config.seed, index, first_step])
         spaces = Spaces.of(envs[0])
-        self._policy = Policy(config, spaces)
+        self._policy = build_policy(config, spaces)
         self._actor = Actor(self._policy, envs, generator)
-        self._learner = Learner(config, self._policy, generator)
+        self._lessons = [build_learner(config, self._policy, generator)]
+        if examples and config.imitation_steps:
+            self._lessons.append(Imitation(config, self._policy, examples, generator))
         self._curiosity = build_curiosity(config, spaces)
         self._unshared = Moments()  # of the last rollout's observations
 
     def train_on_rollout(self) -> Report:
-        self._pull_policy()
+        pull_policy(self._policy, self._model)
         self._share_observations()
         reuses = self._config.algo == "appo"
         rollout, episodes = self._actor.collect(self._config.rollout, keep_activations=not reuses)
@@ -65,17 +62,9 @@ class Worker:
         if size := self._policy.spaces.vector_size:
             self._unshared = Moments.of(rollout.observations[1:].reshape(-1, size))
         rewards, metrics = self._rewards(rollout)
-        for batch in self._learner.batches(rollout, rewards):
-            if reuses:  # the clipped ratio allows for newer weights
-                self._pull_policy()
-            gradients, losses = self._learner.gradients(batch)
-            norms = {name: self._model.push(name, vector) for name, vector in gradients.items()}
-            metrics |= losses | {"grad_norm": norms["policy"]}
+        for lesson in self._lessons:
+            metrics |= lesson.learn(rollout, rewards, self._model)
         return Report(self._index, self._model.count(rewards.size), metrics, episodes)
-
-    def _pull_policy(self) -> None:
-        for name, network in self._policy.networks.items():
-            network.load(self._model.pull(name))
 
     def _share_observations(self) -> None:
         """Between rollouts, so that acting and learning standardise alike."""
@@ -103,11 +92,16 @@ class Worker:
 
 
 def rollouts(
-    config: Config, index: int, model: Model, first_step: int
+    config: Config, index: int, model: Model, first_step: int, routes: Sequence[Route]
 ) -> Generator[Report, None, None]:
     """Build a worker and its environments here, and train for as long as it is asked to."""
+    examples = replay(config, routes) if routes else None
+    curriculum = Curriculum(config, examples.moments if examples else {})
     with contextlib.ExitStack() as stack:
-        envs = [stack.enter_context(training_env(config)) for _ in range(config.envs_per_thread)]
-        worker = Worker(config, index, envs, model, first_step)
+        envs = [
+            stack.enter_context(training_env(config, curriculum))
+            for _ in range(config.envs_per_thread)
+        ]
+        worker = Worker(config, index, envs, model, first_step, examples)
         while True:
             yield worker.train_on_rollout()

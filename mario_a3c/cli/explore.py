@@ -1,0 +1,75 @@
+"""Search for a route through a stage. It reads the game's memory, so it is not an agent."""
+
+import argparse
+import json
+import os
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mario_a3c.config import parse_number, parse_setting, usable_cores
+from mario_a3c.errors import InputError, RunError
+
+if TYPE_CHECKING:
+    from mario_a3c.envs.ids import Level
+
+_ACTIONS, _FRAME_SKIP = "complex", 4  # pipes need `down`
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--env", default="1-1", help="a stage, a list or `all` (default: 1-1)")
+    parser.add_argument(
+        "-o", "--output", default="routes", metavar="DIR", help="for the routes (default: routes)"
+    )
+    parser.add_argument(
+        "--minutes", default=10, metavar="M", help="give up on a stage after this (default: 10)"
+    )
+    parser.add_argument("--seed", metavar="N", default=0, help="(default: 0)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(options: argparse.Namespace) -> None:
+    from mario_a3c.envs.ids import full_id, parse_levels
+    from mario_a3c.storage.atomic import prepare_output
+    from mario_a3c.storage.route_file import ROUTE_SUFFIX
+
+    levels = parse_levels(options.env)
+    if not levels or levels[0].whole_game:
+        raise InputError(f"explore needs stages, such as 4-4, 1-1,1-2 or all; not {options.env}")
+    seconds = 60 * parse_number("minutes", options.minutes, float, 0, 10**7)
+    seed = parse_setting("seed", options.seed)
+    folder = Path(os.path.expanduser(options.output))
+    prepare_output(folder / f"any{ROUTE_SUFFIX}")
+    stages = {}
+    for level in levels:
+        found = _explore(level, seed, seconds, folder / f"{level.short_id}{ROUTE_SUFFIX}")
+        stages[level.name] = found
+        outcome = "{steps} steps, in {route}" if found["cleared"] else "no route"
+        line = f"{level.name}: {found['seconds']:.1f} s, {outcome.format(**found)}"
+        print(line, file=sys.stderr if options.json else sys.stdout, flush=True)
+    if options.json:
+        print(json.dumps({"env": full_id(options.env), "stages": stages}))
+    if missed := [name for name, found in stages.items() if not found["cleared"]]:
+        raise RunError(f"found no route for {', '.join(missed)}; try more --minutes or a --seed")
+
+
+def _explore(level: "Level", seed: int, seconds: float, path: Path) -> dict[str, Any]:
+    from rich.console import Console
+
+    from mario_a3c.search.explorer import Explorer
+    from mario_a3c.storage.route_file import write_route
+
+    explorer, start = Explorer(level, _ACTIONS, _FRAME_SKIP, [seed]), time.monotonic()
+    archive = explorer.archive
+    with Console(stderr=True).status(level.name) as status:
+
+        def show() -> None:
+            status.update(f"{level.name}: {len(archive.places):,} places, up to {archive.distance}")
+
+        route = explorer.search(usable_cores(), seconds, show)
+    found: dict[str, Any] = {"cleared": route is not None, "seconds": time.monotonic() - start}
+    if route:
+        write_route(path, route)
+        found |= {"steps": len(route.actions), "route": str(path)}
+    return found

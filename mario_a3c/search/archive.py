@@ -1,0 +1,60 @@
+"""The places that a search has reached, and which of them to return to (Ecoffet et al. 2021)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mario_a3c.envs import ram as game
+from mario_a3c.envs.mario import Moment
+
+Cell = tuple[int, ...]
+
+_CELL_SIZE = 32
+
+
+def cell_of(ram: memoryview) -> Cell:
+    return (
+        game.area(ram),
+        game.player_x(ram) // _CELL_SIZE,
+        game.player_y(ram) // _CELL_SIZE,
+        game.on_ground(ram),
+        ram[game.COINS] % 2,  # a block that has been struck can be stood on, if it was hidden
+        ram[game.MAZE_CHECKS_PASSED],  # a maze's right and wrong paths differ only in these
+        ram[game.MAZE_CHECKS_MET],
+    )
+
+
+@dataclass
+class Place:
+    moment: Moment
+    actions: bytes  # from the stage's start
+    visits: int = 0
+
+
+class Archive:
+    def __init__(self, start: Place) -> None:
+        self.places: dict[Cell, Place] = {(): start}
+
+    def wants(self, cell: Cell, steps: int) -> bool:
+        """A quicker way to a known cell leaves more of the game's clock."""
+        return cell not in self.places or steps < len(self.places[cell].actions)
+
+    def add(self, cell: Cell, place: Place) -> None:
+        if self.wants(cell, len(place.actions)):
+            place.visits = self.places[cell].visits if cell in self.places else 0
+            self.places[cell] = place
+
+    def pick(self, count: int, generator: np.random.Generator) -> list[Place]:
+        """Return places to explore from, favouring the least visited."""
+        places = list(self.places.values())
+        weights = 1 / np.array([1.0 + place.visits for place in places]) ** 2
+        picked = [
+            places[i] for i in generator.choice(len(places), count, p=weights / weights.sum())
+        ]
+        for place in picked:
+            place.visits += 1
+        return picked
+
+    @property
+    def distance(self) -> int:
+        return max(cell[1] if cell else 0 for cell in self.places) * _CELL_SIZE

@@ -1,0 +1,71 @@
+"""The route file: the buttons that take Mario through one stage, as JSON."""
+
+import itertools
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mario_a3c.config import parse_number, parse_setting
+from mario_a3c.envs.ids import Level, parse_level
+from mario_a3c.errors import InputError
+from mario_a3c.storage.atomic import write_whole
+from wrappers import ACTION_SETS
+
+FORMAT_VERSION = 1
+ROUTE_SUFFIX = ".route"
+
+_FORMAT = "mario-a3c route"
+_MOST_BYTES = 2**20
+_MOST_STEPS = 100_000
+
+
+class Route(NamedTuple):
+    level: Level
+    action_set: str
+    frame_skip: int
+    actions: bytes  # an index into the action set for each step
+
+
+def write_route(path: Path, route: Route) -> None:
+    names = ACTION_SETS[route.action_set]
+    fields = {
+        "format": _FORMAT,
+        "format_version": FORMAT_VERSION,
+        "env": route.level.id,
+        "actions": route.action_set,
+        "frame_skip": route.frame_skip,
+        "presses": [[names[a], len(list(held))] for a, held in itertools.groupby(route.actions)],
+    }
+    write_whole(path, (json.dumps(fields) + "\n").encode())
+
+
+def read_route(path: Path) -> Route:
+    try:
+        with path.open("rb") as file:
+            fields = json.loads(file.read(_MOST_BYTES))
+        if fields["format"] != _FORMAT:
+            raise ValueError
+        return _parse(fields)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+    except InputError as error:
+        raise InputError(f"cannot use the route {path}: {error}") from error
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged, or is not a mario-a3c route") from error
+
+
+def _parse(fields: dict[str, Any]) -> Route:
+    version = parse_number("format_version", fields["format_version"], int, 1, 10**9)
+    if version > FORMAT_VERSION:
+        raise InputError(f"it has the newer format {version}; upgrade mario-a3c")
+    level = parse_level(fields["env"])
+    if level is None or level.whole_game:
+        raise InputError("it does not name one stage")
+    action_set = parse_setting("actions", fields["actions"])
+    actions = bytearray()
+    for name, steps in fields["presses"]:
+        steps = parse_number("a press's length", steps, int, 1, _MOST_STEPS - len(actions))
+        actions += bytes([ACTION_SETS[action_set].index(name)]) * steps
+    return Route(
+        level, action_set, parse_setting("frame_skip", fields["frame_skip"]), bytes(actions)
+    )
