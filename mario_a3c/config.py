@@ -77,9 +77,11 @@ class Config:
     goal_episodes: int = _setting(0, "FourRooms-v0: each environment moves its goal after so many "
                                   "episodes; 0 never", 0, 10**9)
 
-    routes: int = _setting(0, "routes to search for through each stage, before training", 0, 32)
+    routes: int = _setting(0, "most routes to search for through each stage; each after the first "
+                           "wins a start that the others lose", 0, 1000)
     route_starts: float = _setting(0.0, "share of episodes that start along a route", 0, 1)
-    imitation_steps: int = _setting(0, "also imitate the routes until this step", 0, 10**12)
+    imitation_updates: int = _setting(0, "updates that imitate the routes, after each rollout",
+                                      0, 1024)
     rewind_starts: float = _setting(0.0, "share of episodes that start just before a recent "
                                     "failure", 0, 1)
 
@@ -115,7 +117,7 @@ class Config:
 
     options: int = _setting(4, "options that are learned", 1, 32, fixed=True)
     option_epsilon: float = _setting(0.1, "chance that an option is chosen at random", 0, 1)
-    termination_margin: float = _setting(0.01, "an option learns to end only where it is worse "
+    termination_margin: float = _setting(0.05, "an option learns to end only where it is worse "
                                          "than the best by more than this", 0, 100)
 
     curiosity: str = _setting("icm", "the intrinsic reward",
@@ -156,18 +158,22 @@ class Config:
         return self.algo in OPTION_ALGOS
 
     def _check_head_starts(self) -> None:
-        if (self.route_starts or self.imitation_steps) and not self.routes:
-            raise InputError("route_starts and imitation_steps need routes to be at least 1")
-        if self.routes and not (self.route_starts or self.imitation_steps):
-            raise InputError("routes are of no use without route_starts or imitation_steps")
+        if (self.route_starts or self.imitation_updates) and not self.routes:
+            raise InputError("route_starts and imitation_updates need routes to be at least 1")
+        if self.routes and not (self.route_starts or self.imitation_updates):
+            raise InputError("routes are of no use without route_starts or imitation_updates")
+        if self.imitation_updates and self.lstm:
+            raise InputError("imitation_updates needs a policy with no memory; add --no-lstm")
         if self.route_starts + self.rewind_starts > 1:
             raise InputError("route_starts and rewind_starts must add up to at most 1")
         if self.reward == "none" and (self.routes or self.rewind_starts):
             raise InputError("routes and rewind_starts read Mario's memory, so they need a reward")
 
     def _check_combinations(self) -> None:
-        if self.has_options and (self.imitation_steps or self.separate_critic):
-            raise InputError(f"{self.algo} works with neither imitation_steps nor separate_critic")
+        if self.has_options and (self.imitation_updates or self.separate_critic):
+            raise InputError(
+                f"{self.algo} works with neither imitation_updates nor separate_critic"
+            )
         if self.critic_learning_rate and not self.separate_critic:
             raise InputError("critic_learning_rate needs separate_critic")
         if self.reward == "none" and self.curiosity == "none":

@@ -42,8 +42,8 @@ _FOUR_ROOMS = {
     "lstm": False,
     "hidden_size": 128,
     "rollout": 5,
-    "validate_every": 100_000,
-    "steps": 300_000,
+    "validate_every": 50_000,
+    "steps": 200_000,
 }
 
 PRESETS = {
@@ -87,10 +87,14 @@ PRESETS = {
         {
             **_REUSE,
             "curiosity": "none",
-            "routes": 2,
-            "route_starts": 0.3,
+            "actions": "complex",
+            "envs_per_thread": 8,
+            "routes": 31,
+            "imitation_updates": 32,
             "rewind_starts": 0.5,
-            "steps": 500_000,
+            "value_weight": 0.05,
+            "validate_every": 0,
+            "steps": 20_000,
         },
     ),
     "cartpole": Preset(
@@ -102,7 +106,7 @@ PRESETS = {
         {**_VECTORS, "env": "Pendulum-v1", "gamma": 0.95, "learning_rate": 2e-3, "steps": 400_000},
     ),
     "mountain-car": Preset(
-        "MountainCar-v0, whose goal only curiosity finds",
+        "MountainCar-v0, with curiosity",
         {
             **_VECTORS,
             "env": "MountainCar-v0",
@@ -137,11 +141,14 @@ PRESETS = {
             "env": "ALE/Breakout-v5",
             "frame_size": 48,
             "conv_layers": "16x4x2,32x4x2,32x3x2",
+            "rollout": 64,
+            "epochs": 3,
+            "learning_rate": 7e-4,
             "gamma": 0.98,
             "curiosity": "none",
             "validate_every": 500_000,
             "validate_episodes": 10,
-            "steps": 2_000_000,
+            "steps": 3_500_000,
         },
     ),
     "debug": Preset(

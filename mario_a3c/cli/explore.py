@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mario_a3c.config import parse_number, parse_setting, usable_cores
+from mario_a3c.config import parse_number, parse_setting
 from mario_a3c.errors import InputError, RunError
 
 if TYPE_CHECKING:
@@ -64,10 +64,11 @@ def _explore(level: "Level", seed: int, seconds: float, path: Path) -> dict[str,
     archive = explorer.archive
     with Console(stderr=True).status(level.name) as status:
 
-        def show() -> None:
+        def go_on() -> bool:
             status.update(f"{level.name}: {len(archive.places):,} places, up to {archive.distance}")
+            return time.monotonic() - start < seconds
 
-        route = explorer.search(usable_cores(), seconds, show)
+        route = explorer.search(go_on)
     found: dict[str, Any] = {"cleared": route is not None, "seconds": time.monotonic() - start}
     if route:
         write_route(path, route)

@@ -90,14 +90,18 @@ class Coached(gym.Wrapper):
                 self._curriculum.note_failure(self._level, moment)
 
 
-class FromMoment(gym.Wrapper):
-    """Go on from a reset's option "moment", past the no-ops, which would stop Mario's run."""
+class ExactStart(gym.Wrapper):
+    """In place of random no-ops, obey a reset's option: a "moment", or a "wait" in frames."""
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
-        if not (moment := (options or {}).get("moment")):
+        moment, wait = (options or {}).get("moment"), (options or {}).get("wait")
+        if moment is None and wait is None:
             return self.env.reset(seed=seed, options=options)
         mario = self.unwrapped
         assert isinstance(mario, MarioEnv)
         mario.reset(seed=seed)
-        mario.resume(moment)
+        if moment:
+            mario.resume(moment)
+        else:
+            mario.play(0, wait or 0)
         return mario.nes.gray(), mario.info()

@@ -9,7 +9,7 @@ import wrappers
 from mario_a3c import nes
 from mario_a3c.config import Config, layered
 from mario_a3c.envs import atari, four_rooms, registry
-from mario_a3c.envs.curriculum import Coached, Curriculum, FromMoment
+from mario_a3c.envs.curriculum import Coached, Curriculum, ExactStart
 from mario_a3c.envs.filming import FrameListener, FrameTap
 from mario_a3c.envs.ids import default_emulator, is_other_nes_game, parse_levels
 from mario_a3c.envs.incentives import FlagReward, StallLimit
@@ -84,7 +84,7 @@ def _game(config: Config, on_frame: FrameListener | None) -> gym.Env:
     """Return the environment with the agent's actions and pace, and gray images or vectors."""
     if levels := parse_levels(config.env):
         console = MarioEnv(levels, config.emulator, on_frame)
-        return wrappers.ActionSet(FromMoment(_paced(console, config)), config.actions)
+        return wrappers.ActionSet(ExactStart(_paced(console, config)), config.actions)
     if config.reward == "flag":
         raise InputError(f"--reward flag needs a Super Mario Bros. stage, not {config.env}")
     if is_other_nes_game(config.env) and config.emulator != "nes-py":

@@ -114,6 +114,11 @@ class MarioEnv(gym.Env):
     def moment(self) -> Moment:
         return Moment(self.nes.snapshot(), self.referee.copy_for(self.nes.ram))
 
+    def start_after(self, wait: int) -> None:
+        """Start again, and idle for so many frames."""
+        self.reset()
+        self.play(0, wait)
+
     def resume(self, moment: Moment) -> None:
         self.nes.restore(moment.snapshot)
         self.referee = moment.referee.copy_for(self.nes.ram)

@@ -4,7 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-FEATURES, BUFFER_ROWS = 64, 1024
+BUFFER_ROWS = 4096
+
+
+def feature_count(options: int) -> int:
+    """With few features, places that lead to the same frames must share them."""
+    return max(8, 2 * options)
 
 
 def cosine(changes: np.ndarray, directions: np.ndarray) -> np.ndarray:
@@ -18,7 +23,8 @@ class Spectrum(NamedTuple):
 
     @classmethod
     def blank(cls, count: int) -> "Spectrum":
-        return cls(np.zeros((BUFFER_ROWS, FEATURES), "f4"), np.zeros((count, FEATURES), "f4"))
+        width = feature_count(count)
+        return cls(np.zeros((BUFFER_ROWS, width), "f4"), np.zeros((count, width), "f4"))
 
     def merged(self, rows: np.ndarray) -> "Spectrum":
         if not np.isfinite(rows).all():

@@ -12,7 +12,7 @@ from mario_a3c.config import Config
 from mario_a3c.envs.spaces import Spaces
 from mario_a3c.layers import convolutions
 from mario_a3c.maths import losses
-from mario_a3c.maths.spectrum import FEATURES, cosine
+from mario_a3c.maths.spectrum import cosine, feature_count
 from mario_a3c.runtime import Graph, Tensor, tf
 from mario_a3c.storage.shapes import PREDICTOR_HIDDEN
 
@@ -26,12 +26,15 @@ class SuccessorNetwork(Network):
         self._is_vector = bool(spaces.vector_size)
         layers = [] if self._is_vector else convolutions(config.conv_layers)
         self._encoder = self.encoder(spaces.shape(config), layers)
-        self._features = self.dense("features", self._encoder.size, FEATURES, activation="relu")
-        inputs = FEATURES + spaces.action_size
+        width = feature_count(config.options)
+        # From small weights, what is learned soon outweighs the random start, which is not smooth.
+        self._features = self.dense("features", self._encoder.size, width, gain=0.01)
+        inputs = width + spaces.action_size
         self._hidden = self.dense("forward_hidden", inputs, PREDICTOR_HIDDEN, activation="relu")
         size = spaces.vector_size or config.frame_size**2
         self._forward = self.dense("forward", PREDICTOR_HIDDEN, size, gain=0.01)
-        self._successor = self.dense("successor", FEATURES, FEATURES, gain=0.01)
+        self._ahead = self.dense("successor_hidden", width, PREDICTOR_HIDDEN, activation="relu")
+        self._successor = self.dense("successor", PREDICTOR_HIDDEN, width, gain=0.01)
 
     def view(self, observations: Tensor) -> Tensor:
         return observations if self._is_vector else contrast(observations)
@@ -42,7 +45,7 @@ class SuccessorNetwork(Network):
 
     def successors(self, features: Tensor) -> Tensor:
         """The features are held fixed, or TD would shrink them to nothing."""
-        return _SUCCESSOR_GAIN * self._successor(tf.stop_gradient(features))
+        return _SUCCESSOR_GAIN * self._successor(self._ahead(tf.stop_gradient(features)))
 
     def frame_error(self, features: Tensor, moves: Tensor, next_view: Tensor) -> Tensor:
         newest = next_view if self._is_vector else next_view[..., -1]

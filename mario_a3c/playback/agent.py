@@ -10,7 +10,7 @@ import numpy as np
 
 from mario_a3c.config import Config
 from mario_a3c.envs.factory import env_spaces
-from mario_a3c.envs.ids import default_emulator, full_id, parse_levels, short_id
+from mario_a3c.envs.ids import ALL, default_emulator, full_id, parse_levels, short_id
 from mario_a3c.envs.registry import import_named_module
 from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
@@ -94,7 +94,7 @@ def _prepare_route(
     if env and full_id(env) != route.level.id:
         raise InputError(f"{path} is a route through {route.level.short_id}; leave out --env")
     own = Config(actions=route.action_set, frame_skip=route.frame_skip)
-    config = dataclasses.replace(_by_protocol(own, route.level.id, emulator, sticky), noops=0)
+    config = _by_protocol(own, route.level.id, emulator, sticky)
     return RoutePlayer(route, config), config
 
 
@@ -116,6 +116,8 @@ def _shipped_for(env: str) -> Path:
     """An agent's name is its environment's, without a namespace such as `ALE/`."""
     if path := shipped_agents().get(env.removeprefix("ALE/")):
         return path
+    if parse_levels(env):
+        return shipped_agents()[ALL]
     env_spaces(Config(env=env, emulator=default_emulator(env)))  # an unknown env says so first
     raise InputError(f"no agent ships for {env}; name one, or train it with --env {env}")
 

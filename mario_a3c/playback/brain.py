@@ -24,6 +24,7 @@ class Brain:
     """
 
     is_route = False
+    reset_options: dict[str, Any] | None = None
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint

@@ -71,8 +71,10 @@ class Performance:
         env_seed, generator = episode_seeds(self._seed, EVALUATION, number)
         game = self.env.unwrapped
         goes_on = isinstance(game, MarioEnv) and game.has_next_life
-        observation, info = self.env.reset(seed=None if goes_on else env_seed)
         brain = self._brain
+        observation, info = self.env.reset(
+            seed=None if goes_on else env_seed, options=brain.reset_options
+        )
         distribution, curiosity = brain.distribution, brain.curiosity
         previous, memory, total, ended = distribution.no_previous(1), None, 0.0, False
         if curiosity:

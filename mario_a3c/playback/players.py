@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 
 from mario_a3c.config import Config
-from mario_a3c.envs.ids import parse_levels
+from mario_a3c.envs.ids import ALL, parse_levels
 from mario_a3c.playback.brain import Brain
 from mario_a3c.storage.agent_file import Checkpoint, read_checkpoint
 from mario_a3c.storage.library import shipped_agents
 from mario_a3c.storage.route_file import Route
-
-STAND_IN = "1-1"  # plays the stages that have no agent of their own
 
 _CERTAIN = 1e4  # a logit that no sampling noise can overturn
 
@@ -25,7 +23,7 @@ class RoutePlayer(Brain):
 
     def __init__(self, route: Route, config: Config) -> None:
         super().__init__(Checkpoint(config, {}))
-        self._actions = route.actions
+        self._actions, self.reset_options = route.actions, {"wait": route.waits[0]}
 
     @property
     def caption(self) -> str:
@@ -44,19 +42,19 @@ class RoutePlayer(Brain):
 
 
 class Troupe(Brain):
-    """Each stage's shipped agent plays it. They all see and act alike, and have no memory."""
+    """Each stage's shipped agent plays it. They all see alike, and have no memory."""
 
     def __init__(self, env: str) -> None:
-        super().__init__(read_checkpoint(shipped_agents()[STAND_IN]))
-        self._shipped = {} if parse_levels(env)[0].lost_levels else shipped_agents()
+        super().__init__(read_checkpoint(shipped_agents()[ALL]))
         self._member = functools.cache(lambda name: Brain(read_checkpoint(shipped_agents()[name])))
+        self._own = set() if parse_levels(env)[0].lost_levels else set(shipped_agents())
 
     @property
     def caption(self) -> str:
-        return f"each stage's shipped agent, or else {STAND_IN}'s"
+        return "each stage's shipped agent"
 
     def agent_for(self, stage: str) -> str:
-        return stage if stage in self._shipped else STAND_IN
+        return stage if stage in self._own else ALL
 
     def outputs(
         self,
@@ -65,8 +63,11 @@ class Troupe(Brain):
         memory: Any,
         stages: Sequence[str] = (),
     ) -> tuple[np.ndarray, Any]:
-        names = [self.agent_for(stage) for stage in stages]
-        by_name = {
-            name: self._member(name).outputs(observations, previous, None)[0] for name in set(names)
-        }
-        return np.stack([by_name[name][row] for row, name in enumerate(names)]), None
+        names = np.array([self.agent_for(stage) for stage in stages])
+        outputs = np.full((len(names), self.spaces.action_size), -_CERTAIN, np.float32)
+        for name in set(names):
+            member, rows = self._member(str(name)), names == name
+            size = member.spaces.action_size  # a smaller action set is the start of a larger one
+            own_previous = np.hstack([previous[:, :size], previous[:, -1:]])
+            outputs[rows, :size] = member.outputs(observations, own_previous, None)[0][rows]
+        return outputs, None

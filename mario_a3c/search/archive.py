@@ -10,6 +10,7 @@ from mario_a3c.envs.mario import Moment
 Cell = tuple[int, ...]
 
 _CELL_SIZE = 32
+_FRONT_CELLS = 3  # going back this far from the front divides the odds by e
 
 
 def cell_of(ram: memoryview) -> Cell:
@@ -26,7 +27,7 @@ def cell_of(ram: memoryview) -> Cell:
 
 @dataclass
 class Place:
-    moment: Moment
+    moments: list[Moment]  # one for each game that is searched in step
     actions: bytes  # from the stage's start
     visits: int = 0
 
@@ -44,10 +45,13 @@ class Archive:
             place.visits = self.places[cell].visits if cell in self.places else 0
             self.places[cell] = place
 
-    def pick(self, count: int, generator: np.random.Generator) -> list[Place]:
+    def pick(self, count: int, generator: np.random.Generator, near_front: bool) -> list[Place]:
         """Return places to explore from, favouring the least visited."""
         places = list(self.places.values())
         weights = 1 / np.array([1.0 + place.visits for place in places]) ** 2
+        if near_front:
+            columns = self._columns()
+            weights *= np.exp((columns - columns.max()) / _FRONT_CELLS)
         picked = [
             places[i] for i in generator.choice(len(places), count, p=weights / weights.sum())
         ]
@@ -57,4 +61,7 @@ class Archive:
 
     @property
     def distance(self) -> int:
-        return max(cell[1] if cell else 0 for cell in self.places) * _CELL_SIZE
+        return int(self._columns().max()) * _CELL_SIZE
+
+    def _columns(self) -> np.ndarray:
+        return np.array([cell[1] if cell else 0 for cell in self.places])

@@ -13,31 +13,41 @@ from mario_a3c.envs.factory import build_env
 from mario_a3c.envs.ids import Level
 from mario_a3c.envs.mario import MarioEnv, Moment
 from mario_a3c.storage.route_file import Route
+from wrappers.actions import button_bytes
 
 _STEPS_BETWEEN_MOMENTS = 8
 
 
-class Replayed(NamedTuple):
-    """The arrays hold all routes, end to end."""
-
+class Example(NamedTuple):
     observations: np.ndarray
     actions: np.ndarray
-    moments: dict[Level, list[Moment]]
 
 
-def replay(config: Config, routes: Sequence[Route]) -> Replayed:
-    exact = dataclasses.replace(config, noops=0, sticky=0, episode_steps=0, stall_steps=0)
-    observations, moments = [], defaultdict(list)
+def example_of(config: Config, route: Route, wait: int) -> Example:
+    exact = dataclasses.replace(
+        config, env=route.level.id, sticky=0, episode_steps=0, stall_steps=0
+    )
+    observations = []
     with contextlib.closing(build_env(exact)) as env:
-        mario = env.unwrapped
-        assert isinstance(mario, MarioEnv)
-        for route in routes:
-            observation, _ = env.reset(seed=config.seed, options={"level": route.level})
+        observation, _ = env.reset(seed=wait, options={"wait": wait})
+        for action in route.actions:
+            observations.append(observation)
+            observation, _, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                break
+    actions = np.frombuffer(route.actions, np.uint8, len(observations)).astype(np.int32)
+    return Example(np.array(observations), actions)
+
+
+def moments_along(config: Config, routes: Sequence[Route]) -> dict[Level, list[Moment]]:
+    moments = defaultdict(list)
+    for route in routes:
+        buttons = button_bytes(route.action_set)
+        with contextlib.closing(MarioEnv(route.level, config.emulator)) as mario:
+            mario.start_after(route.waits[0])
             for step, action in enumerate(route.actions):
-                if config.imitation_steps:
-                    observations.append(observation)
                 if step % _STEPS_BETWEEN_MOMENTS == 0:
                     moments[route.level].append(mario.moment())
-                observation, *_ = env.step(action)
-    actions = np.frombuffer(b"".join(route.actions for route in routes), np.uint8)
-    return Replayed(np.array(observations), actions.astype(np.int32), dict(moments))
+                if any(mario.play(buttons[action], route.frame_skip)[1:]):
+                    break
+    return dict(moments)

@@ -24,6 +24,7 @@ class Route(NamedTuple):
     action_set: str
     frame_skip: int
     actions: bytes  # an index into the action set for each step
+    waits: tuple[int, ...] = (0,)  # idle frames before the first step, after which it wins
 
 
 def write_route(path: Path, route: Route) -> None:
@@ -34,6 +35,7 @@ def write_route(path: Path, route: Route) -> None:
         "env": route.level.id,
         "actions": route.action_set,
         "frame_skip": route.frame_skip,
+        "waits": route.waits,
         "presses": [[names[a], len(list(held))] for a, held in itertools.groupby(route.actions)],
     }
     write_whole(path, (json.dumps(fields) + "\n").encode())
@@ -66,6 +68,8 @@ def _parse(fields: dict[str, Any]) -> Route:
     for name, steps in fields["presses"]:
         steps = parse_number("a press's length", steps, int, 1, _MOST_STEPS - len(actions))
         actions += bytes([ACTION_SETS[action_set].index(name)]) * steps
-    return Route(
-        level, action_set, parse_setting("frame_skip", fields["frame_skip"]), bytes(actions)
-    )
+    waits = tuple(parse_setting("noops", wait) for wait in fields["waits"])
+    if not (actions and waits):
+        raise InputError("it needs at least one press and one wait")
+    frame_skip = parse_setting("frame_skip", fields["frame_skip"])
+    return Route(level, action_set, frame_skip, bytes(actions), waits)

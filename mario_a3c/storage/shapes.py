@@ -10,7 +10,7 @@ from mario_a3c.config import MAX_ACTIONS, MAX_VECTOR, Config
 from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
 from mario_a3c.layers import Convolution, convolutions, dense_widths
-from mario_a3c.maths.spectrum import BUFFER_ROWS, FEATURES
+from mario_a3c.maths.spectrum import BUFFER_ROWS, feature_count
 
 Shapes = dict[str, tuple[int, ...]]
 
@@ -106,8 +106,11 @@ def _curiosity(config: Config, spaces: Spaces) -> Shapes:
 
 def _successor(config: Config, spaces: Spaces) -> Shapes:
     shapes, size = _encoder(config, spaces, convolutions(config.conv_layers), ())
-    shapes |= _layer("features", size, FEATURES) | _layer("successor", FEATURES, FEATURES)
-    shapes |= _layer("forward_hidden", FEATURES + spaces.action_size, PREDICTOR_HIDDEN)
+    features = feature_count(config.options)
+    shapes |= _layer("features", size, features)
+    shapes |= _layer("successor_hidden", features, PREDICTOR_HIDDEN)
+    shapes |= _layer("successor", PREDICTOR_HIDDEN, features)
+    shapes |= _layer("forward_hidden", features + spaces.action_size, PREDICTOR_HIDDEN)
     return shapes | _layer("forward", PREDICTOR_HIDDEN, spaces.vector_size or config.frame_size**2)
 
 
@@ -119,8 +122,8 @@ def expected_shapes(config: Config, spaces: Spaces, with_optimizer: bool) -> Sha
     expected: Shapes = {}
     if config.algo == "eigenoption":
         networks["successor"] = _successor(config, spaces)
-        expected[f"{SPECTRUM}/buffer"] = (BUFFER_ROWS, FEATURES)
-        expected[f"{SPECTRUM}/directions"] = (config.options, FEATURES)
+        expected[f"{SPECTRUM}/buffer"] = (BUFFER_ROWS, feature_count(config.options))
+        expected[f"{SPECTRUM}/directions"] = (config.options, feature_count(config.options))
     for network, shapes in networks.items():
         expected |= {f"{network}/{name}": shape for name, shape in shapes.items()}
         if (size := sum(map(math.prod, shapes.values()))) > _MOST_WEIGHTS:

@@ -18,7 +18,7 @@ from mario_a3c.envs.spaces import Spaces
 from mario_a3c.kinds import build_learner, build_policy
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.search.imitation import Imitation
-from mario_a3c.search.replay import Replayed, replay
+from mario_a3c.search.replay import moments_along
 from mario_a3c.storage.route_file import Route
 
 
@@ -37,7 +37,7 @@ class Worker:
         envs: Sequence[gym.Env],
         model: Model,
         first_step: int = 0,
-        examples: Replayed | None = None,
+        routes: Sequence[Route] = (),
     ) -> None:
         self._config, self._index, self._model = config, index, model
         # The step is part of the seed, so that a resumed run does not replay its first episodes.
@@ -46,8 +46,8 @@ class Worker:
         self._policy = build_policy(config, spaces)
         self._actor = Actor(self._policy, envs, generator)
         self._lessons = [build_learner(config, self._policy, generator)]
-        if examples and config.imitation_steps:
-            self._lessons.append(Imitation(config, self._policy, examples, generator))
+        if routes and config.imitation_updates:
+            self._lessons.append(Imitation(config, self._policy, routes, generator))
         self._curiosity = build_curiosity(config, spaces)
         self._unshared = Moments()  # of the last rollout's observations
 
@@ -95,13 +95,12 @@ def rollouts(
     config: Config, index: int, model: Model, first_step: int, routes: Sequence[Route]
 ) -> Generator[Report, None, None]:
     """Build a worker and its environments here, and train for as long as it is asked to."""
-    examples = replay(config, routes) if routes else None
-    curriculum = Curriculum(config, examples.moments if examples else {})
+    curriculum = Curriculum(config, moments_along(config, routes) if config.route_starts else {})
     with contextlib.ExitStack() as stack:
         envs = [
             stack.enter_context(training_env(config, curriculum))
             for _ in range(config.envs_per_thread)
         ]
-        worker = Worker(config, index, envs, model, first_step, examples)
+        worker = Worker(config, index, envs, model, first_step, routes)
         while True:
             yield worker.train_on_rollout()

@@ -1,0 +1,90 @@
+"""Routes for a policy to copy, which has to win however long Mario idles before he starts.
+
+That wait shifts everything that moves. Budgets are in rounds of search and not in seconds, so the
+routes are the same on every machine.
+"""
+
+import contextlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from mario_a3c.config import Config
+from mario_a3c.envs.ids import Level
+from mario_a3c.envs.mario import MarioEnv
+from mario_a3c.search.explorer import Explorer
+from mario_a3c.storage.route_file import Route
+from wrappers.actions import button_bytes
+
+_FIRST_ROUNDS, _MENDING_ROUNDS = 6000, 900
+_RESCUES = ((10, 80), (30, 160), (1000, 600))  # steps to go back, and rounds to try from there
+_TOLERATED_SHARE = 0.1  # of the waits, after which a mended route may still lose
+
+
+def play_route(route: Route, wait: int) -> tuple[bool, int]:
+    """Return whether the route wins after this wait, and the last step that gained ground."""
+    buttons, last_gain = button_bytes(route.action_set), 0
+    with contextlib.closing(MarioEnv(route.level, "builtin")) as mario:
+        mario.start_after(wait)
+        for step, action in enumerate(route.actions):
+            if any(mario.play(buttons[action], route.frame_skip)[1:]):
+                break
+            if mario.referee.frames_without_progress < route.frame_skip:
+                last_gain = step
+        return mario.info()["flag"], last_gain
+
+
+def _tested(route: Route, waits: Sequence[int]) -> Route:
+    return route._replace(waits=tuple(wait for wait in waits if play_route(route, wait)[0]))
+
+
+def _unwon(config: Config, routes: Sequence[Route]) -> list[int]:
+    return [w for w in range(config.noops + 1) if not any(w in route.waits for route in routes)]
+
+
+def sturdy_route(config: Config, level: Level) -> Route | None:
+    """Find a route, and mend it for one losing wait after another. Return the sturdiest."""
+    seed = [config.seed, 0]
+    generator = np.random.default_rng(seed)
+
+    def search(waits: list[int], earlier: bytes, rounds: int) -> tuple[Route | None, int]:
+        explorer = Explorer(level, config.actions, config.frame_skip, seed, waits)
+        explorer.follow(earlier)
+        route = explorer.search(explorer.for_rounds(rounds / len(waits)))
+        return route, explorer.rounds * len(waits)
+
+    # The game checks for collisions on every other frame, so an odd wait nearly always matters.
+    waits = [0, 1] if config.noops else [0]
+    route, _ = search(waits, b"", _FIRST_ROUNDS)
+    tried, budget = [], _MENDING_ROUNDS
+    while route:
+        tried.append(_tested(route, range(config.noops + 1)))
+        losing = _unwon(config, tried[-1:])
+        if len(losing) <= _TOLERATED_SHARE * config.noops:
+            break
+        waits.append(int(generator.choice(losing)))
+        route, spent = search(waits, route.actions, budget)
+        budget -= spent
+    return max(tried, key=lambda route: len(route.waits), default=None)
+
+
+def rescue(config: Config, routes: Sequence[Route]) -> Route | None:
+    """Return a route for a wait after which all of these lose, if there is such a wait.
+
+    It leaves the best of them as late as it can, when the danger should be in the policy's sight.
+    """
+    unwon = _unwon(config, routes)
+    for wait in unwon:
+        reached, best = max((play_route(route, wait)[1], route.actions) for route in routes)
+        for back, rounds in _RESCUES:
+            explorer = Explorer(
+                routes[0].level,
+                config.actions,
+                config.frame_skip,
+                [config.seed, len(routes)],
+                [wait],
+                opening=best[: max(0, reached - back)],
+            )
+            if route := explorer.search(explorer.for_rounds(rounds)):
+                return _tested(route, unwon)
+    return None
