@@ -1,0 +1,144 @@
+import json
+
+import av
+import numpy as np
+import pytest
+from conftest import ROOT, needs_nes_py, rows
+from hypothesis import given
+from hypothesis import strategies as st
+from routes import wins_on_nes_py
+
+import mario_a3c
+from mario_a3c.config import Config
+from mario_a3c.envs.curriculum import Curriculum
+from mario_a3c.envs.factory import training_env
+from mario_a3c.envs.ids import STAGES, Level, parse_level
+from mario_a3c.errors import InputError
+from mario_a3c.search import explorer
+from mario_a3c.search.replay import moments_along
+from mario_a3c.search.sturdy import play_route, rescue
+from mario_a3c.storage.route_file import Route, read_route, write_route
+
+FIXTURE = ROOT / "tests/fixtures/format-1.route"
+CASTLE = Level(False, 1, 4)
+
+
+def test_explore_solves_a_maze_and_the_route_is_recorded_as_a_route(cli, tmp_path):
+    status, output, _ = cli("explore", "--env", "4-4", "--json")
+    found = json.loads(output)["stages"]["4-4"]
+    assert status == 0 and found["cleared"]
+    assert play_route(read_route(tmp_path / found["route"]), 0)[0]
+    status, _, error = cli("eval", found["route"])
+    assert status == 2 and "not an agent" in error
+
+
+def test_a_search_that_runs_out_of_time_says_so_and_writes_nothing(cli, tmp_path):
+    status, output, error = cli("explore", "--env", "8-4", "--minutes", 0.001, "--json")
+    assert status == 1 and "no route for 8-4" in error
+    assert not json.loads(output)["stages"]["8-4"]["cleared"]
+    assert not list(tmp_path.rglob("*.route"))
+
+
+def test_the_number_of_cores_does_not_change_the_route(monkeypatch):
+    found = set()
+    for cores in (1, 3):
+        monkeypatch.setattr(explorer, "usable_cores", lambda cores=cores: cores)
+        search = explorer.Explorer(CASTLE, "simple", 4, [0])
+        found.add(search.search(search.for_rounds(1000)))
+    assert len(found) == 1 and None not in found
+
+
+def test_the_first_route_format_still_plays_to_the_axe(tmp_path):
+    [episode] = mario_a3c.record(FIXTURE, "route.mp4", panel=False)
+    assert episode["flag"] and episode["stage"] == "1-4"
+    with av.open(tmp_path / "route.mp4") as video:
+        assert video.streams.video[0].frames > 4 * episode["length"]
+
+
+@needs_nes_py
+def test_a_route_wins_on_nes_py_and_half_of_it_does_not():
+    route = read_route(FIXTURE)
+    assert wins_on_nes_py(route)
+    assert not wins_on_nes_py(route._replace(actions=route.actions[:40]))
+
+
+def test_a_rescue_wins_a_start_that_the_route_loses():
+    route = read_route(FIXTURE)
+    lost = min(set(range(31)) - set(route.waits))
+    rescued = rescue(Config(actions="complex", noops=lost), [route])
+    assert not play_route(route, lost)[0] and play_route(rescued, lost)[0]
+    assert rescued.waits == (lost,)
+    assert rescue(Config(actions="complex", noops=lost), [route, rescued]) is None
+
+
+@given(st.sampled_from(STAGES), st.lists(st.integers(0, 11), min_size=1), st.integers(0, 600))
+def test_a_route_file_holds_the_whole_route(tmp_path_factory, level, actions, wait):
+    path = tmp_path_factory.getbasetemp() / "any.route"
+    write_route(path, route := Route(level, "complex", 4, bytes(actions), (wait,)))
+    assert read_route(path) == route
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"format_version": 2}, "upgrade"),
+        ({"format": "other"}, "not a mario-a3c route"),
+        ({"env": "CartPole-v1"}, "one stage"),
+        ({"env": 7}, "damaged"),
+        ({"presses": [["right", 10**12]]}, "length"),
+        ({"presses": [["start", 1]]}, "damaged"),
+        ({"presses": []}, "at least one"),
+        ({"waits": []}, "at least one"),
+        ({"waits": [-1]}, "from 0 to 600"),
+    ],
+)
+def test_a_bad_route_is_refused(tmp_path, change, cause):
+    (tmp_path / "bad.route").write_text(json.dumps(json.loads(FIXTURE.read_text()) | change))
+    with pytest.raises(InputError, match=cause):
+        read_route(tmp_path / "bad.route")
+
+
+def test_one_command_takes_a_stage_from_nothing_to_the_axe(cli, tmp_path):
+    flags = ["--preset", "stage", "--env", "1-4", "--threads", 1, "--steps", 3000]
+    assert cli("train", *flags, "--run-dir", "run")[0] == 0
+    assert rows(tmp_path / "run/metrics.jsonl")[-1]["imitation_loss"] < 0.05
+    assert mario_a3c.evaluate("run", episodes=10)["flag_rate"] >= 0.5
+    assert mario_a3c.evaluate("random", env="1-4", episodes=10)["flag_rate"] == 0
+
+
+@pytest.mark.parametrize("start", ["route_starts", "rewind_starts"])
+def test_an_episode_with_a_head_start_begins_inside_the_stage_and_is_not_logged(start):
+    config = Config(env="1-4", actions="complex", routes=int(start == "route_starts"), **{start: 1})
+    curriculum = Curriculum(config, moments_along(config, [read_route(FIXTURE)]))
+    env, outcomes = training_env(config, curriculum), []
+    for episode in range(4):
+        first, ended = env.reset(seed=None if episode else 0)[1]["x"], False
+        while not ended:
+            *_, terminated, truncated, info = env.step(3)  # runs into the lava
+            ended = terminated or truncated
+        outcomes.append((first, "episode" in info))
+    assert max(outcomes)[0] > 45 and not any(logged for _, logged in outcomes[1:])
+    assert outcomes[0][1] == (start == "rewind_starts")  # there is no failure to go back to yet
+
+
+@pytest.mark.parametrize(("reward", "share"), [("game", 0.1), ("none", 0.5)])
+def test_a_mastered_stage_is_played_less_unless_that_would_tell_of_the_flag(reward, share):
+    curriculum, generator = (
+        Curriculum(Config(env="1-1,1-2", reward=reward), {}),
+        np.random.default_rng(0),
+    )
+    for _ in range(100):
+        curriculum.note_whole_episode(parse_level("1-1"), cleared=True)
+    starts = [curriculum.next_start(generator)[0].name for _ in range(1000)]
+    assert starts.count("1-1") / 1000 == pytest.approx(share, abs=0.05)
+
+
+def test_several_stages_are_trained_scored_and_reported_apart(cli, tmp_path):
+    assert cli("train", "--preset", "debug", "--env", "2-1,1-4", "--run-dir", "run")[0] == 0
+    assert {row["stage"] for row in rows(tmp_path / "run/episodes.jsonl")} == {"1-4", "2-1"}
+    assert "stages/2-1/mean_distance" in rows(tmp_path / "run/metrics.jsonl")[-1]
+    together = mario_a3c.evaluate("run", episodes=2)
+    assert together["stages"]["1-4"] == mario_a3c.evaluate("run", env="1-4", episodes=2)
+    assert together["episodes"] == 4
+    assert cli("report", "run", "-o", "report.html")[0] == 0
+    assert "2-1" in (tmp_path / "report.html").read_text()
