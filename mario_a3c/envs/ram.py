@@ -2,6 +2,7 @@
 
 PLAYER_STATE = 0x000E
 PLAYER_FOOTING = 0x001D  # 0 on the ground
+PLAYER_SPEED = 0x0057
 PLAYER_PAGE, PLAYER_X = 0x006D, 0x0086
 PLAYER_SCREEN_ROW, PLAYER_Y = 0x00B5, 0x00CE  # row 1 is the visible screen
 MAZE_CHECKS_PASSED, MAZE_CHECKS_MET = 0x06D9, 0x06DA
@@ -35,6 +36,11 @@ def player_x(ram: memoryview) -> int:
 def player_y(ram: memoryview) -> int:
     """Return the screen row of the top of a tall Mario."""
     return _signed_word(ram[PLAYER_SCREEN_ROW], ram[PLAYER_Y]) - 256
+
+
+def player_speed(ram: memoryview) -> int:
+    """Return the speed to the left or right, in sixteenths of a pixel a frame."""
+    return min(ram[PLAYER_SPEED], 256 - ram[PLAYER_SPEED])
 
 
 def on_ground(ram: memoryview) -> bool:

@@ -1,27 +1,38 @@
 """The places that a search has reached, and which of them to return to (Ecoffet et al. 2021)."""
 
+from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from mario_a3c.envs import ram as game
 from mario_a3c.envs.mario import Moment
 
-Cell = tuple[int, ...]
-
 _CELL_SIZE = 32
 _FRONT_CELLS = 3  # going back this far from the front divides the odds by e
+_WALKING_SPEED = 16
+
+
+class Cell(NamedTuple):
+    area: int = 0
+    column: int = 0
+    row: int = 0
+    on_ground: bool = True
+    slow: bool = True  # the quickest way onto a pipe is too fast to enter it
+    odd_coins: int = 0  # a block that has been struck can be stood on, if it was hidden
+    maze_checks: tuple[int, ...] = ()  # a maze's right and wrong paths differ only in these
 
 
 def cell_of(ram: memoryview) -> Cell:
-    return (
+    return Cell(
         game.area(ram),
         game.player_x(ram) // _CELL_SIZE,
         game.player_y(ram) // _CELL_SIZE,
         game.on_ground(ram),
-        ram[game.COINS] % 2,  # a block that has been struck can be stood on, if it was hidden
-        ram[game.MAZE_CHECKS_PASSED],  # a maze's right and wrong paths differ only in these
-        ram[game.MAZE_CHECKS_MET],
+        game.on_ground(ram) and game.player_speed(ram) < _WALKING_SPEED,
+        ram[game.COINS] % 2,
+        (ram[game.MAZE_CHECKS_PASSED], ram[game.MAZE_CHECKS_MET]),
     )
 
 
@@ -34,7 +45,7 @@ class Place:
 
 class Archive:
     def __init__(self, start: Place) -> None:
-        self.places: dict[Cell, Place] = {(): start}
+        self.places: dict[Cell, Place] = {Cell(): start}
 
     def wants(self, cell: Cell, steps: int) -> bool:
         """A quicker way to a known cell leaves more of the game's clock."""
@@ -52,6 +63,8 @@ class Archive:
         if near_front:
             columns = self._columns()
             weights *= np.exp((columns - columns.max()) / _FRONT_CELLS)
+        else:
+            weights /= self._commonness() ** 2
         picked = [
             places[i] for i in generator.choice(len(places), count, p=weights / weights.sum())
         ]
@@ -63,5 +76,11 @@ class Archive:
     def distance(self) -> int:
         return int(self._columns().max()) * _CELL_SIZE
 
+    def _commonness(self) -> np.ndarray:
+        """Most cells are in mid-air or on the floor, but the way on is often a ledge or a pipe."""
+        kinds = [(cell.area, cell.row if cell.on_ground else None) for cell in self.places]
+        counts = Counter(kinds)
+        return np.array([counts[kind] for kind in kinds])
+
     def _columns(self) -> np.ndarray:
-        return np.array([cell[1] if cell else 0 for cell in self.places])
+        return np.array([cell.column for cell in self.places])

@@ -19,7 +19,7 @@ from wrappers.actions import ACTION_SETS, button_bytes
 _BURST_STEPS, _BURSTS_OF_EACH_KIND = 30, 4
 _LONGEST_HOLD = 8  # steps; a full jump needs A held for about as long
 # How much likelier an action is for pressing these buttons.
-_WANDER, _DASH = {"right": 4.0, "B": 2.0}, {"right": 16.0, "B": 8.0}
+_WANDER, _DASH = {"right": 4.0, "B": 2.0, "down": 8.0}, {"right": 16.0, "B": 8.0}
 # While Mario stands still, every step looks the same, and a policy could not learn when to go.
 _LONGEST_STANDSTILL = 3
 _LARGEST_DRIFT = 8  # pixels between the Marios of games that started at different times
