@@ -22,6 +22,17 @@ _REUSE = {
 }
 _NO_REWARD = {"reward": "none", "actions": "paper", "frame_skip": 6, "episode_steps": 1500}
 _CURIOUS = _REUSE | _NO_REWARD | {"curiosity_weight": 0.05, "gamma": 0.97, "entropy_weight": 0.005}
+_IMITATION = _REUSE | {
+    "curiosity": "none",
+    "actions": "complex",
+    "envs_per_thread": 8,
+    "routes": 31,
+    "imitation_updates": 32,
+    "rewind_starts": 0.5,
+    "value_weight": 0.05,
+    "validate_every": 0,
+    "steps": 20_000,
+}
 _VECTORS = {
     "algo": "appo",
     "lstm": False,
@@ -82,19 +93,16 @@ PRESETS = {
             "max_grad_norm": 40,
         },
     ),
-    "stage": Preset(
-        "any stage, or many, with help from searched routes",
+    "stage": Preset("any one stage, by imitating searched routes", _IMITATION),
+    "all-stages": Preset(
+        "one network for all 32 stages, likewise",
         {
-            **_REUSE,
-            "curiosity": "none",
-            "actions": "complex",
-            "envs_per_thread": 8,
-            "routes": 31,
-            "imitation_updates": 32,
-            "rewind_starts": 0.5,
-            "value_weight": 0.05,
-            "validate_every": 0,
-            "steps": 20_000,
+            **_IMITATION,
+            "env": "all",
+            "hidden_size": 512,
+            "routes": 4,
+            "imitation_updates": 256,
+            "steps": 80_000,
         },
     ),
     "cartpole": Preset(

@@ -150,7 +150,7 @@ def test_a_missing_extra_is_named(env, package, extra):
     command = [sys.executable, "-c", program, "train", "--env", env]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 2 and result.stderr.count("\n") == 1
-    assert f"pip install 'mario-a3c[{extra}]'" in result.stderr
+    assert f"pip install '.[{extra}]'" in result.stderr
 
 
 def test_an_environment_that_never_ends_is_cut(monkeypatch):

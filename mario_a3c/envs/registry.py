@@ -64,7 +64,7 @@ def _advice(name: str, has_atari: bool) -> str:
 
 
 def _install(extra: str) -> str:
-    return f"pip install 'mario-a3c[{extra}]'"
+    return f"pip install '.[{extra}]' in mario-a3c's folder"
 
 
 def make(spec: EnvSpec, **options: Any) -> gym.Env:
