@@ -4,7 +4,6 @@ Finished results are skipped, and an unfinished run resumes.
 """
 
 import json
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
@@ -32,8 +31,7 @@ WINDOW, ARRIVALS = 100, 95
 
 def _train(name: str, flags: str) -> RunDirectory:
     run = RunDirectory(Path("runs/four-rooms") / name)
-    command = [*harness.COMMAND, "train", "--env", ID, "--run-dir", str(run.path), *flags.split()]
-    subprocess.run(command, check=True)
+    harness.train(run.path, ["--env", ID, *flags.split()])
     return run
 
 

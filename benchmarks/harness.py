@@ -1,4 +1,4 @@
-"""What the benchmark scripts share: the machine's description, a display, and results on disk."""
+"""What the benchmark scripts share: training, a display, and results on disk and in tables."""
 
 import contextlib
 import json
@@ -8,7 +8,8 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,27 @@ def machine() -> dict[str, Any]:
 def save(path: Path, results: Any) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, (json.dumps(results, indent=1) + "\n").encode())
+
+
+def train(run: Path, flags: list[str]) -> None:
+    with loopback_only() as network:
+        subprocess.run([*network, *COMMAND, "train", "--run-dir", str(run), *flags], check=True)
+
+
+def with_interval(result: dict[str, Any], key: str, style: str) -> str:
+    low, high = result[f"{key}_ci95"]
+    return f"{result[key]:{style}} ({low:{style}} to {high:{style}})"
+
+
+def print_tables(rows: Iterable[dict[str, str]]) -> None:
+    """Print Markdown, with a table for each set of titles."""
+    tables = defaultdict(list)
+    for row in rows:
+        tables[tuple(row)].append(row.values())
+    for titles, lines in tables.items():
+        for cells in (titles, ["---"] * len(titles), *lines):
+            print("|", " | ".join(cells), "|")
+        print()
 
 
 @contextlib.contextmanager

@@ -6,8 +6,8 @@ With no experiment named, it prints the tables of the results that exist.
 
 import argparse
 import json
-import subprocess
-from collections import Counter, defaultdict
+import math
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -38,9 +38,7 @@ def run_of(name: str, seed: int) -> tuple[RunDirectory, list[str]]:
 
 def _train(name: str, seed: int, untimed: bool) -> tuple[Checkpoint, dict[str, Any]]:
     run, flags = run_of(name, seed)
-    with harness.loopback_only() as network:
-        command = [*network, *harness.COMMAND, "train", "--run-dir", str(run.path), *flags]
-        subprocess.run(command, check=True)
+    harness.train(run.path, flags)
     marker = run.path / "untimed"
     if untimed:
         marker.touch()
@@ -85,36 +83,31 @@ def measure(name: str, seed: int, emulator: str, untimed: bool) -> dict[str, Any
     }
 
 
-def _with_interval(result: dict[str, Any], key: str, style: str) -> str:
-    low, high = result[f"{key}_ci95"]
-    return f"{result[key]:{style}} ({low:{style}} to {high:{style}})"
+def _minutes(result: dict[str, Any]) -> str:
+    if "minutes" in result:
+        return f"{result['minutes']:.1f}"
+    return f"under {math.ceil(result['curve'][-1]['seconds'] / 60)}" if "curve" in result else ""
 
 
 def _cells(result: dict[str, Any]) -> dict[str, str]:
     cells = {"Experiment": result["experiment"], "Seed": str(result["seed"])}
     if "flag_rate" in result:
-        cells["Flag rate"] = _with_interval(result, "flag_rate", ".0%")
-        cells["Mean distance"] = _with_interval(result, "mean_distance", ",.0f")
+        cells["Flag rate"] = harness.with_interval(result, "flag_rate", ".0%")
+        cells["Mean distance"] = harness.with_interval(result, "mean_distance", ",.0f")
     else:
-        cells["Mean return"] = _with_interval(result, "mean_return", ",.1f")
+        cells["Mean return"] = harness.with_interval(result, "mean_return", ",.1f")
         if result["env"] == "MountainCar-v0":  # only the goal ends it before its 200th step
             goals = sum(episode["length"] < 200 for episode in result["raw"])
             cells["Mean return"] += f"; goal {goals / len(result['raw']):.0%}"
     cells["Steps"] = "{picked_step:,} of {steps:,}".format(**result) if "steps" in result else ""
-    cells["Minutes"] = f"{result['minutes']:.1f}" if "minutes" in result else ""
+    cells["Minutes"] = _minutes(result)
     return cells | ({"Scored on": result["scored_on"]} if "flag_rate" in result else {})
 
 
 def print_tables() -> None:
-    tables = defaultdict(list)
     results = [json.loads(path.read_text()) for path in SCORES.glob("*.json")]
-    for result in sorted(results, key=lambda r: (NAMES.index(r["experiment"]), r["seed"])):
-        cells = _cells(result)
-        tables[tuple(cells)].append(cells.values())
-    for titles, rows in tables.items():
-        for row in (titles, ["---"] * len(titles), *rows):
-            print("|", " | ".join(row), "|")
-        print()
+    results.sort(key=lambda result: (NAMES.index(result["experiment"]), result["seed"]))
+    harness.print_tables(map(_cells, results))
 
 
 def main() -> None:
@@ -123,7 +116,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--emulator", default="nes-py", help="for scoring")
     parser.add_argument(
-        "--untimed", action="store_true", help="the machine is busy, so keep no minutes"
+        "--untimed", action="store_true", help="the machine is busy, so the minutes are a bound"
     )
     options = parser.parse_args()
     if unknown := set(options.experiments) - set(NAMES):

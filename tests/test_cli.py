@@ -13,7 +13,9 @@ import wrappers
 from mario_a3c.runtime import tf
 
 
-@pytest.mark.parametrize("verb", ["", "train", "play", "record", "eval", "report", "list"])
+@pytest.mark.parametrize(
+    "verb", ["", "train", "play", "record", "eval", "report", "explore", "list"]
+)
 def test_help_imports_nothing_heavy(verb):
     command = [sys.executable, "-X", "importtime", "-m", "mario_a3c", *verb.split(), "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
@@ -77,7 +79,18 @@ def test_the_public_names():
         ("eval copy --env toys/Cue-v0", "does not fit"),
         ("eval copy --episodes 0", "episodes"),
         ("eval copy --sticky 2", "sticky"),
-        ("eval --env 8-4", "no agent ships for 8-4"),
+        ("eval --env CartPole-v1", "no agent ships for CartPole-v1"),
+        ("explore --env SuperMarioBros-v0", "needs stages"),
+        ("explore --env 1-1,CartPole-v1", "one game's stages"),
+        ("explore -o typo.toml/routes", "cannot write"),
+        ("play typo.route", "cannot read"),
+        ("train --preset stage --env CartPole-v1", "need Mario's stages"),
+        ("train --preset stage --reward none --curiosity icm", "read Mario's memory"),
+        ("train --preset stage --lstm", "--no-lstm"),
+        ("train --route-starts 0.5", "routes to be at least 1"),
+        ("train --goal-episodes 5", "is for FourRooms-v0"),
+        ("train --algo eigenoption --env Pendulum-v1", "discrete"),
+        ("train --run-dir copy --algo option-critic", "algo = a3c"),
         ("record copy -o mario.avi", ".mp4 or .gif"),
         ("record copy -o typo.toml/mario.mp4", "cannot write"),
         ("report mine -o page.html", "not a run directory"),

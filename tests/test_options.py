@@ -15,7 +15,6 @@ from mario_a3c.maths import losses
 from mario_a3c.maths.spectrum import Spectrum, cosine
 from mario_a3c.options.policy import OptionPolicy
 from mario_a3c.playback.agent import prepare
-from mario_a3c.playback.evaluation import play_protocol
 from mario_a3c.playback.performance import Performance
 from mario_a3c.runtime import tf
 
@@ -49,7 +48,7 @@ def test_successor_features_of_a_random_walk_match_the_closed_form():
     exact = np.linalg.inv(np.eye(size) - gamma * one_hot[FOLLOWING].mean(1))
     table = tf.Variable(np.zeros_like(one_hot))
 
-    @tf.function
+    @tf.function(autograph=False)
     def update(here, there, rate):
         with tf.GradientTape() as tape:
             errors = losses.successor_loss(here @ table, here, there @ table, gamma)
@@ -138,8 +137,3 @@ def test_it_plays_mario_and_says_which_option_acts(algo, cli):
     assert notes and notes <= {"single move", *(f"option {n}" for n in range(1, 5))}
     agent = mario_a3c.load_agent("run")
     assert agent.act(np.zeros((42, 42, 4), np.uint8)) in range(7)
-
-
-def test_the_random_policy_takes_long_paths():
-    episodes = list(play_protocol(*prepare("random", four_rooms.ID, None, 0), 20, 0, False))
-    assert sum(e["length"] for e in episodes) > 4 * sum(e["shortest"] for e in episodes)

@@ -41,7 +41,7 @@ class Curriculum:
             moments = self._on_routes.get(level, ())
         elif draw < config.route_starts + config.rewind_starts:
             moments = self._rewinds[level]
-        return level, moments[generator.integers(len(moments))] if moments else None
+        return level, moments[int(generator.integers(len(moments)))] if moments else None
 
     def note_whole_episode(self, level: Level, cleared: bool) -> None:
         if self._config.reward != "none":  # or the choice of stage would tell of the flag

@@ -12,6 +12,7 @@ from mario_a3c.agent.model import Model
 from mario_a3c.agent.network import flat_gradients
 from mario_a3c.agent.policy import Policy
 from mario_a3c.config import Config
+from mario_a3c.envs.ids import Level
 from mario_a3c.maths.losses import log_probability
 from mario_a3c.runtime import Graph, Tensor, tf
 from mario_a3c.search.replay import Example, example_of
@@ -25,7 +26,7 @@ _UPDATES_FOR_A_REPLAY = 16
 def _in_turn(
     routes: Sequence[Route], generator: np.random.Generator
 ) -> Iterator[tuple[Route, int]]:
-    by_level = defaultdict(list)
+    by_level = defaultdict[Level, list[tuple[Route, int]]](list)
     for route in routes:
         by_level[route.level] += [(route, wait) for wait in route.waits]
     turns = [itertools.cycle(_shuffled(starts, generator)) for starts in by_level.values()]
