@@ -5,6 +5,7 @@ The names in `__all__` are public. Everything else in the package is internal.
 
 import importlib
 import os
+import sys
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -21,6 +22,10 @@ __all__ = ["Config", "evaluate", "load_agent", "make_env", "record", "train"]
 # The window and many environments use pygame, which would print a greeting and take over SIGTERM.
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
+
+# This registers FourRooms-v0. Importing Gymnasium just for that would slow every `--help`.
+if "gymnasium" in sys.modules:
+    importlib.import_module(f"{__name__}.envs.four_rooms")
 
 # Imported on first use, so that `--help` does not wait for NumPy or TensorFlow.
 _HOMES = {

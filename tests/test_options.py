@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -25,6 +28,11 @@ FOLLOWING = np.array([[CELLS.index(moved(cell, move)) for move in range(4)] for 
 def test_four_rooms_is_a_gymnasium_environment_of_104_connected_cells():
     check_env(gym.make(four_rooms.ID, render_mode="rgb_array").unwrapped)
     assert len(CELLS) == len(distances_to(GOALS[0])) == 104
+
+
+def test_gymnasium_alone_can_make_it():
+    program = "import gymnasium; print(gymnasium.make('mario_a3c:FourRooms-v0').action_space)"
+    assert "Discrete(4)" in subprocess.check_output([sys.executable, "-c", program], text=True)
 
 
 def test_the_goal_pays_once_is_not_shown_and_moves_on_time():

@@ -6,7 +6,6 @@ import pytest
 from conftest import ROOT, needs_nes_py, rows
 from hypothesis import given
 from hypothesis import strategies as st
-from routes import wins_on_nes_py
 
 import mario_a3c
 from mario_a3c.config import Config
@@ -58,8 +57,8 @@ def test_the_first_route_format_still_plays_to_the_axe(tmp_path):
 @needs_nes_py
 def test_a_route_wins_on_nes_py_and_half_of_it_does_not():
     route = read_route(FIXTURE)
-    assert wins_on_nes_py(route)
-    assert not wins_on_nes_py(route._replace(actions=route.actions[:40]))
+    assert play_route(route, route.waits[0], "nes-py")[0]
+    assert not play_route(route._replace(actions=route.actions[:40]), route.waits[0], "nes-py")[0]
 
 
 def test_a_rescue_wins_a_start_that_the_route_loses():

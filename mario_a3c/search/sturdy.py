@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mario_a3c.config import Config
+from mario_a3c.envs import ram as game
 from mario_a3c.envs.ids import Level
 from mario_a3c.envs.mario import MarioEnv
 from mario_a3c.search.explorer import Explorer
@@ -21,17 +22,17 @@ _RESCUES = ((10, 80), (30, 160), (1000, 600))  # steps to go back, and rounds to
 _TOLERATED_SHARE = 0.1  # of the waits, after which a mended route may still lose
 
 
-def play_route(route: Route, wait: int) -> tuple[bool, int]:
+def play_route(route: Route, wait: int, emulator: str = "builtin") -> tuple[bool, int]:
     """Return whether the route wins after this wait, and the last step that gained ground."""
     buttons, last_gain = button_bytes(route.action_set), 0
-    with contextlib.closing(MarioEnv(route.level, "builtin")) as mario:
+    with contextlib.closing(MarioEnv(route.level, emulator)) as mario:
         mario.start_after(wait)
         for step, action in enumerate(route.actions):
             if any(mario.play(buttons[action], route.frame_skip)[1:]):
                 break
             if mario.referee.frames_without_progress < route.frame_skip:
                 last_gain = step
-        return mario.info()["flag"], last_gain
+        return game.at_goal(mario.nes.ram), last_gain
 
 
 def _tested(route: Route, waits: Sequence[int]) -> Route:
