@@ -21,7 +21,7 @@ TRAINED = {
     "noise-icm": "--preset icm --noise 0.4",
     "noise-pixels": "--preset icm --noise 0.4 --curiosity pixels",
     **{
-        f"{stage}-{name}": f"--preset curious --env {stage} --steps 200k{load}"
+        f"{stage}-{name}": f"--preset curious --env {stage} --steps 100k{load}"
         for stage in _TRANSFER_STAGES
         for name, load in (("tuned", " --load 1-1-curious"), ("scratch", ""))
     },

@@ -20,8 +20,8 @@ def main() -> None:
         stages = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)["stages"]
         minutes, core_minutes = (time.monotonic() - start) / 60, os.times().children_user / 60
         for found in stages.values():
-            path = found.pop("route", None)
-            found["wins_on_nes_py"] = bool(path) and play_route(read_route(Path(path)), 0, "nes-py")[0]
+            route = read_route(Path(found.pop("route"))) if found["cleared"] else None
+            found["wins_on_nes_py"] = route is not None and play_route(route, 0, "nes-py")[0]
     totals = {
         "minutes": minutes,
         "core_minutes": core_minutes,

@@ -57,6 +57,8 @@ def sturdy_route(config: Config, level: Level) -> Route | None:
     # The game checks for collisions on every other frame, so an odd wait nearly always matters.
     waits = [0, 1] if config.noops else [0]
     route, _ = search(waits, b"", _FIRST_ROUNDS)
+    if not route and len(waits) > 1:
+        route, _ = search(waits := [0], b"", _FIRST_ROUNDS)
     tried, budget = [], _MENDING_ROUNDS
     while route:
         tried.append(_tested(route, range(config.noops + 1)))

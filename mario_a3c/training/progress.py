@@ -2,6 +2,7 @@
 
 import datetime
 import time
+from collections import deque
 
 from rich.console import Console, Group
 from rich.live import Live
@@ -11,6 +12,7 @@ from rich.text import Text
 from mario_a3c.config import Config
 
 _SECONDS_BETWEEN_LINES = 10
+_ROWS_FOR_SPEED = 10
 
 
 def describe_play(means: dict[str, float]) -> str:
@@ -26,7 +28,7 @@ class Progress:
         self._warnings = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._live = Live(console=self._console, auto_refresh=False)
         self._last_line = float("-inf")
-        self._speed = 0.0
+        self._recent: deque[dict[str, float]] = deque(maxlen=_ROWS_FOR_SPEED)
 
     def say(self, message: str) -> None:
         self._console.print(message, soft_wrap=True)
@@ -37,10 +39,12 @@ class Progress:
         console.print(f"warning: {message}", soft_wrap=True)
 
     def show(self, row: dict[str, float], done: float) -> None:
-        speed = row["steps_per_second"]
-        self._speed = 0.7 * self._speed + 0.3 * speed if self._speed else speed
+        self._recent.append(row)
+        speed = self._speed()
         total = f"/{self._config.steps:,}" if self._config.steps else ""
-        pace = f"step {row['step']:,}{total}  {speed:,.0f} steps/s  {self._time_left(row)} left"
+        pace = (
+            f"step {row['step']:,}{total}  {speed:,.0f} steps/s  {self._time_left(row, speed)} left"
+        )
         play = describe_play(row)
         if "intrinsic_reward" in row:
             play += f"  curiosity {row['intrinsic_reward']:.4f}"
@@ -57,10 +61,17 @@ class Progress:
     def close(self) -> None:
         self._live.stop()
 
-    def _time_left(self, row: dict[str, float]) -> datetime.timedelta:
+    def _speed(self) -> float:
+        """Steps arrive a rollout at a time, so one row's rate can be far from the true pace."""
+        first, last = self._recent[0], self._recent[-1]
+        if last["seconds"] <= first["seconds"]:
+            return last["steps_per_second"]
+        return (last["step"] - first["step"]) / (last["seconds"] - first["seconds"])
+
+    def _time_left(self, row: dict[str, float], speed: float) -> datetime.timedelta:
         limits = []
         if self._config.steps:
-            limits.append((self._config.steps - row["step"]) / max(self._speed, 1.0))
+            limits.append((self._config.steps - row["step"]) / max(speed, 1.0))
         if self._config.minutes:
             limits.append(60 * self._config.minutes - row["seconds"])
         return datetime.timedelta(seconds=round(max(0, min(limits))))
