@@ -6,6 +6,7 @@ With no job named, it prints the tables of the results that exist.
 
 import argparse
 import json
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -71,6 +72,16 @@ def _train(name: str, flags: str, picking_episodes: int = 0) -> Result:
     return result
 
 
+def _fine_tune(stage: str) -> Result:
+    own, earlier = RunDirectory(RUNS / stage), RunDirectory(RUNS / ALL)
+    if not own.is_run:
+        own.create()
+        own.routes.mkdir()
+        for route in earlier.routes.glob(f"{stage}-*"):  # the search would find these again
+            shutil.copy(route, own.routes)
+    return _train(stage, f"--preset stage --env {stage} --load {ALL} --steps 10k", 2 * _FEW)
+
+
 def _method(name: str) -> Result:
     return _train(name, METHODS[name]) | evaluate(RUNS / name)
 
@@ -79,7 +90,6 @@ def _scores(stage: str, agent: str) -> Result:
     scores = {"protocol": evaluate(agent, env=stage)}
     if agent == _shipped_for(stage):
         scores["nes-py"] = evaluate(agent, env=stage, episodes=_FEW, emulator="nes-py")
-        scores["builtin"] = evaluate(agent, env=stage, episodes=_FEW)
         scores["sticky"] = evaluate(agent, env=stage, episodes=_FEW, sticky=0.25)
     return scores
 
@@ -94,7 +104,7 @@ def train_all(_: list[str]) -> None:
 
 def train_own(stages: list[str]) -> None:
     for stage in stages:
-        _keep(f"training-{stage}", lambda s: _train(s, f"--preset stage --env {s}", 30), stage)
+        _keep(f"training-{stage}", _fine_tune, stage)
 
 
 def score(stages: list[str]) -> None:
