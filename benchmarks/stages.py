@@ -34,6 +34,7 @@ RANDOM = Agent(Checkpoint(layered(preset_settings("stage")), {}))
 _PICKING_SEED = 1  # published scores use 0
 _FEW = 10  # episodes
 
+_FINE_TUNING = f"--load {ALL} --imitation-updates 128 --learning-rate 4e-4 --steps 3k"
 _ONE_CORE = "--env 1-3 --threads 1 --validate-every 0"
 _PLAIN = f"--preset fast --actions complex {_ONE_CORE} --steps 100k"
 METHODS = {
@@ -74,12 +75,10 @@ def _train(name: str, flags: str, picking_episodes: int = 0) -> Result:
 
 def _fine_tune(stage: str) -> Result:
     own, earlier = RunDirectory(RUNS / stage), RunDirectory(RUNS / ALL)
-    if not own.is_run:
-        own.create()
-        own.routes.mkdir()
-        for route in earlier.routes.glob(f"{stage}-*"):  # the search would find these again
-            shutil.copy(route, own.routes)
-    return _train(stage, f"--preset stage --env {stage} --load {ALL} --steps 10k", 2 * _FEW)
+    own.routes.mkdir(parents=True, exist_ok=True)
+    for route in earlier.routes.glob(f"{stage}-*"):  # the search would find these again
+        shutil.copy(route, own.routes)
+    return _train(stage, f"--preset stage --env {stage} {_FINE_TUNING}", 2 * _FEW)
 
 
 def _method(name: str) -> Result:

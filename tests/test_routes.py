@@ -99,7 +99,8 @@ def test_a_bad_route_is_refused(tmp_path, change, cause):
 
 def test_one_command_takes_a_stage_from_nothing_to_the_axe(cli, tmp_path):
     flags = ["--preset", "stage", "--env", "1-4", "--threads", 1, "--steps", 3000]
-    assert cli("train", *flags, "--run-dir", "run")[0] == 0
+    status, _, warnings = cli("train", *flags, "--run-dir", "run")
+    assert status == 0 and "entropy" not in warnings
     assert rows(tmp_path / "run/metrics.jsonl")[-1]["imitation_loss"] < 0.05
     assert mario_a3c.evaluate("run", episodes=10)["flag_rate"] >= 0.5
     assert mario_a3c.evaluate("random", env="1-4", episodes=10)["flag_rate"] == 0

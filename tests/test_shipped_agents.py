@@ -1,15 +1,32 @@
+import av
 import pytest
 from conftest import needs_nes_py
 
-from mario_a3c import evaluate, load_agent
+from mario_a3c import evaluate, load_agent, record
+from mario_a3c.config import FIXED_SETTINGS
+from mario_a3c.envs.ids import STAGES
 from mario_a3c.storage.library import shipped_agents
+from wrappers import ACTION_SETS
+
+OWN_AGENTS = [level.name for level in STAGES if level.name in shipped_agents()]
+
+
+def test_every_shipped_agent_is_small_and_has_a_card():
+    paths = shipped_agents().values()
+    assert sum(path.stat().st_size for path in paths) < 40e6
+    for path in paths:
+        assert path.stat().st_size < 6e6
+        assert "mario-a3c train" in path.with_suffix(".md").read_text()
 
 
 @pytest.mark.parametrize("name", ["1-1", "1-1-curious"])
-def test_a_shipped_agent_reaches_the_flag_and_has_a_card(name):
+def test_a_shipped_agent_reaches_the_flag(name):
     assert evaluate(name, episodes=10)["flag_rate"] >= 0.6
-    path = shipped_agents()[name]
-    assert path.stat().st_size < 6e6 and "mario-a3c train" in path.with_suffix(".md").read_text()
+
+
+@pytest.mark.parametrize(("name", "least"), [("BipedalWalker-v3", 200), ("Breakout-v5", 20)])
+def test_the_agents_for_other_games_are_found_by_their_environment(name, least):
+    assert evaluate(env=load_agent(name).config.env, episodes=2)["mean_return"] > least
 
 
 def test_the_curious_agent_was_paid_nothing():
@@ -19,3 +36,27 @@ def test_the_curious_agent_was_paid_nothing():
 @needs_nes_py
 def test_the_default_agent_scores_the_same_on_both_emulators():
     assert evaluate(episodes=2, emulator="nes-py") == evaluate(episodes=2)
+
+
+@pytest.mark.parametrize("name", OWN_AGENTS)
+def test_the_stages_agents_can_take_turns_in_one_game(name):
+    own, shared = load_agent(name).config, load_agent("all").config
+    seeing = [setting for setting in FIXED_SETTINGS if setting.startswith("frame_")]
+    assert not own.lstm and all(getattr(own, key) == getattr(shared, key) for key in seeing)
+    assert ACTION_SETS[own.actions] == ACTION_SETS[shared.actions][: len(ACTION_SETS[own.actions])]
+
+
+def test_eval_finds_each_stages_agent_and_prints_the_table(cli):
+    stages = evaluate(env="1-1,1-2,2-1", episodes=4)["stages"]
+    assert [own.pop("agent") for own in stages.values()] == ["1-1", "1-2", "all"]
+    assert all(own["flag_rate"] >= 0.5 for own in stages.values())
+    assert stages["2-1"] == evaluate(env="2-1", episodes=4)
+    status, output, _ = cli("eval", "--env", "1-1,2-1", "--episodes", 1)
+    assert status == 0 and "1-1 100%\n" in output and "2-1 100%*" in output
+
+
+def test_the_whole_game_is_played_on_from_stage_to_stage(tmp_path):
+    [episode] = record(None, "game.mp4", env="SuperMarioBros-v0", panel=False)
+    assert episode["flag"] and episode["stage"] != "1-1"
+    with av.open(tmp_path / "game.mp4") as video:
+        assert video.streams.video[0].frames > 4 * episode["length"]

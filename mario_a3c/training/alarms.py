@@ -38,7 +38,8 @@ class Alarms:
         self._most_paid = max(self._most_paid, paid or 0.0)
         troubles = {
             "rejected_updates": row["rejected_updates"] > 0,
-            "entropy": row.get("entropy", 1.0) < self._least_entropy,
+            # A policy that imitates routes is meant to be certain.
+            "entropy": row.get("entropy", 1) < self._least_entropy and "imitation_loss" not in row,
             "intrinsic_reward": paid is not None and paid <= _VANISHED_SHARE * self._most_paid,
         }
         due = []
