@@ -117,7 +117,8 @@ def baselines(_: list[str]) -> None:
     _keep("lost-levels-random", lambda: evaluate(RANDOM, env=LOST_LEVELS, episodes=_FEW))
 
 
-def lost_levels(_: list[str]) -> None:
+def beyond(_: list[str]) -> None:
+    _keep("whole-game", lambda: evaluate(env="SuperMarioBros-v0", episodes=2 * _FEW))
     _keep("lost-levels", lambda: evaluate(ALL, env=LOST_LEVELS, episodes=_FEW))
 
 
@@ -158,13 +159,14 @@ def _summary_row(name: str) -> dict[str, str]:
 def print_tables() -> None:
     scored = [s for s in NAMES if _read("random") and _read(f"score-{s}-by-{_shipped_for(s)}")]
     harness.print_tables(map(_stage_row, scored))
-    others = [*(f"method-{name}" for name in METHODS), "lost-levels", "lost-levels-random"]
+    others = [f"method-{name}" for name in METHODS]
+    others += ["whole-game", "lost-levels", "lost-levels-random"]
     harness.print_tables(_summary_row(name) for name in others if _read(name))
 
 
 JOBS = {
     job.__name__.replace("_", "-"): job
-    for job in (train_all, train_own, score, baselines, lost_levels, methods)
+    for job in (train_all, train_own, score, baselines, beyond, methods)
 }
 
 if __name__ == "__main__":

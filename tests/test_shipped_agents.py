@@ -55,8 +55,12 @@ def test_eval_finds_each_stages_agent_and_prints_the_table(cli):
     assert status == 0 and "1-1 100%\n" in output and "2-1 100%*" in output
 
 
-def test_the_whole_game_is_played_on_from_stage_to_stage(tmp_path):
-    [episode] = record(None, "game.mp4", env="SuperMarioBros-v0", panel=False)
+def test_the_agents_get_beyond_world_1_on_one_life():
+    assert evaluate(env="SuperMarioBros-v0", episodes=4, seed=1)["mean_distance"] > 9000
+
+
+def test_the_whole_game_is_recorded_from_stage_to_stage(tmp_path):
+    [episode] = record(None, "game.mp4", env="SuperMarioBros-v0", seed=1, panel=False)
     assert episode["flag"] and episode["stage"] != "1-1"
     with av.open(tmp_path / "game.mp4") as video:
         assert video.streams.video[0].frames > 4 * episode["length"]

@@ -42,7 +42,7 @@ class RoutePlayer(Brain):
 
 
 class Troupe(Brain):
-    """Each stage's shipped agent plays it. They all see alike, and have no memory."""
+    """Each stage's shipped agent plays it. They all see alike, and none has an LSTM."""
 
     def __init__(self, env: str) -> None:
         super().__init__(read_checkpoint(shipped_agents()[ALL]))
@@ -63,6 +63,10 @@ class Troupe(Brain):
         memory: Any,
         stages: Sequence[str] = (),
     ) -> tuple[np.ndarray, Any]:
+        """Its memory is each game's stage, and the steps that have been played in that."""
+        earlier_stages, ages = memory or (stages, np.zeros(len(stages), int))
+        ages = np.where(np.equal(stages, earlier_stages), ages, 0)
+        observations, previous = _as_from_the_start(observations, previous, ages)
         names = np.array([self.agent_for(stage) for stage in stages])
         outputs = np.full((len(names), self.spaces.action_size), -_CERTAIN, np.float32)
         for name in set(names):
@@ -70,4 +74,13 @@ class Troupe(Brain):
             size = member.spaces.action_size  # a smaller action set is the start of a larger one
             own_previous = np.hstack([previous[:, :size], previous[:, -1:]])
             outputs[rows, :size] = member.outputs(observations, own_previous, None)[0][rows]
-        return outputs, None
+        return outputs, (list(stages), ages + 1)
+
+
+def _as_from_the_start(
+    observations: np.ndarray, previous: np.ndarray, ages: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Hide the stage before, which no agent has seen run into its own."""
+    stack = observations.shape[-1]
+    kept = np.maximum(np.arange(stack), stack - 1 - ages[:, None])
+    return np.take_along_axis(observations, kept[:, None, None], -1), previous * (ages[:, None] > 0)
