@@ -139,7 +139,8 @@ PRESETS = {
             "learning_rate": 5e-4,
             "critic_learning_rate": 1e-3,
             "validate_every": 500_000,
-            "steps": 2_500_000,
+            "validate_episodes": 50,
+            "steps": 4_500_000,
         },
     ),
     "breakout": Preset(
