@@ -1,6 +1,6 @@
 """Four rooms: paths to a fixed goal, and the steps that it takes to recover when the goal moves.
 
-Finished results are skipped, and an unfinished run resumes.
+Finished results are skipped, and an unfinished run resumes. It also draws the pictures in docs/.
 """
 
 import json
@@ -12,6 +12,8 @@ from typing import Any
 import harness
 
 from mario_a3c.envs.four_rooms import ID
+from mario_a3c.options import atlas
+from mario_a3c.playback import option_charts
 from mario_a3c.playback.agent import prepare
 from mario_a3c.playback.evaluation import play_protocol
 from mario_a3c.storage.jsonl import read_rows
@@ -27,10 +29,11 @@ SEEDS = (0, 1, 2)
 # One worker makes a run repeat exactly, and a decayed learning rate would count against recovery.
 MOVING = "--goal-episodes 200 --threads 1 --schedule constant --validate-every 0 --steps 300k"
 WINDOW, ARRIVALS = 100, 95
+RUNS, DOCS = Path("runs/four-rooms"), Path(__file__).parent.parent / "docs"
 
 
 def _train(name: str, flags: str) -> RunDirectory:
-    run = RunDirectory(Path("runs/four-rooms") / name)
+    run = RunDirectory(RUNS / name)
     harness.train(run.path, ["--env", ID, *flags.split()])
     return run
 
@@ -68,6 +71,13 @@ def moving_goal(agent: str, seed: int) -> dict[str, Any]:
     }
 
 
+def draw_pictures() -> None:
+    if agent := RunDirectory(RUNS / "fixed-eigenoption-0").best_or_newest():
+        directions, options = atlas.read_directions(agent), atlas.read_options(agent)
+        (DOCS / "eigenvectors.png").write_bytes(option_charts.eigenvectors(directions))
+        (DOCS / "options.png").write_bytes(option_charts.learned_options(options))
+
+
 def main() -> None:
     path = harness.RESULTS / "four_rooms.json"
     results = json.loads(path.read_text()) if path.exists() else {"random": _paths("random")}
@@ -84,6 +94,7 @@ def main() -> None:
                     harness.save(path, results)
     for name, result in sorted(results.items()):
         print(f"{name}: {result}")
+    draw_pictures()
 
 
 if __name__ == "__main__":

@@ -85,12 +85,12 @@ def _method(name: str) -> Result:
     return _train(name, METHODS[name]) | evaluate(RUNS / name)
 
 
-def _scores(stage: str, agent: str) -> Result:
-    scores = {"protocol": evaluate(agent, env=stage)}
-    if agent == _shipped_for(stage):
-        scores["nes-py"] = evaluate(agent, env=stage, episodes=_FEW, emulator="nes-py")
-        scores["sticky"] = evaluate(agent, env=stage, episodes=_FEW, sticky=0.25)
-    return scores
+def _score(stage: str, agent: str) -> Result:
+    return evaluate(agent, env=stage)
+
+
+def _confirmation(stage: str, agent: str) -> Result:
+    return evaluate(agent, env=stage, episodes=_FEW, emulator="nes-py")
 
 
 def _shipped_for(stage: str) -> str:
@@ -109,7 +109,13 @@ def train_own(stages: list[str]) -> None:
 def score(stages: list[str]) -> None:
     for stage in stages or NAMES:
         for agent in {ALL, _shipped_for(stage)}:
-            _keep(f"score-{stage}-by-{agent}", _scores, stage, agent)
+            _keep(f"score-{stage}-by-{agent}", _score, stage, agent)
+
+
+def confirm(stages: list[str]) -> None:
+    for stage in stages or NAMES:
+        agent = _shipped_for(stage)
+        _keep(f"nes-py-{stage}-by-{agent}", _confirmation, stage, agent)
 
 
 def baselines(_: list[str]) -> None:
@@ -130,16 +136,15 @@ def methods(names: list[str]) -> None:
 def _stage_row(stage: str) -> dict[str, str]:
     agent = _shipped_for(stage)
     scores, training = _read(f"score-{stage}-by-{agent}"), _read(f"training-{stage}")
-    random = _read("random")["stages"][stage]
+    confirmed, random = _read(f"nes-py-{stage}-by-{agent}"), _read("random")["stages"][stage]
     own = "{steps:,}; {minutes:.1f}".format(**training) if training else ""
     return {
         "Stage": stage,
         "Shipped agent": f"`{agent}`",
-        "Flag rate": harness.with_interval(scores["protocol"], "flag_rate", ".0%"),
-        "nes-py": f"{scores['nes-py']['flag_rate']:.0%}",
-        "Sticky": f"{scores['sticky']['flag_rate']:.0%}",
-        "`all`": f"{_read(f'score-{stage}-by-{ALL}')['protocol']['flag_rate']:.0%}",
-        "Distance": f"{scores['protocol']['mean_distance']:,.0f}",
+        "Flag rate": harness.with_interval(scores, "flag_rate", ".0%"),
+        "nes-py": f"{confirmed['flag_rate']:.0%}" if confirmed else "",
+        "`all`": f"{_read(f'score-{stage}-by-{ALL}')['flag_rate']:.0%}",
+        "Distance": f"{scores['mean_distance']:,.0f}",
         "Random": f"{random['flag_rate']:.0%}; {random['mean_distance']:,.0f}",
         "Own run: steps; minutes": own,
     }
@@ -166,7 +171,7 @@ def print_tables() -> None:
 
 JOBS = {
     job.__name__.replace("_", "-"): job
-    for job in (train_all, train_own, score, baselines, beyond, methods)
+    for job in (train_all, train_own, score, confirm, baselines, beyond, methods)
 }
 
 if __name__ == "__main__":

@@ -53,8 +53,8 @@ _FOUR_ROOMS = {
     "lstm": False,
     "hidden_size": 128,
     "rollout": 5,
-    "validate_every": 50_000,
-    "steps": 200_000,
+    "validate_every": 100_000,
+    "steps": 500_000,
 }
 
 PRESETS = {

@@ -19,7 +19,7 @@ _SHOWN_VALUES = 20
 
 
 def _grid(lines: int, options: int) -> tuple[Figure, Any]:
-    figure = Figure(figsize=(3 * max(4, options), 2.7 * lines), layout="constrained")
+    figure = Figure(figsize=(3.2 * max(4, options), 2.7 * lines), layout="constrained")
     return figure, figure.subplots(lines, options, squeeze=False)
 
 
