@@ -139,7 +139,7 @@ def test_training_goes_on_when_a_node_of_the_cluster_dies(cluster, network, spaw
         assert process.poll() is None, process.communicate()
         return {row["worker"] for row in rows(run / "episodes.jsonl") if row["step"] > step}
 
-    wait_until(lambda: workers_since(0) == {0, 1} and last_row(run)["staleness"] > 0.2)
+    wait_until(lambda: workers_since(0) == {0, 1} and last_row(run).get("staleness", 0) > 0.2)
     assert any("ray::Relay" in " ".join(member.cmdline()) for member in family(second_node))
     kill_node(second_node)
     wait_until(lambda: last_row(run)["replaced_workers"] == 1)
