@@ -111,9 +111,8 @@ def cluster(network, monkeypatch):
         monkeypatch.setenv(name, value)
     command = [*network, sys.executable, ROOT / "tests/ray_nodes.py"]
     with tempfile.TemporaryDirectory() as folder:  # a short path, because sockets go in it
-        monkeypatch.setenv(
-            "RAY_TMPDIR", folder
-        )  # or Ray would offer this cluster to later programs
+        # Otherwise Ray would offer this cluster to later programs.
+        monkeypatch.setenv("RAY_TMPDIR", folder)
         nodes = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         try:
             address, pid = nodes.stdout.readline().decode().split()
@@ -142,11 +141,13 @@ def test_training_goes_on_when_a_node_of_the_cluster_dies(cluster, network, spaw
     wait_until(lambda: workers_since(0) == {0, 1} and last_row(run).get("staleness", 0) > 0.2)
     assert any("ray::Relay" in " ".join(member.cmdline()) for member in family(second_node))
     kill_node(second_node)
-    wait_until(lambda: last_row(run)["replaced_workers"] == 1)
+    wait_until(lambda: last_row(run)["replaced_workers"] >= 1)
     replaced_at = last_row(run)["step"]
     assert len(wait_until(lambda: workers_since(replaced_at))) == 1
     warnings = (line for line in process.stderr if line.startswith("warning"))  # Ray logs too
-    assert "node is gone" in next(warnings) and "waiting for a free core" in next(warnings)
+    assert "node is gone" in next(warnings)
+    # Until Ray notices the death, it may place the replacement on that node too.
+    assert "waiting for a free core" in next(w for w in warnings if "node is gone" not in w)
 
     assert not network or attempts_to_leave(process.pid) == 0
     process.send_signal(signal.SIGINT)
