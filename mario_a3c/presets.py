@@ -25,13 +25,15 @@ _CURIOUS = _REUSE | _NO_REWARD | {"curiosity_weight": 0.05, "gamma": 0.97, "entr
 _IMITATION = _REUSE | {
     "curiosity": "none",
     "actions": "complex",
+    "conv_layers": "16x4x3,32x3x2",  # a wide output memorises far sooner than the default's
     "envs_per_thread": 8,
     "routes": 31,
-    "imitation_updates": 32,
+    "imitation_updates": 256,
+    "learning_rate": 3e-3,
     "rewind_starts": 0.5,
     "value_weight": 0.05,
     "validate_every": 0,
-    "steps": 20_000,
+    "steps": 8_000,
 }
 _VECTORS = {
     "algo": "appo",
@@ -100,9 +102,8 @@ PRESETS = {
             **_IMITATION,
             "env": "all",
             "hidden_size": 512,
-            "routes": 4,
-            "imitation_updates": 256,
-            "steps": 80_000,
+            "learning_rate": 2e-3,
+            "steps": 250_000,
         },
     ),
     "cartpole": Preset(

@@ -15,7 +15,8 @@ from mario_a3c.envs.ids import STAGES, Level, parse_level
 from mario_a3c.errors import InputError
 from mario_a3c.search import explorer
 from mario_a3c.search.replay import moments_along
-from mario_a3c.search.sturdy import play_route, rescue
+from mario_a3c.search.rescue import rescue
+from mario_a3c.search.sturdy import play_route
 from mario_a3c.storage.route_file import Route, read_route, write_route
 
 FIXTURE = ROOT / "tests/fixtures/format-1.route"

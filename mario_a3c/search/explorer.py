@@ -50,6 +50,8 @@ class Explorer:
         self.rounds = 0
         self._start = Place([self._moment_after(wait, opening) for wait in waits], opening)
         self.archive = Archive(self._start)
+        self._ways_on: dict[Cell, bytes] = {}
+        self._leads: dict[Cell, Place] = {}  # places from which the way on has not been tried
 
     def for_rounds(self, rounds: float) -> Callable[[], bool]:
         return lambda: self.rounds < rounds
@@ -58,6 +60,15 @@ class Explorer:
         """Note the places on an earlier route, as far as it works."""
         for cell, place in self._burst(self._start, actions).found.items():
             self.archive.add(cell, place)
+
+    def take_as_guide(self, route: Route) -> None:
+        """From each cell that this route crosses, the search will try the rest of it."""
+        mario = self._games()[0]
+        mario.start_after(route.waits[0])
+        for step, action in enumerate(route.actions):
+            self._ways_on.setdefault(cell_of(mario.nes.ram), route.actions[step:])
+            if any(mario.play(self._buttons[action], self._frame_skip)[1:]):
+                break
 
     def search(self, go_on: Callable[[], bool]) -> Route | None:
         """Half of the bursts wander from anywhere, and half dash on from near the front."""
@@ -68,14 +79,22 @@ class Explorer:
                 places += self.archive.pick(count, generator, near_front=False)
                 plans = [self._dash() for _ in range(count)]
                 plans += [self._presses(_WANDER, _BURST_STEPS) for _ in range(count)]
+                for cell in sorted(self._leads, key=lambda c: len(self._ways_on[c]))[:count]:
+                    places.append(self._leads.pop(cell))
+                    plans.append(self._ways_on[cell])
                 self.rounds += 1
                 for found, actions in list(pool.map(self._burst, places, plans)):
                     if actions:
                         played = self._level, self._actions, self._frame_skip
                         return Route(*played, actions, self._waits)
                     for cell, place in found.items():
-                        self.archive.add(cell, place)
+                        self._add(cell, place)
         return None
+
+    def _add(self, cell: Cell, place: Place) -> None:
+        if cell in self._ways_on and self.archive.wants(cell, len(place.actions)):
+            self._leads[cell] = place
+        self.archive.add(cell, place)
 
     def _moment_after(self, wait: int, actions: bytes) -> Moment:
         mario = self._games()[0]

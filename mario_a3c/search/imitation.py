@@ -1,9 +1,6 @@
 """Teaches the policy the actions that routes took."""
 
-import itertools
-from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,74 +9,53 @@ from mario_a3c.agent.model import Model
 from mario_a3c.agent.network import flat_gradients
 from mario_a3c.agent.policy import Policy
 from mario_a3c.config import Config
-from mario_a3c.envs.ids import Level
 from mario_a3c.maths.losses import log_probability
 from mario_a3c.runtime import Graph, Tensor, tf
-from mario_a3c.search.replay import Example, example_of
+from mario_a3c.search.examples import Examples
+from mario_a3c.search.replay import replay
 from mario_a3c.storage.route_file import Route
 
 _BATCH = 128
-_MOST_BYTES = 2**28  # of examples, in each worker
-_UPDATES_FOR_A_REPLAY = 16
-
-
-def _in_turn(
-    routes: Sequence[Route], generator: np.random.Generator
-) -> Iterator[tuple[Route, int]]:
-    by_level = defaultdict[Level, list[tuple[Route, int]]](list)
-    for route in routes:
-        by_level[route.level] += [(route, wait) for wait in route.waits]
-    turns = [itertools.cycle(_shuffled(starts, generator)) for starts in by_level.values()]
-    return map(next, itertools.cycle(_shuffled(turns, generator)))
-
-
-def _shuffled(items: list[Any], generator: np.random.Generator) -> list[Any]:
-    return [items[i] for i in generator.permutation(len(items))]
+_UPDATES_FOR_A_DRAW = 4  # drawing reads every example's loss, which is slow for a single batch
 
 
 class Imitation:
-    """Keeps replaying routes, each stage and each wait in turn, and learns from the newest."""
+    """Each worker learns its own share of the starts that the routes win."""
 
     def __init__(
         self,
         config: Config,
         policy: Policy,
         routes: Sequence[Route],
+        worker: int,
         generator: np.random.Generator,
     ) -> None:
         self._config, self._policy, self._generator = config, policy, generator
-        self._replays = _in_turn(routes, generator)
-        self._examples = deque[Example]()
+        starts = [(route, wait) for route in routes for wait in route.waits]
+        share = starts[worker % len(starts) :: config.threads]
+        self._unplayed = [share[index] for index in generator.permutation(len(share))]
+        self._examples = Examples(config, sum(len(route.actions) for route, _ in share))
         self._graph = Graph(self._gradient, config.device)
 
     def learn(self, rollout: Rollout, rewards: np.ndarray, model: Model) -> dict[str, float]:
-        losses = []
-        for update in range(self._config.imitation_updates):
-            if update % _UPDATES_FOR_A_REPLAY == 0:
-                self._replay_next_route()
-            self._policy.networks["policy"].load(model.pull("policy"))
-            gradient, loss = self._graph(*self._batch())
-            model.push("policy", gradient)
-            losses.append(float(loss))
-        return {"imitation_loss": float(np.mean(losses))}
+        for left in range(self._config.imitation_updates, 0, -_UPDATES_FOR_A_DRAW):
+            if self._unplayed:  # one at a time, because all at once would look like a hang
+                self._examples.add(replay(self._config, *self._unplayed.pop()))
+            shape = min(left, _UPDATES_FOR_A_DRAW), _BATCH
+            for rows in self._examples.draw(shape, self._generator):
+                self._update(rows, model)
+        return {"imitation_loss": self._examples.mean_loss}
 
-    def _replay_next_route(self) -> None:
+    def _update(self, rows: np.ndarray, model: Model) -> None:
         examples = self._examples
-        examples.append(example_of(self._config, *next(self._replays)))
-        while len(examples) > 1 and sum(e.observations.nbytes for e in examples) > _MOST_BYTES:
-            examples.popleft()
-
-    def _batch(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        examples = [
-            self._examples[i] for i in self._generator.integers(len(self._examples), size=_BATCH)
-        ]
-        steps = self._generator.integers([len(example.actions) for example in examples])
-        picks = list(zip(examples, steps, strict=True))
-        observations = np.stack([example.observations[step] for example, step in picks])
-        before, actions = np.array([example.actions[[step - 1, step]] for example, step in picks]).T
-        previous = self._policy.distribution.as_previous(before)
-        previous[steps == 0] = 0
-        return observations[None], previous[None], actions[None]
+        previous = self._policy.distribution.as_previous(examples.actions(rows - 1))
+        previous[examples.are_first(rows)] = 0
+        self._policy.networks["policy"].load(model.pull("policy"))
+        gradient, losses = self._graph(
+            examples.observations(rows)[None], previous[None], examples.actions(rows)[None]
+        )
+        model.push("policy", gradient)
+        examples.note_losses(rows, losses.numpy())
 
     def _gradient(
         self, observations: Tensor, previous: Tensor, actions: Tensor
@@ -88,5 +64,6 @@ class Imitation:
         with tf.GradientTape() as tape:
             seen = policy.recalled(policy.look(observations))
             logits, *_ = policy.unroll(seen, previous, policy.blank_memory(_BATCH))
-            loss = -tf.reduce_mean(log_probability(logits, actions))
-        return flat_gradients(tape, loss, {"policy": policy.networks["policy"]})["policy"], loss
+            losses = -log_probability(logits, actions)[0]
+            loss = tf.reduce_mean(losses)
+        return flat_gradients(tape, loss, {"policy": policy.networks["policy"]})["policy"], losses

@@ -18,25 +18,24 @@ from wrappers.actions import button_bytes
 _STEPS_BETWEEN_MOMENTS = 8
 
 
-class Example(NamedTuple):
-    observations: np.ndarray
+class Replay(NamedTuple):
+    frames: np.ndarray  # what the agent sees before each action
     actions: np.ndarray
 
 
-def example_of(config: Config, route: Route, wait: int) -> Example:
+def replay(config: Config, route: Route, wait: int) -> Replay:
     exact = dataclasses.replace(
-        config, env=route.level.id, sticky=0, episode_steps=0, stall_steps=0
+        config, env=route.level.id, frame_stack=1, sticky=0, episode_steps=0, stall_steps=0
     )
-    observations = []
+    frames = []
     with contextlib.closing(build_env(exact)) as env:
         observation, _ = env.reset(seed=wait, options={"wait": wait})
         for action in route.actions:
-            observations.append(observation)
+            frames.append(observation[..., 0])
             observation, _, terminated, truncated, _ = env.step(action)
             if terminated or truncated:
                 break
-    actions = np.frombuffer(route.actions, np.uint8, len(observations)).astype(np.int32)
-    return Example(np.array(observations), actions)
+    return Replay(np.array(frames), np.frombuffer(route.actions, np.uint8, len(frames)))
 
 
 def moments_along(config: Config, routes: Sequence[Route]) -> dict[Level, list[Moment]]:

@@ -18,7 +18,6 @@ from mario_a3c.storage.route_file import Route
 from wrappers.actions import button_bytes
 
 _FIRST_ROUNDS, _MENDING_ROUNDS = 6000, 900
-_RESCUES = ((10, 80), (30, 160), (1000, 600))  # steps to go back, and rounds to try from there
 _TOLERATED_SHARE = 0.1  # of the waits, after which a mended route may still lose
 
 
@@ -35,11 +34,11 @@ def play_route(route: Route, wait: int, emulator: str = "builtin") -> tuple[bool
         return game.at_goal(mario.nes.ram), last_gain
 
 
-def _tested(route: Route, waits: Sequence[int]) -> Route:
+def tested(route: Route, waits: Sequence[int]) -> Route:
     return route._replace(waits=tuple(wait for wait in waits if play_route(route, wait)[0]))
 
 
-def _unwon(config: Config, routes: Sequence[Route]) -> list[int]:
+def unwon(config: Config, routes: Sequence[Route]) -> list[int]:
     return [w for w in range(config.noops + 1) if not any(w in route.waits for route in routes)]
 
 
@@ -61,33 +60,11 @@ def sturdy_route(config: Config, level: Level) -> Route | None:
         route, _ = search(waits := [0], b"", _FIRST_ROUNDS)
     tried, budget = [], _MENDING_ROUNDS
     while route:
-        tried.append(_tested(route, range(config.noops + 1)))
-        losing = _unwon(config, tried[-1:])
+        tried.append(tested(route, range(config.noops + 1)))
+        losing = unwon(config, tried[-1:])
         if len(losing) <= _TOLERATED_SHARE * config.noops:
             break
         waits.append(int(generator.choice(losing)))
         route, spent = search(waits, route.actions, budget)
         budget -= spent
     return max(tried, key=lambda route: len(route.waits), default=None)
-
-
-def rescue(config: Config, routes: Sequence[Route]) -> Route | None:
-    """Return a route for a wait after which all of these lose, if there is such a wait.
-
-    It leaves the best of them as late as it can, when the danger should be in the policy's sight.
-    """
-    unwon = _unwon(config, routes)
-    for wait in unwon:
-        reached, best = max((play_route(route, wait)[1], route.actions) for route in routes)
-        for back, rounds in _RESCUES:
-            explorer = Explorer(
-                routes[0].level,
-                config.actions,
-                config.frame_skip,
-                [config.seed, len(routes)],
-                [wait],
-                opening=best[: max(0, reached - back)],
-            )
-            if route := explorer.search(explorer.for_rounds(rounds)):
-                return _tested(route, unwon)
-    return None

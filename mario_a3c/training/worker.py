@@ -47,7 +47,7 @@ class Worker:
         self._actor = Actor(self._policy, envs, generator)
         self._lessons = [build_learner(config, self._policy, generator)]
         if routes and config.imitation_updates:
-            self._lessons.append(Imitation(config, self._policy, routes, generator))
+            self._lessons.append(Imitation(config, self._policy, routes, index, generator))
         self._curiosity = build_curiosity(config, spaces)
         self._unshared = Moments()  # of the last rollout's observations
 
