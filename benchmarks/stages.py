@@ -1,4 +1,4 @@
-"""Trains and scores the agents for all 32 stages, and compares the ways of using routes.
+"""Trains and scores the agents for all 32 stages.
 
 It can be stopped at any time: finished results are skipped, and an unfinished run resumes.
 With no job named, it prints the tables of the results that exist.
@@ -19,7 +19,6 @@ from mario_a3c.envs.ids import ALL, STAGES
 from mario_a3c.playback.agent import Agent
 from mario_a3c.presets import preset_settings
 from mario_a3c.storage.agent_file import Checkpoint
-from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.library import shipped_agents
 from mario_a3c.storage.run_directory import RunDirectory
 
@@ -31,21 +30,9 @@ NAMES = [level.name for level in STAGES]
 LOST_LEVELS = ",".join(f"SuperMarioBros2-{name}-v0" for name in NAMES[:16])
 RANDOM = Agent(Checkpoint(layered(preset_settings("stage")), {}))
 
-_PICKING_SEED = 1  # published scores use 0
 _FEW = 10  # episodes
 
 _FINE_TUNING = f"--load {ALL} --imitation-updates 128 --learning-rate 4e-4 --steps 3k"
-_ONE_CORE = "--env 1-3 --threads 1 --validate-every 0"
-_PLAIN = f"--preset fast --actions complex {_ONE_CORE} --steps 100k"
-METHODS = {
-    "plain": _PLAIN,
-    "route-starts": f"{_PLAIN} --routes 1 --route-starts 0.7",
-    "rewinds": f"{_PLAIN} --rewind-starts 0.5",
-    "imitation": f"--preset stage {_ONE_CORE} --rewind-starts 0",
-    "imitation-and-rewinds": f"--preset stage {_ONE_CORE}",
-    "then-curious": f"--preset fast {_ONE_CORE} --load {RUNS}/imitation-and-rewinds "
-    "--curiosity icm --learning-rate 1e-4 --steps 50k",
-}
 
 
 def _read(name: str) -> Result:
@@ -58,31 +45,12 @@ def _keep(name: str, measure: Callable[..., Result], *arguments: str) -> None:
         harness.save(SCORES / f"{name}.json", measure(*arguments) | {"machine": harness.machine()})
 
 
-def _train(name: str, flags: str, picking_episodes: int = 0) -> Result:
-    run = RunDirectory(RUNS / name)
-    harness.train(run.path, flags.split())
-    last = list(read_rows(run.metrics))[-1]
-    result = {
-        "command": f"mario-a3c train {flags}",
-        "steps": last["step"],
-        "minutes": last["seconds"] / 60,
-        "routes": len(list(run.routes.glob("*"))),
-    }
-    if picking_episodes:
-        result["picking"] = evaluate(run.path, episodes=picking_episodes, seed=_PICKING_SEED)
-    return result
-
-
 def _fine_tune(stage: str) -> Result:
     own, earlier = RunDirectory(RUNS / stage), RunDirectory(RUNS / ALL)
     own.routes.mkdir(parents=True, exist_ok=True)
     for route in earlier.routes.glob(f"{stage}-*"):  # the search would find these again
         shutil.copy(route, own.routes)
-    return _train(stage, f"--preset stage --env {stage} {_FINE_TUNING}", 2 * _FEW)
-
-
-def _method(name: str) -> Result:
-    return _train(name, METHODS[name]) | evaluate(RUNS / name)
+    return harness.trained(own, f"--preset stage --env {stage} {_FINE_TUNING}")
 
 
 def _score(stage: str, agent: str) -> Result:
@@ -98,7 +66,7 @@ def _shipped_for(stage: str) -> str:
 
 
 def train_all(_: list[str]) -> None:
-    _keep("training-all", lambda: _train(ALL, "--preset all-stages", _FEW))
+    _keep("training-all", lambda: harness.trained(RunDirectory(RUNS / ALL), "--preset all-stages"))
 
 
 def train_own(stages: list[str]) -> None:
@@ -128,11 +96,6 @@ def beyond(_: list[str]) -> None:
     _keep("lost-levels", lambda: evaluate(ALL, env=LOST_LEVELS, episodes=_FEW))
 
 
-def methods(names: list[str]) -> None:
-    for name in names or METHODS:
-        _keep(f"method-{name}", _method, name)
-
-
 def _stage_row(stage: str) -> dict[str, str]:
     agent = _shipped_for(stage)
     scores, training = _read(f"score-{stage}-by-{agent}"), _read(f"training-{stage}")
@@ -153,31 +116,28 @@ def _stage_row(stage: str) -> dict[str, str]:
 def _summary_row(name: str) -> dict[str, str]:
     result = _read(name)
     return {
-        "Run": name.removeprefix("method-"),
+        "Run": name,
         "Flag rate": harness.with_interval(result, "flag_rate", ".0%"),
         "Mean distance": harness.with_interval(result, "mean_distance", ",.0f"),
-        "Steps": f"{result['steps']:,}" if "steps" in result else "",
-        "Minutes": f"{result['minutes']:.1f}" if "minutes" in result else "",
     }
 
 
 def print_tables() -> None:
     scored = [s for s in NAMES if _read("random") and _read(f"score-{s}-by-{_shipped_for(s)}")]
     harness.print_tables(map(_stage_row, scored))
-    others = [f"method-{name}" for name in METHODS]
-    others += ["whole-game", "lost-levels", "lost-levels-random"]
+    others = ["whole-game", "lost-levels", "lost-levels-random"]
     harness.print_tables(_summary_row(name) for name in others if _read(name))
 
 
 JOBS = {
     job.__name__.replace("_", "-"): job
-    for job in (train_all, train_own, score, confirm, baselines, beyond, methods)
+    for job in (train_all, train_own, score, confirm, baselines, beyond)
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", nargs="?", choices=JOBS)
-    parser.add_argument("names", nargs="*", help="of stages, or of methods")
+    parser.add_argument("names", nargs="*", help="of stages")
     options = parser.parse_args()
     if options.job:
         JOBS[options.job](options.names)

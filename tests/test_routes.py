@@ -14,8 +14,9 @@ from mario_a3c.envs.factory import training_env
 from mario_a3c.envs.ids import STAGES, Level, parse_level
 from mario_a3c.errors import InputError
 from mario_a3c.search import explorer
-from mario_a3c.search.replay import moments_along
-from mario_a3c.search.rescue import rescue
+from mario_a3c.search.examples import Examples
+from mario_a3c.search.replay import Replay, moments_along, replay
+from mario_a3c.search.rescue import contradicts, rescue
 from mario_a3c.search.sturdy import play_route
 from mario_a3c.storage.route_file import Route, read_route, write_route
 
@@ -98,8 +99,54 @@ def test_a_bad_route_is_refused(tmp_path, change, cause):
         read_route(tmp_path / "bad.route")
 
 
+def test_a_guide_leads_the_search_to_the_axe_in_a_few_rounds():
+    route = read_route(FIXTURE)
+
+    def search(guided):
+        searcher = explorer.Explorer(*route[:3], [0], route.waits[:1], route.actions[:-60])
+        if guided:
+            searcher.take_as_guide(route)
+        return searcher.search(searcher.for_rounds(2))
+
+    assert play_route(search(guided=True), route.waits[0])[0] and not search(guided=False)
+
+
+def test_a_route_contradicts_another_only_by_acting_otherwise_on_the_same_view():
+    config, route = Config(actions="complex"), read_route(FIXTURE)
+    route = route._replace(waits=route.waits[:1])
+    changed = route._replace(actions=route.actions[:20] + bytes([(route.actions[20] + 1) % 12]))
+    assert contradicts(config, changed, route.waits[0], [route])
+    assert not contradicts(config, route, route.waits[0], [route])
+
+
+def test_examples_are_what_the_agent_sees_along_the_route():
+    config, route = Config(env="1-4", actions="complex"), read_route(FIXTURE)
+    route, wait = route._replace(actions=route.actions[:12]), route.waits[-1]
+    examples, env = Examples(config, 24), mario_a3c.make_env(config)
+    for _ in range(2):
+        examples.add(replay(config, route, wait))
+    seen = [env.reset(options={"wait": wait})[0], *(env.step(a)[0] for a in route.actions[:-1])]
+    steps = np.arange(24)
+    assert np.array_equal(examples.observations(steps), seen + seen)
+    assert examples.actions(steps).tolist() == 2 * list(route.actions)
+    assert np.flatnonzero(examples.are_first(steps)).tolist() == [0, 12]
+
+
+def test_the_worst_known_step_gets_half_of_the_draws_and_no_step_is_left_out():
+    examples = Examples(Config(), 200)
+    examples.add(Replay(np.zeros((100, 42, 42), np.uint8), np.zeros(100, np.uint8)))
+    examples.note_losses(np.arange(100), np.where(np.arange(100) == 7, np.nan, 0))
+    drawn = examples.draw((5000,), np.random.default_rng(0))
+    assert (drawn == 7).mean() == pytest.approx(0.5, abs=0.03) and set(drawn) == set(range(100))
+
+
+def test_too_much_to_imitate_is_refused_before_the_search(cli, tmp_path):
+    status, _, error = cli("train", "--preset", "all-stages", "--frame-size", 128)
+    assert status == 2 and "frame_size" in error and not list(tmp_path.rglob("*.route"))
+
+
 def test_one_command_takes_a_stage_from_nothing_to_the_axe(cli, tmp_path):
-    flags = ["--preset", "stage", "--env", "1-4", "--threads", 1, "--steps", 3000]
+    flags = ["--preset", "stage", "--env", "1-4", "--threads", 1, "--steps", 1000]
     status, _, warnings = cli("train", *flags, "--run-dir", "run")
     assert status == 0 and "entropy" not in warnings
     assert rows(tmp_path / "run/metrics.jsonl")[-1]["imitation_loss"] < 0.05

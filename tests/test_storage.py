@@ -85,11 +85,17 @@ def test_a_run_directory_of_format_1_opens_whole_and_resumes(tmp_path, cli):
     assert [row["step"] for row in rows(run / "metrics.jsonl")][-2:] == [100, 120]
 
 
-def test_every_setting_and_metric_is_in_the_docs(debug_run):
+def test_every_setting_preset_and_metric_is_in_the_docs(debug_run):
     configuration = (ROOT / "docs/configuration.md").read_text()
     for name, field in SETTINGS.items():
         default = re.search(rf"^\| `{name}` \| (.*?) \|", configuration, re.MULTILINE)[1]
         assert name == "threads" or json.loads(default.strip("`")) == field.default, name
+    for name, (summary, settings) in PRESETS.items():
+        sets = ", ".join(
+            f"{key} {str(value).lower() if isinstance(value, bool) else value}"
+            for key, value in settings.items()
+        )
+        assert f"| `{name}` | {summary} | {sets} |" in configuration
     metrics = (ROOT / "docs/metrics.md").read_text()
     logged = rows(debug_run / "metrics.jsonl")[-1] | rows(debug_run / "episodes.jsonl")[-1]
     assert [name for name in logged if f"`{name.removeprefix('validation_')}`" not in metrics] == []

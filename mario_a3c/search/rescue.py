@@ -23,8 +23,8 @@ def rescue(config: Config, routes: Sequence[Route]) -> Route | None:
     """
     lost = unwon(config, routes)
     for wait in lost:
-        first = None
-        for found in _ways_out(config, routes, wait):
+        furthest, first = _furthest(routes, wait), None
+        for found in ways_out(furthest, furthest, wait, [config.seed, len(routes)]):
             route = tested(found, lost)
             clear = tuple(w for w in route.waits if not contradicts(config, route, w, routes))
             if wait in clear:
@@ -35,13 +35,17 @@ def rescue(config: Config, routes: Sequence[Route]) -> Route | None:
     return None
 
 
-def _ways_out(config: Config, routes: Sequence[Route], wait: int) -> Iterator[Route]:
-    """Leave the route that gets furthest, as late as can be, and then earlier and earlier."""
-    reached, best = max(((play_route(r, wait)[1], r) for r in routes), key=lambda pair: pair[0])
+def _furthest(routes: Sequence[Route], wait: int) -> Route:
+    return max(routes, key=lambda route: play_route(route, wait)[1])
+
+
+def ways_out(loser: Route, guide: Route, wait: int, seed: list[int]) -> Iterator[Route]:
+    """Yield routes that leave the loser just before its trouble, and then earlier and earlier."""
+    _, reached = play_route(loser, wait)
     for back, rounds in _ATTEMPTS:
-        seed, opening = [config.seed, len(routes), back], best.actions[: max(0, reached - back)]
-        explorer = Explorer(best.level, best.action_set, best.frame_skip, seed, [wait], opening)
-        explorer.take_as_guide(best)
+        opening = loser.actions[: max(0, reached - back)]
+        explorer = Explorer(*loser[:3], [*seed, back], [wait], opening)
+        explorer.take_as_guide(guide)
         if route := explorer.search(explorer.for_rounds(rounds)):
             yield route
 

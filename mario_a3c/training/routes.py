@@ -10,11 +10,20 @@ from mario_a3c.search.sturdy import sturdy_route
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, Route, read_route, write_route
 from mario_a3c.storage.run_directory import RunDirectory
 
+_LONGEST_ROUTE_FRAMES = 3000  # roughly; the water stages take the most
+_MOST_EXAMPLE_BYTES = 2**33
+
 
 def check_head_starts(config: Config) -> None:
     levels = parse_levels(config.env)
     if (config.routes or config.rewind_starts) and (not levels or levels[0].whole_game):
         raise InputError(f"routes and rewind_starts need Mario's stages, not {config.env}")
+    steps = len(levels) * (config.noops + 1) * _LONGEST_ROUTE_FRAMES / config.frame_skip
+    if config.imitation_updates and steps * config.frame_size**2 > _MOST_EXAMPLE_BYTES:
+        raise InputError(
+            "the frames to imitate could exceed 8 GB; lower frame_size or noops, "
+            "or train on fewer stages"
+        )
 
 
 def find_routes(config: Config, run: RunDirectory, say: Callable[[str], None]) -> list[Route]:
