@@ -103,7 +103,7 @@ PRESETS = {
             "env": "all",
             "hidden_size": 512,
             "learning_rate": 2e-3,
-            "steps": 250_000,
+            "steps": 300_000,
         },
     ),
     "cartpole": Preset(

@@ -138,6 +138,9 @@ def test_the_worst_known_step_gets_half_of_the_draws_and_no_step_is_left_out():
     examples.note_losses(np.arange(100), np.where(np.arange(100) == 7, np.nan, 0))
     drawn = examples.draw((5000,), np.random.default_rng(0))
     assert (drawn == 7).mean() == pytest.approx(0.5, abs=0.03) and set(drawn) == set(range(100))
+    examples.note_losses(np.array([7, 8]), np.array([0, 0.9]))  # 7 is right, but only once
+    drawn = examples.draw((5000,), np.random.default_rng(0))
+    assert (drawn == 7).mean() == pytest.approx(0.25, abs=0.03)
 
 
 def test_too_much_to_imitate_is_refused_before_the_search(cli, tmp_path):

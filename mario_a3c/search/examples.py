@@ -7,6 +7,8 @@ from mario_a3c.search.replay import Replay
 
 # A step that no policy could tell from another's must not crowd out the rest.
 _LARGEST_LOSS = 1.0
+# A step that was hard to learn is soon forgotten again, so one good answer must not excuse it.
+_KEPT_AT_EACH_DRAW = 0.9
 
 
 class Examples:
@@ -16,7 +18,8 @@ class Examples:
         self._frames = np.empty((capacity, config.frame_size, config.frame_size), np.uint8)
         self._actions = np.zeros(capacity, np.int32)
         self._firsts = np.empty(capacity, np.int64)  # where each step's replay begins
-        self._losses = np.full(capacity, _LARGEST_LOSS)
+        self._hardness = np.full(capacity, _LARGEST_LOSS)
+        self._was_drawn = np.zeros(capacity, bool)
         self._ages = np.arange(config.frame_stack)[::-1]
         self._count = 0
 
@@ -26,9 +29,9 @@ class Examples:
         self._firsts[rows], self._count = rows.start, rows.stop
 
     def draw(self, shape: tuple[int, ...], generator: np.random.Generator) -> np.ndarray:
-        """Half of the draws ignore the loss, to find the steps that have been forgotten."""
-        losses = self._losses[: self._count]
-        weights = losses + losses.mean() + 1e-12
+        """Half of the draws ignore hardness, to find the steps that have been forgotten."""
+        hardness = self._hardness[: self._count]
+        weights = hardness + hardness.mean() + 1e-12
         return generator.choice(self._count, shape, p=weights / weights.sum())
 
     def observations(self, rows: np.ndarray) -> np.ndarray:
@@ -42,8 +45,6 @@ class Examples:
         return self._firsts[rows] == rows
 
     def note_losses(self, rows: np.ndarray, losses: np.ndarray) -> None:
-        self._losses[rows] = np.fmin(losses, _LARGEST_LOSS)
-
-    @property
-    def mean_loss(self) -> float:
-        return float(self._losses[: self._count].mean())
+        earlier = _KEPT_AT_EACH_DRAW * self._hardness[rows] * self._was_drawn[rows]
+        self._hardness[rows] = np.maximum(np.fmin(losses, _LARGEST_LOSS), earlier)
+        self._was_drawn[rows] = True

@@ -16,7 +16,7 @@ from mario_a3c.search.replay import replay
 from mario_a3c.storage.route_file import Route
 
 _BATCH = 128
-_UPDATES_FOR_A_DRAW = 4  # drawing reads every example's loss, which is slow for a single batch
+_UPDATES_FOR_A_DRAW = 4  # drawing reads every example's hardness, which is slow for a single batch
 
 
 class Imitation:
@@ -38,15 +38,16 @@ class Imitation:
         self._graph = Graph(self._gradient, config.device)
 
     def learn(self, rollout: Rollout, rewards: np.ndarray, model: Model) -> dict[str, float]:
+        losses = []
         for left in range(self._config.imitation_updates, 0, -_UPDATES_FOR_A_DRAW):
             if self._unplayed:  # one at a time, because all at once would look like a hang
                 self._examples.add(replay(self._config, *self._unplayed.pop()))
             shape = min(left, _UPDATES_FOR_A_DRAW), _BATCH
             for rows in self._examples.draw(shape, self._generator):
-                self._update(rows, model)
-        return {"imitation_loss": self._examples.mean_loss}
+                losses.append(self._update(rows, model))
+        return {"imitation_loss": float(np.mean(losses))}
 
-    def _update(self, rows: np.ndarray, model: Model) -> None:
+    def _update(self, rows: np.ndarray, model: Model) -> np.ndarray:
         examples = self._examples
         previous = self._policy.distribution.as_previous(examples.actions(rows - 1))
         previous[examples.are_first(rows)] = 0
@@ -55,7 +56,8 @@ class Imitation:
             examples.observations(rows)[None], previous[None], examples.actions(rows)[None]
         )
         model.push("policy", gradient)
-        examples.note_losses(rows, losses.numpy())
+        examples.note_losses(rows, losses := losses.numpy())
+        return losses
 
     def _gradient(
         self, observations: Tensor, previous: Tensor, actions: Tensor
