@@ -32,7 +32,8 @@ RANDOM = Agent(Checkpoint(layered(preset_settings("stage")), {}))
 
 _FEW = 10  # episodes
 
-_FINE_TUNING = f"--load {ALL} --imitation-updates 128 --learning-rate 4e-4 --steps 3k"
+_FIRST = "all-first"
+_POLISHING = f"--load {RUNS / _FIRST} --learning-rate 1e-3 --steps 60k"
 
 
 def _read(name: str) -> Result:
@@ -45,12 +46,8 @@ def _keep(name: str, measure: Callable[..., Result], *arguments: str) -> None:
         harness.save(SCORES / f"{name}.json", measure(*arguments) | {"machine": harness.machine()})
 
 
-def _fine_tune(stage: str) -> Result:
-    own, earlier = RunDirectory(RUNS / stage), RunDirectory(RUNS / ALL)
-    own.routes.mkdir(parents=True, exist_ok=True)
-    for route in earlier.routes.glob(f"{stage}-*"):  # the search would find these again
-        shutil.copy(route, own.routes)
-    return harness.trained(own, f"--preset stage --env {stage} {_FINE_TUNING}")
+def _train(name: str, flags: str) -> Result:
+    return harness.trained(RunDirectory(RUNS / name), flags)
 
 
 def _score(stage: str, agent: str) -> Result:
@@ -61,28 +58,26 @@ def _confirmation(stage: str, agent: str) -> Result:
     return evaluate(agent, env=stage, episodes=_FEW, emulator="nes-py")
 
 
-def _shipped_for(stage: str) -> str:
-    return stage if stage in shipped_agents() else ALL
+def _pairs(stages: list[str]) -> list[tuple[str, str]]:
+    """Each stage is played by the single network, and by its own agent if one ships."""
+    return [(s, agent) for s in stages or NAMES for agent in (s, ALL) if agent in shipped_agents()]
 
 
-def train_all(_: list[str]) -> None:
-    _keep("training-all", lambda: harness.trained(RunDirectory(RUNS / ALL), "--preset all-stages"))
-
-
-def train_own(stages: list[str]) -> None:
-    for stage in stages:
-        _keep(f"training-{stage}", _fine_tune, stage)
+def train(_: list[str]) -> None:
+    _keep("training-first", _train, _FIRST, "--preset all-stages")
+    if not _read(f"training-{ALL}"):
+        if not (run := RunDirectory(RUNS / ALL)).routes.exists():  # to save searching again
+            shutil.copytree(RunDirectory(RUNS / _FIRST).routes, run.routes)
+        _keep(f"training-{ALL}", _train, ALL, f"--preset all-stages {_POLISHING}")
 
 
 def score(stages: list[str]) -> None:
-    for stage in stages or NAMES:
-        for agent in {ALL, _shipped_for(stage)}:
-            _keep(f"score-{stage}-by-{agent}", _score, stage, agent)
+    for stage, agent in _pairs(stages):
+        _keep(f"score-{stage}-by-{agent}", _score, stage, agent)
 
 
 def confirm(stages: list[str]) -> None:
-    for stage in stages or NAMES:
-        agent = _shipped_for(stage)
+    for stage, agent in _pairs(stages):
         _keep(f"nes-py-{stage}-by-{agent}", _confirmation, stage, agent)
 
 
@@ -96,20 +91,16 @@ def beyond(_: list[str]) -> None:
     _keep("lost-levels", lambda: evaluate(ALL, env=LOST_LEVELS, episodes=_FEW))
 
 
-def _stage_row(stage: str) -> dict[str, str]:
-    agent = _shipped_for(stage)
-    scores, training = _read(f"score-{stage}-by-{agent}"), _read(f"training-{stage}")
-    confirmed, random = _read(f"nes-py-{stage}-by-{agent}"), _read("random")["stages"][stage]
-    own = "{steps:,}; {minutes:.1f}".format(**training) if training else ""
+def _stage_row(stage: str, agent: str) -> dict[str, str]:
+    scores, confirmed = (_read(f"{kind}-{stage}-by-{agent}") for kind in ("score", "nes-py"))
+    random = _read("random")["stages"][stage]
     return {
         "Stage": stage,
-        "Shipped agent": f"`{agent}`",
+        "Agent": f"`{agent}`",
         "Flag rate": harness.with_interval(scores, "flag_rate", ".0%"),
         "nes-py": f"{confirmed['flag_rate']:.0%}" if confirmed else "",
-        "`all`": f"{_read(f'score-{stage}-by-{ALL}')['flag_rate']:.0%}",
         "Distance": f"{scores['mean_distance']:,.0f}",
         "Random": f"{random['flag_rate']:.0%}; {random['mean_distance']:,.0f}",
-        "Own run: steps; minutes": own,
     }
 
 
@@ -123,16 +114,13 @@ def _summary_row(name: str) -> dict[str, str]:
 
 
 def print_tables() -> None:
-    scored = [s for s in NAMES if _read("random") and _read(f"score-{s}-by-{_shipped_for(s)}")]
-    harness.print_tables(map(_stage_row, scored))
+    scored = [(s, a) for s, a in _pairs(NAMES) if _read("random") and _read(f"score-{s}-by-{a}")]
+    harness.print_tables(_stage_row(stage, agent) for stage, agent in scored)
     others = ["whole-game", "lost-levels", "lost-levels-random"]
     harness.print_tables(_summary_row(name) for name in others if _read(name))
 
 
-JOBS = {
-    job.__name__.replace("_", "-"): job
-    for job in (train_all, train_own, score, confirm, baselines, beyond)
-}
+JOBS = {job.__name__: job for job in (train, score, confirm, baselines, beyond)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -16,9 +16,12 @@ from mario_a3c.errors import InputError
 from mario_a3c.search import explorer
 from mario_a3c.search.examples import Examples
 from mario_a3c.search.replay import Replay, moments_along, replay
-from mario_a3c.search.rescue import contradicts, rescue
-from mario_a3c.search.sturdy import play_route
+from mario_a3c.search.rescue import rescue
+from mario_a3c.search.sturdy import play_route, sturdy_route
+from mario_a3c.search.views import contradicts, start_alike
 from mario_a3c.storage.route_file import Route, read_route, write_route
+from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.training.routes import find_routes
 
 FIXTURE = ROOT / "tests/fixtures/format-1.route"
 CASTLE = Level(False, 1, 4)
@@ -117,6 +120,19 @@ def test_a_route_contradicts_another_only_by_acting_otherwise_on_the_same_view()
     changed = route._replace(actions=route.actions[:20] + bytes([(route.actions[20] + 1) % 12]))
     assert contradicts(config, changed, route.waits[0], [route])
     assert not contradicts(config, route, route.waits[0], [route])
+
+
+def test_stages_that_open_on_the_same_picture_get_routes_that_agree(tmp_path):
+    config = Config(env="1-4,6-4", actions="complex", noops=0, routes=1, route_starts=1)
+    run, twin = RunDirectory(tmp_path), parse_level("6-4")
+    run.routes.mkdir()
+    first = read_route(FIXTURE)._replace(waits=(0,))
+    first = first._replace(actions=bytes(1) + first.actions)  # no search would begin by idling
+    write_route(run.routes / "1-4-0.route", first)
+    assert contradicts(config, sturdy_route(config, twin), 0, [first])
+    _, found = find_routes(config, run, say=print)
+    assert play_route(found, 0)[0] and not contradicts(config, found, 0, [first])
+    assert not start_alike(config, CASTLE, parse_level("1-1"))
 
 
 def test_examples_are_what_the_agent_sees_along_the_route():

@@ -1,32 +1,29 @@
 """Further routes through a stage, for the starts that its first route loses."""
 
-import dataclasses
-import functools
-import hashlib
 from collections.abc import Iterator, Sequence
 
 from mario_a3c.config import Config
-from mario_a3c.envs.ids import Level
 from mario_a3c.search.explorer import Explorer
-from mario_a3c.search.replay import replay
 from mario_a3c.search.sturdy import play_route, tested, unwon
+from mario_a3c.search.views import contradicts
 from mario_a3c.storage.route_file import Route
 
 # Steps to go back from the trouble, and rounds to search from there.
 _ATTEMPTS = ((10, 80), (20, 80), (30, 160), (45, 160), (70, 300), (200, 600))
 
 
-def rescue(config: Config, routes: Sequence[Route]) -> Route | None:
+def rescue(config: Config, routes: Sequence[Route], alike: Sequence[Route] = ()) -> Route | None:
     """Return a route for a wait after which all of these lose, if there is such a wait.
 
-    Where it can, it parts from the others only where a policy could see a reason to.
+    Where it can, it parts from them, and from the routes of stages that start alike, only where a
+    policy could see a reason to.
     """
-    lost = unwon(config, routes)
+    lost, others = unwon(config, routes), [*routes, *alike]
     for wait in lost:
         furthest, first = _furthest(routes, wait), None
         for found in ways_out(furthest, furthest, wait, [config.seed, len(routes)]):
             route = tested(found, lost)
-            clear = tuple(w for w in route.waits if not contradicts(config, route, w, routes))
+            clear = tuple(w for w in route.waits if not contradicts(config, route, w, others))
             if wait in clear:
                 return route._replace(waits=clear)
             first = first or route
@@ -48,23 +45,3 @@ def ways_out(loser: Route, guide: Route, wait: int, seed: list[int]) -> Iterator
         explorer.take_as_guide(guide)
         if route := explorer.search(explorer.for_rounds(rounds)):
             yield route
-
-
-def contradicts(config: Config, route: Route, wait: int, others: Sequence[Route]) -> bool:
-    """Return whether the route ever sees just what another sees, and acts otherwise."""
-    own = _choices(config, route.level, route.actions, wait)
-    theirs = (_choices(config, o.level, o.actions, w) for o in others for w in o.waits)
-    return any(own[view] != their[view] for their in theirs for view in own.keys() & their.keys())
-
-
-@functools.lru_cache(maxsize=128)
-def _choices(config: Config, level: Level, actions: bytes, wait: int) -> dict[bytes, int]:
-    """Map a digest of each view, which is the newest frames and the last action, to the action."""
-    route = Route(level, config.actions, config.frame_skip, actions)
-    frames = replay(dataclasses.replace(config, emulator="builtin"), route, wait).frames
-    choices = {}
-    for step in range(len(frames)):
-        stack = frames[max(0, step + 1 - config.frame_stack) : step + 1]
-        view = stack.tobytes() + actions[max(0, step - 1) : step]
-        choices[hashlib.sha256(view).digest()] = actions[step]
-    return choices

@@ -42,14 +42,14 @@ def unwon(config: Config, routes: Sequence[Route]) -> list[int]:
     return [w for w in range(config.noops + 1) if not any(w in route.waits for route in routes)]
 
 
-def sturdy_route(config: Config, level: Level) -> Route | None:
+def sturdy_route(config: Config, level: Level, opening: bytes = b"") -> Route | None:
     """Find a route, and mend it for one losing wait after another. Return the sturdiest."""
     seed = [config.seed, 0]
     generator = np.random.default_rng(seed)
 
     def search(waits: list[int], earlier: bytes, rounds: int) -> tuple[Route | None, int]:
-        explorer = Explorer(level, config.actions, config.frame_skip, seed, waits)
-        explorer.follow(earlier)
+        explorer = Explorer(level, config.actions, config.frame_skip, seed, waits, opening)
+        explorer.follow(earlier[len(opening) :])
         route = explorer.search(explorer.for_rounds(rounds / len(waits)))
         return route, explorer.rounds * len(waits)
 

@@ -7,6 +7,7 @@ from mario_a3c.envs.ids import Level, parse_levels
 from mario_a3c.errors import InputError
 from mario_a3c.search.rescue import rescue
 from mario_a3c.search.sturdy import sturdy_route
+from mario_a3c.search.views import contradicts, shared_opening, start_alike
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, Route, read_route, write_route
 from mario_a3c.storage.run_directory import RunDirectory
 
@@ -30,11 +31,23 @@ def find_routes(config: Config, run: RunDirectory, say: Callable[[str], None]) -
     if not config.routes:
         return []
     run.routes.mkdir(exist_ok=True)
-    return [route for level in parse_levels(config.env) for route in _find(config, level, run, say)]
+    routes: list[Route] = []
+    for level in parse_levels(config.env):
+        alike = [route for route in routes if start_alike(config, level, route.level)]
+        routes += _find(config, level, alike, run, say)
+    return routes
+
+
+def _first_route(config: Config, level: Level, alike: list[Route]) -> Route | None:
+    """Several stages open on the same picture, where one network has to press the same buttons."""
+    route = sturdy_route(config, level)
+    if route and contradicts(config, route, route.waits[0], alike):
+        return sturdy_route(config, level, shared_opening(config, level, alike)) or route
+    return route
 
 
 def _find(
-    config: Config, level: Level, run: RunDirectory, say: Callable[[str], None]
+    config: Config, level: Level, alike: list[Route], run: RunDirectory, say: Callable[[str], None]
 ) -> list[Route]:
     routes: list[Route] = []
     for number in range(config.routes):
@@ -42,7 +55,8 @@ def _find(
         if not path.exists():
             if not routes:
                 say(f"Searching for a route through {level.name}...")
-            if not (route := rescue(config, routes) if routes else sturdy_route(config, level)):
+            route = rescue(config, routes, alike) if routes else _first_route(config, level, alike)
+            if not route:
                 break
             write_route(path, route)
             won = len({wait for found in (*routes, route) for wait in found.waits})
