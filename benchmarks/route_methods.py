@@ -34,7 +34,6 @@ METHODS = {
     "route-rescues-no-rewinds": f"{_IMITATION} --rewind-starts 0",
     "then-curious": f"--preset fast {_ONE_CORE} --load {RUNS}/route-rescues "
     "--curiosity icm --learning-rate 1e-4 --steps 50k",
-    "preset": f"--preset stage --env {STAGE}",
 }
 
 

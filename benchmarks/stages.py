@@ -63,12 +63,17 @@ def _pairs(stages: list[str]) -> list[tuple[str, str]]:
     return [(s, agent) for s in stages or NAMES for agent in (s, ALL) if agent in shipped_agents()]
 
 
-def train(_: list[str]) -> None:
+def train_all(_: list[str]) -> None:
     _keep("training-first", _train, _FIRST, "--preset all-stages")
     if not _read(f"training-{ALL}"):
         if not (run := RunDirectory(RUNS / ALL)).routes.exists():  # to save searching again
             shutil.copytree(RunDirectory(RUNS / _FIRST).routes, run.routes)
         _keep(f"training-{ALL}", _train, ALL, f"--preset all-stages {_POLISHING}")
+
+
+def train_own(stages: list[str]) -> None:
+    for stage in stages:
+        _keep(f"training-{stage}", _train, stage, f"--preset stage --env {stage}")
 
 
 def score(stages: list[str]) -> None:
@@ -120,7 +125,10 @@ def print_tables() -> None:
     harness.print_tables(_summary_row(name) for name in others if _read(name))
 
 
-JOBS = {job.__name__: job for job in (train, score, confirm, baselines, beyond)}
+JOBS = {
+    job.__name__.replace("_", "-"): job
+    for job in (train_all, train_own, score, confirm, baselines, beyond)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

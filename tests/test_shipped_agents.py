@@ -47,8 +47,8 @@ def test_the_stages_agents_can_take_turns_in_one_game(name):
 
 
 def test_eval_finds_each_stages_agent_and_prints_the_table(cli):
-    stages = evaluate(env="1-1,1-2,2-1", episodes=4)["stages"]
-    assert [own.pop("agent") for own in stages.values()] == ["1-1", "1-2", "all"]
+    stages = evaluate(env="1-1,2-1,8-3", episodes=4)["stages"]
+    assert [own.pop("agent") for own in stages.values()] == ["1-1", "all", "all"]
     assert all(own["flag_rate"] >= 0.5 for own in stages.values())
     assert stages["2-1"] == evaluate(env="2-1", episodes=4)
     status, output, _ = cli("eval", "--env", "1-1,2-1", "--episodes", 1)
