@@ -1,0 +1,70 @@
+"""What is measured both in a release and in today's code, through public names alone."""
+
+import hashlib
+
+import numpy as np
+
+import mario_a3c
+
+SHIPPED = ["1-1", "1-1-curious", "2-4", "5-4", "all", "BipedalWalker-v3", "Breakout-v5"]
+
+_TINY = "--preset debug --steps 100 --frame-size 14 --conv-layers 4x3x2,4x3x2 --hidden-size 8"
+RUNS = {
+    "lstm": f"{_TINY} --env 1-3",
+    "feed-forward": f"{_TINY} --env 1-3 --algo appo --no-lstm --curiosity none --optimizer rmsprop",
+    "continuous": f"{_TINY} --env Pendulum-v1 --separate-critic --curiosity none",
+    "eigenoptions": f"{_TINY} --env FourRooms-v0 --algo eigenoption --validate-every 0",
+    "routes": f"{_TINY} --env 1-4 --no-lstm --curiosity none --actions complex --noops 0 "
+    "--routes 1 --imitation-updates 4 --route-starts 0.3 --rewind-starts 0.3",
+}
+
+EPISODES = {
+    "plain": {},
+    "stages": {"env": "2-2,4-4,8-1", "actions": "complex", "frame_size": 64, "frame_stack": 2},
+    "sticky": {"env": "1-2", "sticky": 0.25, "frame_skip": 6, "actions": "paper", "noops": 100},
+    "noise": {"noise": 0.4, "reward": "none", "episode_steps": 50},
+    "flag": {"env": "1-3", "reward": "flag", "frame_size": 17},
+    "stalls": {"env": "SuperMarioBros2-1-1-v0", "stall_steps": 10},
+    "whole-game": {"env": "SuperMarioBros-v0", "actions": "right-only"},
+    "rooms": {"env": "FourRooms-v0", "goal_episodes": 1},
+    "atari": {"env": "ALE/Breakout-v5"},
+}
+
+
+def seeded_play(settings, steps=300):
+    """Return a digest of every observation, and the rewards and the steps that ended episodes."""
+    env, generator = mario_a3c.make_env(mario_a3c.Config(**settings)), np.random.default_rng(0)
+    digest, rewards, ends = hashlib.sha256(env.reset(seed=1)[0].tobytes()), [], []
+    for step in range(steps):
+        action = int(generator.integers(env.action_space.n)) if step % 3 else 3
+        observation, reward, terminated, truncated, _ = env.step(action)
+        digest.update(observation.tobytes())
+        rewards.append(round(float(reward), 6))
+        if terminated or truncated:
+            ends.append([step, bool(terminated), bool(truncated)])
+            digest.update(env.reset()[0].tobytes())
+    return {"observations": digest.hexdigest(), "rewards": rewards, "ends": ends}
+
+
+def fixed_observations(config):
+    """Return [3, 2, ...]: three steps of two games, which every kind of agent can be shown."""
+    space = mario_a3c.make_env(config).observation_space
+    waves = np.sin(np.arange(6 * np.prod(space.shape)) ** 1.1).reshape(3, 2, *space.shape)
+    return (128 + 100 * waves if space.dtype == np.uint8 else waves).astype(space.dtype)
+
+
+def outputs_and_values(policy, config):
+    """`policy` is the one private part here: no public name gives logits."""
+    previous, memory = policy.distribution.no_previous(2), policy.blank_memory(2)
+    outputs, values = [], []
+    for observations in fixed_observations(config):
+        decision = policy.decide(observations, previous, memory)
+        outputs.append(decision.outputs.tolist())
+        values.append(decision.values.tolist())
+        actions = policy.distribution.sample(decision.outputs, np.random.default_rng(0))
+        previous, memory = policy.distribution.as_previous(actions), decision.memory
+    return {"outputs": outputs, "values": values}
+
+
+def score(agent):
+    return mario_a3c.evaluate(agent, episodes=2, seed=3)

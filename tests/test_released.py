@@ -1,0 +1,91 @@
+"""The two promises: what release 0.1 did, and what users stored with it, holds today."""
+
+import contextlib
+import json
+import runpy
+import shutil
+
+import numpy as np
+import probes
+import pytest
+import safetensors.numpy
+from conftest import ROOT, newest, rows
+
+from mario_a3c import Config, load_agent
+from mario_a3c.cli import _parse
+from mario_a3c.presets import PRESETS
+
+RELEASE = ROOT / "tests/fixtures/release-0.1"
+EXPECTED = json.loads((RELEASE / "expected.json").read_text())
+
+
+def assert_same_network(source, expected):
+    agent = load_agent(source)
+    for name, actual in probes.outputs_and_values(agent._brain._policy, agent.config).items():
+        np.testing.assert_allclose(actual, expected[name], rtol=1e-3, atol=1e-3)
+
+
+def assert_same_score(source, expected):
+    score = probes.score(source)
+    for name, value in expected.items():
+        assert score[name] == value or np.allclose(score[name], value, rtol=1e-3)
+
+
+@pytest.mark.parametrize("name", probes.SHIPPED)
+def test_a_shipped_agent_gives_the_same_logits_and_values(name):
+    assert_same_network(name, EXPECTED["agents"][name])
+
+
+@pytest.mark.parametrize("name", EXPECTED["scores"])
+def test_a_shipped_agent_scores_the_same(name):
+    assert_same_score(name, EXPECTED["scores"][name])
+
+
+@pytest.mark.parametrize("name", probes.EPISODES)
+def test_seeded_episodes_are_the_same(name):
+    assert probes.seeded_play(probes.EPISODES[name]) == EXPECTED["episodes"][name]
+
+
+@pytest.mark.parametrize("name", probes.RUNS)
+def test_a_run_scores_the_same_and_resumes_whole(name, cli, tmp_path):
+    run, expected = shutil.copytree(RELEASE / name, tmp_path / "run"), EXPECTED["runs"][name]
+    assert_same_network(run, expected)
+    assert_same_score(run, expected["score"])
+    stored = safetensors.numpy.load_file(run / "checkpoints/step-000000000100.safetensors")
+    frozen = ("--learning-rate", 0, "--curiosity-learning-rate", 0, "--validate-every", 0)
+    assert cli("train", "--run-dir", run, "--steps", 120, *frozen)[0] == 0
+    assert [row["step"] for row in rows(run / "metrics.jsonl")][-2:] == [100, 120]
+    resumed = newest(run).tensors
+    assert resumed.keys() == stored.keys()
+    for key, tensor in stored.items():
+        if key.endswith("iterations"):
+            assert resumed[key] > tensor
+        elif key.startswith(("policy", "critic", "curiosity", "successor")):
+            assert np.array_equal(resumed[key], tensor)
+
+
+def test_a_program_that_uses_every_public_name_still_runs():
+    assert runpy.run_path(RELEASE / "program.py")["score"]["episodes"] == 1
+
+
+@pytest.mark.parametrize("verb", EXPECTED["flags"])
+def test_every_flag_is_still_taken(verb):
+    needed = {"record": ["-o", "file"], "report": ["run", "-o", "file"]}.get(verb, [])
+    for flag, takes_value in EXPECTED["flags"][verb].items():
+        with contextlib.suppress(SystemExit):  # --help
+            assert _parse([verb, *needed, flag, *["1"] * takes_value]).verb == verb
+
+
+def test_every_setting_still_takes_its_values_and_every_preset_is_there():
+    assert set(EXPECTED["presets"]) <= set(PRESETS)
+    needs = {
+        "critic_learning_rate": {"separate_critic": True},
+        "routes": {"route_starts": 0.5},
+        "route_starts": {"routes": 1},
+        "imitation_updates": {"routes": 1, "lstm": False},
+    }
+    small = EXPECTED["defaults"] | {"envs_per_thread": 4, "rollout": 1, "steps": 1, "minutes": 1}
+    for name, allowed in EXPECTED["settings"].items():
+        for value in allowed or [small[name]]:
+            config = Config(**small | (needs.get(name, {}) if value else {}) | {name: value})
+            assert getattr(config, name) == value
