@@ -11,11 +11,11 @@ from typing import Any
 
 import harness
 
-from mario_a3c.envs.four_rooms import ID
-from mario_a3c.options import atlas
-from mario_a3c.playback import option_charts
-from mario_a3c.playback.agent import prepare
-from mario_a3c.playback.evaluation import play_protocol
+from mario_a3c.games.four_rooms import ID
+from mario_a3c.learners.options import atlas
+from mario_a3c.playing.agent import prepare
+from mario_a3c.playing.evaluation import play_protocol
+from mario_a3c.reports import option_charts
 from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.run_directory import RunDirectory
 

@@ -15,9 +15,9 @@ import harness
 from experiments import AS_SHIPPED, RANDOM, TRAINED, Replay
 
 from mario_a3c.config import layered
-from mario_a3c.envs.ids import parse_level
-from mario_a3c.playback.agent import Agent, prepare
-from mario_a3c.playback.evaluation import play_protocol, summarize
+from mario_a3c.games.mario.stages import parse_level
+from mario_a3c.playing.agent import Agent, prepare
+from mario_a3c.playing.evaluation import play_protocol, summarize
 from mario_a3c.presets import preset_settings
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.jsonl import read_rows

@@ -14,10 +14,10 @@ import numpy as np
 import pilot
 
 from mario_a3c.config import usable_cores
-from mario_a3c.envs import ram as game
-from mario_a3c.envs.ids import STAGES, Level, rom_path
-from mario_a3c.envs.mario import STATUS_BAR_HEIGHT, start_level
-from mario_a3c.nes import power_on
+from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario.env import STATUS_BAR_HEIGHT, start_level
+from mario_a3c.games.mario.nes import power_on
+from mario_a3c.games.mario.stages import STAGES, Level, rom_path
 
 LOST_STAGES = [Level(True, world, stage) for world in range(1, 5) for stage in range(1, 5)]
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from mario_a3c.playback.agent import prepare
-from mario_a3c.playback.performance import Performance
-from mario_a3c.playback.video import write_video
+from mario_a3c.playing.agent import prepare
+from mario_a3c.playing.watching import Performance
+from mario_a3c.viewing.video import write_video
 
 if __name__ == "__main__":
     brain, config = prepare("1-1-curious", None, "builtin", sticky=0)

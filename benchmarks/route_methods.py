@@ -12,8 +12,8 @@ from typing import Any
 import harness
 
 from mario_a3c import evaluate, load_agent, make_env
-from mario_a3c.search.rescue import ways_out
-from mario_a3c.search.sturdy import play_route, unwon
+from mario_a3c.games.mario.search.rescue import ways_out
+from mario_a3c.games.mario.search.sturdy import play_route, unwon
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route, write_route
 from mario_a3c.storage.run_directory import RunDirectory
 

@@ -15,8 +15,8 @@ import harness
 
 from mario_a3c import evaluate
 from mario_a3c.config import layered
-from mario_a3c.envs.ids import ALL, STAGES
-from mario_a3c.playback.agent import Agent
+from mario_a3c.games.mario.stages import ALL, STAGES
+from mario_a3c.playing.agent import Agent
 from mario_a3c.presets import preset_settings
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.library import shipped_agents

@@ -9,7 +9,7 @@ from typing import Any
 os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # as the command sets it
 
 from mario_a3c.config import Config
-from mario_a3c.envs.factory import build_env, env_spaces
+from mario_a3c.games.factory import build_env, env_spaces
 from mario_a3c.training.link import Link
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.start import first_checkpoint

@@ -9,7 +9,7 @@ import gymnasium as gym
 import numpy as np
 
 from mario_a3c.config import usable_cores
-from wrappers import FrameSkip
+from mario_a3c.wrappers import FrameSkip
 
 _SIDE = 42
 

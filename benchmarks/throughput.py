@@ -27,8 +27,8 @@ import numpy as np
 import stock
 
 from mario_a3c.config import Config
-from mario_a3c.envs.ids import Level
-from mario_a3c.envs.mario import MarioEnv
+from mario_a3c.games.mario.env import MarioEnv
+from mario_a3c.games.mario.stages import Level
 from mario_a3c.storage.jsonl import read_rows
 
 # On nes-py a rollout takes seconds, and the second worker's first ends about ten seconds in.

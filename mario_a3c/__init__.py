@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mario_a3c.config import Config
-    from mario_a3c.envs.factory import make_env
-    from mario_a3c.playback.agent import load_agent
-    from mario_a3c.playback.evaluation import evaluate
-    from mario_a3c.playback.recording import record
+    from mario_a3c.games.factory import make_env
+    from mario_a3c.playing.agent import load_agent
+    from mario_a3c.playing.evaluation import evaluate
     from mario_a3c.training.run import train
+    from mario_a3c.viewing.recording import record
 
 __version__ = "0.1.0"
 __all__ = ["Config", "evaluate", "load_agent", "make_env", "record", "train"]
@@ -25,15 +25,15 @@ os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
 
 # This registers FourRooms-v0. Importing Gymnasium just for that would slow every `--help`.
 if "gymnasium" in sys.modules:
-    importlib.import_module(f"{__name__}.envs.four_rooms")
+    importlib.import_module(f"{__name__}.games.four_rooms")
 
 # Imported on first use, so that `--help` does not wait for NumPy or TensorFlow.
 _HOMES = {
     "Config": "config",
-    "evaluate": "playback.evaluation",
-    "load_agent": "playback.agent",
-    "make_env": "envs.factory",
-    "record": "playback.recording",
+    "evaluate": "playing.evaluation",
+    "load_agent": "playing.agent",
+    "make_env": "games.factory",
+    "record": "viewing.recording",
     "train": "training.run",
 }
 

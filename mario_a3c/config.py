@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c.errors import InputError, nearest_hint
-from mario_a3c.layers import READERS, layers_text
+from mario_a3c.networks.settings import READERS, layers_text
 
 DEFAULT_STEPS = 1_500_000
 OPTION_ALGOS = ("option-critic", "eigenoption")

@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mario_a3c.agent.sampling import Distribution, distribution_for
 from mario_a3c.config import Config
-from mario_a3c.envs.spaces import Spaces
-from mario_a3c.options.choices import OptionChoice
+from mario_a3c.games.spaces import Spaces
+from mario_a3c.learners.options.choices import OptionChoice
+from mario_a3c.networks.distributions import Distribution, distribution_for
 
 if TYPE_CHECKING:
-    from mario_a3c.agent.model import Lesson
-    from mario_a3c.agent.network import Network
-    from mario_a3c.agent.policy import Policy
+    from mario_a3c.learners.learner import Lesson
+    from mario_a3c.networks.network import Network
+    from mario_a3c.networks.policy import Policy
 
 
 def build_distribution(config: Config, spaces: Spaces) -> Distribution:
@@ -20,16 +20,16 @@ def build_distribution(config: Config, spaces: Spaces) -> Distribution:
 
 
 def build_policy(config: Config, spaces: Spaces) -> "Policy":
-    from mario_a3c.agent.policy import Policy
-    from mario_a3c.options.policy import OptionPolicy
+    from mario_a3c.learners.options.policy import OptionPolicy
+    from mario_a3c.networks.policy import Policy
 
     return (OptionPolicy if config.has_options else Policy)(config, spaces)
 
 
 def build_learner(config: Config, policy: "Policy", generator: np.random.Generator) -> "Lesson":
-    from mario_a3c.agent.learner import Learner
-    from mario_a3c.options.learner import OptionLearner
-    from mario_a3c.options.policy import OptionPolicy
+    from mario_a3c.learners.actor_critic import Learner
+    from mario_a3c.learners.options.learner import OptionLearner
+    from mario_a3c.learners.options.policy import OptionPolicy
 
     if isinstance(policy, OptionPolicy):
         return OptionLearner(config, policy, generator)
@@ -38,8 +38,8 @@ def build_learner(config: Config, policy: "Policy", generator: np.random.Generat
 
 def build_networks(config: Config, spaces: Spaces) -> dict[str, "Network"]:
     """Return every network that a run trains, by its name in the agent file."""
-    from mario_a3c.agent.curiosity import build_curiosity
-    from mario_a3c.options.successor import SuccessorNetwork
+    from mario_a3c.curiosity.base import build_curiosity
+    from mario_a3c.learners.options.successor import SuccessorNetwork
 
     networks: dict[str, Network] = {**build_policy(config, spaces).networks}
     if curiosity := build_curiosity(config, spaces):

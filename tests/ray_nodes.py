@@ -7,7 +7,7 @@ import sys
 
 from ray.cluster_utils import Cluster
 
-from mario_a3c.training.ray_cluster import kept_private
+from mario_a3c.training.ray.cluster import kept_private
 
 if __name__ == "__main__":
     with kept_private():

@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 from toys import Cue, Drift, Walk, register, toy_config
 
 from mario_a3c import Config, make_env
-from mario_a3c.agent import episodic
-from mario_a3c.agent.actor import Actor
-from mario_a3c.agent.curiosity import build_curiosity
-from mario_a3c.agent.learner import Learner
-from mario_a3c.agent.network import Network, flat_gradients
-from mario_a3c.agent.policy import Policy
-from mario_a3c.agent.sampling import Categorical, Gaussian
-from mario_a3c.envs import rules
-from mario_a3c.envs.spaces import Spaces
-from mario_a3c.layers import Convolution
+from mario_a3c.curiosity import episodic
+from mario_a3c.curiosity.base import build_curiosity
+from mario_a3c.games.mario import rules
+from mario_a3c.games.spaces import Spaces
+from mario_a3c.learners.actor_critic import Learner
+from mario_a3c.learners.rollouts import Actor
+from mario_a3c.networks.distributions import Categorical, Gaussian
+from mario_a3c.networks.network import Network, flat_gradients
+from mario_a3c.networks.policy import Policy
+from mario_a3c.networks.settings import Convolution
 from mario_a3c.runtime import tf
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.start import first_checkpoint

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mario_a3c import Config, load_agent
-from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
+from mario_a3c.games.spaces import Spaces
 from mario_a3c.storage import agent_file
 from mario_a3c.storage.agent_file import Checkpoint, read_checkpoint, write_checkpoint
 from mario_a3c.storage.shapes import expected_shapes

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from toys import Aim, Blank, Drift, register, toy_config
 
 from mario_a3c import evaluate, load_agent, make_env, train
-from mario_a3c.envs import registry
-from mario_a3c.envs.factory import env_spaces
-from mario_a3c.envs.spaces import Spaces
+from mario_a3c.games import registry
+from mario_a3c.games.factory import env_spaces
+from mario_a3c.games.spaces import Spaces
 
 TWO = spaces.Discrete(2)
 UNIT = spaces.Box(-1, 1, (2,))

@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 from mario_a3c import Config, make_env
-from mario_a3c.envs import registry
-from mario_a3c.envs.atari import AtariEnv
-from mario_a3c.envs.factory import training_env
+from mario_a3c.games import registry
+from mario_a3c.games.atari import AtariEnv
+from mario_a3c.games.factory import training_env
 
 
 @pytest.mark.parametrize("env_id", ["ALE/Breakout-v5", "Breakout-v0", "BreakoutNoFrameskip-v4"])

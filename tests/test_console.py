@@ -13,9 +13,9 @@ from conftest import ROOT, needs_nes_py
 from test_cpu import rom
 
 from mario_a3c import Config, evaluate, make_env
-from mario_a3c.envs.ids import Level
-from mario_a3c.envs.mario import MarioEnv
-from mario_a3c.nes import power_on
+from mario_a3c.games.mario.env import MarioEnv
+from mario_a3c.games.mario.nes import power_on
+from mario_a3c.games.mario.stages import Level
 
 
 @needs_nes_py

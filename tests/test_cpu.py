@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mario_a3c.errors import InputError, RunError
-from mario_a3c.nes import power_on
-from mario_a3c.nes.cartridge import parse_cartridge
-from mario_a3c.nes.console import Console
-from mario_a3c.nes.opcodes import Mode, Op, _opcode_table
+from mario_a3c.games.mario.nes import power_on
+from mario_a3c.games.mario.nes.cartridge import parse_cartridge
+from mario_a3c.games.mario.nes.console import Console
+from mario_a3c.games.mario.nes.opcodes import Mode, Op, _opcode_table
 
 CARRY, ZERO, OVERFLOW, NEGATIVE = 0x01, 0x02, 0x40, 0x80
 BYTES = st.integers(0, 255) | st.sampled_from([0, 1, 0x7F, 0x80, 0xFF])

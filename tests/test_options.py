@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 
 import mario_a3c
 from mario_a3c.config import Config
-from mario_a3c.envs import four_rooms
-from mario_a3c.envs.four_rooms import CELLS, GOALS, distances_to, moved
-from mario_a3c.envs.spaces import Spaces
+from mario_a3c.games import four_rooms
+from mario_a3c.games.four_rooms import CELLS, GOALS, distances_to, moved
+from mario_a3c.games.spaces import Spaces
+from mario_a3c.learners.options.policy import OptionPolicy
 from mario_a3c.maths import losses
 from mario_a3c.maths.spectrum import Spectrum, cosine
-from mario_a3c.options.policy import OptionPolicy
-from mario_a3c.playback.agent import prepare
-from mario_a3c.playback.performance import Performance
+from mario_a3c.playing.agent import prepare
+from mario_a3c.playing.watching import Performance
 from mario_a3c.runtime import tf
 
 ALGOS = ["option-critic", "eigenoption"]

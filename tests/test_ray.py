@@ -14,7 +14,7 @@ import psutil
 import pytest
 from conftest import COMMAND, ROOT, newest, rows, wait_until
 
-from mario_a3c.training import ray_cluster
+from mario_a3c.training.ray import cluster as ray_cluster
 
 pytest.importorskip("ray")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

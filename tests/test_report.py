@@ -7,8 +7,8 @@ from html.parser import HTMLParser
 import numpy as np
 from PIL import Image
 
-from mario_a3c.playback.agent import prepare
-from mario_a3c.playback.panorama import survey
+from mario_a3c.playing.agent import prepare
+from mario_a3c.reports.panorama import survey
 
 
 class Page(HTMLParser):

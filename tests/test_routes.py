@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 
 import mario_a3c
 from mario_a3c.config import Config
-from mario_a3c.envs.curriculum import Curriculum
-from mario_a3c.envs.factory import training_env
-from mario_a3c.envs.ids import STAGES, Level, parse_level
 from mario_a3c.errors import InputError
-from mario_a3c.search import explorer
-from mario_a3c.search.examples import Examples
-from mario_a3c.search.replay import Replay, moments_along, replay
-from mario_a3c.search.rescue import rescue
-from mario_a3c.search.sturdy import play_route, sturdy_route
-from mario_a3c.search.views import contradicts, start_alike
+from mario_a3c.games.factory import training_env
+from mario_a3c.games.mario.curriculum import Curriculum
+from mario_a3c.games.mario.search import explorer
+from mario_a3c.games.mario.search.replay import Replay, moments_along, replay
+from mario_a3c.games.mario.search.rescue import rescue
+from mario_a3c.games.mario.search.sturdy import play_route, sturdy_route
+from mario_a3c.games.mario.search.views import contradicts, start_alike
+from mario_a3c.games.mario.stages import STAGES, Level, parse_level
+from mario_a3c.learners.examples import Examples
 from mario_a3c.storage.route_file import Route, read_route, write_route
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.routes import find_routes

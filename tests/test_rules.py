@@ -5,10 +5,10 @@ import pilot
 import pytest
 
 from mario_a3c import Config, make_env
-from mario_a3c.envs import ram as game
-from mario_a3c.envs.ids import STAGES, Level, parse_level
-from mario_a3c.envs.mario import MarioEnv
 from mario_a3c.errors import InputError
+from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario.env import MarioEnv
+from mario_a3c.games.mario.stages import STAGES, Level, parse_level
 
 RIGHT, DOWN = 0x80, 0x20
 CLOCK = slice(0x7F8, 0x7FB)

@@ -4,9 +4,9 @@ from conftest import needs_nes_py
 
 from mario_a3c import evaluate, load_agent, record
 from mario_a3c.config import FIXED_SETTINGS
-from mario_a3c.envs.ids import STAGES
+from mario_a3c.games.mario.stages import STAGES
 from mario_a3c.storage.library import shipped_agents
-from wrappers import ACTION_SETS
+from mario_a3c.wrappers import ACTION_SETS
 
 OWN_AGENTS = [level.name for level in STAGES if level.name in shipped_agents()]
 

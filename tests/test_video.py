@@ -5,9 +5,9 @@ from PIL import Image, ImageSequence
 from toys import Walk, register, toy_config
 
 from mario_a3c import evaluate, record, train
-from mario_a3c.nes import palette
-from mario_a3c.playback.agent import prepare
-from mario_a3c.playback.performance import CLOSING_FRAMES, Performance
+from mario_a3c.games.mario.nes import palette
+from mario_a3c.playing.agent import prepare
+from mario_a3c.playing.watching import CLOSING_FRAMES, Performance
 
 SHORT = {"env": "1-3", "seed": 1}  # random play soon finds the first pit
 

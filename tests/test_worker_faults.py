@@ -8,9 +8,10 @@ import pytest
 from conftest import newest, rows
 from toys import Cue, cue_image, register, toy_config
 
-from mario_a3c.envs.spaces import Spaces
+from mario_a3c.games.spaces import Spaces
 from mario_a3c.storage.config_file import write_config
-from mario_a3c.training import clock, crew, validator
+from mario_a3c.training import clock, validator
+from mario_a3c.training import worker_pool as crew
 from mario_a3c.training.alarms import Alarms
 from mario_a3c.training.link import DismissedError, Link
 from mario_a3c.training.shared_model import SharedModel

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import wrappers
 from mario_a3c import make_env
-from mario_a3c.envs.ids import Level
-from mario_a3c.envs.mario import MarioEnv
+from mario_a3c.games.mario.env import MarioEnv
+from mario_a3c.games.mario.stages import Level
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*WARN")
 

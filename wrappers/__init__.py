@@ -1,8 +1,8 @@
 """Gymnasium wrappers that turn a game into an agent's view of it. Each works alone."""
 
-from wrappers.actions import ACTION_SETS, ActionSet, StickyActions
-from wrappers.images import Crop, FrameStack, Grayscale, Resize, StaticNoise
-from wrappers.timing import FrameSkip, NoopStart
+from mario_a3c.wrappers.actions import ACTION_SETS, ActionSet, StickyActions
+from mario_a3c.wrappers.images import Crop, FrameStack, Grayscale, Resize, StaticNoise
+from mario_a3c.wrappers.timing import FrameSkip, NoopStart
 
 __all__ = [
     "ACTION_SETS",

@@ -25,9 +25,9 @@ def run(options: argparse.Namespace) -> None:
     from rich.console import Console
     from rich.progress import track
 
-    from mario_a3c.envs.ids import parse_levels
-    from mario_a3c.playback.agent import prepare
-    from mario_a3c.playback.evaluation import parse_episodes, play_protocol, score
+    from mario_a3c.games.mario.stages import parse_levels
+    from mario_a3c.playing.agent import prepare
+    from mario_a3c.playing.evaluation import parse_episodes, play_protocol, score
 
     count, seed = parse_episodes(options.episodes), parse_setting("seed", options.seed)
     with contextlib.redirect_stdout(sys.stderr):  # whatever an environment prints is not our answer
@@ -55,7 +55,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _print_stages(stages: dict[str, dict[str, Any]], episodes: int) -> None:
-    from mario_a3c.envs.ids import stage_grid
+    from mario_a3c.games.mario.stages import stage_grid
 
     borrowed = {
         name: own["agent"] for name, own in stages.items() if own.get("agent", name) != name

@@ -12,7 +12,7 @@ from mario_a3c.config import parse_number, parse_setting
 from mario_a3c.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from mario_a3c.envs.ids import Level
+    from mario_a3c.games.mario.stages import Level
 
 _ACTIONS, _FRAME_SKIP = "complex", 4  # pipes need `down`
 
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from mario_a3c.envs.ids import full_id, parse_levels
+    from mario_a3c.games.mario.stages import full_id, parse_levels
     from mario_a3c.storage.atomic import prepare_output
     from mario_a3c.storage.route_file import ROUTE_SUFFIX
 
@@ -57,7 +57,7 @@ def run(options: argparse.Namespace) -> None:
 def _explore(level: "Level", seed: int, seconds: float, path: Path) -> dict[str, Any]:
     from rich.console import Console
 
-    from mario_a3c.search.explorer import Explorer
+    from mario_a3c.games.mario.search.explorer import Explorer
     from mario_a3c.storage.route_file import write_route
 
     explorer, start = Explorer(level, _ACTIONS, _FRAME_SKIP, [seed]), time.monotonic()

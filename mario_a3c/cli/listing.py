@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from mario_a3c.envs.ids import STAGES, Level, short_id
+    from mario_a3c.games.mario.stages import STAGES, Level, short_id
     from mario_a3c.storage.agent_file import read_checkpoint
     from mario_a3c.storage.library import shipped_agents
 

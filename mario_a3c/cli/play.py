@@ -12,10 +12,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from mario_a3c.playback.agent import prepare
-    from mario_a3c.playback.evaluation import parse_episodes
-    from mario_a3c.playback.performance import Performance
-    from mario_a3c.playback.window import KEYS, Window, connect_to_display
+    from mario_a3c.playing.agent import prepare
+    from mario_a3c.playing.evaluation import parse_episodes
+    from mario_a3c.playing.watching import Performance
+    from mario_a3c.viewing.window import KEYS, Window, connect_to_display
 
     episodes = options.episodes and parse_episodes(options.episodes)
     seed = parse_setting("seed", options.seed)

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from mario_a3c.playback.recording import record
+    from mario_a3c.viewing.recording import record
 
     passed_on = ("env", "episodes", "seed", "greedy", "sticky", "emulator", "panel")
     episodes = record(

@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from mario_a3c.envs.registry import import_named_module
-    from mario_a3c.playback.report import write_report
+    from mario_a3c.games.registry import import_named_module
+    from mario_a3c.reports.page import write_report
 
     for env in options.env:
         import_named_module(env)

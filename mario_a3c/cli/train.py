@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> None:
     with on_signals(exit_at_once):
         print("Starting mario-a3c...", flush=True)
 
-        from mario_a3c.envs.registry import import_named_module
+        from mario_a3c.games.registry import import_named_module
         from mario_a3c.storage.config_file import read_settings
         from mario_a3c.training.run import train_with
 

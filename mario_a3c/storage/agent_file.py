@@ -12,8 +12,8 @@ import safetensors
 import safetensors.numpy
 
 from mario_a3c.config import Config, layered, parse_number
-from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
+from mario_a3c.games.spaces import Spaces
 from mario_a3c.maths.spectrum import Spectrum
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.storage.atomic import write_whole

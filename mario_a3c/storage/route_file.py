@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mario_a3c.config import parse_number, parse_setting
-from mario_a3c.envs.ids import Level, parse_level
 from mario_a3c.errors import InputError
+from mario_a3c.games.mario.stages import Level, parse_level
 from mario_a3c.storage.atomic import write_whole
-from wrappers import ACTION_SETS
+from mario_a3c.wrappers import ACTION_SETS
 
 FORMAT_VERSION = 1
 ROUTE_SUFFIX = ".route"

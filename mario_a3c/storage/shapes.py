@@ -7,10 +7,10 @@ import math
 from collections.abc import Mapping, Sequence
 
 from mario_a3c.config import MAX_ACTIONS, MAX_VECTOR, Config
-from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
-from mario_a3c.layers import Convolution, convolutions, dense_widths
+from mario_a3c.games.spaces import Spaces
 from mario_a3c.maths.spectrum import BUFFER_ROWS, feature_count
+from mario_a3c.networks.settings import Convolution, convolutions, dense_widths
 
 Shapes = dict[str, tuple[int, ...]]
 

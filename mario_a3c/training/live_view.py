@@ -3,11 +3,11 @@
 import dataclasses
 import time
 
-from mario_a3c.envs.ids import parse_levels
-from mario_a3c.playback.brain import Brain
-from mario_a3c.playback.performance import Performance
-from mario_a3c.playback.window import Window
+from mario_a3c.games.mario.stages import parse_levels
+from mario_a3c.playing.network_player import Brain
+from mario_a3c.playing.watching import Performance
 from mario_a3c.training.shared_model import SharedModel
+from mario_a3c.viewing.window import Window
 
 _SECONDS_BETWEEN_UPDATES = 2.0
 _DRAWS_PER_SECOND = 30  # drawing takes its time from the workers

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from mario_a3c.config import Config
-from mario_a3c.envs.ids import Level, parse_levels
 from mario_a3c.errors import InputError
-from mario_a3c.search.rescue import rescue
-from mario_a3c.search.sturdy import sturdy_route
-from mario_a3c.search.views import contradicts, shared_opening, start_alike
+from mario_a3c.games.mario.search.rescue import rescue
+from mario_a3c.games.mario.search.sturdy import sturdy_route
+from mario_a3c.games.mario.search.views import contradicts, shared_opening, start_alike
+from mario_a3c.games.mario.stages import Level, parse_levels
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, Route, read_route, write_route
 from mario_a3c.storage.run_directory import RunDirectory
 

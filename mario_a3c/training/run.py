@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c.config import Config, layered, share_done
-from mario_a3c.envs import four_rooms
-from mario_a3c.envs.factory import env_spaces
-from mario_a3c.envs.ids import default_emulator, full_id, short_id
-from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
+from mario_a3c.games import four_rooms
+from mario_a3c.games.factory import env_spaces
+from mario_a3c.games.mario.stages import default_emulator, full_id, short_id
+from mario_a3c.games.spaces import Spaces
 from mario_a3c.presets import implied_settings
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.config_file import write_config
@@ -22,8 +22,8 @@ from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.storage.shapes import expected_shapes
-from mario_a3c.training import ray_cluster
 from mario_a3c.training.progress import Progress
+from mario_a3c.training.ray import cluster as ray_cluster
 from mario_a3c.training.routes import check_head_starts, find_routes
 from mario_a3c.training.signals import Stopped, caught_signals
 from mario_a3c.training.start import check_compatible, first_checkpoint, inherited_settings
@@ -125,7 +125,7 @@ def _rollouts(config: Config, ray_address: str | None) -> Iterator[Callable[...,
         yield rollouts
         return
     with ray_cluster.connected(config, ray_address):
-        from mario_a3c.training.ray_workers import remote_rollouts
+        from mario_a3c.training.ray.workers import remote_rollouts
 
         yield remote_rollouts
 
@@ -173,7 +173,7 @@ def _announce(
 
 
 def _has_display(progress: Progress, config: Config, run: RunDirectory) -> bool:
-    from mario_a3c.playback import window
+    from mario_a3c.viewing import window
 
     try:
         window.connect_to_display()

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from mario_a3c.agent.network import flatten, unflatten
 from mario_a3c.config import Config, share_done
 from mario_a3c.maths.returns import polynomial_decay
 from mario_a3c.maths.spectrum import Spectrum
+from mario_a3c.networks.network import flatten, unflatten
 from mario_a3c.runtime import Graph, Tensor, device_name, keras, tf
 from mario_a3c.storage.agent_file import Checkpoint, statistic_tensors
 from mario_a3c.storage.shapes import OBSERVATION, OPTIMIZER, SLOTS, SPECTRUM

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from mario_a3c.config import FIXED_SETTINGS, Config
-from mario_a3c.envs.spaces import Spaces
 from mario_a3c.errors import InputError
+from mario_a3c.games.spaces import Spaces
 from mario_a3c.kinds import build_networks
 from mario_a3c.maths.spectrum import Spectrum
 from mario_a3c.maths.statistics import Moments
-from mario_a3c.playback.agent import check_fit
+from mario_a3c.playing.agent import check_fit
 from mario_a3c.storage.agent_file import Checkpoint, statistic_tensors
 from mario_a3c.storage.config_file import read_settings
 from mario_a3c.storage.run_directory import RunDirectory

@@ -5,16 +5,16 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from mario_a3c.envs.ids import parse_levels
+from mario_a3c.games.mario.stages import parse_levels
 from mario_a3c.storage.agent_file import Checkpoint, write_checkpoint
 from mario_a3c.storage.logs import RunLogs
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.alarms import Alarms
-from mario_a3c.training.crew import Backend, Crew
 from mario_a3c.training.progress import Progress, describe_play
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.tally import Tally
 from mario_a3c.training.validator import Validator
+from mario_a3c.training.worker_pool import Backend, Crew
 
 if TYPE_CHECKING:
     from mario_a3c.training.live_view import LiveView

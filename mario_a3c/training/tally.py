@@ -4,7 +4,7 @@ import math
 from collections import defaultdict, deque
 from statistics import fmean
 
-from mario_a3c.envs.episodes import Episode, episode_means
+from mario_a3c.games.episodes import Episode, episode_means
 from mario_a3c.training.worker import Report
 
 RECENT_EPISODES, _ON_A_STAGE = 100, 20

@@ -7,15 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mario_a3c.config import Config
-from mario_a3c.envs.episodes import episode_means
 from mario_a3c.errors import describe_error
-from mario_a3c.playback.agent import PROTOCOL_NOOPS
-from mario_a3c.playback.brain import Brain
-from mario_a3c.playback.evaluation import VALIDATION, Arena
-from mario_a3c.playback.recording import film
+from mario_a3c.games.episodes import episode_means
+from mario_a3c.playing.agent import PROTOCOL_NOOPS
+from mario_a3c.playing.evaluation import VALIDATION, Arena
+from mario_a3c.playing.network_player import Brain
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.atomic import WriteError
 from mario_a3c.training.clock import AwakeClock
+from mario_a3c.viewing.recording import film
 
 Verdict = tuple[Checkpoint, dict[str, float]]
 

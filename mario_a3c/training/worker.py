@@ -7,18 +7,18 @@ from typing import NamedTuple
 import gymnasium as gym
 import numpy as np
 
-from mario_a3c.agent.actor import Actor, Rollout
-from mario_a3c.agent.curiosity import build_curiosity
-from mario_a3c.agent.model import Model, pull_policy
 from mario_a3c.config import Config
-from mario_a3c.envs.curriculum import Curriculum
-from mario_a3c.envs.episodes import Episode
-from mario_a3c.envs.factory import training_env
-from mario_a3c.envs.spaces import Spaces
+from mario_a3c.curiosity.base import build_curiosity
+from mario_a3c.games.episodes import Episode
+from mario_a3c.games.factory import training_env
+from mario_a3c.games.mario.curriculum import Curriculum
+from mario_a3c.games.mario.search.replay import moments_along
+from mario_a3c.games.spaces import Spaces
 from mario_a3c.kinds import build_learner, build_policy
+from mario_a3c.learners.imitation import Imitation
+from mario_a3c.learners.learner import Model, pull_policy
+from mario_a3c.learners.rollouts import Actor, Rollout
 from mario_a3c.maths.statistics import Moments
-from mario_a3c.search.imitation import Imitation
-from mario_a3c.search.replay import moments_along
 from mario_a3c.storage.route_file import Route
 
 

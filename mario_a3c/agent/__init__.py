@@ -1,1 +1,0 @@
-"""The networks, and the way from environments to rollouts to gradients."""

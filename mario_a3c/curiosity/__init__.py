@@ -1,0 +1,1 @@
+"""Intrinsic rewards, one file each, behind `Curiosity`."""

@@ -1,1 +1,0 @@
-"""From an environment id to a wrapped Gymnasium environment."""

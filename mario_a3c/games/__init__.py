@@ -1,0 +1,1 @@
+"""Each family of games, behind `Game`."""

@@ -1,0 +1,101 @@
+"""The four-rooms grid of Sutton, Precup and Singh 1999, seen as pixels."""
+
+import functools
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from mario_a3c.wrappers.base import Options, Reset, Step
+
+Cell = tuple[int, int]  # row and column
+
+ID = "FourRooms-v0"
+SIDE = 13
+MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
+GOALS = ((9, 9), (2, 2), (10, 2), (2, 10))  # in this order, and then round again
+
+_DOORS = ((3, 6), (10, 6), (6, 2), (7, 9))
+_WALL, _FLOOR, _AGENT = 128, 0, 255  # gray levels
+_WALL_COLOUR, _FLOOR_COLOUR = (60, 64, 82), (232, 232, 232)
+_AGENT_COLOUR, _GOAL_COLOUR = (0, 114, 178), (0, 158, 115)
+_DRAWN_CELL = 18  # pixels
+
+
+def _walls() -> np.ndarray:
+    walls = np.ones((SIDE, SIDE), bool)
+    walls[1:-1, 1:-1] = False
+    walls[:, 6] = walls[6, :6] = walls[7, 6:] = True
+    for door in _DOORS:
+        walls[door] = False
+    return walls
+
+
+WALLS = _walls()
+CELLS: list[Cell] = [(row, column) for row, column in np.argwhere(~WALLS).tolist()]
+_STEPS = tuple(MOVES.values())
+_EMPTY = np.where(WALLS, _WALL, _FLOOR).astype(np.uint8)
+
+
+def moved(cell: Cell, move: int) -> Cell:
+    following = cell[0] + _STEPS[move][0], cell[1] + _STEPS[move][1]
+    return cell if WALLS[following] else following
+
+
+@functools.cache
+def distances_to(goal: Cell) -> dict[Cell, int]:
+    distances, frontier = {goal: 0}, [goal]
+    for cell in frontier:
+        for neighbour in (moved(cell, move) for move in range(len(MOVES))):
+            if neighbour not in distances:
+                distances[neighbour] = distances[cell] + 1
+                frontier.append(neighbour)
+    return distances
+
+
+class FourRooms(gym.Env):
+    """An episode starts in a random cell, or the reset's option "cell", and the goal pays 1.
+
+    The goal moves to another room after every `goal_episodes` episodes; with 0 it stays.
+    Only a watcher sees it, so the agent has to find it again.
+    """
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 8}  # noqa: RUF012
+    action_names = tuple(MOVES)
+
+    def __init__(self, goal_episodes: int = 0, render_mode: str | None = None) -> None:
+        self.observation_space = gym.spaces.Box(0, 255, (SIDE, SIDE), np.uint8)
+        self.action_space = gym.spaces.Discrete(len(MOVES))
+        self.render_mode = render_mode
+        self._goal_episodes, self._episodes = goal_episodes, 0
+
+    def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
+        super().reset(seed=seed)
+        self._episodes = 0 if seed is not None else self._episodes + 1
+        goal_moves = self._episodes // self._goal_episodes if self._goal_episodes else 0
+        self._goal = GOALS[goal_moves % len(GOALS)]
+        self._cell = self._goal
+        while self._cell == self._goal:
+            self._cell = CELLS[self.np_random.integers(len(CELLS))]
+        self._cell = (options or {}).get("cell", self._cell)
+        self._facts = {"goal_moves": goal_moves, "shortest": distances_to(self._goal)[self._cell]}
+        return self._picture(), dict(self._facts)
+
+    def step(self, action: int) -> Step:
+        self._cell = moved(self._cell, action)
+        arrived = self._cell == self._goal
+        return self._picture(), float(arrived), arrived, False, dict(self._facts)
+
+    def render(self) -> Any:
+        colours = np.where(WALLS[..., None], _WALL_COLOUR, _FLOOR_COLOUR).astype(np.uint8)
+        colours[self._goal], colours[self._cell] = _GOAL_COLOUR, _AGENT_COLOUR
+        return colours.repeat(_DRAWN_CELL, 0).repeat(_DRAWN_CELL, 1)
+
+    def _picture(self) -> np.ndarray:
+        picture = _EMPTY.copy()
+        picture[self._cell] = _AGENT
+        return picture
+
+
+if ID not in gym.registry:
+    gym.register(ID, f"{__name__}:FourRooms", max_episode_steps=100)

@@ -1,0 +1,1 @@
+"""Super Mario Bros. and Lost Levels."""

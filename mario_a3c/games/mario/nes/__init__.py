@@ -1,0 +1,51 @@
+"""The two emulators behind one interface: the built-in console, and nes-py."""
+
+import importlib.util
+import sys
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from mario_a3c.errors import InputError
+
+
+class Emulator(Protocol):
+    """An NES that has just been switched on."""
+
+    ram: memoryview
+
+    def advance(self, buttons: int, gray_next: bool = False) -> None:
+        """Run one frame with these buttons held. `gray_next` hints that `gray` will be called."""
+
+    def rgb(self) -> np.ndarray:
+        """Return the screen as a new (240, 256, 3) array."""
+
+    def gray(self) -> np.ndarray:
+        """Return the screen as a new (240, 256) array."""
+
+    def snapshot(self) -> Any: ...
+
+    def restore(self, snapshot: Any) -> None: ...
+
+
+def check_available(name: str) -> None:
+    if name != "nes-py":
+        return
+    if sys.version_info < (3, 13):
+        raise InputError("--emulator nes-py needs Python 3.13 or later; use --emulator builtin")
+    if importlib.util.find_spec("nes_py") is None:
+        raise InputError("nes-py is not installed; run: pip install 'nes-py>=9,<10'")
+
+
+def power_on(name: str, rom: Path) -> Emulator:
+    check_available(name)
+    # Imported here so that each emulator's start-up cost is paid only when it is used.
+    if name == "nes-py":
+        from mario_a3c.games.mario.nes.reference import NesPy
+
+        return NesPy(rom)
+    from mario_a3c.games.mario.nes.cartridge import load_cartridge
+    from mario_a3c.games.mario.nes.console import Console
+
+    return Console(load_cartridge(rom))

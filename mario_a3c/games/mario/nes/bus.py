@@ -1,0 +1,83 @@
+"""What the CPU sees at each address."""
+
+from mario_a3c.games.mario.nes import ppu, ppu_ports
+from mario_a3c.games.mario.nes.state import (
+    PROGRAM_START,
+    RAM_SIZE,
+    Canvas,
+    Cartridge,
+    Machine,
+    inlined,
+    int64,
+    kernel,
+)
+
+PPU_START, PPU_END = 0x2000, 0x4000
+OAM_DMA, CONTROLLER_1, CONTROLLER_2 = 0x4014, 0x4016, 0x4017
+DMA_CYCLES = 513
+CONTROLLER_OPEN_BUS = 0x40
+
+
+@inlined
+def peek(nes: Machine, rom: Cartridge, address: int) -> int:
+    """Read RAM or ROM, with no side effect."""
+    if address >= PROGRAM_START:
+        return int64(rom.program[address & (PROGRAM_START - 1)])
+    return int64(nes.ram[address & (RAM_SIZE - 1)])
+
+
+@kernel
+def _skip_polling(nes: Machine, status: int) -> None:
+    """Pass the laps of a loop that only waits for the picture unit's status to change.
+
+    Two reads with the same registers and result, and no write between them, prove that
+    the CPU will repeat itself until the status differs.
+    """
+    flags = nes.result << 6 | nes.mode_flags << 2 | nes.overflow << 3 | nes.carry << 2 | status >> 6
+    registers = nes.pc << 47 | nes.a << 39 | nes.x << 31 | nes.y << 23 | nes.sp << 15 | flags
+    now = nes.instruction_clock
+    if registers == nes.poll_registers:
+        lap = now - nes.poll_clock
+        limit = min(nes.deadline, ppu.cycle_after(nes, ppu.dots_to_status_change(nes)))
+        skipped = (limit - 1 - now) // lap * lap
+        nes.clock += skipped
+        now += skipped
+    nes.poll_registers = registers
+    nes.poll_clock = now
+
+
+@kernel
+def read_device(nes: Machine, rom: Cartridge, canvas: Canvas, address: int) -> int:
+    if address < PPU_END:
+        ppu.catch_up(nes, rom, canvas, nes.instruction_clock)
+        value = ppu_ports.read(nes, rom, address & 7)
+        if address & 7 == ppu_ports.STATUS:
+            _skip_polling(nes, value)
+        else:
+            nes.poll_registers = 0
+        return value
+    nes.poll_registers = 0
+    if address == CONTROLLER_1:
+        if nes.strobe:
+            return CONTROLLER_OPEN_BUS | nes.buttons & 1
+        bit = nes.latched_buttons & 1
+        nes.latched_buttons >>= 1
+        return CONTROLLER_OPEN_BUS | bit
+    return CONTROLLER_OPEN_BUS if address == CONTROLLER_2 else 0
+
+
+@kernel
+def write_device(nes: Machine, rom: Cartridge, canvas: Canvas, address: int, value: int) -> None:
+    if address < PPU_END or address == OAM_DMA:
+        ppu.catch_up(nes, rom, canvas, nes.instruction_clock)
+    if address < PPU_END:
+        ppu_ports.write(nes, rom, canvas, address & 7, value)
+    elif address == OAM_DMA:
+        for offset in range(256):
+            nes.oam[(nes.oam_address + offset) & 0xFF] = peek(nes, rom, value << 8 | offset)
+        canvas.sprites_sorted = 0
+        nes.clock += DMA_CYCLES + (nes.instruction_clock & 1)  # the copy starts on an even cycle
+    elif address == CONTROLLER_1:
+        nes.strobe = value & 1
+        if not nes.strobe:
+            nes.latched_buttons = nes.buttons

@@ -1,0 +1,146 @@
+"""The picture unit's clock. It sleeps until the CPU touches it, then catches up by spans of dots.
+
+Dots are numbered 1 to 341 on each line, and pixel x is drawn on dot x + 1.
+"""
+
+from mario_a3c.games.mario.nes import tiles
+from mario_a3c.games.mario.nes.drawing import draw_span
+from mario_a3c.games.mario.nes.state import (
+    HEIGHT,
+    WIDTH,
+    Canvas,
+    Cartridge,
+    Machine,
+    inlined,
+    kernel,
+)
+
+DOTS_PER_CYCLE = 3
+LINE_DOTS = 341
+PRE_RENDER_LINE, VBLANK_LINE, LAST_LINE = -1, 241, 260
+LINE_DOWN_DOT, COPY_HORIZONTAL_DOT = 257, 258
+COPY_VERTICAL_START, COPY_VERTICAL_END = 281, 305
+SPRITE_ZERO_HIT, IN_VBLANK = 0x40, 0x80
+
+
+@inlined
+def _shows_both(nes: Machine) -> bool:
+    # Hardware reloads the scroll when either layer is on; nes-py only when both are.
+    return nes.mask & tiles.SHOW_BOTH == tiles.SHOW_BOTH
+
+
+@inlined
+def _dots_to(nes: Machine, line: int, dot: int) -> int:
+    """Count dots up to and including this one, taking the pre-render line to be short.
+
+    Whether it is depends on writes yet to come, so the count can be one too low, never too high.
+    """
+    count = (line - nes.line) * LINE_DOTS + dot - nes.dot + 1
+    if count <= 0:
+        return count + (LAST_LINE + 2) * LINE_DOTS - (line != PRE_RENDER_LINE)
+    return max(1, count - (nes.line == PRE_RENDER_LINE))
+
+
+@inlined
+def cycle_after(nes: Machine, dots: int) -> int:
+    """Return the first CPU cycle that sees the effect of so many more dots."""
+    return (nes.dots + dots + DOTS_PER_CYCLE - 1) // DOTS_PER_CYCLE
+
+
+@inlined
+def dots_to_vblank(nes: Machine) -> int:
+    return _dots_to(nes, VBLANK_LINE, 1)
+
+
+@kernel
+def dots_to_status_change(nes: Machine) -> int:
+    """Return a lower bound on the dots before the status register can read differently."""
+    dots = min(dots_to_vblank(nes), _dots_to(nes, PRE_RENDER_LINE, 1))
+    if nes.status & SPRITE_ZERO_HIT:
+        return dots
+    top = tiles.sprite_top(nes, 0)
+    first_dot = tiles.sprite_byte(nes, 0, tiles.SPRITE_X) + 1
+    line = max(top, nes.line + (nes.dot >= first_dot + 8))
+    if line >= min(top + tiles.sprite_height(nes), HEIGHT):
+        return dots
+    if line == nes.line and nes.dot >= first_dot:
+        return 1
+    return min(dots, _dots_to(nes, line, first_dot))
+
+
+@kernel
+def _detect_sprite_zero(nes: Machine, rom: Cartridge, start: int, end: int) -> None:
+    """Set the hit flag if sprite 0 overlaps the background in columns start to end."""
+    left = tiles.sprite_byte(nes, 0, tiles.SPRITE_X)
+    both_at_edge = tiles.BACKGROUND_AT_EDGE | tiles.SPRITES_AT_EDGE
+    edge = 0 if nes.mask & both_at_edge == both_at_edge else 8
+    low, high = tiles.sprite_planes(nes, rom, 0)
+    for x in range(max(start, left, edge), min(end, left + 8)):
+        position = ((nes.fine_x + start) & 7) + x - start
+        address = tiles.tiles_right(nes.address, position >> 3)
+        tile_low, tile_high = tiles.background_planes(nes, rom, address)
+        background = (tile_low | tile_high) >> (7 - (position & 7))
+        if background & (low | high) >> tiles.sprite_bit(nes, 0, x) & 1:
+            nes.status |= SPRITE_ZERO_HIT
+
+
+@inlined
+def _copy_scroll(nes: Machine, bits: int) -> None:
+    nes.address = nes.address & ~bits | nes.next_address & bits
+
+
+@inlined
+def _run_visible(nes: Machine, rom: Cartridge, canvas: Canvas, first: int, stop: int) -> None:
+    start, end = first - 1, min(stop - 1, WIDTH)
+    if start < end:
+        sprite_row = nes.line - tiles.sprite_top(nes, 0)
+        if 0 <= sprite_row < tiles.sprite_height(nes) and _shows_both(nes):
+            _detect_sprite_zero(nes, rom, start, end)
+        if canvas.enabled:
+            draw_span(nes, rom, canvas, start, end)
+        if nes.mask & tiles.SHOW_BACKGROUND:
+            passed = (((nes.fine_x + start) & 7) + end - start) >> 3
+            nes.address = tiles.tiles_right(nes.address, passed)
+    if first <= LINE_DOWN_DOT < stop and nes.mask & tiles.SHOW_BACKGROUND:
+        nes.address = tiles.line_down(nes.address)
+    if first <= COPY_HORIZONTAL_DOT < stop and _shows_both(nes):
+        _copy_scroll(nes, tiles.HORIZONTAL)
+
+
+@inlined
+def _run_pre_render(nes: Machine, first: int, stop: int) -> None:
+    if first <= 1 < stop:
+        nes.status = 0
+    if _shows_both(nes):
+        if first <= COPY_HORIZONTAL_DOT < stop:
+            _copy_scroll(nes, tiles.HORIZONTAL)
+        if first < COPY_VERTICAL_END and stop > COPY_VERTICAL_START:
+            _copy_scroll(nes, tiles.VERTICAL)
+
+
+@kernel
+def catch_up(nes: Machine, rom: Cartridge, canvas: Canvas, cycle: int) -> None:
+    """Run every dot up to the end of this CPU cycle."""
+    remaining = cycle * DOTS_PER_CYCLE - nes.dots
+    while remaining > 0:
+        first = nes.dot
+        # Odd frames drop the pre-render line's last dot while the picture is on.
+        short = nes.line == PRE_RENDER_LINE and nes.odd_frame != 0 and _shows_both(nes)
+        line_stop = max(first, LINE_DOTS - short) + 1
+        stop = min(first + remaining, line_stop)
+        if nes.line == PRE_RENDER_LINE:
+            _run_pre_render(nes, first, stop)
+        elif nes.line < HEIGHT:
+            _run_visible(nes, rom, canvas, first, stop)
+        elif nes.line == VBLANK_LINE and first == 1:
+            nes.status |= IN_VBLANK
+            nes.nmi_pending = nes.control & tiles.NMI_ENABLED
+        remaining -= stop - first
+        nes.dots += stop - first
+        nes.dot = stop
+        if stop == line_stop:
+            nes.dot = 1
+            nes.line += 1
+            if nes.line > LAST_LINE:
+                nes.line = PRE_RENDER_LINE
+                nes.odd_frame ^= 1

@@ -1,0 +1,132 @@
+"""Brings any environment's observations and actions into the few forms that the agent knows.
+
+Observations become gray images or flat vectors. Actions become the numbers from 0, or flat
+vectors from -1 to 1.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.spaces import Box, Discrete
+
+from mario_a3c import wrappers
+from mario_a3c.config import MAX_ACTIONS, MAX_VECTOR, Config
+from mario_a3c.errors import InputError
+from mario_a3c.games.finite import FiniteGuard
+
+_SMALLEST_IMAGE = 14  # anything smaller is a board, whose cells resizing would only blur
+_CHANNELS = (1, 3)
+
+
+@dataclass(frozen=True)
+class Spaces:
+    """All that the networks need to know of an environment."""
+
+    action_size: int
+    continuous: bool = False
+    vector_size: int = 0  # 0 for frames
+
+    @classmethod
+    def of(cls, env: gym.Env) -> "Spaces":
+        vector_size = 0 if shows_images(env) else gym.spaces.flatdim(env.observation_space)
+        actions = env.action_space
+        return cls(gym.spaces.flatdim(actions), isinstance(actions, Box), vector_size)
+
+    def shape(self, config: Config) -> tuple[int, ...]:
+        return (self.vector_size,) if self.vector_size else config.frame_shape
+
+    def __str__(self) -> str:
+        sees = f"{self.vector_size} numbers" if self.vector_size else "images"
+        return f"{sees} and {self.action_size} {'continuous ' * self.continuous}actions"
+
+
+def shows_images(env: gym.Env) -> bool:
+    """For an environment that has been adapted."""
+    return env.observation_space.dtype == np.uint8
+
+
+def adapted(env: gym.Env, name: str) -> gym.Env:
+    env = _adapt_actions(env, name)
+    if (image := _as_image(FiniteGuard(env))) is not None:
+        return image
+    return FiniteGuard(_Flat(env, name))
+
+
+def _adapt_actions(env: gym.Env, name: str) -> gym.Env:
+    space = env.action_space
+    is_continuous = isinstance(space, Box) and space.dtype.kind == "f"
+    if not is_continuous and not isinstance(space, Discrete):
+        raise InputError(
+            f"{name} has {type(space).__name__} actions; wrap it so that they are Discrete, "
+            "or a Box of floats"
+        )
+    if not 0 < gym.spaces.flatdim(space) <= MAX_ACTIONS:
+        raise InputError(f"{name} must have 1 to {MAX_ACTIONS:,} actions; wrap it to offer fewer")
+    if isinstance(space, Discrete) and (start := int(space.start)):
+        return gym.wrappers.TransformAction(env, lambda action: action + start, Discrete(space.n))
+    return _UnitActions(env) if is_continuous else env
+
+
+def _as_image(env: gym.Env) -> gym.Env | None:
+    space = env.observation_space
+    if not isinstance(space, Box) or space.dtype != np.uint8 or len(space.shape) not in (2, 3):
+        return None
+    shape, arrange = space.shape, None
+    if len(shape) == 3 and shape[2] not in _CHANNELS and shape[0] in _CHANNELS:
+        shape, arrange = (*shape[1:], shape[0]), lambda image: np.dstack(image)
+    if shape[2:] == (1,):
+        shape, arrange = shape[:2], np.squeeze
+    if min(shape[:2]) < _SMALLEST_IMAGE or shape[2:] not in ((), (3,)):
+        return None
+    if arrange:
+        env = gym.wrappers.TransformObservation(env, arrange, Box(0, 255, shape, np.uint8))
+    return wrappers.Grayscale(env) if len(shape) == 3 else env
+
+
+class _Flat(gym.ObservationWrapper):
+    """Dicts and tuples are joined, and a discrete value becomes one-hot."""
+
+    def __init__(self, env: gym.Env, name: str) -> None:
+        super().__init__(env)
+        self._space = env.observation_space
+        try:
+            size = gym.spaces.flatdim(self._space)
+        except (NotImplementedError, ValueError) as error:
+            raise InputError(
+                f"{name}'s {type(self._space).__name__} observations are not a fixed number of "
+                "values; wrap it so that they are a Box"
+            ) from error
+        if not 0 < size <= MAX_VECTOR:
+            raise InputError(
+                f"{name}'s observations have {size:,} values; wrap it so that they are at most "
+                f"{MAX_VECTOR:,}, or a uint8 image with 1 or 3 channels"
+            )
+        self._is_box = isinstance(self._space, Box)
+        self.observation_space = Box(-np.inf, np.inf, (size,), np.float32)
+
+    def observation(self, observation: Any) -> np.ndarray:
+        values = observation if self._is_box else gym.spaces.flatten(self._space, observation)
+        return np.array(values, np.float32).ravel()
+
+
+class _UnitActions(gym.ActionWrapper):
+    """Stretch -1 to 1 over each action's bounds. An action that lacks a bound is not stretched."""
+
+    def __init__(self, env: gym.Env) -> None:
+        super().__init__(env)
+        space = env.action_space
+        assert isinstance(space, Box)
+        self._space = space
+        is_bounded = np.isfinite(space.low) & np.isfinite(space.high)
+        middle = np.clip(0, space.low + 1, space.high - 1)
+        low = np.where(is_bounded, space.low, middle - 1)
+        high = np.where(is_bounded, space.high, middle + 1)
+        self._middle, self._reach = low / 2 + high / 2, high / 2 - low / 2
+        self.action_space = Box(-1, 1, (space.low.size,), np.float32)
+
+    def action(self, action: np.ndarray) -> np.ndarray:
+        space = self._space
+        stretched = self._middle + self._reach * np.reshape(action, space.shape)
+        return np.asarray(np.minimum(np.maximum(stretched, space.low), space.high), space.dtype)

@@ -1,0 +1,1 @@
+"""Learners, which turn rollouts or examples into gradients."""

@@ -1,0 +1,99 @@
+"""Features that predict the next frame, and where they lead: their successor features."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mario_a3c.config import Config
+from mario_a3c.games.spaces import Spaces
+from mario_a3c.learners.learner import Model
+from mario_a3c.learners.rollouts import Rollout
+from mario_a3c.maths import losses
+from mario_a3c.maths.spectrum import cosine, feature_count
+from mario_a3c.networks.network import Network, contrast, flat_gradients
+from mario_a3c.networks.policy import Policy
+from mario_a3c.networks.settings import convolutions
+from mario_a3c.runtime import Graph, Tensor, tf
+from mario_a3c.storage.shapes import PREDICTOR_HIDDEN
+
+_ROWS_SHARED = 32  # of each rollout, for the buffer
+_SUCCESSOR_GAIN = 8.0  # they sum many steps' features, and the weights would take long to grow
+
+
+class SuccessorNetwork(Network):
+    def __init__(self, config: Config, spaces: Spaces) -> None:
+        super().__init__(config.device, config.seed + 3)
+        self._is_vector = bool(spaces.vector_size)
+        layers = [] if self._is_vector else convolutions(config.conv_layers)
+        self._encoder = self.encoder(spaces.shape(config), layers)
+        width = feature_count(config.options)
+        # From small weights, what is learned soon outweighs the random start, which is not smooth.
+        self._features = self.dense("features", self._encoder.size, width, gain=0.01)
+        inputs = width + spaces.action_size
+        self._hidden = self.dense("forward_hidden", inputs, PREDICTOR_HIDDEN, activation="relu")
+        size = spaces.vector_size or config.frame_size**2
+        self._forward = self.dense("forward", PREDICTOR_HIDDEN, size, gain=0.01)
+        self._ahead = self.dense("successor_hidden", width, PREDICTOR_HIDDEN, activation="relu")
+        self._successor = self.dense("successor", PREDICTOR_HIDDEN, width, gain=0.01)
+
+    def view(self, observations: Tensor) -> Tensor:
+        return observations if self._is_vector else contrast(observations)
+
+    def features(self, view: Tensor) -> Tensor:
+        """They have unit length, so that successor features have a known scale."""
+        return tf.math.l2_normalize(self._features(self._encoder(view)), -1, 1e-6)
+
+    def successors(self, features: Tensor) -> Tensor:
+        """The features are held fixed, or TD would shrink them to nothing."""
+        return _SUCCESSOR_GAIN * self._successor(self._ahead(tf.stop_gradient(features)))
+
+    def frame_error(self, features: Tensor, moves: Tensor, next_view: Tensor) -> Tensor:
+        newest = next_view if self._is_vector else next_view[..., -1]
+        predicted = self._forward(self._hidden(tf.concat([features, moves], 1)))
+        error = losses.prediction_error(predicted, tf.reshape(newest, predicted.shape))
+        return error / predicted.shape[1]
+
+
+class Alignment(NamedTuple):
+    cosines: np.ndarray  # [T, B, N], between each step's change in features and each direction
+    metrics: dict[str, float]
+
+
+class SuccessorLearner:
+    def __init__(self, config: Config, policy: Policy, generator: np.random.Generator) -> None:
+        self._policy, self._generator, self._gamma = policy, generator, config.gamma
+        self._network = SuccessorNetwork(config, policy.spaces)
+        self._graph = Graph(self._gradient, config.device)
+
+    def study(self, rollout: Rollout, model: Model) -> Alignment:
+        """Train the network, update the directions, and say how well each step followed them."""
+        self._network.load(model.pull("successor"))
+        seen, valid = self._policy.standardize(rollout.observations), ~rollout.ended
+        gradient, metrics, features, successors = self._graph(
+            seen.reshape(-1, *seen.shape[2:]),
+            self._policy.distribution.encode(rollout.actions.ravel()),
+            valid.astype(np.float32).ravel(),
+        )
+        model.push("successor", gradient)
+        rows = self._generator.permutation(successors.numpy())[:_ROWS_SHARED]
+        directions = model.merge("spectrum", rows).directions
+        changes = np.diff(features.numpy().reshape(*seen.shape[:2], -1), axis=0)
+        cosines = cosine(changes, directions) * valid[..., None]
+        return Alignment(cosines, {name: float(value) for name, value in metrics.items()})
+
+    def _gradient(self, observations: Tensor, moves: Tensor, valid: Tensor) -> tuple[Tensor, ...]:
+        network, steps = self._network, moves.shape[0]
+        with tf.GradientTape() as tape:
+            view = network.view(observations)
+            features = network.features(view)
+            successors = network.successors(features)
+            errors = {
+                "frame_loss": network.frame_error(features[:steps], moves, view[-steps:]),
+                "successor_loss": losses.successor_loss(
+                    successors[:steps], features[:steps], successors[-steps:], self._gamma
+                ),
+            }
+            metrics = {name: losses.masked_mean(error, valid) for name, error in errors.items()}
+            loss = sum(metrics.values())
+        gradient = flat_gradients(tape, loss, {"successor": network})["successor"]
+        return gradient, metrics, features, successors

@@ -1,1 +1,0 @@
-"""Scoring, showing and recording an agent. Nothing here changes one."""

@@ -1,0 +1,1 @@
+"""Players, the one episode loop, scores and traces."""

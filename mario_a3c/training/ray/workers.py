@@ -1,0 +1,56 @@
+"""The trainer's side of a worker on Ray: it starts the actor, and answers its requests."""
+
+import dataclasses
+from collections.abc import Generator
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+import ray
+
+from mario_a3c.config import Config
+from mario_a3c.errors import RunError
+from mario_a3c.storage.route_file import Route
+from mario_a3c.training.link import Link
+from mario_a3c.training.ray.relay import Relay
+from mario_a3c.training.worker import Report
+
+_POLL_SECONDS = 0.25
+
+_RelayActor: Any = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(Relay)
+
+
+def remote_rollouts(
+    config: Config, index: int, link: Link, first_step: int, routes: list[Route]
+) -> Generator[Report, None, None]:
+    link.awaits_a_core = True
+    actor = _RelayActor.remote()
+    try:
+        on_cpu = dataclasses.replace(config, device="cpu")
+        spec = gym.registry.get(config.env.rpartition(":")[2])
+        _result(actor.begin.remote(on_cpu, index, first_step, routes, spec), link)
+        link.awaits_a_core = False
+        method, arguments = _result(actor.first_request.remote(), link)
+        while method != "fail":
+            answer = None
+            if method == "report":
+                yield arguments[0]
+            else:
+                answer = getattr(link, method)(*arguments)
+            answer = np.asarray(answer) if method == "pull" else answer
+            method, arguments = _result(actor.exchange.remote(answer), link)
+        raise RunError(arguments[0])
+    finally:
+        if ray.is_initialized():
+            ray.kill(actor)
+
+
+def _result(reference: Any, link: Link) -> Any:
+    while True:
+        link.check()
+        try:
+            return ray.get(reference, timeout=_POLL_SECONDS)
+        except ray.exceptions.GetTimeoutError:
+            continue
+        except (ray.exceptions.RayActorError, ray.exceptions.ObjectLostError) as error:
+            raise RunError(f"its process or its node is gone ({type(error).__name__})") from error

@@ -1,0 +1,1 @@
+"""The window, the panel and videos."""

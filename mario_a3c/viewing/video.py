@@ -1,0 +1,93 @@
+"""Streams pictures to an MP4 or a GIF."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace
+
+from mario_a3c.errors import InputError
+from mario_a3c.games.mario.nes import palette
+from mario_a3c.storage.atomic import replacing
+from mario_a3c.viewing import panel
+
+# Browsers slow a GIF down if a frame lasts under 20 ms, so faster frames are dropped instead.
+_FASTEST_GIF = 50
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in (".mp4", ".gif"):
+        raise InputError(f"cannot write {path}: the name must end in .mp4 or .gif")
+
+
+def write_video(path: Path, pictures: Iterable[np.ndarray], frames_per_second: int) -> None:
+    kind = path.suffix.lower().lstrip(".")
+    options = {"movflags": "+faststart"} if kind == "mp4" else {}
+    encode = _encode_mp4 if kind == "mp4" else _encode_gif
+    # "file:" keeps FFmpeg from reading a name with a colon as a network address.
+    with (
+        replacing(path) as partial,
+        av.open(f"file:{partial.absolute()}", "w", format=kind, options=options) as container,
+    ):
+        for packets in encode(container, iter(pictures), frames_per_second):
+            container.mux(packets)
+
+
+def _encode_mp4(container: Any, pictures: Iterator[np.ndarray], rate: int) -> Iterator[Any]:
+    first = next(pictures)
+    stream = container.add_stream("libx264", rate, options={"crf": "18", "preset": "veryfast"})
+    codec = stream.codec_context
+    codec.height, codec.width, codec.pix_fmt = *first.shape[:2], "yuv420p"
+    # Stated, because players otherwise guess the colours from the picture's size.
+    codec.colorspace, codec.color_range = Colorspace.ITU601, ColorRange.MPEG
+    for picture in itertools.chain([first], pictures):
+        yield stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24"))
+    yield stream.encode()
+
+
+def _encode_gif(container: Any, pictures: Iterator[np.ndarray], rate: int) -> Iterator[Any]:
+    first = next(pictures)
+    gif_rate = min(rate, _FASTEST_GIF)
+    stream = container.add_stream("gif", gif_rate)
+    codec = stream.codec_context
+    codec.height, codec.width, codec.pix_fmt = *first.shape[:2], "pal8"
+    colours, written = _GifColours(), 0
+    for number, picture in enumerate(itertools.chain([first], pictures)):
+        if number * gif_rate >= written * rate:
+            frame = av.VideoFrame.from_ndarray((colours.indices(picture), colours.argb), "pal8")
+            frame.pts, frame.time_base = written, Fraction(1, gif_rate)
+            written += 1
+            yield stream.encode(frame)
+    yield stream.encode()
+
+
+class _GifColours:
+    """One palette for the whole file: the NES's colours exactly, the panel's, and grays."""
+
+    def __init__(self) -> None:
+        inks = [panel.TEXT, panel.MUTED, panel.ACCENT, panel.BAR]
+        blends = [np.linspace(panel.BACKGROUND, ink, 12) for ink in inks]
+        trace = np.linspace(panel.TRACK, panel.ACCENT, 12)
+        cube = list(itertools.product((0, 85, 170, 255), repeat=3))
+        grays = np.linspace((0, 0, 0), (255, 255, 255), 67)
+        self._rgb = np.vstack([palette.RGB, *blends, trace, cube, grays]).round().astype(np.int32)
+        # The encoder uses the last, transparent entry for pixels that did not change.
+        self.argb = np.zeros((256, 4), np.uint8)
+        self.argb[:-1, 0], self.argb[:-1, 1:] = 255, self._rgb
+        self._unseen = 255
+        self._nearest = np.full(2**24, self._unseen, np.uint8)
+
+    def indices(self, picture: np.ndarray) -> np.ndarray:
+        red, green, blue = np.moveaxis(picture, -1, 0).astype(np.int32)
+        codes = red << 16 | green << 8 | blue
+        indices = self._nearest.take(codes)
+        new = np.unique(codes[indices == self._unseen])
+        if not len(new):
+            return indices
+        rgb = new[:, None] >> np.array([16, 8, 0]) & 0xFF
+        self._nearest[new] = np.square(rgb[:, None] - self._rgb).sum(-1).argmin(1)
+        return self._nearest.take(codes)

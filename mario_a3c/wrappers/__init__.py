@@ -1,0 +1,18 @@
+"""Gymnasium wrappers that turn a game into an agent's view of it. Each works alone."""
+
+from mario_a3c.wrappers.actions import ACTION_SETS, ActionSet, StickyActions
+from mario_a3c.wrappers.images import Crop, FrameStack, Grayscale, Resize, StaticNoise
+from mario_a3c.wrappers.timing import FrameSkip, NoopStart
+
+__all__ = [
+    "ACTION_SETS",
+    "ActionSet",
+    "Crop",
+    "FrameSkip",
+    "FrameStack",
+    "Grayscale",
+    "NoopStart",
+    "Resize",
+    "StaticNoise",
+    "StickyActions",
+]
