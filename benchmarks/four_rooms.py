@@ -12,9 +12,9 @@ from typing import Any
 import harness
 
 from mario_a3c.games.four_rooms import ID
-from mario_a3c.learners.options import atlas
-from mario_a3c.playing.agent import prepare
-from mario_a3c.playing.evaluation import play_protocol
+from mario_a3c.playing.evaluation import play_episodes
+from mario_a3c.playing.match import prepare
+from mario_a3c.reports import option_atlas as atlas
 from mario_a3c.reports import option_charts
 from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.run_directory import RunDirectory
@@ -39,7 +39,7 @@ def _train(name: str, flags: str) -> RunDirectory:
 
 
 def _paths(agent: str) -> dict[str, Any]:
-    episodes = list(play_protocol(*prepare(agent, ID, None, 0), 100, seed=0, greedy=False))
+    episodes = list(play_episodes(prepare(agent, env=ID), 100))
     length, shortest = (fmean(e[key] for e in episodes) for key in ("length", "shortest"))
     return {"arrivals": sum(e["return"] > 0 for e in episodes), "path_ratio": length / shortest}
 

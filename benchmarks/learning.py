@@ -14,11 +14,12 @@ from typing import Any
 import harness
 from experiments import AS_SHIPPED, RANDOM, TRAINED, Replay
 
-from mario_a3c.config import layered
+from mario_a3c import load_agent
+from mario_a3c.config import Config
 from mario_a3c.games.mario.stages import parse_level
-from mario_a3c.playing.agent import Agent, prepare
-from mario_a3c.playing.evaluation import play_protocol, summarize
-from mario_a3c.presets import preset_settings
+from mario_a3c.playing.agent import Agent
+from mario_a3c.playing.evaluation import play_episodes, summarize
+from mario_a3c.playing.match import prepare
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.library import find_checkpoint
@@ -64,20 +65,28 @@ def measure(name: str, seed: int, emulator: str, untimed: bool) -> dict[str, Any
     env = replay.env
     if name in RANDOM:
         preset, env = RANDOM[name]
-        checkpoint = Checkpoint(layered(preset_settings(preset)), {})
+        agent = Agent(Config(preset=preset))
     elif name in AS_SHIPPED:
-        checkpoint = find_checkpoint(replay.agent)
+        agent = load_agent(replay.agent)
     else:
         checkpoint, training = _train(name, seed, untimed)
-    is_mario = parse_level(checkpoint.config.env) is not None
-    brain, config = prepare(Agent(checkpoint), env, emulator if is_mario else None, replay.sticky)
-    episodes = list(play_protocol(brain, config, EPISODES, EVALUATION_SEED, replay.greedy))
+        agent = Agent(checkpoint.config, checkpoint)
+    is_mario = parse_level(agent.config.env) is not None
+    match = prepare(
+        agent,
+        env=env,
+        seed=EVALUATION_SEED,
+        greedy=replay.greedy,
+        sticky=replay.sticky,
+        emulator=emulator if is_mario else None,
+    )
+    episodes = list(play_episodes(match, EPISODES))
     return {
         "experiment": name,
         "seed": seed,
         "machine": harness.machine(),
         "scored_on": emulator if is_mario else "gymnasium",
-        **summarize(config.env, episodes),
+        **summarize(match.game.id, episodes),
         **training,
         "raw": episodes,
     }

@@ -13,7 +13,7 @@ import harness
 import numpy as np
 import pilot
 
-from mario_a3c.config import usable_cores
+from mario_a3c.cores import usable_cores
 from mario_a3c.games.mario import ram as game
 from mario_a3c.games.mario.env import STATUS_BAR_HEIGHT, start_level
 from mario_a3c.games.mario.nes import power_on

@@ -14,11 +14,9 @@ from typing import Any
 import harness
 
 from mario_a3c import evaluate
-from mario_a3c.config import layered
+from mario_a3c.config import Config
 from mario_a3c.games.mario.stages import ALL, STAGES
 from mario_a3c.playing.agent import Agent
-from mario_a3c.presets import preset_settings
-from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.library import shipped_agents
 from mario_a3c.storage.run_directory import RunDirectory
 
@@ -28,7 +26,7 @@ SCORES = harness.RESULTS / "stages"
 RUNS = Path("runs/stages")
 NAMES = [level.name for level in STAGES]
 LOST_LEVELS = ",".join(f"SuperMarioBros2-{name}-v0" for name in NAMES[:16])
-RANDOM = Agent(Checkpoint(layered(preset_settings("stage")), {}))
+RANDOM = Agent(Config(preset="stage"))
 
 _FEW = 10  # episodes
 

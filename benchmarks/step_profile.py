@@ -9,11 +9,11 @@ from typing import Any
 os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # as the command sets it
 
 from mario_a3c.config import Config
-from mario_a3c.games.factory import build_env, env_spaces
+from mario_a3c.games.families import find_game
 from mario_a3c.training.link import Link
 from mario_a3c.training.shared_model import SharedModel
-from mario_a3c.training.start import first_checkpoint
-from mario_a3c.training.worker import Worker
+from mario_a3c.training.weights import first_checkpoint
+from mario_a3c.training.worker import Job, Worker
 
 
 def main() -> None:
@@ -24,9 +24,11 @@ def main() -> None:
     options = parser.parse_args()
 
     config = Config(envs_per_thread=options.envs_per_thread, rollout=options.rollout)
-    model = SharedModel(first_checkpoint(config, env_spaces(config), None))
-    envs: list[Any] = [build_env(config) for _ in range(config.envs_per_thread)]
-    worker: Any = Worker(config, 0, envs, Link(config, model))
+    game = find_game(config.env)
+    job = Job(config, game.spaces(config))
+    model = SharedModel(first_checkpoint(config, job.spaces))
+    games = game.training_batch(config, config.envs_per_thread)
+    worker: Any = Worker(job, games, Link(config, model))
     worker.train_on_rollout()  # traces the graphs
     spent: dict[str, float] = defaultdict(float)
 
@@ -41,18 +43,16 @@ def main() -> None:
 
         setattr(owner, method, timed)
 
-    for env in envs:
-        time_calls(env.unwrapped.nes, "advance", "console")
-    time_calls(worker._actor, "_step_envs", "rules and wrappers")
+    time_calls(games, "step", "games")
+    time_calls(games, "reset", "games")
     time_calls(worker._policy, "decide", "acting")
-    time_calls(worker._lessons[0], "gradients", "policy gradient")
+    time_calls(worker._learners[0], "gradients", "policy gradient")
     time_calls(worker._curiosity, "study", "curiosity reward and gradient")
     time_calls(model, "push", "optimiser")
 
     first_step, start = model.step, time.perf_counter()
     while (elapsed := time.perf_counter() - start) < options.seconds:
         worker.train_on_rollout()
-    spent["rules and wrappers"] -= spent["console"]
     spent["the rest"] = elapsed - sum(spent.values())
     for label, seconds in [*sorted(spent.items(), key=lambda item: -item[1]), ("total", elapsed)]:
         print(

@@ -8,16 +8,31 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
+from mario_a3c.version import VERSION
+
 if TYPE_CHECKING:
     from mario_a3c.config import Config
-    from mario_a3c.games.factory import make_env
-    from mario_a3c.playing.agent import load_agent
+    from mario_a3c.curiosity.base import Curiosity, Prediction
+    from mario_a3c.playing.agent import load_agent, make_env
     from mario_a3c.playing.evaluation import evaluate
+    from mario_a3c.playing.traces import trace
+    from mario_a3c.reports.page import report
     from mario_a3c.training.run import train
     from mario_a3c.viewing.recording import record
 
-__version__ = "0.1.0"
-__all__ = ["Config", "evaluate", "load_agent", "make_env", "record", "train"]
+__version__ = VERSION
+__all__ = [
+    "Config",
+    "Curiosity",
+    "Prediction",
+    "evaluate",
+    "load_agent",
+    "make_env",
+    "record",
+    "report",
+    "trace",
+    "train",
+]
 
 # The window and many environments use pygame, which would print a greeting and take over SIGTERM.
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
@@ -30,10 +45,14 @@ if "gymnasium" in sys.modules:
 # Imported on first use, so that `--help` does not wait for NumPy or TensorFlow.
 _HOMES = {
     "Config": "config",
+    "Curiosity": "curiosity.base",
+    "Prediction": "curiosity.base",
     "evaluate": "playing.evaluation",
     "load_agent": "playing.agent",
-    "make_env": "games.factory",
+    "make_env": "playing.agent",
     "record": "viewing.recording",
+    "report": "reports.page",
+    "trace": "playing.traces",
     "train": "training.run",
 }
 

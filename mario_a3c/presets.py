@@ -1,9 +1,10 @@
 """Named groups of settings. Each lists only what differs from the defaults."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from mario_a3c.config import OPTION_ALGOS
 from mario_a3c.errors import InputError
+from mario_a3c.learners.settings import OPTION_ALGOS
 
 
 class Preset(NamedTuple):
@@ -51,13 +52,6 @@ _VECTORS = {
     "validate_episodes": 20,
 }
 _OPTIONS = {"curiosity": "none", "lstm": False, "normalize_advantages": False, "gae_lambda": 0.8}
-_FOUR_ROOMS = {
-    "lstm": False,
-    "hidden_size": 128,
-    "rollout": 5,
-    "validate_every": 100_000,
-    "steps": 500_000,
-}
 
 PRESETS = {
     "fast": Preset(
@@ -176,16 +170,19 @@ PRESETS = {
 }
 
 
-def implied_settings(env: str, algo: str) -> dict[str, Any]:
+def implied_settings(chosen: Mapping[str, Any]) -> dict[str, Any]:
     """Return what replaces the defaults, which are Mario's and A3C's, for this env and algo."""
-    return (_OPTIONS if algo in OPTION_ALGOS else {}) | (
-        _FOUR_ROOMS if env == "FourRooms-v0" else {}
-    )
+    from mario_a3c.games.families import find_game
+
+    implied = dict(_OPTIONS) if chosen.get("algo") in OPTION_ALGOS else {}
+    if chosen.get("reward") == "none":
+        implied.pop("curiosity", None)
+    return implied | dict(find_game(chosen["env"]).defaults if "env" in chosen else {})
 
 
 def preset_settings(name: str | None) -> dict[str, Any]:
     if name is None:
         return {}
-    if name.lower() not in PRESETS:
+    if not isinstance(name, str) or name.lower() not in PRESETS:
         raise InputError(f"unknown preset {name!r}; choose from {', '.join(PRESETS)}")
     return PRESETS[name.lower()].settings

@@ -4,6 +4,7 @@ Every module takes `tf` and `keras` from here, so that these settings come first
 """
 
 import contextlib
+import contextvars
 import os
 import sys
 import threading
@@ -12,12 +13,13 @@ from typing import Any, TypeAlias
 
 from mario_a3c.errors import InputError
 
-__all__ = ["Graph", "Tensor", "device_name", "keras", "tf"]
+__all__ = ["Graph", "Tensor", "building", "device_name", "keras", "on_device", "tf"]
 
 Tensor: TypeAlias = Any
 
 # Tracing holds the GIL, so taking turns costs nothing and gets the first worker going sooner.
 _TRACING = threading.RLock()
+_DEVICE = contextvars.ContextVar("device", default="/CPU:0")
 
 
 @contextlib.contextmanager
@@ -58,12 +60,29 @@ def device_name(device: str) -> str:
     return f"/{device.upper()}:0"
 
 
+@contextlib.contextmanager
+def on_device(device: str) -> Iterator[None]:
+    """The networks and graphs that this thread makes in here live on that device for good."""
+    token = _DEVICE.set(device_name(device))
+    try:
+        yield
+    finally:
+        _DEVICE.reset(token)
+
+
+@contextlib.contextmanager
+def building() -> Iterator[None]:
+    """Make layers and variables in here."""
+    with tf.device(_DEVICE.get()):
+        yield
+
+
 class Graph:
     """A function traced once, for the shapes of its first call."""
 
-    def __init__(self, function: Callable[..., Any], device: str) -> None:
+    def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-        self._device = device_name(device)
+        self._device = _DEVICE.get()
         self._traced: Any = None
 
     def __call__(self, *arrays: Any) -> Any:

@@ -12,8 +12,7 @@ from hypothesis import settings
 
 import mario_a3c
 from mario_a3c.cli import main
-from mario_a3c.config import layered
-from mario_a3c.presets import preset_settings
+from mario_a3c.config import Config
 from mario_a3c.storage.run_directory import RunDirectory
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -83,7 +82,7 @@ def spawn():
 @pytest.fixture(scope="session")
 def debug_run(tmp_path_factory):
     """A finished run on the real game. Tests that change it must copy it first."""
-    config = layered(preset_settings("debug"))
+    config = Config(preset="debug")
     return mario_a3c.train(config, run_dir=tmp_path_factory.mktemp("debug") / "run", quiet=True)
 
 

@@ -1,36 +1,38 @@
-import dataclasses
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from toys import Cue, Drift, Walk, register, toy_config
+from toys import MARIO_SPACES, TOY_SPACES, Cue, Drift, Walk, register, toy_config
 
-from mario_a3c import Config, make_env
+from mario_a3c import Config
 from mario_a3c.curiosity import episodic
 from mario_a3c.curiosity.base import build_curiosity
+from mario_a3c.games.families import find_game
 from mario_a3c.games.mario import rules
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.learners.actor_critic import Learner
+from mario_a3c.learners.actor_critic import A3C, APPO
 from mario_a3c.learners.rollouts import Actor
 from mario_a3c.networks.distributions import Categorical, Gaussian
+from mario_a3c.networks.encoders import stacked_encoder
 from mario_a3c.networks.network import Network, flat_gradients
-from mario_a3c.networks.policy import Policy
+from mario_a3c.networks.policy import actor_critic
 from mario_a3c.networks.settings import Convolution
 from mario_a3c.runtime import tf
 from mario_a3c.training.shared_model import SharedModel
-from mario_a3c.training.start import first_checkpoint
-from mario_a3c.training.worker import Worker
+from mario_a3c.training.weights import first_checkpoint
+from mario_a3c.training.worker import Job, Worker
 
 
 def actor_for(config):
-    envs = [make_env(config) for _ in range(config.envs_per_thread)]
-    policy = Policy(config, Spaces.of(envs[0]))
-    return policy, Actor(policy, envs, np.random.default_rng(0))
+    game = find_game(config.env)
+    policy = actor_critic(config, game.spaces(config), seed=0)
+    games = game.training_batch(config, config.envs_per_thread)
+    return policy, Actor(policy, games, np.random.default_rng(0))
 
 
-def test_the_default_policy_is_the_papers():
-    weights = Policy(Config(), Spaces(7)).networks["policy"].named_weights()
+def test_the_papers_policy_can_be_built():
+    config = Config(conv_layers="32x3x2,32x3x2,32x3x2,32x3x2")
+    weights = actor_critic(config, MARIO_SPACES, seed=0).networks["policy"].named_weights()
     shapes = {name: weight.shape for name, weight in weights.items()}
     assert [shapes[f"conv{n}/kernel"] for n in (1, 2, 3, 4)] == [
         (3, 3, 4, 32),
@@ -58,35 +60,57 @@ def test_learning_sees_what_acting_saw_across_rollouts_and_resets(toy, separate_
     actor.collect(6)
     rollout, episodes = actor.collect(6)
     assert rollout.memory.any() and len(episodes) == 16
-    outputs, values, _ = policy.unroll(
-        policy.look(rollout.observations[:-1]), rollout.previous, rollout.memory
-    )
+    outputs, values, _ = policy.unroll(rollout.observations[:-1], rollout.previous, rollout.memory)
     np.testing.assert_allclose(values, rollout.values, atol=1e-4)
     np.testing.assert_allclose(outputs, rollout.outputs, atol=1e-4)
     expected = policy.distribution.as_previous(rollout.actions) * ~rollout.ended[..., None]
     assert np.array_equal(rollout.previous[1:], expected[:-1])
 
 
-def test_reusing_the_activations_of_acting_gives_the_ordinary_gradient():
-    """With the acting weights, appo's first gradient is a3c's, but from a fresh forward pass."""
-    config = toy_config(register("Walk", Walk), epochs=1, minibatches=1, frame_stack=2)
+def test_with_the_weights_that_acted_appos_gradient_is_a3cs():
+    config = toy_config(register("Walk", Walk), frame_stack=2)
     policy, actor = actor_for(config)
     rollout, _ = actor.collect(6)
-    rewards = np.random.default_rng(0).random((6, 8), np.float32)
-    gradients = []
-    for algo in ("a3c", "appo"):
-        learner = Learner(dataclasses.replace(config, algo=algo), policy, np.random.default_rng(0))
-        gradients.append(learner.gradients(next(learner.batches(rollout, rewards)))[0]["policy"])
-    np.testing.assert_allclose(*gradients, rtol=1e-3, atol=1e-5)
+    rollout.rewards = np.random.default_rng(0).random((6, 8))
+    learners = [kind(config, policy, np.random.default_rng(0)) for kind in (A3C, APPO)]
+    plain, clipped = (learner.gradients(learner.steps_of(rollout)) for learner in learners)
+    np.testing.assert_allclose(plain[0]["policy"], clipped[0]["policy"], rtol=1e-3, atol=1e-5)
+    assert clipped[1]["approx_kl"] < 1e-6 and clipped[1]["clip_fraction"] == 0
+
+
+def test_appo_logs_the_mean_of_its_minibatches():
+    config = toy_config(register("Walk", Walk), algo="appo", epochs=2, clip=0.01)
+    policy, actor = actor_for(config)
+    rollout, _ = actor.collect(6)
+    rollout.rewards = np.random.default_rng(0).random((6, 8))
+    learner, each = APPO(config, policy, np.random.default_rng(0)), []
+    gradients = learner.gradients
+    learner.gradients = lambda steps: each.append(gradients(steps)) or each[-1]
+    metrics = learner.learn(rollout, SharedModel(first_checkpoint(config, policy.spaces)))
+    for name in ("value_loss", "approx_kl", "clip_fraction"):
+        values = [float(terms[name]) for _, terms in each]
+        assert len(values) == 8 and values[-1] != metrics[name] == pytest.approx(np.mean(values))
+    returns = learner.steps_of(rollout).returns
+    unexplained = (returns - rollout.values).var() / returns.var()
+    assert metrics["explained_variance"] == pytest.approx(1 - unexplained)
 
 
 @pytest.mark.parametrize("activation", ["relu", "elu"])
 def test_the_encoders_gradient_is_tensorflows_own(activation):
-    network = Network("cpu", seed=0)
-    encoder = network.encoder((11, 11, 2), [Convolution(8, 4, 3), Convolution(8)], activation)
+    network, layers = Network(seed=0), [Convolution(8, 4, 3), Convolution(8)]
+    encoder = stacked_encoder(network, (11, 11, 2), layers, (), activation)
+
+    def plain(maps):
+        for number, layer in enumerate(layers, 1):
+            kernel, bias = (network.variables[f"conv{number}/{n}"] for n in ("kernel", "bias"))
+            maps = getattr(tf.nn, activation)(
+                tf.nn.conv2d(maps, kernel, layer.stride, "SAME") + bias
+            )
+        return maps
+
     images = tf.constant(np.random.default_rng(0).normal(size=(5, 11, 11, 2)), tf.float32)
     gradients = []
-    for encode in (encoder, lambda images: encoder.features(encoder.activations(images))):
+    for encode in (encoder, plain):
         with tf.GradientTape() as tape:
             loss = tf.reduce_sum(tf.sin(encode(images)))
         gradients.append(flat_gradients(tape, loss, {"": network})[""])
@@ -94,7 +118,7 @@ def test_the_encoders_gradient_is_tensorflows_own(activation):
 
 
 def test_memory_counts_within_an_episode_and_is_cleared_at_its_start():
-    policy = Policy(toy_config("any"), Spaces(2))
+    policy = actor_critic(toy_config("any"), TOY_SPACES, seed=0)
     frames, memory = np.zeros((2, 16, 16, 1), np.uint8), np.ones((2, 64), np.float32)
     previous = np.array([[0, 0, 0], [1, 0, 1]], np.float32)
     blank, full = (policy.decide(frames, previous, state).values for state in (0 * memory, memory))
@@ -115,9 +139,8 @@ def test_appo_uses_each_step_once_an_epoch(lstm):
     config = toy_config(register("Walk", Walk), algo="appo", lstm=lstm, epochs=3, minibatches=4)
     policy, actor = actor_for(config)
     rollout, _ = actor.collect(6)
-    batches = list(
-        Learner(config, policy, np.random.default_rng(0)).batches(rollout, rollout.rewards)
-    )
+    learner = APPO(config, policy, np.random.default_rng(0))
+    batches = list(learner.minibatches(learner.steps_of(rollout)))
     assert len(batches) == 12 and batches[0].actions.shape == ((6, 2) if lstm else (1, 12))
     used = np.sort(np.concatenate([batch.outputs.ravel() for batch in batches]))
     assert np.array_equal(used, np.sort(np.tile(rollout.outputs.ravel(), 3)))
@@ -135,17 +158,19 @@ def test_appo_uses_each_step_once_an_epoch(lstm):
 )
 def test_a_step_across_a_reset_is_neither_paid_nor_learned_from(kind, novelty_in, vector_size):
     config = toy_config("any", curiosity=kind, novelty_in=novelty_in)
-    curiosity = build_curiosity(config, Spaces(3, vector_size=vector_size))
+    curiosity = build_curiosity(
+        config, Spaces((vector_size,) if vector_size else (16, 16, 1), 3), 0
+    )
     generator = np.random.default_rng(0)
     frames = generator.integers(256, size=(4, 2, 16, 16, 1), dtype=np.uint8)
     if vector_size:
         frames = generator.standard_normal((4, 2, vector_size), np.float32)
-    actions, uniform = Categorical(3).encode(np.ones((3, 2))), np.full((3, 2, 3), 1 / 3, np.float32)
+    actions, uniform = Categorical(3).encode(np.ones((3, 2))), np.full(3, 1 / 3, np.float32)
     ended = np.array([[False, False], [False, False], [True, False]])
-    first = curiosity.study(frames, actions, ended, uniform)
-    assert np.array_equal(first.bonus > 0, ~ended)
+    bonus, gradient, _ = curiosity.study(frames, actions, ended, uniform)
+    assert np.array_equal(bonus > 0, ~ended)
     frames[3, 0] = 0
-    assert np.array_equal(first.gradient, curiosity.study(frames, actions, ended, uniform).gradient)
+    assert np.array_equal(gradient, curiosity.study(frames, actions, ended, uniform)[1])
 
 
 @given(st.integers(0, 10_000), st.integers(1, 7))
@@ -178,8 +203,10 @@ def pushed_gradients(config):
             gradients.append(gradient.numpy())
             return super().push(name, gradient)
 
-    envs = [make_env(config) for _ in range(2)]
-    worker = Worker(config, 0, envs, Recorder(first_checkpoint(config, Spaces(7), None)))
+    games = find_game(config.env).training_batch(config, 2)
+    worker = Worker(
+        Job(config, MARIO_SPACES), games, Recorder(first_checkpoint(config, MARIO_SPACES))
+    )
     episodes = [episode for _ in range(10) for episode in worker.train_on_rollout().episodes]
     return np.concatenate(gradients), [episode["return"] for episode in episodes]
 
@@ -195,7 +222,7 @@ def test_with_no_reward_the_games_reward_changes_no_gradient(reward, monkeypatch
 
 
 def test_gradients_are_clipped_and_broken_ones_never_reach_the_weights():
-    start = first_checkpoint(toy_config(register("Cue", Cue), max_grad_norm=0.5), Spaces(2), None)
+    start = first_checkpoint(toy_config(register("Cue", Cue), max_grad_norm=0.5), TOY_SPACES)
     model = SharedModel(start)
     before = model.pull("policy").numpy()
     model.push("policy", np.full_like(before, np.nan))

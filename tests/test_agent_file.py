@@ -1,5 +1,6 @@
 import contextlib
 import dataclasses
+import functools
 import json
 import resource
 import subprocess
@@ -7,31 +8,35 @@ import subprocess
 import numpy as np
 import pytest
 import safetensors.numpy
-from conftest import COMMAND
+from conftest import COMMAND, ROOT
 from hypothesis import given
 from hypothesis import strategies as st
+from toys import MARIO_SPACES
 
 from mario_a3c import Config, load_agent
 from mario_a3c.errors import InputError
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.storage import agent_file
-from mario_a3c.storage.agent_file import Checkpoint, read_checkpoint, write_checkpoint
-from mario_a3c.storage.shapes import expected_shapes
+from mario_a3c.storage.agent_file import read_checkpoint, write_checkpoint
 from mario_a3c.training.shared_model import SharedModel
-from mario_a3c.training.start import first_checkpoint
+from mario_a3c.training.weights import first_checkpoint
 
 SMALL = Config(frame_size=14, hidden_size=1, lstm=False, curiosity="none")
 HUGE = Config(frame_size=256, hidden_size=2048, envs_per_thread=1)
 
 
+@functools.cache
+def _small():
+    return first_checkpoint(SMALL, Spaces(SMALL.frame_shape, 7))
+
+
 def blank(config):
-    shapes = expected_shapes(config, Spaces(7), with_optimizer=False)
-    return Checkpoint(config, {name: np.ones(shape, np.float32) for name, shape in shapes.items()})
+    spaces = Spaces(config.frame_shape, 7)
+    return dataclasses.replace(_small(), config=config, spaces=spaces, tensors={**_small().tensors})
 
 
 def describe(checkpoint, **changes):
-    fields = {"format_version": 1, "config": dataclasses.asdict(checkpoint.config), "step": 0}
-    return json.dumps(fields | {"seconds": 0, "bonus_moments": [0, 0, 0], "score": []} | changes)
+    return json.dumps({"format_version": 2} | checkpoint.description() | changes)
 
 
 def write_signed(path, description, tensors):
@@ -43,19 +48,36 @@ def write_signed(path, description, tensors):
 @pytest.mark.parametrize(
     ("settings", "spaces"),
     [
-        ({"frame_size": 17, "frame_stack": 3}, Spaces(3)),
-        ({"lstm": False, "curiosity": "pixels", "paper_icm": True}, Spaces(3)),
-        ({"curiosity": "icm-episodic", "paper_icm": True}, Spaces(3)),
-        ({"conv_layers": "4x8x4,6x2x1", "dense_layers": [7, 9]}, Spaces(3, True)),
-        ({"separate_critic": True, "optimizer": "rmsprop"}, Spaces(3, True, 4)),
-        ({"curiosity": "pixels", "dense_layers": 6}, Spaces(3, False, 4)),
+        ({"frame_size": 17, "frame_stack": 3}, Spaces((17, 17, 3), 3)),
+        ({"lstm": False, "curiosity": "pixels", "paper_icm": True}, MARIO_SPACES),
+        ({"conv_layers": "4x8x4,6x2x1", "dense_layers": [7, 9]}, Spaces((42, 42, 4), 3, True)),
+        ({"separate_critic": True, "optimizer": "rmsprop"}, Spaces((4,), 3, True)),
+        ({"curiosity": "pixels", "dense_layers": 6}, Spaces((4,), 3)),
     ],
 )
-def test_the_expected_shapes_are_those_of_the_real_networks(settings, spaces):
-    config = Config(hidden_size=5, **settings)
-    tensors = SharedModel(first_checkpoint(config, spaces, None)).checkpoint().tensors
-    shapes = {name: tensor.shape for name, tensor in tensors.items()}
-    assert shapes == expected_shapes(config, spaces, with_optimizer=True)
+def test_any_kind_of_agent_is_read_back_as_it_was_written(settings, spaces, tmp_path):
+    written = SharedModel(first_checkpoint(Config(hidden_size=5, **settings), spaces)).checkpoint()
+    write_checkpoint(tmp_path / "agent", written)
+    read = read_checkpoint(tmp_path / "agent")
+    assert (
+        read.description() == written.description()
+        and read.tensors.keys() == written.tensors.keys()
+    )
+
+
+def test_format_1_fills_in_its_own_defaults_and_format_2_none(tmp_path):
+    tensors = read_checkpoint(ROOT / "saved_models/1-1.safetensors").tensors
+    fields = {"format_version": 1, "config": {"lstm": False}, "step": 7, "seconds": 90}
+    write_signed(tmp_path / "old", json.dumps(fields | {"bonus_moments": [], "score": []}), tensors)
+    old = read_checkpoint(tmp_path / "old")
+    released = json.loads((ROOT / "tests/fixtures/release-0.1/expected.json").read_text())[
+        "defaults"
+    ]
+    assert {name: getattr(old.config, name) for name in released} == released | {"lstm": False}
+    assert (old.step, old.seconds, old.spaces) == (7, 90, MARIO_SPACES)
+    write_signed(tmp_path / "new", describe(old, config={"lstm": False}), tensors)
+    with pytest.raises(InputError, match="lacks a setting"):
+        read_checkpoint(tmp_path / "new")
 
 
 @given(st.floats(0, 1, exclude_max=True), st.integers(1, 255), st.booleans())
@@ -77,7 +99,10 @@ _ANY_JSON = st.recursive(
 )
 
 
-@given(st.sampled_from(list(json.loads(describe(blank(SMALL))))), _ANY_JSON)
+@given(
+    st.sampled_from(["format_version", "config", "spaces", "lineage", "bonus_moments", "score"]),
+    _ANY_JSON,
+)
 def test_any_metadata_gives_a_usable_agent_or_a_clear_error(tmp_path_factory, field, value):
     path, checkpoint = tmp_path_factory.mktemp("agent") / "agent", blank(SMALL)
     write_signed(path, describe(checkpoint, **{field: value}), checkpoint.tensors)
@@ -100,7 +125,7 @@ def test_unusable_weights_are_refused(bias, cause, tmp_path):
     checkpoint.tensors["policy/actor/bias"] = bias
     write_checkpoint(tmp_path / "agent", checkpoint)
     with pytest.raises(InputError, match=cause):
-        load_agent(tmp_path / "agent")
+        load_agent(tmp_path / "agent").act(np.zeros(SMALL.frame_shape, np.uint8))
 
 
 def write_sparse(path, description, name, count):
@@ -115,12 +140,12 @@ def write_sparse(path, description, name, count):
 def test_foreign_newer_and_absurd_files_are_refused_at_once_under_a_memory_cap(tmp_path):
     small = blank(SMALL)
     safetensors.numpy.save_file(small.tensors, tmp_path / "foreign")
-    write_signed(tmp_path / "newer", describe(small, format_version=2), small.tensors)
-    write_signed(tmp_path / "huge-network", describe(Checkpoint(HUGE, {})), small.tensors)
+    write_signed(tmp_path / "newer", describe(small, format_version=3), small.tensors)
+    write_signed(tmp_path / "huge-network", describe(blank(HUGE)), small.tensors)
     write_signed(tmp_path / "deep", "[" * 100_000, small.tensors)
     write_sparse(tmp_path / "huge-tensor", describe(small), "policy/actor/bias", 2**30)
     (tmp_path / "huge-header").write_bytes((2**40).to_bytes(8, "little") + b"{}")
-    causes = {"newer": "upgrade", "huge-network": "do not fit", "huge-tensor": "no environment"}
+    causes = {"newer": "upgrade", "huge-network": "do not fit", "huge-tensor": "do not fit"}
 
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))
@@ -145,6 +170,6 @@ def test_an_agent_file_cannot_make_us_import_a_module(verb, cli, tmp_path, monke
 def test_a_resume_does_not_pass_over_a_newer_checkpoint(run_copy, cli):
     small = blank(SMALL)
     path = run_copy / "checkpoints/step-000000000500.safetensors"
-    write_signed(path, describe(small, format_version=2), small.tensors)
+    write_signed(path, describe(small, format_version=3), small.tensors)
     status, _, errors = cli("train", "--run-dir", run_copy, "--steps", 600)
     assert status == 2 and "upgrade" in errors

@@ -12,11 +12,11 @@ from conftest import COMMAND, ROOT, needs_nes_py, newest, rows
 from gymnasium import spaces
 from hypothesis import given
 from hypothesis import strategies as st
-from toys import Aim, Blank, Drift, register, toy_config
+from toys import TOY_SPACES, Aim, Blank, Drift, register, toy_config
 
 from mario_a3c import evaluate, load_agent, make_env, train
-from mario_a3c.games import registry
-from mario_a3c.games.factory import env_spaces
+from mario_a3c.games import registered, registry
+from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
 
 TWO = spaces.Discrete(2)
@@ -93,17 +93,25 @@ def test_the_inverse_model_regresses_a_continuous_action():
 @pytest.mark.parametrize(
     ("observations", "actions", "expected"),
     [
-        (spaces.Discrete(5, start=2), spaces.Discrete(3, start=-1), Spaces(3, False, 5)),
-        (spaces.Dict(a=TWO, b=UNIT), spaces.Box(2, 3, (2, 2), float), Spaces(4, True, 4)),
-        (spaces.Box(0, 9, (4, 4), np.uint8), spaces.Box(0, 1, ()), Spaces(1, True, 16)),
-        (spaces.Box(0, 255, (3, 20, 30), np.uint8), spaces.Box(5, np.inf), Spaces(1, True)),
-        (spaces.Box(0, 255, (1, 20, 30), np.uint8), spaces.Box(-np.inf, np.inf), Spaces(1, True)),
-        (spaces.Box(0, 255, (20, 30, 1), np.uint8), TWO, Spaces(2)),
+        (spaces.Discrete(5, start=2), spaces.Discrete(3, start=-1), Spaces((5,), 3)),
+        (spaces.Dict(a=TWO, b=UNIT), spaces.Box(2, 3, (2, 2), float), Spaces((4,), 4, True)),
+        (spaces.Box(0, 9, (4, 4), np.uint8), spaces.Box(0, 1, ()), Spaces((16,), 1, True)),
+        (
+            spaces.Box(0, 255, (3, 20, 30), np.uint8),
+            spaces.Box(5, np.inf),
+            Spaces((16, 16, 1), 1, True),
+        ),
+        (
+            spaces.Box(0, 255, (1, 20, 30), np.uint8),
+            spaces.Box(-np.inf, np.inf),
+            Spaces((16, 16, 1), 1, True),
+        ),
+        (spaces.Box(0, 255, (20, 30, 1), np.uint8), TWO, TOY_SPACES),
     ],
 )
 def test_any_usual_space_is_adapted(observations, actions, expected):
     config = toy_config(register("Blank", Blank, observations=observations, actions=actions))
-    assert env_spaces(config) == expected
+    assert find_game(config.env).spaces(config) == expected
     env = make_env(config)
     env.action_space.seed(0)
     assert env.reset(seed=0)[0] in env.observation_space
@@ -154,7 +162,7 @@ def test_a_missing_extra_is_named(env, package, extra):
 
 
 def test_an_environment_that_never_ends_is_cut(monkeypatch):
-    monkeypatch.setattr(registry, "LONGEST_EPISODE", 7)
+    monkeypatch.setattr(registered, "LONGEST_EPISODE", 7)
     env = register("Blank", Blank, observations=UNIT, actions=TWO)
     assert evaluate("random", env=env, episodes=1)["mean_return"] == 7
 
@@ -176,5 +184,5 @@ def test_the_example_in_the_docs_learns_and_no_file_imports_its_module(tmp_path)
     (tmp_path / "imported").unlink()
     for line in ("eval darts", "train --run-dir darts", "train --config darts/config.toml"):
         result = run(f"mario-a3c {line}")
-        assert result.returncode == 2 and "add --env darts:Darts-v0" in result.stderr
+        assert result.returncode == 2 and "name it yourself with --env" in result.stderr
     assert not (tmp_path / "imported").exists()

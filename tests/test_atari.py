@@ -5,7 +5,7 @@ import pytest
 from mario_a3c import Config, make_env
 from mario_a3c.games import registry
 from mario_a3c.games.atari import AtariEnv
-from mario_a3c.games.factory import training_env
+from mario_a3c.games.families import find_game
 
 
 @pytest.mark.parametrize("env_id", ["ALE/Breakout-v5", "Breakout-v0", "BreakoutNoFrameskip-v4"])
@@ -33,21 +33,22 @@ def test_the_first_ball_is_served_and_the_second_waits_for_the_agent():
     assert [env.step(3)[4]["lives"] for _ in range(150)][-1] == 4
 
 
-def play_one_game(env):
-    env.reset(seed=0)
-    rewards, ends, info = [], 0, {}
-    while "episode" not in info:
-        _, reward, terminated, _, info = env.step(1)
+def play_one_game(games):
+    games.reset(0, seed=0)
+    rewards, ends = [], 0
+    while True:
+        (reward,), (terminated,), _ = games.step(np.array([1]), np.array([0]))
         rewards.append(reward)
-        ends += terminated
         if terminated:
-            env.reset()
-    return rewards, ends, info["episode"]["r"]
+            ends += 1
+            if episode := games.episode(0):
+                return rewards, ends, episode["return"]
+            games.reset(0)
 
 
 def test_lives_and_clipped_rewards_are_for_training_only():
-    config = Config(env="SpaceInvadersNoFrameskip-v4")
-    rewards, ends, score = play_one_game(make_env(config))
+    game = find_game("SpaceInvadersNoFrameskip-v4")
+    rewards, ends, score = play_one_game(game.batch(Config(), 1))
     assert ends == 1 and max(rewards) >= 5 and score == sum(rewards)
-    clipped, lives, logged_score = play_one_game(training_env(config))
+    clipped, lives, logged_score = play_one_game(game.training_batch(Config(), 1))
     assert lives == 3 and clipped == list(np.sign(rewards)) and logged_score == score

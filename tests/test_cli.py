@@ -14,7 +14,7 @@ from mario_a3c.runtime import tf
 
 
 @pytest.mark.parametrize(
-    "verb", ["", "train", "play", "record", "eval", "report", "explore", "list"]
+    "verb", ["", "train", "play", "record", "eval", "report", "explore", "info", "list"]
 )
 def test_help_imports_nothing_heavy(verb):
     command = [sys.executable, "-X", "importtime", "-m", "mario_a3c", *verb.split(), "--help"]
@@ -24,9 +24,17 @@ def test_help_imports_nothing_heavy(verb):
     assert not imported & {"numpy", "tensorflow", "numba", "rich"}
 
 
+def test_help_groups_the_settings_and_leaves_out_the_retired(cli, capsys):
+    with pytest.raises(SystemExit):
+        cli("train", "--help")
+    output = capsys.readouterr().out
+    assert output.index("The network:") < output.rindex("--hidden-size") < output.index("Learning:")
+    assert not any(flag in output for flag in ("--rewind-starts", "--route-starts", "--novelty-in"))
+
+
 def test_the_public_names():
-    names = ["Config", "evaluate", "load_agent", "make_env", "record", "train"]
-    assert mario_a3c.__all__ == names and all(callable(getattr(mario_a3c, name)) for name in names)
+    usage = (ROOT / "docs/usage.md").read_text()
+    assert all(callable(getattr(mario_a3c, n)) and f"`{n}`" in usage for n in mario_a3c.__all__)
     assert all(hasattr(wrappers, name) for name in wrappers.__all__)
 
 
@@ -86,7 +94,9 @@ def test_the_public_names():
         ("play typo.route", "cannot read"),
         ("train --preset stage --env CartPole-v1", "need Mario's stages"),
         ("train --preset stage --reward none --curiosity icm", "read Mario's memory"),
-        ("train --preset stage --lstm", "--no-lstm"),
+        ("train --reward none --curiosity-weight 0", "nothing to learn"),
+        ("info random", "no agent file"),
+        ("eval copy --encoder os:getcwd", "only for an agent that was trained with"),
         ("train --route-starts 0.5", "routes to be at least 1"),
         ("train --goal-episodes 5", "is for FourRooms-v0"),
         ("train --algo eigenoption --env Pendulum-v1", "discrete"),

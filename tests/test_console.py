@@ -176,7 +176,7 @@ def test_an_unwritable_install_compiles_once_and_says_so(tmp_path):
         ignored = shutil.ignore_patterns("__pycache__")
         shutil.copytree(ROOT / package, tmp_path / package, ignore=ignored)
     # A file in the cache folder's place blocks it even for root, which ignores permissions.
-    (tmp_path / "mario_a3c/nes/__pycache__").touch()
+    (tmp_path / "mario_a3c/games/mario/nes/__pycache__").touch()
     home = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": str(tmp_path / "home/.cache")}
 
     def start():

@@ -17,8 +17,8 @@ from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.options.policy import OptionPolicy
 from mario_a3c.maths import losses
 from mario_a3c.maths.spectrum import Spectrum, cosine
-from mario_a3c.playing.agent import prepare
-from mario_a3c.playing.watching import Performance
+from mario_a3c.playing.match import prepare
+from mario_a3c.playing.watching import Playthrough
 from mario_a3c.runtime import tf
 
 ALGOS = ["option-critic", "eigenoption"]
@@ -105,7 +105,7 @@ def test_an_option_learns_to_end_only_where_it_is_worse_by_the_margin(value, end
 @pytest.mark.parametrize(("algo", "choices"), [("option-critic", 3), ("eigenoption", 7)])
 def test_a_running_option_goes_on_unless_it_ends_and_then_the_critic_chooses(algo, choices):
     config = Config(algo=algo, options=3, option_epsilon=0.21, lstm=False)
-    policy, seen = OptionPolicy(config, Spaces(4, vector_size=2)), np.ones((2, 2), "f4")
+    policy, seen = OptionPolicy(config, Spaces((2,), 4), 0, choices - 3), np.ones((2, 2), "f4")
     previous = policy.distribution.as_previous(np.array([2 * 4, 0]))
     previous[1] = 0  # the start of an episode
     outputs = policy.decide(seen, previous, policy.blank_memory(2)).outputs
@@ -139,8 +139,7 @@ def test_it_learns_the_way_resumes_and_reports(algo, cli, tmp_path):
 @pytest.mark.parametrize("algo", ALGOS)
 def test_it_plays_mario_and_says_which_option_acts(algo, cli):
     assert cli("train", "--preset", "debug", "--algo", algo, "--run-dir", "run")[0] == 0
-    brain, config = prepare("run", None, None, 0)
-    steps = Performance(brain, config, seed=0, filmed=False).thoughts(0)
+    steps = Playthrough(prepare("run"), filmed=False).steps(None)
     notes = {next(steps).note for _ in range(20)}
     assert notes and notes <= {"single move", *(f"option {n}" for n in range(1, 5))}
     agent = mario_a3c.load_agent("run")

@@ -3,6 +3,7 @@
 import contextlib
 import ipaddress
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -92,6 +93,15 @@ def test_a_run_moves_to_a_private_ray_survives_a_killed_worker_and_moves_back(
     back = ("--backend", "threads", "--steps", step + 20, "--validate-every", 0)
     status, output, _ = cli("train", "--run-dir", run_copy, *back)
     assert status == 0 and f"from step {step:,}" in output and newest(run_copy).step == step + 20
+
+
+def test_a_users_own_parts_reach_the_actors(network, spawn, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "mine")
+    own = "--curiosity mine.bonus:Distillation --encoder mine.encoder:residual"
+    flags = f"{own} --wrapper mine.wrapper:Cautious --validate-every 0 --backend ray --run-dir run"
+    process = spawn("train", "--preset", "debug", *flags.split(), program=[*network, *COMMAND])
+    assert process.communicate(timeout=120)[1] == "" and process.returncode == 0
+    assert last_row(tmp_path / "run")["distillation_loss"] > 0
 
 
 def test_a_signal_while_ray_starts_leaves_no_process(network, spawn):

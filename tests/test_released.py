@@ -21,7 +21,7 @@ EXPECTED = json.loads((RELEASE / "expected.json").read_text())
 
 def assert_same_network(source, expected):
     agent = load_agent(source)
-    for name, actual in probes.outputs_and_values(agent._brain._policy, agent.config).items():
+    for name, actual in probes.outputs_and_values(agent._player.policy, agent.config).items():
         np.testing.assert_allclose(actual, expected[name], rtol=1e-3, atol=1e-3)
 
 

@@ -1,5 +1,4 @@
 import base64
-import dataclasses
 import io
 import shutil
 from html.parser import HTMLParser
@@ -7,7 +6,7 @@ from html.parser import HTMLParser
 import numpy as np
 from PIL import Image
 
-from mario_a3c.playing.agent import prepare
+from mario_a3c.playing.match import prepare
 from mario_a3c.reports.panorama import survey
 
 
@@ -40,8 +39,7 @@ def test_seeds_share_one_offline_page_and_names_stay_text(debug_run, cli, tmp_pa
 
 
 def test_the_panorama_is_the_stage_without_the_things_that_move():
-    brain, config = prepare("1-1", None, "builtin", 0)
-    picture, trails = survey(brain, dataclasses.replace(config, episode_steps=600), 3)
+    picture, trails = survey(prepare("1-1"), 3)
     assert any(trail.cleared for trail in trails) and 3170 < picture.shape[1] < 3400
     sky, ground = picture[0, 0], picture[-4]
     pits = np.flatnonzero((ground == sky).all(1))

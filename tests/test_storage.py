@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mario_a3c import Config, load_agent
-from mario_a3c.config import SETTINGS, layered
+from mario_a3c.config import SETTINGS, merged
 from mario_a3c.errors import InputError
 from mario_a3c.presets import PRESETS
 from mario_a3c.storage.atomic import replacing
@@ -22,16 +22,16 @@ def test_numbers_as_people_write_them(text):
 
 
 def test_choosing_minutes_lifts_an_earlier_limit_on_steps():
-    assert layered({"steps": 5}, {"minutes": 2}).steps == 0
-    assert layered({"minutes": 2}, {"seed": 1}, {"steps": 5}).minutes == 0
-    assert layered({"minutes": 2, "steps": 5}).steps == 5
+    assert merged({"steps": 5}, {"minutes": 2})["steps"] == 0
+    assert merged({"minutes": 2}, {"seed": 1}, {"steps": 5})["minutes"] == 0
+    assert merged({"minutes": 2, "steps": 5})["steps"] == 5
 
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_presets_survive_a_trip_through_a_file(name, tmp_path):
-    config = layered(PRESETS[name].settings)
+    config = Config(preset=name)
     write_config(tmp_path / "config.toml", config)
-    assert layered(read_settings(tmp_path / "config.toml")) == config
+    assert Config(**read_settings(tmp_path / "config.toml")) == config
 
 
 def test_a_config_file_as_windows_saves_it(tmp_path):
@@ -80,7 +80,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
 def test_a_run_directory_of_format_1_opens_whole_and_resumes(tmp_path, cli):
     run = shutil.copytree(ROOT / "tests/fixtures/format-1", tmp_path / "run")
     agent = load_agent(run)
-    assert agent.config == layered(read_settings(run / "config.toml"))
+    assert agent.config == Config(**read_settings(run / "config.toml"))
     assert cli("train", "--run-dir", run, "--steps", 120)[0] == 0
     assert [row["step"] for row in rows(run / "metrics.jsonl")][-2:] == [100, 120]
 
@@ -88,6 +88,9 @@ def test_a_run_directory_of_format_1_opens_whole_and_resumes(tmp_path, cli):
 def test_every_setting_preset_and_metric_is_in_the_docs(debug_run):
     configuration = (ROOT / "docs/configuration.md").read_text()
     for name, field in SETTINGS.items():
+        if field.metadata["retired"]:
+            assert f"`{name}`" in configuration and f"| `{name}` |" not in configuration
+            continue
         default = re.search(rf"^\| `{name}` \| (.*?) \|", configuration, re.MULTILINE)[1]
         assert name == "threads" or json.loads(default.strip("`")) == field.default, name
     for name, (summary, settings) in PRESETS.items():

@@ -171,3 +171,12 @@ def test_a_worse_validation_does_not_replace_the_best():
 def test_minutes_end_a_run():
     run = train(toy_config(register("Cue", Cue), minutes=0.03), quiet=True)
     assert newest(run).seconds >= 1.8 and newest(run).config.steps == 0
+
+
+def test_validation_keeps_the_runs_sticky_actions():
+    """With every action after the first a repeat, the cue can only be named by luck."""
+    config = toy_config(register("Recall", Cue, delay=1), steps=6000, validate_every=10**6)
+    run = train(config, quiet=True)
+    assert rows(run / "metrics.jsonl")[-1]["validation_mean_return"] > 0.85
+    train(dataclasses.replace(config, steps=6100, sticky=1), run_dir=run, quiet=True)
+    assert rows(run / "metrics.jsonl")[-1]["validation_mean_return"] < 0.7

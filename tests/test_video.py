@@ -5,9 +5,10 @@ from PIL import Image, ImageSequence
 from toys import Walk, register, toy_config
 
 from mario_a3c import evaluate, record, train
+from mario_a3c.games.mario.game import CLOSING_FRAMES
 from mario_a3c.games.mario.nes import palette
-from mario_a3c.playing.agent import prepare
-from mario_a3c.playing.watching import CLOSING_FRAMES, Performance
+from mario_a3c.playing.match import prepare
+from mario_a3c.playing.watching import Playthrough
 
 SHORT = {"env": "1-3", "seed": 1}  # random play soon finds the first pit
 
@@ -22,8 +23,7 @@ def decoded(path):
 
 @pytest.fixture(scope="module")
 def screens():
-    brain, config = prepare("random", SHORT["env"], "builtin", 0)
-    return [screen for screen, _ in Performance(brain, config, SHORT["seed"]).frames(1)]
+    return [screen for screen, _ in Playthrough(prepare("random", **SHORT)).frames(1)]
 
 
 def test_an_mp4_has_every_emulator_frame_at_the_games_speed(screens, tmp_path):

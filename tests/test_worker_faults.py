@@ -6,16 +6,14 @@ import threading
 import numpy as np
 import pytest
 from conftest import newest, rows
-from toys import Cue, cue_image, register, toy_config
+from toys import TOY_SPACES, Cue, cue_image, register, toy_config
 
-from mario_a3c.games.spaces import Spaces
 from mario_a3c.storage.config_file import write_config
-from mario_a3c.training import clock, validator
-from mario_a3c.training import worker_pool as crew
+from mario_a3c.training import clock, validator, worker_pool
 from mario_a3c.training.alarms import Alarms
 from mario_a3c.training.link import DismissedError, Link
 from mario_a3c.training.shared_model import SharedModel
-from mario_a3c.training.start import first_checkpoint
+from mario_a3c.training.weights import first_checkpoint
 
 
 @pytest.fixture
@@ -64,7 +62,9 @@ def test_a_worker_is_reported_and_replaced(kind, train_toy, hang):
 def test_a_worker_that_keeps_failing_stops_the_run_after_a_save(
     kind, train_toy, hang, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(crew, "_MOST_REPLACEMENTS", 1 if kind == "hung" else 3)  # hangs are slow
+    monkeypatch.setattr(
+        worker_pool, "_MOST_REPLACEMENTS", 1 if kind == "hung" else 3
+    )  # hangs are slow
     env = striking(hang if kind == "hung" else fail, lambda call: call % 100 == 0)
     status, errors, _ = train_toy(env, hang_seconds=2)
     shifts = 2 if kind == "hung" else 4
@@ -113,7 +113,7 @@ def test_numbers_that_stay_broken_stop_the_run_with_a_diagnosis(what, train_toy)
 
 def test_a_stale_gradient_is_dropped_and_counted_and_a_replaced_worker_turned_away():
     config = toy_config(register("Cue", Cue), max_staleness=2)
-    model = SharedModel(first_checkpoint(config, Spaces(2), None))
+    model = SharedModel(first_checkpoint(config, TOY_SPACES))
     slow, quick = Link(config, model), Link(config, model)
     for lead, is_applied in ((2, True), (3, False)):
         gradient = np.ones_like(slow.pull("policy"))

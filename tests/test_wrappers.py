@@ -59,8 +59,8 @@ def test_the_whole_stack_on_the_game_passes_check_env():
     check_env(make_env("1-1"))
 
 
-def test_wrappers_import_neither_tensorflow_nor_the_trainer():
-    code = "import sys, wrappers; assert not {'tensorflow', 'mario_a3c'} & set(sys.modules)"
+def test_wrappers_import_neither_tensorflow_nor_the_games():
+    code = "import sys, wrappers; assert not {'tensorflow', 'mario_a3c.games'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -4,8 +4,10 @@ import gymnasium as gym
 import numpy as np
 
 from mario_a3c import Config
+from mario_a3c.games.spaces import Spaces
 
 SIDE = 16
+TOY_SPACES, MARIO_SPACES = Spaces((SIDE, SIDE, 1), 2), Spaces((42, 42, 4), 7)
 
 
 def cue_image(cue):
@@ -65,6 +67,23 @@ class Walk(gym.Env):
 
     def _image(self):
         return np.roll(cue_image(0), self.place, (0, 1))
+
+
+class Corridor(gym.Env):
+    """One of four actions leads on, and the rest lead back. The far end pays 1, once."""
+
+    observation_space = gym.spaces.Discrete(10)
+    action_space = gym.spaces.Discrete(4)
+
+    def reset(self, *, seed=None, options=None):
+        self.cell = self.steps = self.furthest = 0
+        return self.cell, {}
+
+    def step(self, action):
+        self.cell = min(self.cell + 1, 9) if action == self.cell % 4 else max(self.cell - 1, 0)
+        is_first_arrival = self.cell == 9 > self.furthest
+        self.steps, self.furthest = self.steps + 1, max(self.furthest, self.cell)
+        return self.cell, float(is_first_arrival), False, self.steps == 14, {}
 
 
 class Aim(gym.Env):

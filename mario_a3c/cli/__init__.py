@@ -8,10 +8,10 @@ import threading
 from collections.abc import Sequence
 from typing import NoReturn
 
-from mario_a3c import __version__
-from mario_a3c.cli import evaluate, explore, listing, play, record, report, train
+from mario_a3c.cli import evaluate, explore, info, listing, play, record, report, train
 from mario_a3c.errors import InputError, RunError, nearest_hint
 from mario_a3c.training.signals import on_signals, unwind
+from mario_a3c.version import VERSION
 
 _VERBS = {
     "train": train,
@@ -20,6 +20,7 @@ _VERBS = {
     "eval": evaluate,
     "report": report,
     "explore": explore,
+    "info": info,
     "list": listing,
 }
 
@@ -36,7 +37,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         description="Train, watch and understand a curiosity-driven Super Mario Bros. agent.",
         allow_abbrev=False,
     )
-    parser.add_argument("--version", action="version", version=f"mario-a3c {__version__}")
+    parser.add_argument("--version", action="version", version=f"mario-a3c {VERSION}")
     verbs = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
     for name, module in _VERBS.items():
         summary = module.__doc__

@@ -3,11 +3,13 @@
 import argparse
 import contextlib
 import json
+import os
 import sys
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from mario_a3c.cli.shared import add_agent_arguments
-from mario_a3c.config import parse_setting
+from mario_a3c.cli.shared import add_agent_arguments, play_options
 
 _LINES = {
     "mean_return": ("mean return", ".1f"),
@@ -19,33 +21,40 @@ _LINES = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_agent_arguments(parser, episodes=100)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--trace", metavar="FILE.csv", help="also write a row for each step")
 
 
 def run(options: argparse.Namespace) -> None:
     from rich.console import Console
-    from rich.progress import track
+    from rich.progress import Progress
 
-    from mario_a3c.games.mario.stages import parse_levels
-    from mario_a3c.playing.agent import prepare
-    from mario_a3c.playing.evaluation import parse_episodes, play_protocol, score
+    from mario_a3c.playing.evaluation import by_stage, play_episodes, score
+    from mario_a3c.playing.match import parse_episodes, prepare
+    from mario_a3c.playing.traces import tracing
 
-    count, seed = parse_episodes(options.episodes), parse_setting("seed", options.seed)
-    with contextlib.redirect_stdout(sys.stderr):  # whatever an environment prints is not our answer
-        brain, config = prepare(options.agent, options.env, options.emulator, options.sticky)
-        episodes = track(
-            play_protocol(brain, config, count, seed, options.greedy),
-            "Playing",
-            total=count * max(1, len(parse_levels(config.env))),
-            console=Console(stderr=True),
-            transient=True,
-            disable=options.json or not sys.stderr.isatty(),
-        )
-        summary = score(brain, config.env, list(episodes))
+    count = parse_episodes(options.episodes)
+    bar = Progress(console=Console(stderr=True), transient=True)
+    # Whatever an environment prints is not our answer.
+    with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
+        match = prepare(options.agent, **play_options(options))
+        play_stage: Any = play_episodes
+        if options.trace is not None:
+            play_stage = stack.enter_context(tracing(Path(os.path.expanduser(options.trace))))
+        if sys.stderr.isatty() and not options.json:
+            stack.enter_context(bar)
+        task = bar.add_task("Playing", total=count * len(by_stage(match)))
+
+        def play_and_show(*arguments: Any) -> Iterator[dict[str, Any]]:
+            for episode in play_stage(*arguments):
+                bar.advance(task)
+                yield episode
+
+        summary = score(match, count, play_and_show)
     if options.json:
         print(json.dumps(summary))
         return
-    emulator = f" on {config.emulator}" if "flag_rate" in summary else ""
-    print(f"{config.env}, {summary['episodes']} episodes{emulator}, with 95% intervals")
+    emulator = f" on {match.settings.emulator}" if "flag_rate" in summary else ""
+    print(f"{match.game.id}, {summary['episodes']} episodes{emulator}, with 95% intervals")
     for key, (label, style) in _LINES.items():
         if key in summary:
             low, high = summary[f"{key}_ci95"]

@@ -8,8 +8,9 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mario_a3c.config import parse_number, parse_setting
+from mario_a3c.config import parse_setting
 from mario_a3c.errors import InputError, RunError
+from mario_a3c.settings import parse_number
 
 if TYPE_CHECKING:
     from mario_a3c.games.mario.stages import Level
@@ -30,7 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from mario_a3c.games.mario.stages import full_id, parse_levels
+    from mario_a3c.games.families import find_game
+    from mario_a3c.games.mario.stages import parse_levels
     from mario_a3c.storage.atomic import prepare_output
     from mario_a3c.storage.route_file import ROUTE_SUFFIX
 
@@ -49,7 +51,7 @@ def run(options: argparse.Namespace) -> None:
         line = f"{level.name}: {found['seconds']:.1f} s, {outcome.format(**found)}"
         print(line, file=sys.stderr if options.json else sys.stdout, flush=True)
     if options.json:
-        print(json.dumps({"env": full_id(options.env), "stages": stages}))
+        print(json.dumps({"env": find_game(options.env).id, "stages": stages}))
     if missed := [name for name, found in stages.items() if not found["cleared"]]:
         raise RunError(f"found no route for {', '.join(missed)}; try more --minutes or a --seed")
 

@@ -10,17 +10,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from mario_a3c.games.mario.stages import STAGES, Level, short_id
+    from mario_a3c.games.families import find_game
+    from mario_a3c.games.mario.stages import STAGES, Level
     from mario_a3c.storage.agent_file import read_checkpoint
     from mario_a3c.storage.library import shipped_agents
+    from mario_a3c.storage.lineage import caption
 
     print("Agents")
     for name, path in shipped_agents().items():
         agent = read_checkpoint(path)
-        print(
-            f"  {name:18}trained on {short_id(agent.config.env)} for {agent.step:,} steps; "
-            f"reward {agent.config.reward}, curiosity {agent.config.curiosity}"
-        )
+        print(f"  {name:18}{find_game(agent.config.env).short_id}: {caption(agent.lineage)}")
     print(f"  {'random':18}the uniform baseline")
     print("\nPresets")
     for name, preset in PRESETS.items():

@@ -2,7 +2,7 @@
 
 import argparse
 
-from mario_a3c.cli.shared import add_agent_arguments, describe_episode
+from mario_a3c.cli.shared import add_agent_arguments, describe_episode, play_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,10 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from mario_a3c.viewing.recording import record
 
-    passed_on = ("env", "episodes", "seed", "greedy", "sticky", "emulator", "panel")
-    episodes = record(
-        options.agent, options.output, **{name: getattr(options, name) for name in passed_on}
-    )
+    film = {"episodes": options.episodes, "panel": options.panel}
+    episodes = record(options.agent, options.output, **film, **play_options(options))
     for number, episode in enumerate(episodes, 1):
         print(describe_episode(number, episode))
     print(f"Wrote {options.output}")

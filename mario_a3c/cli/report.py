@@ -1,8 +1,9 @@
 """Write one offline HTML page about one run or several."""
 
 import argparse
-import os
-from pathlib import Path
+
+from mario_a3c import parts
+from mario_a3c.cli.shared import add_part_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,14 +16,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="module:Id",
         help="import a run's own environment, so that the random policy can play it",
     )
+    add_part_arguments(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     from mario_a3c.games.registry import import_named_module
-    from mario_a3c.reports.page import write_report
+    from mario_a3c.reports.page import report
 
     for env in options.env:
         import_named_module(env)
-    *runs, output = (Path(os.path.expanduser(name)) for name in (*options.runs, options.output))
-    write_report(runs, output)
+    parts.trust(**{kind: getattr(options, kind) for kind in parts.KINDS})
+    report(options.runs, options.output)
     print(f"Wrote {options.output}")

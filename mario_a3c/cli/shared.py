@@ -3,7 +3,11 @@
 import argparse
 from typing import Any
 
+from mario_a3c import parts
 from mario_a3c.config import SETTINGS
+from mario_a3c.games.settings import PLAY_SETTINGS
+
+_PLAY_OPTIONS = ("env", "seed", "greedy", *PLAY_SETTINGS, *parts.KINDS)
 
 
 def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -> None:
@@ -30,6 +34,17 @@ def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -
     parser.add_argument(
         "--emulator", help="builtin or nes-py (default: builtin, if it runs the game)"
     )
+    add_part_arguments(parser)
+
+
+def add_part_arguments(parser: argparse.ArgumentParser) -> None:
+    for kind in parts.KINDS:
+        meaning = f"your own {kind}, if the agent was trained with one"
+        parser.add_argument(f"--{kind}", metavar="module:name", help=meaning)
+
+
+def play_options(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in _PLAY_OPTIONS}
 
 
 def describe_episode(number: int, episode: dict[str, Any]) -> str:

@@ -2,11 +2,13 @@
 
 import argparse
 import dataclasses
+import inspect
 import os
 from pathlib import Path
 from typing import Any
 
-from mario_a3c.config import SETTINGS, parse_setting
+from mario_a3c import parts
+from mario_a3c.config import GROUPS, SETTINGS, merged, parse_setting
 from mario_a3c.presets import PRESETS, preset_settings
 from mario_a3c.training.signals import exit_at_once, on_signals
 
@@ -18,22 +20,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--load", metavar="AGENT", help="start a new run from these weights")
     parser.add_argument("--preset", metavar="NAME", help=", ".join(PRESETS))
-    parser.add_argument("--config", metavar="FILE.toml", help="settings, by the names below")
+    parser.add_argument(
+        "--config", metavar="FILE.toml", help="settings, which beat the preset and yield to flags"
+    )
     parser.add_argument(
         "--ray-address", metavar="HOST:PORT", help="run the workers on this Ray cluster"
     )
-    group = parser.add_argument_group("settings", "defaults < preset < file < flags")
-    for name, field in SETTINGS.items():
-        default = "the usable cores" if field.default is dataclasses.MISSING else field.default
-        shown = "" if default == "" else f" (default: {default})"
-        details: dict[str, Any] = {"help": field.metadata["meaning"] + shown}
-        if field.type is bool:
-            details["action"] = argparse.BooleanOptionalAction
-        elif field.type is not str:
-            details["metavar"] = "N" if field.type is int else "X"
-        elif choices := field.metadata["allowed"]:
-            details["metavar"] = "{" + ",".join(choices) + "}"
-        group.add_argument("--" + name.replace("_", "-"), **details)
+    for settings in GROUPS:
+        group = parser.add_argument_group(settings.__doc__)
+        for name in inspect.get_annotations(settings):
+            group.add_argument("--" + name.replace("_", "-"), **_flag_details(SETTINGS[name]))
+
+
+def _flag_details(field: dataclasses.Field[Any]) -> dict[str, Any]:
+    default = "the usable cores" if field.default is dataclasses.MISSING else field.default
+    meaning = field.metadata["meaning"] + ("" if default == "" else f" (default: {default})")
+    details: dict[str, Any] = {"help": argparse.SUPPRESS if field.metadata["retired"] else meaning}
+    if field.type is bool:
+        details["action"] = argparse.BooleanOptionalAction
+    elif field.type is not str:
+        details["metavar"] = "N" if field.type is int else "X"
+    elif choices := field.metadata["allowed"]:
+        details["metavar"] = "{" + ",".join(choices) + "}"
+    return details
 
 
 def run(options: argparse.Namespace) -> None:
@@ -48,15 +57,10 @@ def run(options: argparse.Namespace) -> None:
 
         from mario_a3c.games.registry import import_named_module
         from mario_a3c.storage.config_file import read_settings
-        from mario_a3c.training.run import train_with
+        from mario_a3c.training.run import Training
 
         import_named_module(flags.get("env", ""))
+        parts.trust(**{kind: flags.get(kind) for kind in parts.KINDS})
         file = read_settings(Path(os.path.expanduser(options.config))) if options.config else {}
-        train_with(
-            [preset, file, flags],
-            options.run_dir,
-            options.load,
-            options.render,
-            quiet=False,
-            ray_address=options.ray_address,
-        )
+        training = Training(merged(preset, file, flags), options.run_dir, options.load)
+        training.run(options.render, quiet=False, ray_address=options.ray_address)

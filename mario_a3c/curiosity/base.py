@@ -1,103 +1,158 @@
-"""From observations and actions, and nothing else, to an intrinsic reward."""
+"""The Curiosity seam: from observations and actions, and nothing else, to an intrinsic reward.
 
-from collections import defaultdict
+There are T steps of B games, so N = T * B transitions, and A actions.
+"""
+
+import pkgutil
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.config import Config
-from mario_a3c.curiosity.episodic import EpisodicMemory, pooled_frames
-from mario_a3c.curiosity.icm import ICM, PixelPredictor, Predictor
+from mario_a3c import parts
+from mario_a3c.curiosity.settings import BUILT_IN, CuriositySettings
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.maths.losses import masked_mean
 from mario_a3c.maths.statistics import Moments
-from mario_a3c.networks.network import flat_gradients
+from mario_a3c.networks.network import Network, flat_gradients
 from mario_a3c.runtime import Graph, Tensor, tf
 
 _LARGEST_BONUS = 5.0  # in deviations
 
 
-class Surprise(NamedTuple):
-    bonus: np.ndarray  # [T, B], not yet normalised, and 0 where an episode ended
-    gradient: Tensor
-    metrics: dict[str, float]
+class Transitions(NamedTuple):
+    """Each observation is there once, as the end of one transition and the start of the next."""
+
+    observations: Tensor  # [N + B, ...]: uint8 frames, or standardised vectors
+    actions: Tensor  # [N, A]: one-hot, or if they are continuous, from -1 to 1
+    usual_action: Tensor  # [A], the policy's mean
+
+    def before(self, rows: Tensor) -> Tensor:
+        """From a row for each observation, return those that the transitions start from."""
+        return rows[: self.actions.shape[0]]
+
+    def after(self, rows: Tensor) -> Tensor:
+        return rows[-self.actions.shape[0] :]
 
 
-class Curiosity:
-    def __init__(self, config: Config, predictor: Predictor) -> None:
-        self._config = config
-        self.predictor = predictor
-        self._memories: dict[int, EpisodicMemory] = defaultdict(EpisodicMemory)
-        self._study = Graph(self._errors_and_gradient, config.device)
-        self._watch = Graph(self._errors, config.device)
+class Prediction(NamedTuple):
+    errors: Tensor  # [N]
+    loss: Tensor = 0.0  # [N] or one number
+    metrics: Mapping[str, Tensor] = {}  # each [N] or one number
+    features: Tensor = None  # [N + B, D], if `bonus` needs them
+
+
+class Experience(NamedTuple):
+    observations: np.ndarray  # [T + 1, B, ...]; after an episode's end comes the next's start
+    actions: np.ndarray  # [T, B, A]
+    ended: np.ndarray  # [T, B]
+    errors: np.ndarray  # [T, B], from `predict`
+    features: np.ndarray | None  # [T + 1, B, D], likewise
+
+
+class Curiosity(Network):
+    """Override `build` and `predict` for a bonus that learns, and `bonus` for one that remembers.
+
+    Each worker has its own instance. The weights of the layers that it adds are shared and saved.
+    """
+
+    def __init__(self, spaces: Spaces, settings: CuriositySettings, seed: int) -> None:
+        super().__init__(seed)
+        self.spaces, self.settings = spaces, settings
+        self._studying, self._watching = Graph(self._with_gradient), Graph(self._judged)
+        self.build()
+        self.reset()
+
+    def build(self) -> None:
+        """Make the layers, with `self.add`."""
+
+    def reset(self) -> None:
+        """Forget what `bonus` remembers: every game is at the start of an episode."""
+
+    def predict(self, steps: Transitions) -> Prediction:
+        """This is traced once, so it must be TensorFlow or Keras operations alone."""
+        return Prediction(tf.zeros(steps.actions.shape[0]))
+
+    def bonus(self, steps: Experience) -> np.ndarray:
+        """Return [T, B], at any scale. This is plain NumPy, and may keep state."""
+        return steps.errors
+
+    def reward(self, bonus: np.ndarray, moments: Moments) -> np.ndarray:
+        """Scale a bonus by the running deviation of all bonuses."""
+        if not self.settings.paper_icm:
+            bonus = np.clip(bonus / moments.scale, -_LARGEST_BONUS, _LARGEST_BONUS)
+        return self.settings.curiosity_weight * bonus
 
     def study(
+        self, observations: np.ndarray, actions: np.ndarray, ended: np.ndarray, usual: np.ndarray
+    ) -> tuple[np.ndarray, Tensor, dict[str, float]]:
+        """Return the bonus, the gradient and the metrics, from one forward pass.
+
+        A transition across a reset is neither rewarded nor learned from.
+        """
+        valid = (~ended).astype(np.float32).ravel()
+        steps = Transitions(_rows(observations), _rows(actions), usual)
+        judged, gradient, metrics = self._studying(steps, valid)
+        bonus = self._checked_bonus(observations, actions, ended, *judged)
+        return bonus, gradient, {name: float(value) for name, value in metrics.items()}
+
+    def watch(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> float:
+        """Return the bonus for one transition of one game."""
+        observations, even = np.stack([before, after]), np.full_like(action, 1 / len(action))
+        judged = self._watching(Transitions(observations, action[None], even))
+        steps = observations[:, None], action[None, None], np.array([[False]])
+        return self._checked_bonus(*steps, *judged).item()
+
+    def _checked_bonus(
         self,
         observations: np.ndarray,
         actions: np.ndarray,
         ended: np.ndarray,
-        expected_actions: np.ndarray,
-    ) -> Surprise:
-        """Get the bonus and the predictor's gradient from one forward pass.
-
-        Observations are standardised, [T + 1, B, ...]. Actions are encoded, [T, B, A].
-        A transition across a reset is neither rewarded nor learned from.
-        """
-        valid = (~ended).astype(np.float32).ravel()
-        rows = observations.reshape(-1, *observations.shape[2:])
-        taken, usual = actions.reshape(len(valid), -1), expected_actions.mean((0, 1))
-        *judged, gradient, metrics = self._study(rows, taken, usual, valid)
-        bonus = self._bonus(observations, ended, *judged)
-        return Surprise(bonus, gradient, {name: float(value) for name, value in metrics.items()})
-
-    def watch(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> float:
-        """Return the bonus for one transition of one episode. Call `forget` between episodes."""
-        observations = np.stack([before, after])
-        judged = self._watch(observations, action[None])
-        return self._bonus(observations[:, None], np.array([[False]]), *judged).item()
-
-    def forget(self) -> None:
-        self._memories.clear()
-
-    def reward(self, bonus: np.ndarray, moments: Moments) -> np.ndarray:
-        """Scale a bonus by the running deviation of all bonuses."""
-        if not self._config.paper_icm:
-            bonus = np.minimum(bonus / moments.scale, _LARGEST_BONUS)
-        return self._config.curiosity_weight * bonus
-
-    def _bonus(
-        self, observations: np.ndarray, ended: np.ndarray, features: Tensor, errors: Tensor
+        errors: Tensor,
+        features: Tensor = None,
     ) -> np.ndarray:
-        bonus = errors.numpy().reshape(ended.shape)
-        if self._config.curiosity == "icm-episodic":
-            if self._config.novelty_in == "features":
-                keys = features.numpy().reshape(*observations.shape[:2], -1)
-            else:
-                keys = pooled_frames(observations) if observations.ndim > 3 else observations
-            novelty = [
-                self._memories[env].novelty(keys[:, env], ended[:, env])
-                for env in range(ended.shape[1])
-            ]
-            bonus = bonus**self._config.surprise_power * np.stack(novelty, 1)
-        return bonus * ~ended
+        if features is not None:
+            features = features.numpy().reshape(*observations.shape[:2], -1)
+        steps = Experience(
+            observations, actions, ended, errors.numpy().reshape(ended.shape), features
+        )
+        if (bonus := np.asarray(self.bonus(steps), np.float32)).shape != ended.shape:
+            raise ValueError(f"bonus must return the shape {ended.shape}, not {bonus.shape}")
+        return np.where(ended, 0, bonus)
 
-    def _errors(self, observations: Tensor, actions: Tensor) -> Tensor:
-        # The usual action bears only on the inverse model, which this leaves out.
-        return self.predictor.predict(observations, actions, usual_action=1.0)[:2]
+    def _judged(self, steps: Transitions, prediction: Prediction | None = None) -> list[Tensor]:
+        errors, _, _, features = prediction or self.predict(steps)
+        return [errors] if features is None else [errors, features]
 
-    def _errors_and_gradient(
-        self, observations: Tensor, actions: Tensor, usual_action: Tensor, valid: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor, dict[str, Tensor]]:
+    def _with_gradient(self, steps: Transitions, valid: Tensor) -> tuple[Tensor, ...]:
         with tf.GradientTape() as tape:
-            prediction = self.predictor.predict(observations, actions, usual_action)
+            if not isinstance(prediction := self.predict(steps), Prediction):
+                raise TypeError(
+                    f"predict must return a Prediction, not {type(prediction).__name__}"
+                )
+            named = {"errors": prediction.errors, "loss": prediction.loss, **prediction.metrics}
+            for name, values in named.items():
+                shape = tuple(tf.convert_to_tensor(values).shape)
+                if shape != tuple(valid.shape) and (shape or name == "errors"):
+                    raise ValueError(f"{name} must have the shape ({len(valid)},), not {shape}")
             loss = masked_mean(prediction.loss, valid)
         metrics = {name: masked_mean(value, valid) for name, value in prediction.metrics.items()}
-        (gradient,) = flat_gradients(tape, loss, {"curiosity": self.predictor}).values()
-        return prediction.features, prediction.errors, gradient, metrics
+        gradient = flat_gradients(tape, loss, {"": self})[""] if self.variables else tf.zeros(0)
+        return self._judged(steps, prediction), gradient, metrics
 
 
-def build_curiosity(config: Config, spaces: Spaces) -> Curiosity | None:
-    if config.curiosity == "none":
+def _rows(steps: np.ndarray) -> np.ndarray:
+    return steps.reshape(-1, *steps.shape[2:])
+
+
+def build_curiosity(settings: CuriositySettings, spaces: Spaces, seed: int) -> Curiosity | None:
+    if (name := settings.curiosity) == "none":
         return None
-    predictor = PixelPredictor if config.curiosity == "pixels" else ICM
-    return Curiosity(config, predictor(config, spaces))
+    if name in BUILT_IN:
+        kind = pkgutil.resolve_name(f"{__package__}.{BUILT_IN[name]}")
+    else:
+        kind = parts.find("curiosity", name)
+    with parts.blamed("curiosity", name):
+        if not (isinstance(kind, type) and issubclass(kind, Curiosity)):
+            raise TypeError("it must be a subclass of mario_a3c.Curiosity")
+        return kind(spaces, settings, seed + 1)

@@ -1,9 +1,13 @@
-"""How unlike anything earlier in its episode a frame is."""
+"""ICM's surprise, times how unlike anything earlier in its episode a frame is."""
 
 import itertools
+from collections import defaultdict
 
 import cv2
 import numpy as np
+
+from mario_a3c.curiosity.base import Experience
+from mario_a3c.curiosity.icm import ICM
 
 CAPACITY = 1024
 POOLED_SIDE = 14
@@ -42,3 +46,20 @@ class EpisodicMemory:
             distances[start + 1 : stop] = squared.min(1, where=earlier, initial=np.inf)
             self._keys = known[-CAPACITY:]
         return np.sqrt(np.maximum(distances[1:], 0) / keys.shape[1])
+
+
+class EpisodicICM(ICM):
+    def reset(self) -> None:
+        self._memories: dict[int, EpisodicMemory] = defaultdict(EpisodicMemory)
+
+    def bonus(self, steps: Experience) -> np.ndarray:
+        keys = steps.observations
+        if self.settings.novelty_in == "features" and steps.features is not None:
+            keys = steps.features
+        elif not self.spaces.vector_size:
+            keys = pooled_frames(keys)
+        novelty = [
+            self._memories[game].novelty(keys[:, game], ended)
+            for game, ended in enumerate(steps.ended.T)
+        ]
+        return steps.errors**self.settings.surprise_power * np.stack(novelty, 1)

@@ -7,14 +7,27 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from mario_a3c.games import registry
+from mario_a3c.games.batch import Batch, EnvBatch, Outcome
+from mario_a3c.games.episodes import Episode
 from mario_a3c.games.filming import FrameListener
+from mario_a3c.games.game import Game, console_paced
+from mario_a3c.games.settings import GameSettings
 from mario_a3c.wrappers.base import Options, Reset, Step
 
 _FIRE = 1  # its place among the actions, in every game that has it
 
 
-def is_atari(spec: EnvSpec) -> bool:
-    return str(spec.entry_point).startswith("ale_py.")
+class AtariGame(Game):
+    @classmethod
+    def claims(cls, env_id: str) -> bool:
+        spec = registry.known_spec(env_id)
+        return spec is not None and str(spec.entry_point).startswith("ale_py.")
+
+    def training_batch(self, settings: GameSettings, size: int) -> Batch:
+        return _LivesAndSigns([self.make_env(settings) for _ in range(size)])
+
+    def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
+        return FireOnReset(console_paced(AtariEnv(registry.find_spec(self.id), on_frame), settings))
 
 
 class AtariEnv(gym.Wrapper):
@@ -28,7 +41,7 @@ class AtariEnv(gym.Wrapper):
         game: Any = self.env.unwrapped
         self._ale, self._codes, self._on_frame = game.ale, game._action_set, on_frame
         self.action_names = tuple(name.lower() for name in game.get_action_meanings())
-        self.metadata = {**game.metadata, "render_fps": 60}
+        game.metadata = {**game.metadata, "render_fps": 60}
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         self._screen, info = self.env.reset(seed=seed, options=options)
@@ -62,22 +75,23 @@ class FireOnReset(gym.Wrapper):
         return observation, info
 
 
-class LifeIsEpisode(gym.Wrapper):
-    """End an episode at each lost life. A reset with no seed then goes on with the same game."""
+class _LivesAndSigns(EnvBatch):
+    """A lost life ends an episode, and a reward counts by its sign. Only whole games are logged."""
 
-    _lives = 0
-    _next_start: Reset | None = None
+    def __init__(self, envs: list[gym.Env]) -> None:
+        super().__init__(envs)
+        self._is_in_mid_game = np.zeros(len(envs), bool)
 
-    def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
-        start, self._next_start = self._next_start, None
-        if start is None or seed is not None:
-            start = self.env.reset(seed=seed, options=options)
-        self._lives = start[1]["lives"]
-        return start
+    def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
+        if seed is not None or not self._is_in_mid_game[slot]:
+            super().reset(slot, seed, options)
 
-    def step(self, action: Any) -> Step:
-        observation, reward, terminated, truncated, info = self.env.step(action)
-        lost_one, self._lives = info["lives"] < self._lives, info["lives"]
-        if lost_one and not (terminated or truncated):
-            self._next_start = observation, info
-        return observation, reward, terminated or lost_one, truncated, info
+    def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
+        lives = [self.info(slot)["lives"] for slot in slots]
+        rewards, terminated, truncated = super().step(actions, slots)
+        lost_one = np.less([self.info(slot)["lives"] for slot in slots], lives)
+        self._is_in_mid_game[slots] = ~(terminated | truncated)
+        return Outcome(np.sign(rewards), terminated | lost_one, truncated)
+
+    def episode(self, slot: int) -> Episode | None:
+        return None if self._is_in_mid_game[slot] else super().episode(slot)

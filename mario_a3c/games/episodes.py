@@ -1,13 +1,18 @@
 """What is kept of a finished episode."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
+import gymnasium as gym
+from gymnasium.utils import RecordConstructorArgs
+
+from mario_a3c.wrappers.base import Options, Reset, Step
+
 Episode = dict[str, Any]
 
-_MARIO_FACTS = ("distance", "flag", "stage")
-_FOUR_ROOMS_FACTS = ("goal_moves", "shortest")
+MARIO_FACTS = {"distance": int, "flag": bool, "stage": str}
+
 _MEANS = {
     "return": "mean_return",
     "length": "mean_length",
@@ -16,24 +21,40 @@ _MEANS = {
 }
 
 
-def _facts(info: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
-    """Another game's `info` may use one of these names for something else."""
-    return {name: info[name] for name in names} if info.keys() >= set(names) else {}
+def facts_in(info: Mapping[str, Any], kinds: Mapping[str, type]) -> dict[str, Any]:
+    """Return all of these as plain values, or none: a game may use a name for something else."""
+    try:
+        return {name: kind(info[name]) for name, kind in kinds.items()}
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return {}
 
 
-def mario_facts(info: dict[str, Any]) -> dict[str, Any]:
-    return _facts(info, _MARIO_FACTS)
+class EpisodeTotals(gym.Wrapper, RecordConstructorArgs):
+    """Counts the game's own return, whatever is paid further out, and leaves `info` alone."""
 
+    def __init__(self, env: gym.Env, facts: Mapping[str, type]) -> None:
+        RecordConstructorArgs.__init__(self, facts=facts)
+        gym.Wrapper.__init__(self, env)
+        self._facts, self._return, self._length = facts, 0.0, 0
 
-def episode_record(info: dict[str, Any]) -> Episode:
-    """Summarise an episode from its last step's info."""
-    totals = {"return": float(info["episode"]["r"]), "length": int(info["episode"]["l"])}
-    return totals | mario_facts(info) | _facts(info, _FOUR_ROOMS_FACTS)
+    def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
+        self._return, self._length = 0.0, 0
+        observation, self._info = self.env.reset(seed=seed, options=options)
+        return observation, self._info
+
+    def step(self, action: Any) -> Step:
+        result = self.env.step(action)
+        self._return += float(result[1])
+        self._length, self._info = self._length + 1, result[4]
+        return result
+
+    def episode_so_far(self) -> Episode:
+        return {"return": self._return, "length": self._length} | facts_in(self._info, self._facts)
 
 
 def episode_means(episodes: Sequence[Episode]) -> dict[str, float]:
     return {
         name: fmean(episode[key] for episode in episodes)
         for key, name in _MEANS.items()
-        if episodes and key in episodes[0]
+        if episodes and all(key in episode for episode in episodes)
     }

@@ -8,25 +8,25 @@ import numpy as np
 
 from mario_a3c.wrappers.base import Options, Reset, Step
 
-NOT_FINITE = "not_finite"  # a key of `info`, whose value is "reward" or "observation"
-
 
 class FiniteGuard(gym.Wrapper):
-    """Cut the episode at a broken number, put zeros in its place, and say so in `info`."""
+    """Cut the episode at a broken number, and put zeros in its place."""
 
-    _start_was_broken = False
+    not_finite: str | None = None  # "reward" or "observation", from then until the next reset
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         observation, info = self.env.reset(seed=seed, options=options)
-        self._start_was_broken = not _is_finite(observation)
-        return self._blank() if self._start_was_broken else observation, info
+        self.not_finite = None if _is_finite(observation) else "observation"
+        return self._blank() if self.not_finite else observation, info
 
     def step(self, action: Any) -> Step:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        if self._start_was_broken or not _is_finite(observation):
-            return self._blank(), 0.0, False, True, info | {NOT_FINITE: "observation"}
+        if self.not_finite or not _is_finite(observation):
+            self.not_finite = "observation"
+            return self._blank(), 0.0, False, True, info
         if not math.isfinite(reward):
-            return observation, 0.0, False, True, info | {NOT_FINITE: "reward"}
+            self.not_finite = "reward"
+            return observation, 0.0, False, True, info
         return observation, reward, terminated, truncated, info
 
     def _blank(self) -> np.ndarray:

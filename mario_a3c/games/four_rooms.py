@@ -6,6 +6,9 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from mario_a3c.games.filming import FrameListener
+from mario_a3c.games.registered import RegisteredGame
+from mario_a3c.games.settings import GameSettings
 from mario_a3c.wrappers.base import Options, Reset, Step
 
 Cell = tuple[int, int]  # row and column
@@ -95,6 +98,25 @@ class FourRooms(gym.Env):
         picture = _EMPTY.copy()
         picture[self._cell] = _AGENT
         return picture
+
+
+class FourRoomsGame(RegisteredGame):
+    facts = {"goal_moves": int, "shortest": int}  # noqa: RUF012
+    defaults = {  # noqa: RUF012
+        "lstm": False,
+        "hidden_size": 128,
+        "rollout": 5,
+        "validate_every": 100_000,
+        "steps": 500_000,
+    }
+    reads = ("goal_episodes",)
+
+    @classmethod
+    def claims(cls, env_id: str) -> bool:
+        return env_id.rpartition(":")[2] == ID
+
+    def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
+        return self._adapted_env(on_frame, goal_episodes=settings.goal_episodes)
 
 
 if ID not in gym.registry:

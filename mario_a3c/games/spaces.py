@@ -4,7 +4,7 @@ Observations become gray images or flat vectors. Actions become the numbers from
 vectors from -1 to 1.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import gymnasium as gym
@@ -12,9 +12,10 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 
 from mario_a3c import wrappers
-from mario_a3c.config import MAX_ACTIONS, MAX_VECTOR, Config
 from mario_a3c.errors import InputError
 from mario_a3c.games.finite import FiniteGuard
+
+MAX_ACTIONS, MAX_VECTOR = 4096, 16_384
 
 _SMALLEST_IMAGE = 14  # anything smaller is a board, whose cells resizing would only blur
 _CHANNELS = (1, 3)
@@ -24,21 +25,27 @@ _CHANNELS = (1, 3)
 class Spaces:
     """All that the networks need to know of an environment."""
 
+    shape: tuple[int, ...]  # of an observation: (height, width, frames) of uint8, or (numbers,)
     action_size: int
     continuous: bool = False
-    vector_size: int = 0  # 0 for frames
+    action_names: tuple[str, ...] = field(default=(), compare=False)
 
     @classmethod
     def of(cls, env: gym.Env) -> "Spaces":
-        vector_size = 0 if shows_images(env) else gym.spaces.flatdim(env.observation_space)
-        actions = env.action_space
-        return cls(gym.spaces.flatdim(actions), isinstance(actions, Box), vector_size)
+        size = gym.spaces.flatdim(env.action_space)
+        names = env.get_wrapper_attr("action_names") if env.has_wrapper_attr("action_names") else ()
+        names = tuple(map(str, names if len(names) == size else range(size)))
+        return cls(
+            env.observation_space.shape or (), size, isinstance(env.action_space, Box), names
+        )
 
-    def shape(self, config: Config) -> tuple[int, ...]:
-        return (self.vector_size,) if self.vector_size else config.frame_shape
+    @property
+    def vector_size(self) -> int:
+        """0 for frames."""
+        return self.shape[0] if len(self.shape) == 1 else 0
 
     def __str__(self) -> str:
-        sees = f"{self.vector_size} numbers" if self.vector_size else "images"
+        sees = "x".join(map(str, self.shape)) + (" numbers" if self.vector_size else " images")
         return f"{sees} and {self.action_size} {'continuous ' * self.continuous}actions"
 
 
@@ -47,8 +54,11 @@ def shows_images(env: gym.Env) -> bool:
     return env.observation_space.dtype == np.uint8
 
 
-def adapted(env: gym.Env, name: str) -> gym.Env:
+def adapted(env: gym.Env, name: str, is_preprocessed: bool = False) -> gym.Env:
+    """Frames that have been through `make_env` once are left as they are."""
     env = _adapt_actions(env, name)
+    if is_preprocessed and shows_images(env) and len(env.observation_space.shape or ()) == 3:
+        return FiniteGuard(env)
     if (image := _as_image(FiniteGuard(env))) is not None:
         return image
     return FiniteGuard(_Flat(env, name))

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from mario_a3c.config import Config
 from mario_a3c.games.mario.search.replay import Replay
 
 # A step that no policy could tell from another's must not crowd out the rest.
@@ -14,13 +13,13 @@ _KEPT_AT_EACH_DRAW = 0.9
 class Examples:
     """Each frame is kept once, and stacked when it is drawn."""
 
-    def __init__(self, config: Config, capacity: int) -> None:
-        self._frames = np.empty((capacity, config.frame_size, config.frame_size), np.uint8)
+    def __init__(self, frame_shape: tuple[int, ...], capacity: int) -> None:
+        self._frames = np.empty((capacity, *frame_shape[:2]), np.uint8)
         self._actions = np.zeros(capacity, np.int32)
         self._firsts = np.empty(capacity, np.int64)  # where each step's replay begins
         self._hardness = np.full(capacity, _LARGEST_LOSS)
         self._was_drawn = np.zeros(capacity, bool)
-        self._ages = np.arange(config.frame_stack)[::-1]
+        self._ages = np.arange(frame_shape[2])[::-1]
         self._count = 0
 
     def add(self, replay: Replay) -> None:
@@ -34,9 +33,12 @@ class Examples:
         weights = hardness + hardness.mean() + 1e-12
         return generator.choice(self._count, shape, p=weights / weights.sum())
 
+    def earlier(self, rows: np.ndarray, steps: np.ndarray | int) -> np.ndarray:
+        """Go back so many steps, but no further than the start of each row's replay."""
+        return np.maximum(rows - steps, self._firsts[rows])
+
     def observations(self, rows: np.ndarray) -> np.ndarray:
-        stacks = np.maximum(rows[:, None] - self._ages, self._firsts[rows, None])
-        return np.stack([self._frames[column] for column in stacks.T], -1)
+        return np.stack([self._frames[self.earlier(rows, age)] for age in self._ages], -1)
 
     def actions(self, rows: np.ndarray) -> np.ndarray:
         return self._actions[rows]

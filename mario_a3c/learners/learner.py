@@ -1,16 +1,21 @@
-"""How learning reaches the shared model, whether that is in this process or another."""
+"""The Learner seam, and how a learner reaches the weights that all workers share."""
 
+import abc
+import pkgutil
 from typing import Any, Protocol
 
 import numpy as np
 
+from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.rollouts import Rollout
-from mario_a3c.networks.policy import Policy
+from mario_a3c.learners.settings import ALGORITHMS, LearnerSettings
+from mario_a3c.networks.network import Network
+from mario_a3c.networks.policy import Policy, actor_critic
 from mario_a3c.runtime import Tensor
 
 
-class Model(Protocol):
-    """All that a worker knows of the shared model."""
+class ParameterServer(Protocol):
+    """All that a worker knows of the shared model, in this process or another."""
 
     def pull(self, name: str) -> Tensor: ...
 
@@ -24,13 +29,30 @@ class Model(Protocol):
     def count(self, steps: int) -> int: ...
 
 
-class Lesson(Protocol):
-    """Something that a worker does after each rollout to improve the shared model."""
+class Learner(abc.ABC):
+    """Turns rollouts, or a data set of its own, into gradients."""
 
-    def learn(self, rollout: Rollout, rewards: np.ndarray, model: Model) -> dict[str, float]:
+    def __init__(
+        self, settings: LearnerSettings, policy: Policy, generator: np.random.Generator
+    ) -> None:
+        self._settings, self._policy, self._generator = settings, policy, generator
+        # What it trains and keeps beside the policy, by name in the agent file.
+        self.networks: dict[str, Network] = {}
+        self.first_statistics: dict[str, Any] = {}
+
+    @classmethod
+    def build_policy(cls, settings: LearnerSettings, spaces: Spaces, seed: int) -> Policy:
+        return actor_critic(settings, spaces, seed)
+
+    @abc.abstractmethod
+    def learn(self, rollout: Rollout, server: ParameterServer) -> dict[str, float]:
         """Push gradients, and return metrics."""
 
 
-def pull_policy(policy: Policy, model: Model) -> None:
+def algorithm(settings: LearnerSettings) -> type[Learner]:
+    return pkgutil.resolve_name(f"{__package__}.{ALGORITHMS[settings.algo]}")
+
+
+def pull_policy(policy: Policy, server: ParameterServer) -> None:
     for name, network in policy.networks.items():
-        network.load(model.pull(name))
+        network.load(server.pull(name))

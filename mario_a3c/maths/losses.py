@@ -43,6 +43,12 @@ def clipped_policy_loss(
     return -tf.minimum(ratio * advantages, tf.clip_by_value(ratio, 1 - clip, 1 + clip) * advantages)
 
 
+def approximate_kl(log_probabilities: Tensor, old_log_probabilities: Tensor) -> Tensor:
+    """r - 1 - log r, whose mean over the old policy's actions is KL(old, new)."""
+    log_ratio = log_probabilities - old_log_probabilities
+    return tf.exp(log_ratio) - 1 - log_ratio
+
+
 def value_loss(values: Tensor, returns: Tensor) -> Tensor:
     """(V - R)^2."""
     return tf.square(values - tf.stop_gradient(returns))

@@ -1,7 +1,9 @@
 """Running moments and confidence intervals."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,6 +49,22 @@ class Moments(NamedTuple):
         share, gap = newer.weight / weight, newer.mean - self.mean
         variance = (1 - share) * (self.variance + share * gap**2) + share * newer.variance
         return Moments(weight, self.mean + share * gap, variance)
+
+
+def finite_means(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    """Return the mean under each name. The figures of a dropped update are not finite."""
+    values = defaultdict(list)
+    for row in rows:
+        for name, value in row.items():
+            if math.isfinite(value):
+                values[name].append(value)
+    return {name: fmean(numbers) for name, numbers in values.items()}
+
+
+def explained_variance(predicted: np.ndarray, actual: np.ndarray) -> float:
+    """1 for a perfect prediction, 0 for a constant one, and NaN if there is nothing to explain."""
+    variance = float(actual.var())
+    return 1 - float((actual - predicted).var()) / variance if variance else math.nan
 
 
 def wilson_interval(successes: int, trials: int) -> tuple[float, float]:

@@ -1,7 +1,5 @@
 """From the policy's outputs to actions, in NumPy, so that a seed fixes every draw."""
 
-from typing import Any
-
 import numpy as np
 
 from mario_a3c.games.spaces import Spaces
@@ -27,8 +25,8 @@ class Distribution:
         """Return the actions as networks take them in: [..., A]."""
         raise NotImplementedError
 
-    def for_env(self, actions: np.ndarray) -> Any:
-        raise NotImplementedError
+    def for_env(self, actions: np.ndarray) -> np.ndarray:
+        return actions
 
     def expected(self, outputs: np.ndarray) -> np.ndarray:
         """Return the encoded action that the outputs lead one to expect: [..., A]."""
@@ -64,9 +62,6 @@ class Categorical(Distribution):
     def encode(self, actions: np.ndarray) -> np.ndarray:
         return (actions[..., None] == np.arange(self.size)).astype(np.float32)
 
-    def for_env(self, actions: np.ndarray) -> Any:
-        return actions.tolist()
-
     def expected(self, outputs: np.ndarray) -> np.ndarray:
         return np.exp(log_softmax(outputs))
 
@@ -85,20 +80,11 @@ class Gaussian(Distribution):
     def encode(self, actions: np.ndarray) -> np.ndarray:
         return np.clip(actions, -1, 1)
 
-    def for_env(self, actions: np.ndarray) -> Any:
+    def for_env(self, actions: np.ndarray) -> np.ndarray:
         return self.encode(actions)
 
     def expected(self, outputs: np.ndarray) -> np.ndarray:
         return self.encode(outputs[..., : self.size])
-
-
-class Uniform(Gaussian):
-    """The random baseline for continuous actions."""
-
-    def sample(
-        self, outputs: np.ndarray, generator: np.random.Generator, greedy: bool = False
-    ) -> np.ndarray:
-        return generator.uniform(-1, 1, outputs.shape).astype(np.float32)
 
 
 def distribution_for(spaces: Spaces) -> Distribution:

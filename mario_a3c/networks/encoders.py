@@ -1,69 +1,97 @@
-"""A stack of convolutions whose forward pass while acting can serve the gradient too.
+"""Encoders, which turn observations into a row of features each."""
 
-Vectors pass through an empty stack.
-"""
-
+import math
 from collections.abc import Sequence
 from typing import Any
 
-from mario_a3c.runtime import Tensor, tf
+from mario_a3c import parts
+from mario_a3c.networks.network import Network
+from mario_a3c.networks.settings import Convolution, NetworkSettings
+from mario_a3c.runtime import Tensor, keras, tf
 
-# Each takes the gradient above an activation, and the activation's output.
-_SLOPES = {
-    "relu": lambda above, output: tf.raw_ops.ReluGrad(gradients=above, features=output),
-    "elu": lambda above, output: tf.raw_ops.EluGrad(gradients=above, outputs=output),
-}
+_FAINT_CONTRAST, _LARGEST_INPUT = 10.0, 3.0
+
+
+def contrast(observations: Tensor) -> Tensor:
+    """Map [N, H, W, C] gray levels to their distance from the background, faint ones magnified.
+
+    At 42x42 Mario is about 2x3 pixels, within a few gray levels of the sky, while clouds and
+    ground are a hundred away. From raw levels a network takes far longer to find him.
+    """
+    samples = tf.cast(observations[:, ::4, ::4, -1], tf.float32)
+    samples = tf.reshape(samples, (observations.shape[0], -1))
+    median = tf.raw_ops.NthElement(input=samples, n=samples.shape[1] // 2)
+    # Broadcasting is slow along a short last axis, so the pixels are handled as one row.
+    pixels = tf.cast(tf.reshape(observations, (observations.shape[0], -1)), tf.float32)
+    levels = _LARGEST_INPUT * tf.nn.softsign((pixels - median[:, None]) * (1 / _FAINT_CONTRAST))
+    return tf.reshape(levels, observations.shape)
+
+
+@tf.custom_gradient
+def _add_bias(maps: Tensor, bias: Tensor) -> tuple[Tensor, Any]:
+    def backward(above: Tensor) -> tuple[Tensor, Tensor]:
+        rows = tf.reshape(above, (above.shape[0], -1))
+        sums = tf.ones((1, rows.shape[0])) @ rows
+        return above, tf.reduce_sum(tf.reshape(sums, (-1, above.shape[-1])), 0)
+
+    return tf.nn.bias_add(maps, bias), backward
+
+
+class Conv2D(keras.layers.Conv2D):
+    """Keras's, but for the bias's gradient, which otherwise takes as long as the convolution."""
+
+    def call(self, inputs: Tensor) -> Tensor:
+        maps = self.convolution_op(inputs, self.kernel)
+        return self.activation(_add_bias(maps, tf.convert_to_tensor(self.bias)))
 
 
 class Encoder:
-    def __init__(self, layers: list[Any], size: int) -> None:
-        self._layers = layers
-        self.size = size
+    """Layers in a row, added to a network. `size` is the number of features."""
 
-    def __call__(self, images: Tensor) -> Tensor:
-        return self.features(self.recalled(self.activations(images)))
+    def __init__(self, network: Network, shape: tuple[int, ...], layers: dict[str, Any]) -> None:
+        for name, layer in layers.items():
+            shape = tuple(network.add(name, layer, shape)(keras.Input(shape)).shape[1:])
+        self._layers, self.size = list(layers.values()), math.prod(shape)
 
-    def features(self, activations: Sequence[Tensor]) -> Tensor:
-        return tf.reshape(activations[-1], (-1, self.size))
-
-    def activations(self, images: Tensor) -> list[Tensor]:
-        """Return the images, and then each layer's output."""
-        if images.shape[0] == 1:  # oneDNN takes 50 ms for one image, and under 1 ms for two
-            return [pair[:1] for pair in self.activations(tf.concat([images, images], 0))]
-        activations = [images]
+    def __call__(self, inputs: Tensor) -> Tensor:
+        if inputs.shape[0] == 1:  # oneDNN takes 50 ms for one image, and under 1 ms for two
+            return self(tf.concat([inputs, inputs], 0))[:1]
         for layer in self._layers:
-            activations.append(layer(activations[-1]))
-        return activations
-
-    def recalled(self, activations: Sequence[Tensor]) -> list[Tensor]:
-        """Return known activations of these same weights, linked so that gradients flow."""
-        linked = [activations[0]]
-        for layer, output in zip(self._layers, activations[1:], strict=True):
-            linked.append(_recall(layer, linked[-1], output))
-        return linked
+            inputs = layer(inputs)
+        return tf.reshape(inputs, (-1, self.size))
 
 
-def _recall(layer: Any, images: Tensor, output: Tensor) -> Tensor:
-    """Stand in for a convolution whose output is known. The graph drops unused gradients."""
-    geometry = {"strides": [1, *layer.strides, 1], "padding": layer.padding.upper()}
+def stacked_encoder(
+    network: Network,
+    shape: tuple[int, ...],
+    convolutions: Sequence[Convolution],
+    widths: Sequence[int] = (),
+    activation: str = "relu",
+) -> Encoder:
+    layers = {}
+    for number, convolution in enumerate(convolutions, 1):
+        layers[f"conv{number}"] = Conv2D(
+            *convolution, "same", activation=activation, kernel_initializer=network.orthogonal()
+        )
+    if convolutions and widths:
+        layers["flatten"] = keras.layers.Flatten()
+    for number, width in enumerate(widths, 1):
+        layers[f"dense{number}"] = keras.layers.Dense(
+            width, activation, kernel_initializer=network.orthogonal()
+        )
+    return Encoder(network, shape, layers)
 
-    @tf.custom_gradient
-    def convolution(images: Tensor, kernel: Tensor, _bias: Tensor) -> tuple[Tensor, Any]:
-        def backward(above: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-            slope = _SLOPES[layer.activation.__name__](above, output)
-            # Not BiasAddGrad, which oneDNN replaces with a loop as slow as the convolution.
-            rows = tf.reshape(slope, (slope.shape[0], -1))
-            bias = tf.reshape(tf.ones((1, rows.shape[0])) @ rows, (-1, slope.shape[-1]))
-            return (
-                tf.raw_ops.Conv2DBackpropInput(
-                    input_sizes=images.shape, filter=kernel, out_backprop=slope, **geometry
-                ),
-                tf.raw_ops.Conv2DBackpropFilter(
-                    input=images, filter_sizes=kernel.shape, out_backprop=slope, **geometry
-                ),
-                tf.reduce_sum(bias, 0),
-            )
 
-        return output, backward
-
-    return convolution(images, *(tf.convert_to_tensor(weight) for weight in layer.weights))
+def policy_encoder(
+    network: Network, shape: tuple[int, ...], settings: NetworkSettings, activation: str
+) -> Encoder:
+    if not settings.encoder:
+        return stacked_encoder(network, shape, *settings.layers_for(shape), activation)
+    make = parts.find("encoder", settings.encoder)
+    with parts.blamed("encoder", settings.encoder):
+        if not isinstance(layer := make(shape), keras.Layer):
+            raise TypeError(f"it must return a Keras layer or model, not {type(layer).__name__}")
+        encoder = Encoder(network, shape, {"encoder": layer})
+        if (found := tuple(layer(tf.zeros((3, *shape))).shape))[:1] != (3,) or len(found) < 2:
+            raise ValueError(f"3 observations must give the shape (3, features), not {found}")
+    return encoder

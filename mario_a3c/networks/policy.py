@@ -6,17 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.config import Config
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.maths.statistics import Moments
+from mario_a3c.networks.cores import DenseCore, LstmCore
 from mario_a3c.networks.distributions import Distribution, distribution_for
-from mario_a3c.networks.encoders import Encoder
-from mario_a3c.networks.network import Network, contrast
-from mario_a3c.networks.settings import convolutions
+from mario_a3c.networks.encoders import contrast, policy_encoder
+from mario_a3c.networks.network import Network
+from mario_a3c.networks.settings import NetworkSettings
 from mario_a3c.runtime import Graph, Tensor, tf
-from mario_a3c.storage.shapes import action_inputs, policy_heads, policy_widths
-
-Activations = dict[str, list[Tensor]]  # of each network's encoder
 
 _FIRST_DEVIATION = 1.0  # of a continuous action, which runs from -1 to 1
 
@@ -25,29 +22,26 @@ class Decision(NamedTuple):
     outputs: np.ndarray  # [B, O], as the distribution takes them
     values: np.ndarray  # [B], or [B, V] if the policy has several
     memory: Tensor  # [B, M]
-    activations: Activations
+
+
+def network_input(observations: Tensor, spaces: Spaces) -> Tensor:
+    """From standardised observations [..., *shape] to what an encoder takes, [N, *shape]."""
+    rows = tf.reshape(observations, (-1, *spaces.shape))
+    return rows if spaces.vector_size else contrast(rows)
 
 
 class Tower(Network):
-    """An encoder and the previous action, into an LSTM or a dense layer, into one head or two."""
+    """An encoder and the previous action, into a core, into heads."""
 
-    def __init__(self, config: Config, spaces: Spaces, heads: dict[str, int], seed: int) -> None:
-        super().__init__(config.device, seed)
-        self._lstm, hidden = config.lstm, config.hidden_size
-        if spaces.vector_size:
-            self.vision, activation = Encoder([], spaces.vector_size), "tanh"
-        else:
-            self.vision = self.encoder(config.frame_shape, convolutions(config.conv_layers))
-            activation = "relu"
-        self._dense, size = self.dense_stack(
-            self.vision.size, policy_widths(config, spaces), activation
-        )
-        inputs = size + action_inputs(config, spaces)
-        if config.lstm:
-            self._input = self.dense("lstm_input", inputs, 4 * hidden, gain=1)
-            self._recurrent = self.dense("lstm_recurrent", hidden, 4 * hidden, 1, use_bias=False)
-        else:
-            self._input = self.dense("hidden", inputs, hidden, activation=activation)
+    def __init__(
+        self, settings: NetworkSettings, spaces: Spaces, heads: dict[str, int], told: int, seed: int
+    ) -> None:
+        """`told` is how many numbers tell it its previous action."""
+        super().__init__(seed)
+        activation, hidden = "tanh" if spaces.vector_size else "relu", settings.hidden_size
+        self._encoder = policy_encoder(self, spaces.shape, settings, activation)
+        core = LstmCore if settings.lstm else DenseCore
+        self.core = core(self, self._encoder.size + told, hidden, activation)
         # Small weights make a choice among several start even.
         self._heads = {
             name: self.dense(name, hidden, units, 1 if (name, units) == ("critic", 1) else 0.01)
@@ -59,48 +53,26 @@ class Tower(Network):
             self._log_deviations = self.vector("actor/log_deviation", first)
 
     def unroll(
-        self, activations: list[Tensor], previous: Tensor, memory: Tensor
+        self, inputs: Tensor, previous: Tensor, memory: Tensor
     ) -> tuple[dict[str, Tensor], Tensor]:
-        """For previous actions [T, B, A + 1], return each head's [T * B, ...], and the memory."""
-        features = self._dense(self.vision.features(activations))
-        actions = tf.reshape(previous, (features.shape[0], -1))[:, :-1]
-        hidden = self._input(tf.concat([features, actions], 1))
-        if self._lstm:
-            hidden, memory = self._remember(hidden, tf.unstack(previous[..., -1:]), memory)
+        """For previous actions [T, B, A + 1], return each head's [T, B, ...], and the memory."""
+        actions = tf.reshape(previous, (inputs.shape[0], -1))[:, :-1]
+        features = tf.concat([self._encoder(inputs), actions], 1)
+        hidden, memory = self.core(features, previous[..., -1:], memory)
         heads = {name: head(hidden) for name, head in self._heads.items()}
         if self._log_deviations is not None:
             means = heads["actor"]
             heads["actor"] = tf.concat([means, tf.zeros_like(means) + self._log_deviations], 1)
-        return heads, memory
-
-    def _remember(
-        self, inputs: Tensor, kept: list[Tensor], memory: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Keras's LSTM cannot clear its state within a sequence, so the cell is written out."""
-        output, cell = tf.split(memory, 2, axis=1)
-        outputs = []
-        for step_input, keep in zip(tf.split(inputs, len(kept)), kept, strict=True):
-            gates = step_input + self._recurrent(output * keep)
-            write, forget, candidate, show = tf.split(gates, 4, axis=1)
-            # The 1 makes a new cell remember by default.
-            cell = tf.sigmoid(forget + 1) * cell * keep + tf.sigmoid(write) * tf.tanh(candidate)
-            output = tf.sigmoid(show) * tf.tanh(cell)
-            outputs.append(output)
-        return tf.concat(outputs, 0), tf.concat([output, cell], 1)
+        shape = (*previous.shape[:2], -1)
+        return {name: tf.reshape(rows, shape) for name, rows in heads.items()}, memory
 
 
 class Policy:
-    def __init__(
-        self, config: Config, spaces: Spaces, distribution: Distribution | None = None
-    ) -> None:
-        self.spaces, self.distribution = spaces, distribution or distribution_for(spaces)
-        self.networks = {
-            name: Tower(config, spaces, heads, config.seed + 2 * number)  # curiosity takes + 1
-            for number, (name, heads) in enumerate(policy_heads(config, spaces).items())
-        }
+    def __init__(self, spaces: Spaces, networks: dict[str, Tower], actions: Distribution) -> None:
+        self.spaces, self.networks, self.distribution = spaces, networks, actions
         self.observation_moments = Moments()
-        self._memory_size = 2 * config.hidden_size * len(self.networks) if config.lstm else 0
-        self._steps: dict[int, Graph] = defaultdict(lambda: Graph(self._one_step, config.device))
+        self._memory_size = sum(tower.core.memory_size for tower in networks.values())
+        self._steps: dict[int, Graph] = defaultdict(lambda: Graph(self._one_step))
 
     def blank_memory(self, batch: int) -> np.ndarray:
         return np.zeros((batch, self._memory_size), np.float32)
@@ -111,38 +83,34 @@ class Policy:
             return observations
         return self.observation_moments.standardize(observations)
 
-    def look(self, observations: Tensor) -> Activations:
-        """From standardised observations [T, B, ...], return activations, each [T * B, ...]."""
-        rows = tf.reshape(observations, (-1, *observations.shape[2:]))
-        rows = rows if self.spaces.vector_size else contrast(rows)
-        return {name: tower.vision.activations(rows) for name, tower in self.networks.items()}
-
-    def recalled(self, activations: Activations) -> Activations:
-        return {name: self.networks[name].vision.recalled(a) for name, a in activations.items()}
-
-    def recalled_steps(self, steps: list[Activations]) -> Activations:
-        """A learner that has the weights that acted need not encode a frame again."""
-        return self.recalled(tf.nest.map_structure(lambda *parts: tf.concat(parts, 0), *steps))
-
     def unroll(
-        self, activations: Activations, previous: Tensor, memory: Tensor
+        self, observations: Tensor, previous: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """For previous actions [T, B, A + 1], return outputs [T, B, O], values [T, B], memory."""
-        steps, batch, _ = previous.shape
-        heads: dict[str, Tensor] = {}
+        """From standardised observations [T, B, ...]: outputs [T, B, O], values [T, B], memory."""
+        inputs, heads = network_input(observations, self.spaces), dict[str, Tensor]()
         memories = tf.split(memory, len(self.networks), axis=1)
-        for index, (name, tower) in enumerate(self.networks.items()):
-            own, memories[index] = tower.unroll(activations[name], previous, memories[index])
+        for index, tower in enumerate(self.networks.values()):
+            own, memories[index] = tower.unroll(inputs, previous, memories[index])
             heads |= own
-        outputs = tf.reshape(heads["actor"], (steps, batch, -1))
-        return outputs, tf.reshape(heads["critic"], (steps, batch)), tf.concat(memories, 1)
+        return heads["actor"], heads["critic"][..., 0], tf.concat(memories, 1)
 
     def _one_step(self, observations: Tensor, previous: Tensor, memory: Tensor) -> Decision:
-        activations = self.look(observations[None])
-        outputs, values, memory = self.unroll(activations, previous[None], memory)
-        return Decision(outputs[0], values[0], memory, activations)
+        outputs, values, memory = self.unroll(observations, previous[None], memory)
+        return Decision(outputs[0], values[0], memory)
 
     def decide(self, observations: np.ndarray, previous: np.ndarray, memory: Tensor) -> Decision:
         """Look at one step of a batch, as the environments gave it."""
         step = self._steps[len(observations)](self.standardize(observations), previous, memory)
-        return step._replace(outputs=step.outputs.numpy(), values=step.values.numpy())
+        return Decision(step.outputs.numpy(), step.values.numpy(), step.memory)
+
+
+def actor_critic(settings: NetworkSettings, spaces: Spaces, seed: int) -> Policy:
+    actor, critic = {"actor": spaces.action_size}, {"critic": 1}
+    heads = {"policy": actor, "critic": critic}
+    if not settings.separate_critic:
+        heads = {"policy": actor | critic}
+    towers = {
+        name: Tower(settings, spaces, own, spaces.action_size, seed + 2 * number)  # + 1: curiosity
+        for number, (name, own) in enumerate(heads.items())
+    }
+    return Policy(spaces, towers, distribution_for(spaces))

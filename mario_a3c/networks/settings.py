@@ -1,9 +1,16 @@
-"""The settings that list a network's layers, as text and as numbers."""
+"""The settings of the policy's networks, and what they would cost."""
 
+import itertools
+import math
 import re
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from mario_a3c.errors import InputError
+from mario_a3c.parts import read_part
+from mario_a3c.settings import setting
+
+MOST_WEIGHTS = 100_000_000
 
 _MOST_LAYERS = 8
 _MOST_UNITS = 2048
@@ -49,12 +56,44 @@ def dense_widths(text: str) -> list[int]:
     return [width for (width,) in layers]
 
 
-READERS = {"conv_layers": convolutions, "dense_layers": dense_widths}
-
-
-def layers_text(name: str, value: Any) -> str:
+def _read_layers(name: str, value: Any) -> str:
     """Return the setting in its one spelling. A list is as good as text with commas."""
     parts = value if isinstance(value, list | tuple) else [value]
     text = ",".join(map(str, parts)).lower().replace(" ", "")
-    READERS[name](text)
+    (convolutions if name == "conv_layers" else dense_widths)(text)
     return text
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkSettings:
+    """The network"""
+
+    # fmt: off
+    encoder: str = setting("", "your own encoder, as module:function, in place of the next two",
+                           fixed=True, read=read_part)
+    conv_layers: str = setting("32x3x2,32x3x2,32x3x2,32x3x2", "for images: each convolution's "
+                               "filters x kernel x stride", fixed=True, read=_read_layers)
+    dense_layers: str = setting("", "sizes of the encoder's dense layers, such as 128,64; if "
+                                "empty, vectors get one of hidden_size", fixed=True,
+                                read=_read_layers)
+    lstm: bool = setting(True, "after the encoder, use an LSTM, or else a dense layer", fixed=True)
+    hidden_size: int = setting(256, "units in that layer", 1, 2048, fixed=True)
+    separate_critic: bool = setting(False, "give the critic a network of its own", fixed=True)
+    # fmt: on
+
+    def layers_for(self, shape: tuple[int, ...]) -> tuple[list[Convolution], list[int]]:
+        """Return the built-in encoder's convolutions, and the sizes of its dense layers."""
+        widths = dense_widths(self.dense_layers)
+        if len(shape) == 1:
+            return [], widths or [self.hidden_size]
+        return convolutions(self.conv_layers), widths
+
+    def least_weights(self, shape: tuple[int, ...]) -> int:
+        """A lower bound that needs no TensorFlow, so that a huge network is refused at once."""
+        if self.encoder:
+            return 0
+        layers, widths = self.layers_for(shape)
+        for filters, _, stride in layers:
+            shape = (*(math.ceil(side / stride) for side in shape[:2]), filters)
+        sizes = [math.prod(shape), *widths, self.hidden_size * (4 if self.lstm else 1)]
+        return sum(inputs * outputs for inputs, outputs in itertools.pairwise(sizes))

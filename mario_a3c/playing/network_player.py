@@ -1,55 +1,68 @@
-"""A checkpoint's networks, ready to play."""
+"""A checkpoint's networks, as a player."""
 
-import dataclasses
 import functools
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mario_a3c.games.factory import env_spaces
-from mario_a3c.kinds import build_distribution, build_policy
-from mario_a3c.networks.distributions import Uniform
+from mario_a3c import parts
+from mario_a3c.curiosity.settings import CuriositySettings
+from mario_a3c.playing.player import Choices, Player
 from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.storage.lineage import caption
 
 if TYPE_CHECKING:
-    from mario_a3c.curiosity.base import Curiosity
     from mario_a3c.networks.policy import Policy
 
 
-class Brain:
-    """Plays batches. With no weights, every action is equally likely.
-
-    TensorFlow is loaded on first use, so that bad input is refused before that wait.
-    """
-
-    is_route = False
-    reset_options: dict[str, Any] | None = None
+class CuriosityMeter:
+    """Gives the bonus for each step of one game, in units of its deviation in training."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self.checkpoint = checkpoint
-        self.config = dataclasses.replace(checkpoint.config, device="cpu")
-        self.spaces = checkpoint.spaces if checkpoint.tensors else env_spaces(self.config)
-        self.distribution = build_distribution(self.config, self.spaces)
-        if self.spaces.continuous and not checkpoint.tensors:
-            self.distribution = Uniform(self.spaces.action_size)
+        from mario_a3c.curiosity.base import build_curiosity
 
-    @property
-    def caption(self) -> str:
-        if not self.checkpoint.tensors:
-            return "random policy"
-        return f"{self.checkpoint.step:,} steps of training, reward: {self.config.reward}"
+        curiosity = build_curiosity(checkpoint.config.only(CuriositySettings), checkpoint.spaces, 0)
+        assert curiosity
+        self._curiosity, self.reset = curiosity, curiosity.reset
+        self.update(checkpoint)
+
+    def update(self, checkpoint: Checkpoint) -> None:
+        self._curiosity.load_named(checkpoint.part("curiosity"))
+        self._scale = checkpoint.bonus_moments.scale
+
+    def read(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> float:
+        return float(self._curiosity.watch(before, action, after) / self._scale)
+
+
+class NetworkPlayer(Player):
+    """TensorFlow is loaded on first use, so that bad input is refused before that wait."""
+
+    def __init__(self, checkpoint: Checkpoint, greedy: bool = False) -> None:
+        super().__init__(checkpoint.spaces, greedy)
+        self.checkpoint, self.caption = checkpoint, caption(checkpoint.lineage)
+        self._previous: np.ndarray = np.zeros(0)
+
+    @functools.cached_property
+    def policy(self) -> "Policy":
+        from mario_a3c.learners.learner import algorithm
+
+        config = self.checkpoint.config
+        return self._load(algorithm(config).build_policy(config, self.spaces, 0))
+
+    @functools.cached_property
+    def meter(self) -> CuriosityMeter | None:  # type: ignore[override]
+        """An agent can play without a user's bonus, so that is shown only if it was named."""
+        name = self.checkpoint.config.curiosity
+        if name == "none" or (parts.is_users(name) and name not in parts.trusted):
+            return None
+        return CuriosityMeter(self.checkpoint)
 
     def update(self, checkpoint: Checkpoint) -> None:
         """Take newer weights of the same run, and keep the traced graphs."""
-        self.checkpoint = checkpoint
-        self._load(self._policy)
-        if self.curiosity:
-            self.curiosity.predictor.load_named(checkpoint.part("curiosity"))
-
-    @functools.cached_property
-    def _policy(self) -> "Policy":
-        return self._load(build_policy(self.config, self.spaces))
+        self.checkpoint, self.caption = checkpoint, caption(checkpoint.lineage)
+        self._load(self.policy)
+        if meter := vars(self).get("meter"):
+            meter.update(checkpoint)
 
     def _load(self, policy: "Policy") -> "Policy":
         for name, network in policy.networks.items():
@@ -58,32 +71,26 @@ class Brain:
         return policy
 
     def standardize(self, observations: np.ndarray) -> np.ndarray:
-        return self._policy.standardize(observations) if self.checkpoint.tensors else observations
+        return self.policy.standardize(observations)
 
-    @functools.cached_property
-    def curiosity(self) -> "Curiosity | None":
-        if not (weights := self.checkpoint.part("curiosity")):
-            return None
-        from mario_a3c.curiosity.base import build_curiosity
+    def reset(self, slot: int, generator: np.random.Generator) -> None:
+        super().reset(slot, generator)
+        self._previous[slot : slot + 1] = 0  # which clears its memory too
 
-        if curiosity := build_curiosity(self.config, self.spaces):
-            curiosity.predictor.load_named(weights)
-        return curiosity
-
-    def outputs(
-        self,
-        observations: np.ndarray,
-        previous: np.ndarray,
-        memory: Any,
-        stages: Sequence[str] = (),
-    ) -> tuple[np.ndarray, Any]:
-        """Return the policy's outputs, and the memory to pass next time, which starts as None.
-
-        `stages` says where each row is, for a player that depends on that. A network never does.
-        """
-        if not self.checkpoint.tensors:
-            return np.zeros((len(observations), self.spaces.action_size), np.float32), None
-        if memory is None:
-            memory = self._policy.blank_memory(len(observations))
-        outputs, _, memory, _ = self._policy.decide(observations, previous, memory)
-        return outputs, memory
+    def act(self, observations: np.ndarray, slots: np.ndarray, info: Any = None) -> Choices:
+        policy, distribution = self.policy, self.policy.distribution
+        if len(self._previous) != len(observations):
+            self._previous = distribution.no_previous(len(observations))
+            self._memory = policy.blank_memory(len(observations))
+        outputs, values, self._memory = policy.decide(observations, self._previous, self._memory)
+        drawn = np.stack(
+            [distribution.sample(outputs[s], self._generators[s], self.greedy) for s in slots]
+        )
+        self._previous[slots] = distribution.as_previous(drawn)
+        actions = distribution.for_env(drawn)
+        return Choices(
+            actions,
+            actions if self.spaces.continuous else distribution.expected(outputs[slots]),
+            values.reshape(len(values), -1)[slots, 0],
+            [distribution.describe(action) for action in drawn],
+        )

@@ -1,4 +1,4 @@
-"""An agent's play as a stream of emulator frames, each with what the agent saw and thought."""
+"""One game at a time, with all that the player saw, chose and felt at each step."""
 
 import itertools
 from collections import deque
@@ -8,107 +8,88 @@ from typing import Any
 
 import numpy as np
 
-from mario_a3c.config import Config
-from mario_a3c.games.episodes import Episode, episode_record
-from mario_a3c.games.factory import action_names, build_env
-from mario_a3c.games.mario.env import FRAMES_PER_SECOND, MarioEnv
-from mario_a3c.playing.evaluation import EVALUATION, episode_seeds
-from mario_a3c.playing.network_player import Brain
+from mario_a3c.games.batch import EnvBatch
+from mario_a3c.games.episodes import Episode
+from mario_a3c.games.spaces import Spaces
+from mario_a3c.networks.distributions import distribution_for
+from mario_a3c.playing.episodes import play
+from mario_a3c.playing.match import Match
 
-TRACE_STEPS = 144
-CLOSING_FRAMES = 90  # shown after the fall or the flag
+RECENT_BONUSES = 144
+
+_USUAL_FRAMES_PER_SECOND = 60
 
 
 @dataclass(frozen=True, eq=False)
-class Thought:
-    """One agent step."""
-
-    observation: np.ndarray  # standardised
-    action_names: tuple[str, ...]
-    levels: np.ndarray  # each action's probability, or if they are continuous, its value
-    chosen: int | None  # None if they are continuous
-    curiosity: tuple[float, ...] | None  # the latest bonuses, in deviations, newest last
-    info: dict[str, Any]  # after the step
+class StepRecord:
     episode: int
+    step: int
+    observation: np.ndarray  # standardised
+    action: int | list[float]
+    levels: np.ndarray  # each action's probability, or if they are continuous, its value
+    value: float | None
+    note: str
+    reward: float
     total_reward: float
-    note: str = ""  # on the action, such as the option that chose it
-    is_route: bool = False
+    bonuses: tuple[float, ...]  # the latest, in deviations, newest last; none without curiosity
+    info: dict[str, Any]  # after the step
+    is_last: bool
 
 
-Frame = tuple[np.ndarray, Thought]
+Frame = tuple[np.ndarray, StepRecord]
 
 
-class Performance:
-    def __init__(
-        self, brain: Brain, config: Config, seed: int, greedy: bool = False, filmed: bool = True
-    ) -> None:
-        self._brain, self._seed, self._greedy = brain, seed, greedy
-        self._screens: list[np.ndarray] = []
-        self.env = build_env(config, on_frame=self._screens.append if filmed else None)
-        self._action_names = action_names(self.env)
-        self.frames_per_second = int(self.env.metadata.get("render_fps") or FRAMES_PER_SECOND)
+class Playthrough:
+    """Episode n is the one that has that number in an evaluation with the same seed."""
+
+    def __init__(self, match: Match, filmed: bool = True) -> None:
+        self.match, self._screens, self._goes_on = match, list[np.ndarray](), False
+        self.env = match.game.make_env(match.settings, self._screens.append if filmed else None)
+        self.action_names = Spaces.of(self.env).action_names
+        self.frames_per_second = int(
+            self.env.unwrapped.metadata.get("render_fps") or _USUAL_FRAMES_PER_SECOND
+        )
         self.episodes: list[Episode] = []
 
     def close(self) -> None:
         self.env.close()
 
     def frames(self, episodes: int | None) -> Iterator[Frame]:
-        """Play this many episodes, or for ever."""
-        for number in itertools.count() if episodes is None else range(episodes):
-            for thought in self.thoughts(number):
-                yield from self._drain(thought)
-            if isinstance(self.env.unwrapped, MarioEnv):
-                self.env.unwrapped.play_on(CLOSING_FRAMES)
-                yield from self._drain(thought)
+        """Play this many episodes, or for ever. A game with lives left goes on with them."""
+        for record in self.steps(episodes):
+            if record.is_last:
+                self._goes_on = self.match.game.play_out(self.env)
+            screens, self._screens[:] = list(self._screens), []
+            yield from ((screen, record) for screen in screens)
 
-    def _drain(self, thought: Thought) -> list[Frame]:
-        frames = [(screen, thought) for screen in self._screens]
-        self._screens.clear()
-        return frames
-
-    def thoughts(self, number: int) -> Iterator[Thought]:
-        """Play the episode that has this number in an evaluation with the same seed."""
-        env_seed, generator = episode_seeds(self._seed, EVALUATION, number)
-        game = self.env.unwrapped
-        goes_on = isinstance(game, MarioEnv) and game.has_next_life
-        brain = self._brain
-        observation, info = self.env.reset(
-            seed=None if goes_on else env_seed, options=brain.reset_options
-        )
-        distribution, curiosity = brain.distribution, brain.curiosity
-        previous, memory, total, ended = distribution.no_previous(1), None, 0.0, False
-        if curiosity:
-            curiosity.forget()
-        trace: deque[float] = deque(maxlen=TRACE_STEPS)
-        while not ended:
-            stages = [info.get("stage", "")]
-            outputs, memory = brain.outputs(observation[None], previous, memory, stages)
-            action = distribution.sample(outputs[0], generator, self._greedy)
-            previous, encoded = distribution.as_previous(action)[None], distribution.encode(action)
-            following, reward, terminated, truncated, info = self.env.step(
-                distribution.for_env(action)
+    def steps(self, episodes: int | None) -> Iterator[StepRecord]:
+        player, games = self.match.player, EnvBatch([self.env])
+        numbers = itertools.count() if episodes is None else range(episodes)
+        step, total, bonuses = 0, 0.0, deque[float](maxlen=RECENT_BONUSES)
+        for turn in play(player, games, numbers, self.match.seed, goes_on=lambda: self._goes_on):
+            seen, (actions, levels, values, notes) = player.standardize(turn.seen[0]), turn.choices
+            if meter := player.meter:
+                if not step:
+                    meter.reset()
+                encoded = distribution_for(player.spaces).encode(actions[0])
+                bonuses.append(meter.read(seen, encoded, player.standardize(games.observations[0])))
+            number, reward = len(self.episodes), float(turn.rewards[0])
+            self.episodes += turn.finished
+            yield StepRecord(
+                episode=number,
+                step=step,
+                observation=seen,
+                action=actions[0].tolist(),
+                levels=levels[0],
+                value=None if values is None else float(values[0]),
+                note="".join(notes),
+                reward=reward,
+                total_reward=(total := total + reward),
+                bonuses=tuple(bonuses),
+                info=games.info(0),
+                is_last=bool(turn.finished),
             )
-            seen, total, ended = (
-                brain.standardize(observation),
-                total + float(reward),
-                terminated or truncated,
-            )
-            if curiosity:
-                bonus = curiosity.watch(seen, encoded, brain.standardize(following))
-                trace.append(bonus / brain.checkpoint.bonus_moments.scale)
-            if ended:
-                self.episodes.append(episode_record(info))
-            continuous = brain.spaces.continuous
-            yield Thought(
-                seen,
-                self._action_names,
-                encoded if continuous else distribution.expected(outputs[0]),
-                None if continuous else int(encoded.argmax()),
-                tuple(trace) if curiosity else None,
-                info,
-                number,
-                total,
-                distribution.describe(action),
-                brain.is_route,
-            )
-            observation = following
+            step += 1
+            if turn.finished:
+                step, total = 0, 0.0
+                bonuses.clear()

@@ -10,8 +10,8 @@ from mario_a3c.games.four_rooms import CELLS, MOVES, WALLS
 from mario_a3c.reports.charts import COLOURS, png
 
 if TYPE_CHECKING:
-    from mario_a3c.learners.options.atlas import Directions
     from mario_a3c.learners.options.policy import Heads
+    from mario_a3c.reports.option_atlas import Directions
 
 _ROWS, _COLUMNS = np.array(CELLS).T
 _STEPS = np.array(list(MOVES.values()))

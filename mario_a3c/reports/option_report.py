@@ -6,11 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from mario_a3c.games import four_rooms
-from mario_a3c.learners.options import atlas
+from mario_a3c.reports import option_atlas as atlas
 from mario_a3c.reports import option_charts
-from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.storage.agent_file import SPECTRUM, Checkpoint
 from mario_a3c.storage.atomic import write_whole
-from mario_a3c.storage.shapes import SPECTRUM
 
 
 def option_pictures(checkpoint: Checkpoint, arrays_path: Path) -> dict[str, bytes]:

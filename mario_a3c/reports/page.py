@@ -1,26 +1,30 @@
 """One HTML page, with nothing to fetch, for one run or several."""
 
 import base64
-import contextlib
 import dataclasses
 import functools
+import os
 import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
-from mario_a3c.config import SETTINGS, Config, layered
+from mario_a3c.config import SETTINGS, Config
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import episode_means
-from mario_a3c.games.mario.stages import parse_levels, stage_grid
-from mario_a3c.playing.agent import PROTOCOL_NOOPS
-from mario_a3c.playing.evaluation import EVALUATION, Arena
-from mario_a3c.playing.network_player import Brain
+from mario_a3c.games.families import find_game
+from mario_a3c.games.mario.game import MarioGame
+from mario_a3c.games.mario.stages import stage_grid
+from mario_a3c.games.settings import GameSettings
+from mario_a3c.playing.evaluation import play_episodes
+from mario_a3c.playing.match import Match
+from mario_a3c.playing.network_player import NetworkPlayer
+from mario_a3c.playing.player import RandomPlayer
 from mario_a3c.reports import charts
 from mario_a3c.reports.panorama import survey
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.atomic import prepare_output, write_whole
-from mario_a3c.storage.config_file import read_settings
 from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.run_directory import RunDirectory
 
@@ -51,7 +55,15 @@ class _Run:
     rows: list[Row]
 
 
-def write_report(paths: list[Path], output: Path) -> None:
+_Path = str | os.PathLike[str]
+
+
+def report(runs: _Path | Iterable[_Path], path: _Path) -> Path:
+    """Write the page for one run directory or several, and return its path."""
+    paths = [runs] if isinstance(runs, str | os.PathLike) else list(runs)
+    if not paths:
+        raise InputError("a report needs at least one run")
+    output = Path(os.path.expanduser(path))
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"cannot write {output}: the name must end in .html")
     groups: dict[Config, list[_Run]] = defaultdict(list)
@@ -60,13 +72,13 @@ def write_report(paths: list[Path], output: Path) -> None:
     prepare_output(output)
     baseline = functools.cache(_random_means)
     baselines = [baseline(_game_settings(config)) for config in groups]
-    metrics = [[run.rows for run in runs] for runs in groups.values()]
+    metrics = [[run.rows for run in own] for own in groups.values()]
     curves = charts.learning_curves(list(zip(metrics, baselines, strict=True)))
     sections = [
         _sections(
-            runs[0], output.with_name(f"{output.stem}{f'-{number}' if number > 1 else ''}.npz")
+            own[0], output.with_name(f"{output.stem}{f'-{number}' if number > 1 else ''}.npz")
         )
-        for number, runs in enumerate(groups.values(), 1)
+        for number, own in enumerate(groups.values(), 1)
     ]
     page = f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -83,32 +95,33 @@ range. Dotted lines are the random policy.</p>
 </html>
 """
     write_whole(output, page.encode(errors="replace"))
+    return output
 
 
-def _read_run(path: Path) -> _Run:
-    directory = RunDirectory(path)
+def _read_run(path: _Path) -> _Run:
+    directory = RunDirectory(Path(os.path.expanduser(path)))
     if not directory.is_run:
         raise InputError(f"{path} is not a run directory")
     if not (rows := list(read_rows(directory.metrics))):
         raise InputError(f"{path} has logged nothing yet")
-    return _Run(directory, layered(read_settings(directory.config)), rows)
+    return _Run(directory, Config(**directory.settings()), rows)
 
 
-def _game_settings(config: Config) -> Config:
-    """Keep what changes a random player's score, so that runs can share a baseline."""
-    names = ("env", "reward", "actions", "frame_skip", "noops", "sticky", "episode_steps")
-    kept = {name: getattr(config, name) for name in (*names, "stall_steps")}
-    return Config(**kept, emulator="builtin" if parse_levels(config.env) else config.emulator)
+def _game_settings(config: Config) -> GameSettings:
+    """Leave out what does not change a random player's score, so that runs can share a baseline."""
+    is_mario = isinstance(find_game(config.env), MarioGame)
+    emulator = "builtin" if is_mario else config.emulator
+    return dataclasses.replace(config.only(GameSettings), emulator=emulator, noise=0)
 
 
-def _random_means(config: Config) -> dict[str, float]:
+def _random_means(settings: GameSettings) -> dict[str, float]:
+    game = find_game(settings.env)
     try:
-        brain = Brain(Checkpoint(config, {}))
+        player = RandomPlayer(game.spaces(settings))
     except InputError as error:  # the curves need no environment
         print(f"warning: the random policy is left out: {error}", file=sys.stderr)
         return {}
-    with contextlib.closing(Arena(config, _RANDOM_EPISODES)) as arena:
-        return episode_means(list(arena.play(brain, 0, EVALUATION)))
+    return episode_means(list(play_episodes(Match(player, game, settings), _RANDOM_EPISODES)))
 
 
 def _image(png: bytes, description: str) -> str:
@@ -139,16 +152,19 @@ def _table(groups: dict[Config, list[_Run]], baselines: list[dict[str, float]]) 
 
 
 def _sections(run: _Run, arrays_path: Path) -> str:
-    checkpoint, levels = run.directory.best_or_newest(), parse_levels(run.config.env)
-    html = _stages_section(run) if len(levels) > 1 else ""
-    if checkpoint and len(levels) == 1:
-        html += _map_section(run, checkpoint)
-    if checkpoint and run.config.has_options:
-        html += _options_section(run, checkpoint, arrays_path)
+    checkpoint, game = run.directory.best_or_newest(), find_game(run.config.env)
+    html = _stages_section(run, list(game.stages)) if game.stages else ""
+    try:
+        if checkpoint and isinstance(game, MarioGame) and not game.stages:
+            html += _map_section(run, checkpoint)
+        if checkpoint and checkpoint.config.has_options:
+            html += _options_section(run, checkpoint, arrays_path)
+    except InputError as error:  # the curves need no user's part
+        print(f"warning: the agent's own pictures are left out: {error}", file=sys.stderr)
     return html
 
 
-def _stages_section(run: _Run) -> str:
+def _stages_section(run: _Run, stages: list[str]) -> str:
     def cell(stage: str) -> str:
         if not (logged := [row for row in run.rows if f"stages/{stage}/flag_rate" in row]):
             return f"<td>{stage}"
@@ -156,7 +172,7 @@ def _stages_section(run: _Run) -> str:
         shade = f"background: rgb(0 158 115 / {0.6 * rate:.2f})"
         return f'<td style="{shade}">{stage} <b>{rate:.0%}</b> <small>{distance:,.0f}</small>'
 
-    grid = stage_grid([level.name for level in parse_levels(run.config.env)])
+    grid = stage_grid(stages)
     return f"""<h2>The stages of {escape(str(run.directory.path))}</h2>
 <p>Flag rate and distance in the last training episodes that began at each stage's start.</p>
 <table class="stages">{"".join("<tr>" + "".join(map(cell, row)) for row in grid)}</table>"""
@@ -165,18 +181,21 @@ def _stages_section(run: _Run) -> str:
 def _options_section(run: _Run, checkpoint: Checkpoint, arrays_path: Path) -> str:
     from mario_a3c.reports.option_report import option_pictures
 
-    on_cpu = dataclasses.replace(checkpoint, config=Brain(checkpoint).config)
-    if not (pictures := option_pictures(on_cpu, arrays_path)):
+    if not (pictures := option_pictures(checkpoint, arrays_path)):
         return ""
     saved = f" Its successor features and eigenvectors are in {escape(arrays_path.name)}."
+    is_eigen = checkpoint.config.algo == "eigenoption"
     return f"""<h2>The options of {escape(str(run.directory.path))}</h2>
-<p>The agent from step {checkpoint.step:,}.{saved if run.config.algo == "eigenoption" else ""}</p>
+<p>The agent from step {checkpoint.step:,}.{saved if is_eigen else ""}</p>
 {"".join(_image(picture, description) for description, picture in pictures.items())}"""
 
 
 def _map_section(run: _Run, checkpoint: Checkpoint) -> str:
-    config = dataclasses.replace(run.config, emulator="builtin", sticky=0, noops=PROTOCOL_NOOPS)
-    picture, trails = survey(Brain(checkpoint), config, _MAP_EPISODES)
+    game = find_game(checkpoint.config.env)
+    settings = dataclasses.replace(
+        checkpoint.config.only(GameSettings), emulator="builtin", **game.protocol
+    )
+    picture, trails = survey(Match(NetworkPlayer(checkpoint), game, settings), _MAP_EPISODES)
     return f"""<h2>Where {escape(str(run.directory.path))} goes</h2>
 <p>{len(trails)} episodes of the agent from step {checkpoint.step:,}:
 {sum(trail.cleared for trail in trails)} cleared the stage, and

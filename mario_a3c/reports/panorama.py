@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mario_a3c.config import Config
 from mario_a3c.games.mario import ram as game
 from mario_a3c.games.mario.env import SCREEN_SHAPE, STATUS_BAR_HEIGHT, MarioEnv
-from mario_a3c.playing.network_player import Brain
-from mario_a3c.playing.watching import Performance
+from mario_a3c.playing.match import Match
+from mario_a3c.playing.watching import Playthrough
 
 _WIDTH = SCREEN_SHAPE[1]
 _LONGEST_AREA = 32 * _WIDTH
@@ -50,29 +49,29 @@ class _Stitcher:
         return np.stack(columns, axis=1)
 
 
-def survey(brain: Brain, config: Config, episodes: int) -> tuple[np.ndarray, list[Trail]]:
+def survey(match: Match, episodes: int) -> tuple[np.ndarray, list[Trail]]:
     """Play, and return the picture of the area that the stage starts in, and each trail."""
-    stitcher, trails = _Stitcher(), []
-    with contextlib.closing(Performance(brain, config, seed=0, filmed=False)) as performance:
-        mario = performance.env.unwrapped
+    stitcher, trails = _Stitcher(), list[Trail]()
+    with contextlib.closing(Playthrough(match, filmed=False)) as playthrough:
+        mario = playthrough.env.unwrapped
         assert isinstance(mario, MarioEnv)
         ram = mario.nes.ram
         home = (game.stage(ram), game.area(ram))
-        for number in range(episodes):
-            trail, last_camera, last_sampled = Trail(), 0, -_WIDTH
-            for thought in performance.thoughts(number):
-                is_home = (game.stage(ram), game.area(ram)) == home
-                x = game.player_x(ram) + _MARIO_CENTRE[0]
-                y = game.player_y(ram) + _MARIO_CENTRE[1] - STATUS_BAR_HEIGHT
-                trail.points.append((x, y) if is_home else (np.nan, np.nan))
-                trail.curiosity.append(thought.curiosity[-1] if thought.curiosity else np.nan)
-                camera = game.camera_x(ram)
-                moved, last_camera = camera - last_camera, camera
-                is_steady = 0 <= moved < _SAMPLE_SPACING
-                if is_home and is_steady and abs(camera - last_sampled) >= _SAMPLE_SPACING:
-                    # The screen shows where the camera was one frame ago.
-                    stitcher.add(mario.render(), camera - round(moved / config.frame_skip))
-                    last_sampled = camera
-            trail.died, trail.cleared = thought.info["dead"], thought.info["flag"]
-            trails.append(trail)
+        for record in playthrough.steps(episodes):
+            if not record.step:
+                trails.append(trail := Trail())
+                last_camera, last_sampled = 0, -_WIDTH
+            is_home = (game.stage(ram), game.area(ram)) == home
+            x = game.player_x(ram) + _MARIO_CENTRE[0]
+            y = game.player_y(ram) + _MARIO_CENTRE[1] - STATUS_BAR_HEIGHT
+            trail.points.append((x, y) if is_home else (np.nan, np.nan))
+            trail.curiosity.append(record.bonuses[-1] if record.bonuses else np.nan)
+            trail.died, trail.cleared = mario.referee.dead, mario.referee.clears > 0
+            camera = game.camera_x(ram)
+            moved, last_camera = camera - last_camera, camera
+            is_steady = 0 <= moved < _SAMPLE_SPACING
+            if is_home and is_steady and abs(camera - last_sampled) >= _SAMPLE_SPACING:
+                # The screen shows where the camera was one frame ago.
+                stitcher.add(mario.render(), camera - round(moved / match.settings.frame_skip))
+                last_sampled = camera
     return stitcher.picture(), trails

@@ -1,8 +1,10 @@
-"""The agent file: one safetensors file that holds weights, settings and progress."""
+"""The agent file: one safetensors file that holds weights, and says what they are."""
 
 import dataclasses
 import hashlib
 import json
+import math
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,19 +13,24 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from mario_a3c.config import Config, layered, parse_number
+from mario_a3c.config import SETTINGS, Config, merged
 from mario_a3c.errors import InputError
-from mario_a3c.games.spaces import Spaces
-from mario_a3c.maths.spectrum import Spectrum
+from mario_a3c.games.spaces import MAX_ACTIONS, MAX_VECTOR, Spaces
 from mario_a3c.maths.statistics import Moments
+from mario_a3c.networks.settings import MOST_WEIGHTS
+from mario_a3c.settings import parse_number
+from mario_a3c.storage import format_1
 from mario_a3c.storage.atomic import write_whole
-from mario_a3c.storage.shapes import OBSERVATION, OPTIMIZER, expected_shapes, spaces_from
+from mario_a3c.storage.lineage import TrainingRun
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SUFFIX = ".safetensors"
+OPTIMIZER, OBSERVATION, SPECTRUM = "optimizer", "observation", "spectrum"
+SLOTS = {"adam": ("momentum", "velocity"), "rmsprop": ("velocity",)}
 
 _METADATA_KEY = "mario-a3c"
 _MAX_HEADER_BYTES = 2**20
+_MOST_PARTS = 5
 _MAX_UNCHECKED_BYTES = 2**27  # of a newer format, whose shapes we cannot know
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
@@ -41,15 +48,28 @@ class Checkpoint:
     """Tensors are named `<part>/...`, where a part is a network, the optimiser or a statistic."""
 
     config: Config
+    spaces: Spaces
     tensors: dict[str, np.ndarray]
-    step: int = 0
-    seconds: float = 0.0
+    lineage: tuple[TrainingRun, ...]  # the last is the run that saved it
     bonus_moments: Moments = field(default_factory=Moments)
     score: list[float] = field(default_factory=list)  # from validation; lists compare in order
 
     @property
-    def spaces(self) -> Spaces:
-        return spaces_from(self.config, {name: array.shape for name, array in self.tensors.items()})
+    def step(self) -> int:
+        return self.lineage[-1].steps
+
+    @property
+    def seconds(self) -> float:
+        return 60 * self.lineage[-1].minutes
+
+    def description(self) -> dict[str, Any]:
+        return {
+            "config": dataclasses.asdict(self.config),
+            "spaces": dataclasses.asdict(self.spaces),
+            "lineage": [dataclasses.asdict(run) for run in self.lineage],
+            "bonus_moments": self.bonus_moments,
+            "score": self.score,
+        }
 
     @property
     def observation_moments(self) -> Moments:
@@ -71,7 +91,7 @@ class Checkpoint:
         return dataclasses.replace(self, tensors=kept)
 
 
-def statistic_tensors(part: str, statistic: Moments | Spectrum) -> dict[str, np.ndarray]:
+def statistic_tensors(part: str, statistic: Any) -> dict[str, np.ndarray]:
     return {f"{part}/{name}": np.array(value, "f4") for name, value in statistic._asdict().items()}
 
 
@@ -84,16 +104,7 @@ def _checksum(description: str, tensors: dict[str, np.ndarray]) -> str:
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
-    description = json.dumps(
-        {
-            "format_version": FORMAT_VERSION,
-            "config": dataclasses.asdict(checkpoint.config),
-            "step": checkpoint.step,
-            "seconds": checkpoint.seconds,
-            "bonus_moments": checkpoint.bonus_moments,
-            "score": checkpoint.score,
-        }
-    )
+    description = json.dumps({"format_version": FORMAT_VERSION, **checkpoint.description()})
     metadata = {_METADATA_KEY: description, "sha256": _checksum(description, checkpoint.tensors)}
     write_whole(path, safetensors.numpy.save(checkpoint.tensors, metadata))
 
@@ -130,13 +141,22 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
         if path.stat().st_size < _MAX_UNCHECKED_BYTES:
             load_intact()  # or a flipped bit in the version would pass for a newer file
         raise NewerFormatError(f"{path} has the newer format {version}; upgrade mario-a3c")
-    config = layered(fields["config"])
-    _check_declared(config, {name: file.get_slice(name) for name in names})
+    slices = {name: file.get_slice(name) for name in names}
+    shapes = {name: tuple(piece.get_shape()) for name, piece in slices.items()}
+    for name, piece in slices.items():
+        if piece.get_dtype() != ("I64" if name.endswith("/iterations") else "F32"):
+            raise InputError(f"{name!r} has the wrong type of number")
+    if version == 1:
+        fields = format_1.upgraded(fields, shapes)
+    if (settings := merged(fields["config"])).keys() != SETTINGS.keys() or not fields["lineage"]:
+        raise InputError("it lacks a setting, or its lineage")
+    config, spaces = Config(**settings), _read_spaces(**fields["spaces"])
+    _check_sizes(config, spaces, shapes)
     checkpoint = Checkpoint(
-        config=config,
-        tensors=load_intact(),
-        step=parse_number("step", fields["step"], int, 0, 10**12 - 1),
-        seconds=parse_number("seconds", fields["seconds"], float, 0, 10**15),
+        config,
+        spaces,
+        load_intact(),
+        tuple(map(TrainingRun.read, fields["lineage"])),
         bonus_moments=Moments(*map(float, fields["bonus_moments"])),
         score=[float(value) for value in fields["score"]],
     )
@@ -151,11 +171,34 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
     return checkpoint
 
 
-def _check_declared(config: Config, slices: dict[str, Any]) -> None:
-    shapes = {name: tuple(piece.get_shape()) for name, piece in slices.items()}
-    with_optimizer = any(name.startswith(OPTIMIZER) for name in shapes)
-    if shapes != expected_shapes(config, spaces_from(config, shapes), with_optimizer):
+def _read_spaces(shape: Any, action_size: Any, continuous: Any, action_names: Any) -> Spaces:
+    shape = tuple(parse_number("an observation's size", n, int, 1, MAX_VECTOR) for n in shape)
+    if len(shape) not in (1, 3):
+        raise InputError("its observations are neither frames nor a vector")
+    action_size = parse_number("the number of actions", action_size, int, 1, MAX_ACTIONS)
+    return Spaces(shape, action_size, bool(continuous), action_names=tuple(map(str, action_names)))
+
+
+def _check_sizes(config: Config, spaces: Spaces, shapes: dict[str, tuple[int, ...]]) -> None:
+    """A network checks each weight's shape. This keeps absurd files from getting so far."""
+    sizes, others = Counter[str](), {}
+    for name, shape in shapes.items():
+        if (part := name.partition("/")[0]) in (OPTIMIZER, OBSERVATION):
+            others[name] = shape
+        else:
+            sizes[part] += math.prod(shape)
+    expected: dict[str, tuple[int, ...]] = {}
+    if spaces.vector_size:
+        expected = {f"{OBSERVATION}/{name}": spaces.shape for name in ("mean", "variance")}
+        expected[f"{OBSERVATION}/weight"] = ()
+    for network in sizes.keys() - {SPECTRUM} if others.keys() - expected.keys() else ():
+        slots = {"iterations": (), **dict.fromkeys(SLOTS[config.optimizer], (sizes[network],))}
+        expected |= {f"{OPTIMIZER}/{network}/{slot}": shape for slot, shape in slots.items()}
+    is_too_small = sizes["policy"] <= config.least_weights(spaces.shape)
+    if (
+        is_too_small
+        or others != expected
+        or len(sizes) > _MOST_PARTS
+        or max(sizes.values()) > MOST_WEIGHTS
+    ):
         raise InputError("its weights do not fit the networks that its settings name")
-    for name, piece in slices.items():
-        if piece.get_dtype() != ("I64" if name.endswith("/iterations") else "F32"):
-            raise InputError(f"{name} has the wrong type of number")

@@ -7,6 +7,8 @@ from mario_a3c.errors import InputError, nearest_hint
 from mario_a3c.storage.agent_file import SUFFIX, Checkpoint, read_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 
+RANDOM = "random"
+
 _PACKAGE = Path(__file__).parent.parent
 
 

@@ -20,6 +20,7 @@ _TAGS = {
     "mean_distance": "mario/distance",
     "flag_rate": "mario/flag_rate",
     **{name: f"losses/{name}" for name in ("policy_loss", "value_loss", "entropy", "grad_norm")},
+    **{name: f"losses/{name}" for name in ("approx_kl", "clip_fraction", "explained_variance")},
 }
 
 

@@ -3,11 +3,13 @@
 import itertools
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from mario_a3c.config import parse_number, parse_setting
+from mario_a3c.config import parse_setting
 from mario_a3c.errors import InputError
-from mario_a3c.games.mario.stages import Level, parse_level
+from mario_a3c.games.mario.search.routes import Route
+from mario_a3c.games.mario.stages import parse_level
+from mario_a3c.settings import parse_number
 from mario_a3c.storage.atomic import write_whole
 from mario_a3c.wrappers import ACTION_SETS
 
@@ -17,14 +19,6 @@ ROUTE_SUFFIX = ".route"
 _FORMAT = "mario-a3c route"
 _MOST_BYTES = 2**20
 _MOST_STEPS = 100_000
-
-
-class Route(NamedTuple):
-    level: Level
-    action_set: str
-    frame_skip: int
-    actions: bytes  # an index into the action set for each step
-    waits: tuple[int, ...] = (0,)  # idle frames before the first step, after which it wins
 
 
 def write_route(path: Path, route: Route) -> None:

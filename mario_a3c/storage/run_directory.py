@@ -1,13 +1,16 @@
 """Where a run keeps its files, and which checkpoint is its newest or best."""
 
 import contextlib
+import dataclasses
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import filelock
 
+from mario_a3c.config import SETTINGS, merged
 from mario_a3c.errors import InputError
 from mario_a3c.storage.agent_file import (
     SUFFIX,
@@ -17,6 +20,7 @@ from mario_a3c.storage.agent_file import (
     write_checkpoint,
 )
 from mario_a3c.storage.atomic import PARTIAL_SUFFIX, prepare_output
+from mario_a3c.storage.config_file import read_settings
 
 RUNS = Path("runs")
 
@@ -94,6 +98,13 @@ class RunDirectory:
 
     def best_or_newest(self) -> Checkpoint | None:
         return self._first_whole([self.best, *self._newest_first()])
+
+    def settings(self) -> dict[str, Any]:
+        """Return every setting: config.toml's, and the newest checkpoint's where it has none."""
+        written = read_settings(self.config) if self.config.exists() else {}
+        if written.keys() == SETTINGS.keys() or not (saved := self.newest()):
+            return written
+        return merged(dataclasses.asdict(saved.config), written)
 
     def best_score(self) -> list[float]:
         """Return the score to beat. An empty one loses to any."""

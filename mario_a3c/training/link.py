@@ -23,7 +23,7 @@ class NotFiniteError(RunError):
 
 
 class Link:
-    """A `Model` that lives beside the shared model, wherever the worker does."""
+    """A `ParameterServer` that lives beside the shared model, wherever the worker does."""
 
     def __init__(self, config: Config, model: SharedModel) -> None:
         self._model = model

@@ -1,164 +1,149 @@
 """`train`: checks everything that can be checked, then hands over to the supervisor."""
 
 import contextlib
-import dataclasses
-import functools
 import os
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from mario_a3c.config import Config, layered, share_done
+from mario_a3c import parts
+from mario_a3c.config import Config
 from mario_a3c.errors import InputError
-from mario_a3c.games import four_rooms
-from mario_a3c.games.factory import env_spaces
-from mario_a3c.games.mario.stages import default_emulator, full_id, short_id
+from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.presets import implied_settings
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.config_file import write_config
-from mario_a3c.storage.jsonl import read_rows
+from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
-from mario_a3c.storage.shapes import expected_shapes
 from mario_a3c.training.progress import Progress
-from mario_a3c.training.ray import cluster as ray_cluster
-from mario_a3c.training.routes import check_head_starts, find_routes
+from mario_a3c.training.ray import cluster
+from mario_a3c.training.route_finding import find_routes
 from mario_a3c.training.signals import Stopped, caught_signals
-from mario_a3c.training.start import check_compatible, first_checkpoint, inherited_settings
+from mario_a3c.training.start import check_compatible, checked_spaces, settle
+
+_Path = str | os.PathLike[str] | None
 
 
 def train(
     config: Config | None = None,
     *,
-    run_dir: str | os.PathLike[str] | None = None,
-    load: str | os.PathLike[str] | None = None,
+    run_dir: _Path = None,
+    load: _Path = None,
     render: bool = False,
     quiet: bool = False,
     ray_address: str | None = None,
+    curiosity: parts.Part = None,
+    encoder: parts.Part = None,
+    wrapper: parts.Part = None,
+    callback: Callable[[Row], Any] | None = None,
 ) -> Path:
     """Train, and return the run directory. If `run_dir` holds a run, resume it.
 
-    With no config, a resumed run keeps its settings and a new one takes the defaults.
-    After SIGINT or SIGTERM, this saves and then raises KeyboardInterrupt.
+    A resumed run keeps each setting that the config was not given. `callback` gets each line of
+    metrics, and ends the run by returning False. After a signal, this saves and then raises
+    KeyboardInterrupt.
     """
-    settings = dataclasses.asdict(config) if config else {}
-    return train_with([settings], run_dir, load, render, quiet, ray_address)
+    own = parts.trust(curiosity=curiosity, encoder=encoder, wrapper=wrapper)
+    chosen = {**(config.given if config else {}), **own}  # type: ignore[attr-defined]
+    return Training(chosen, run_dir, load, config).run(render, quiet, ray_address, callback)
 
 
-def train_with(
-    layers: list[dict[str, Any]],
-    run_dir: str | os.PathLike[str] | None,
-    load: str | os.PathLike[str] | None,
-    render: bool,
-    quiet: bool,
-    ray_address: str | None,
-) -> Path:
-    """Train with these layers of settings over those of the run, or of the loaded agent."""
-    run = RunDirectory(Path(os.path.expanduser(run_dir))) if run_dir is not None else None
-    donor = find_checkpoint(load) if load is not None else None
-    layers = [inherited_settings(run, donor), *layers]
-    config = _settle(layers)
-    spaces = env_spaces(config)
-    _check(config, spaces, donor, ray_address)
+class Training:
+    def __init__(
+        self, chosen: Mapping[str, Any], run_dir: _Path, load: _Path, base: Config | None = None
+    ) -> None:
+        self._run = None if run_dir is None else RunDirectory(Path(os.path.expanduser(run_dir)))
+        self._donor = None if load is None else find_checkpoint(load)
+        self.config = settle(chosen, self._run, self._donor, base)
 
-    run = run or RunDirectory.numbered(short_id(config.env))
-    progress = Progress(config, quiet)
-    signals: list[int] = []
-    with run.claimed():
-        start = _resume_point(run, config, spaces, donor)
-        if start and share_done(config, start.step, start.seconds) >= 1:
-            progress.say(f"{run.path} is finished; give more --steps or --minutes to go on.")
+    def run(
+        self,
+        render: bool,
+        quiet: bool,
+        ray_address: str | None,
+        callback: Callable[[Row], Any] | None = None,
+    ) -> Path:
+        config, spaces = self.config, checked_spaces(self.config)
+        self._check(spaces, ray_address)
+        run = self._run or RunDirectory.numbered(find_game(config.env).short_id)
+        progress = Progress(config, quiet)
+        signals: list[int] = []
+        with run.claimed():
+            saved = self._resume_point(run, spaces)
+            if saved and config.share_done(saved.step, saved.seconds) >= 1:
+                progress.say(f"{run.path} is finished; give more --steps or --minutes to go on.")
+            else:
+                _announce(progress, config, run, saved)
+                window = render and _has_display(progress, config, run)
+                videos = config.video or (render and not window)
+                with _backend(config, ray_address) as backend:
+                    from mario_a3c.training.supervisor import Supervisor
+
+                    start = self._open(run, spaces, saved)
+                    routes = find_routes(config, run, progress.say)
+                    supervisor = Supervisor(start, routes, run, progress, backend, videos, callback)
+                    if window:
+                        supervisor.open_window()
+                    # Signals wait for a save only from here, after the slow steps of starting.
+                    with caught_signals() as signals:
+                        supervisor.run(lambda: bool(signals))
+        _say_what_next(progress, run, config, ray_address, stopped=bool(signals))
+        if signals:
+            raise Stopped(signals[0])
+        return run.path
+
+    def _check(self, spaces: Spaces, ray_address: str | None) -> None:
+        config = self.config
+        if self._donor:
+            check_compatible(self._donor, config, spaces, resuming=False)
+        cluster.check_ray(config, ray_address)
+        if config.device != "cpu":
+            from mario_a3c.runtime import device_name
+
+            device_name(config.device)
+        if config.encoder or parts.is_users(config.curiosity):
+            from mario_a3c.training.weights import first_checkpoint
+
+            first_checkpoint(config, spaces, self._donor)  # which tries the user's parts
+
+    def _resume_point(self, run: RunDirectory, spaces: Spaces) -> Checkpoint | None:
+        if saved := run.newest():
+            if self._donor:
+                raise InputError(f"{run.path} already holds a run; leave out --load to resume it")
+            check_compatible(saved, self.config, spaces, resuming=True)
+        elif any(read_rows(run.metrics)):
+            raise InputError(
+                f"{run.path} has logs but no checkpoint to resume; use a new --run-dir"
+            )
+        return saved
+
+    def _open(self, run: RunDirectory, spaces: Spaces, saved: Checkpoint | None) -> Checkpoint:
+        from mario_a3c.training.weights import first_checkpoint, resumed_checkpoint
+
+        if saved:
+            start = resumed_checkpoint(self.config, spaces, saved)
         else:
-            _announce(progress, config, run, start)
-            window = render and _has_display(progress, config, run)
-            videos = config.video or (render and not window)
-            with _rollouts(config, ray_address) as rollouts:
-                from mario_a3c.training.supervisor import Supervisor
-
-                start = _open_run(run, config, spaces, start, donor)
-                routes = find_routes(config, run, progress.say)
-                backend = functools.partial(rollouts, routes=routes)
-                supervisor = Supervisor(start, run, progress, backend, videos)
-                if window:
-                    supervisor.open_window()
-                # Signals wait for a save only from here, after the slow steps of starting.
-                with caught_signals() as signals:
-                    supervisor.run(lambda: bool(signals))
-    _say_what_next(progress, run, config.env, ray_address, stopped=bool(signals))
-    if signals:
-        raise Stopped(signals[0])
-    return run.path
-
-
-def _settle(layers: list[dict[str, Any]]) -> Config:
-    asked = layered(*layers)
-    env = full_id(asked.env)
-    implied = implied_settings(env, asked.algo) | {"emulator": default_emulator(env)}
-    if asked.reward == "none":
-        implied.pop("curiosity", None)
-    return layered(implied, *layers, {"env": env})
-
-
-def _check(
-    config: Config, spaces: Spaces, donor: Checkpoint | None, ray_address: str | None
-) -> None:
-    expected_shapes(config, spaces, with_optimizer=False)  # refuses a huge network
-    check_head_starts(config)
-    if config.goal_episodes and config.env != four_rooms.ID:
-        raise InputError(f"goal_episodes is for {four_rooms.ID}, not {config.env}")
-    if donor:
-        check_compatible(donor, config, spaces, resuming=False)
-    ray_cluster.check_ray(config, ray_address)
-    if config.device != "cpu":
-        from mario_a3c.runtime import device_name
-
-        device_name(config.device)
+            start = first_checkpoint(self.config, spaces, self._donor)
+        run.create()
+        write_config(run.config, self.config)
+        if not saved:
+            run.save(start)  # so that a live run can be played and scored from the outset
+        return start
 
 
 @contextlib.contextmanager
-def _rollouts(config: Config, ray_address: str | None) -> Iterator[Callable[..., Any]]:
+def _backend(config: Config, ray_address: str | None) -> Iterator[Callable[..., Any]]:
     if config.backend == "threads":
         from mario_a3c.training.worker import rollouts
 
         yield rollouts
         return
-    with ray_cluster.connected(config, ray_address):
+    with cluster.connected(config, ray_address):
         from mario_a3c.training.ray.workers import remote_rollouts
 
         yield remote_rollouts
-
-
-def _open_run(
-    run: RunDirectory,
-    config: Config,
-    spaces: Spaces,
-    start: Checkpoint | None,
-    donor: Checkpoint | None,
-) -> Checkpoint:
-    run.create()
-    write_config(run.config, config)
-    if start is None:
-        start = first_checkpoint(config, spaces, donor)
-        run.save(start)  # so that a live run can be played and scored from the outset
-    return start
-
-
-def _resume_point(
-    run: RunDirectory, config: Config, spaces: Spaces, donor: Checkpoint | None
-) -> Checkpoint | None:
-    saved = run.newest()
-    if saved is None:
-        if any(read_rows(run.metrics)):
-            raise InputError(
-                f"{run.path} has logs but no checkpoint to resume; use a new --run-dir"
-            )
-        return None
-    if donor:
-        raise InputError(f"{run.path} already holds a run; leave out --load to resume it")
-    check_compatible(saved, config, spaces, resuming=True)
-    return dataclasses.replace(saved, config=config, score=[])
 
 
 def _announce(
@@ -169,6 +154,8 @@ def _announce(
         f"{verb} on {config.env} in {run.path}: {config.algo}, reward {config.reward}, "
         f"curiosity {config.curiosity}, {config.threads} x {config.envs_per_thread} environments."
     )
+    if config.paper_icm and config.icm_sees != "motion":
+        progress.warn("paper_icm has a view of its own, so icm_sees does nothing")
     progress.say("Building the networks takes a few seconds. Ctrl+C saves and stops.")
 
 
@@ -188,14 +175,15 @@ def _has_display(progress: Progress, config: Config, run: RunDirectory) -> bool:
 
 
 def _say_what_next(
-    progress: Progress, run: RunDirectory, env: str, ray_address: str | None, stopped: bool
+    progress: Progress, run: RunDirectory, config: Config, ray_address: str | None, stopped: bool
 ) -> None:
     path = shlex.quote(str(run.path))
-    if ":" in env:  # its module is imported only when the command line names it
-        path += f" --env {shlex.quote(env)}"
+    for kind in ("env", *parts.KINDS):  # a module is imported only when the command line names it
+        if parts.is_users(name := getattr(config, kind)):
+            path += f" --{kind} {shlex.quote(name)}"
     if stopped:
-        cluster = f" --ray-address {shlex.quote(ray_address)}" if ray_address else ""
-        progress.say(f"Saved. To go on:  mario-a3c train --run-dir {path}{cluster}")
+        address = f" --ray-address {shlex.quote(ray_address)}" if ray_address else ""
+        progress.say(f"Saved. To go on:  mario-a3c train --run-dir {path}{address}")
     progress.say(f"To score it:      mario-a3c eval {path}")
     progress.say(f"To record it:     mario-a3c record {path} -o mario.mp4")
     progress.say(f"To watch it:      mario-a3c play {path}")

@@ -1,18 +1,25 @@
 """The one model and optimiser that every worker updates."""
 
+import dataclasses
 import math
 import threading
 from typing import Any
 
 import numpy as np
 
-from mario_a3c.config import Config, share_done
+from mario_a3c.config import OptimizerSettings
 from mario_a3c.maths.returns import polynomial_decay
 from mario_a3c.maths.spectrum import Spectrum
 from mario_a3c.networks.network import flatten, unflatten
-from mario_a3c.runtime import Graph, Tensor, device_name, keras, tf
-from mario_a3c.storage.agent_file import Checkpoint, statistic_tensors
-from mario_a3c.storage.shapes import OBSERVATION, OPTIMIZER, SLOTS, SPECTRUM
+from mario_a3c.runtime import Graph, Tensor, building, keras, on_device, tf
+from mario_a3c.storage.agent_file import (
+    OBSERVATION,
+    OPTIMIZER,
+    SLOTS,
+    SPECTRUM,
+    Checkpoint,
+    statistic_tensors,
+)
 from mario_a3c.training.clock import AwakeClock
 
 # The bonus shrinks as the predictor learns, so its deviation forgets steps older than about this.
@@ -29,19 +36,21 @@ def _optimizer(name: str, rate: float) -> Any:
 class _Part:
     """One network's weights as a vector, with its optimiser."""
 
-    def __init__(self, config: Config, weights: dict[str, np.ndarray], rate: float) -> None:
+    def __init__(
+        self, config: OptimizerSettings, weights: dict[str, np.ndarray], rate: float
+    ) -> None:
         self.rate = rate
         self.shapes = {name: weight.shape for name, weight in weights.items()}
         self._max_norm = config.max_grad_norm
-        with tf.device(device_name(config.device)):
+        with building():
             self.vector = tf.Variable(flatten(weights))
             self._optimizer = _optimizer(config.optimizer, rate)
             self._optimizer.build([self.vector])
         iterations, _, *vectors = self._optimizer.variables
         self.slots = dict(zip(SLOTS[config.optimizer], vectors, strict=True))
         self.slots["iterations"] = iterations
-        self.norm = Graph(tf.norm, config.device)
-        self.apply = Graph(self._apply, config.device)
+        self.norm = Graph(tf.norm)
+        self.apply = Graph(self._apply)
 
     def _apply(self, gradient: Tensor, norm: Tensor, rate: Tensor) -> list[Tensor]:
         self._optimizer.learning_rate = rate
@@ -55,17 +64,19 @@ class SharedModel:
 
     def __init__(self, start: Checkpoint) -> None:
         config = self._config = start.config
-        rates = {
-            "policy": config.learning_rate,
-            "critic": config.critic_learning_rate or config.learning_rate,
-            "curiosity": config.curiosity_learning_rate,
-            "successor": config.learning_rate,
+        self._start = dataclasses.replace(start, tensors={}, score=[])
+        rates = {"critic": config.critic_learning_rate or config.learning_rate}
+        rates["curiosity"] = config.curiosity_learning_rate
+        networks = {key.partition("/")[0] for key in start.tensors} - {
+            OPTIMIZER,
+            OBSERVATION,
+            SPECTRUM,
         }
-        self._parts = {
-            name: _Part(config, weights, rate)
-            for name, rate in rates.items()
-            if (weights := start.part(name))
-        }
+        with on_device(config.device):
+            self._parts = {
+                name: _Part(config, start.part(name), rates.get(name, config.learning_rate))
+                for name in networks
+            }
         for name, part in self._parts.items():
             for slot, value in start.part(f"{OPTIMIZER}/{name}").items():
                 part.slots[slot].assign(value)
@@ -93,7 +104,7 @@ class SharedModel:
 
     @property
     def progress(self) -> float:
-        return share_done(self._config, self.step, self.seconds)
+        return self._config.share_done(self.step, self.seconds)
 
     @property
     def rate_share(self) -> float:
@@ -149,5 +160,12 @@ class SharedModel:
                     tensors[f"{OPTIMIZER}/{name}/{slot}"] = np.asarray(variable.numpy())
             for name in self._statistics.keys() - {"bonus"}:
                 tensors |= statistic_tensors(name, self._statistics[name])
+            *earlier, run = self._start.lineage
+            lineage = (
+                *earlier,
+                dataclasses.replace(run, steps=self.step, minutes=self.seconds / 60),
+            )
             bonus = self._statistics["bonus"]
-            return Checkpoint(self._config, tensors, self.step, self.seconds, bonus)
+        return dataclasses.replace(
+            self._start, tensors=tensors, lineage=lineage, bonus_moments=bonus
+        )

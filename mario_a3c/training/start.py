@@ -1,36 +1,64 @@
-"""The checkpoint that training starts from: new weights, another agent's, or the run's own."""
+"""Settles a run's settings, and refuses what cannot work before anything is written."""
 
 import dataclasses
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
-from mario_a3c.config import FIXED_SETTINGS, Config
+from mario_a3c import parts
+from mario_a3c.config import FIXED_SETTINGS, Config, merged
 from mario_a3c.errors import InputError
+from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.kinds import build_networks
-from mario_a3c.maths.spectrum import Spectrum
-from mario_a3c.maths.statistics import Moments
-from mario_a3c.playing.agent import check_fit
-from mario_a3c.storage.agent_file import Checkpoint, statistic_tensors
-from mario_a3c.storage.config_file import read_settings
+from mario_a3c.networks.settings import MOST_WEIGHTS
+from mario_a3c.playing.match import check_fit
+from mario_a3c.presets import implied_settings
+from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
-from mario_a3c.storage.shapes import OBSERVATION, SPECTRUM
+from mario_a3c.training.route_finding import check_routes
 
 # Changing these in mid-run would make its logs, its label or its saved state untrue.
-_KEPT_ON_RESUME = ("env", "reward", "optimizer", "curiosity", "icm_sees", "paper_icm")
+_KEPT_ON_RESUME = ("env", "wrapper", "reward", "optimizer", "curiosity", "icm_sees", "paper_icm")
 
 
-def inherited_settings(run: RunDirectory | None, donor: Checkpoint | None) -> dict[str, Any]:
-    """Return what stands in for the defaults: a run's own settings, or a donor's fixed ones."""
+def settle(
+    chosen: Mapping[str, Any],
+    run: RunDirectory | None,
+    donor: Checkpoint | None,
+    base: Config | None,
+) -> Config:
+    """Lay what was chosen over the run's own settings, or a donor's fixed ones, or the defaults."""
+    inherited: dict[str, Any] = {}
     if run and run.is_run:
-        if run.config.exists():
-            return read_settings(run.config)
-        if saved := run.newest():
-            return dataclasses.asdict(saved.config)
-    if donor:
-        return {name: getattr(donor.config, name) for name in ("env", *_fixed(donor.config))}
-    return {}
+        inherited = run.settings()
+    elif donor:  # a Config has an env of its own, even if it is the default
+        names = [*([] if base else ["env"]), "wrapper", *_fixed(donor.config)]
+        inherited = {name: getattr(donor.config, name) for name in names}
+    asked = merged(inherited, chosen)
+    settings = merged(dataclasses.asdict(base) if base else implied_settings(asked), asked)
+    settings["env"] = find_game(settings.get("env", Config.env)).id
+    return Config(**settings)
+
+
+def checked_spaces(config: Config) -> Spaces:
+    game = find_game(config.env)
+    check_routes(config, game)
+    game.check(config)
+    if config.reward == "none" and not config.curiosity_weight:
+        raise InputError(
+            "with no reward and a curiosity_weight of 0, there is nothing to learn from"
+        )
+    for kind in parts.KINDS:
+        if parts.is_users(name := getattr(config, kind)):
+            parts.find(kind, name)
+    spaces = game.spaces(config)
+    if config.has_options and spaces.continuous:
+        raise InputError(f"{config.algo} needs discrete actions, and {config.env} has none")
+    if (size := config.least_weights(spaces.shape)) > MOST_WEIGHTS:
+        raise InputError(
+            f"the policy would have over {size:,} weights, and {MOST_WEIGHTS:,} is the most; "
+            "use larger strides or smaller layers"
+        )
+    return spaces
 
 
 def _fixed(*configs: Config) -> list[str]:
@@ -47,29 +75,3 @@ def check_compatible(saved: Checkpoint, config: Config, spaces: Spaces, resuming
             owner = "run" if resuming else "agent"
             raise InputError(f"the saved {owner} has {name} = {theirs}, not {ours}; {fix}")
     check_fit(saved, config.env, spaces)
-
-
-def first_checkpoint(config: Config, spaces: Spaces, donor: Checkpoint | None) -> Checkpoint:
-    """Return new weights, replaced by the donor's wherever it has the same network."""
-    networks = build_networks(config, spaces)
-    for name, network in networks.items():
-        if donor and (
-            name != "curiosity" or _predictor_kind(donor.config) == _predictor_kind(config)
-        ):
-            network.load_named(donor.part(name))
-    tensors = {
-        f"{part}/{name}": weight
-        for part, network in networks.items()
-        for name, weight in network.named_weights().items()
-    }
-    if spaces.vector_size:
-        blank = Moments(0, *np.zeros((2, spaces.vector_size)))
-        tensors |= statistic_tensors(OBSERVATION, donor.observation_moments if donor else blank)
-    if "successor" in networks:
-        spectrum = Spectrum(**donor.part(SPECTRUM)) if donor else Spectrum.blank(config.options)
-        tensors |= statistic_tensors(SPECTRUM, spectrum)
-    return Checkpoint(config, tensors)
-
-
-def _predictor_kind(config: Config) -> tuple[str, str, bool]:
-    return config.curiosity.removesuffix("-episodic"), config.icm_sees, config.paper_icm

@@ -3,10 +3,14 @@
 import contextlib
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from mario_a3c.games.mario.stages import parse_levels
+import numpy as np
+
+from mario_a3c.games.families import find_game
+from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.storage.agent_file import Checkpoint, write_checkpoint
+from mario_a3c.storage.jsonl import Row
 from mario_a3c.storage.logs import RunLogs
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.alarms import Alarms
@@ -14,7 +18,8 @@ from mario_a3c.training.progress import Progress, describe_play
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.tally import Tally
 from mario_a3c.training.validator import Validator
-from mario_a3c.training.worker_pool import Backend, Crew
+from mario_a3c.training.worker import Job
+from mario_a3c.training.worker_pool import Backend, WorkerPool
 
 if TYPE_CHECKING:
     from mario_a3c.training.live_view import LiveView
@@ -27,14 +32,16 @@ class Supervisor:
     def __init__(
         self,
         start: Checkpoint,
+        routes: list[Route],
         run: RunDirectory,
         progress: Progress,
         backend: Backend,
         videos: bool,
+        callback: Callable[[Row], Any] | None,
     ) -> None:
         self._config, self._run, self._progress = start.config, run, progress
         self._model = SharedModel(start)
-        self._tally = Tally(start.step, start.seconds, len(parse_levels(start.config.env)) > 1)
+        self._tally = Tally(start.step, start.seconds, find_game(start.config.env))
         self._validator = Validator(start, run.videos if videos else None, progress.warn)
         self._validated_step = start.step
         self._validation: dict[str, float] = {}
@@ -42,8 +49,11 @@ class Supervisor:
         self._saved_at = self._reported_at = time.monotonic()
         self._logs = RunLogs(run, start.step)
         self._alarms = Alarms(start.config.curiosity_weight, start.spaces.continuous)
-        self._crew = Crew(start.config, self._model, backend, progress.warn)
+        self._workers = WorkerPool(
+            Job(start.config, start.spaces, routes), self._model, backend, progress.warn
+        )
         self._view: LiveView | None = None
+        self._callback, self._is_called_off = callback, False
 
     def open_window(self) -> None:
         from mario_a3c.training.live_view import LiveView
@@ -57,19 +67,19 @@ class Supervisor:
                 stack.callback(part.close)
             stack.callback(self._report)
             try:
-                self._crew.start()
+                self._workers.start()
                 self._watch(interrupted)
             finally:
                 if self._view:
                     self._view.close()
-                self._crew.stop()
+                self._workers.stop()
                 self._model.stop_clock()
                 self._run.save(self._model.checkpoint())
             if self._config.validate_every:
                 self._validate_last(interrupted)
 
     def _watch(self, interrupted: Callable[[], bool]) -> None:
-        while self._model.progress < 1 and not interrupted():
+        while self._model.progress < 1 and not interrupted() and not self._is_called_off:
             if self._view and self._view.is_open:
                 self._view.tick()
                 if not self._view.is_open:
@@ -83,7 +93,7 @@ class Supervisor:
         self._take_verdict()
         if self._model.progress >= 1:
             return  # the last report waits for the last validation
-        self._crew.inspect()
+        self._workers.inspect()
         if now - self._reported_at >= _SECONDS_BETWEEN_REPORTS:
             self._report()
         if now - self._saved_at >= self._config.checkpoint_seconds:
@@ -95,20 +105,22 @@ class Supervisor:
 
     def _report(self) -> None:
         self._reported_at = time.monotonic()
-        self._tally.add(self._crew.take_reports())
+        self._tally.add(self._workers.take_reports())
         if not self._tally.has_news:
             return
         row, by_worker, episodes = self._tally.close_interval(self._model.seconds)
         row |= self._validation | self._model.dropped
         row |= {
             "learning_rate": self._config.learning_rate * self._model.rate_share,
-            "replaced_workers": self._crew.replaced,
+            "replaced_workers": self._workers.replaced,
         }
         self._validation = {}
         self._logs.write(row, by_worker, episodes)
         self._progress.show(row, self._model.progress)
         for warning in self._alarms.warnings(row):
             self._progress.warn(warning)
+        if self._callback and isinstance(answer := self._callback(dict(row)), bool | np.bool_):
+            self._is_called_off |= not answer
 
     def _start_validation(self) -> None:
         checkpoint = self._model.checkpoint()

@@ -1,22 +1,17 @@
 """Sums up the workers' reports into the rows of metrics.jsonl."""
 
-import math
 from collections import defaultdict, deque
-from statistics import fmean
 
 from mario_a3c.games.episodes import Episode, episode_means
+from mario_a3c.games.game import Game
+from mario_a3c.maths.statistics import finite_means
 from mario_a3c.training.worker import Report
 
 RECENT_EPISODES, _ON_A_STAGE = 100, 20
 
 
 def _mean_metrics(reports: list[Report]) -> dict[str, float]:
-    values = defaultdict(list)
-    for report in reports:
-        for name, value in report.metrics.items():
-            if math.isfinite(value):  # those of a dropped update are not
-                values[name].append(value)
-    return {name: fmean(numbers) for name, numbers in values.items()}
+    return finite_means(report.metrics for report in reports)
 
 
 def _episodes(reports: list[Report]) -> list[Episode]:
@@ -28,8 +23,8 @@ def _episodes(reports: list[Report]) -> list[Episode]:
 
 
 class Tally:
-    def __init__(self, step: int, seconds: float, by_stage: bool = False) -> None:
-        self._by_stage = by_stage
+    def __init__(self, step: int, seconds: float, game: Game) -> None:
+        self._game, self._by_stage = game, bool(game.stages)
         self._stages: dict[str, deque[Episode]] = defaultdict(lambda: deque(maxlen=_ON_A_STAGE))
         self._step, self._seconds = step, seconds
         self._reports: list[Report] = []
@@ -55,9 +50,9 @@ class Tally:
             "seconds": seconds,
             "steps_per_second": (step - self._step) / max(seconds - self._seconds, 1e-9),
             **episode_means(self._recent),
-            **_mean_metrics(reports),
             **self._stage_metrics(episodes),
         }
+        row |= _mean_metrics(reports) | row  # a user's metric cannot replace one of these
         self._step, self._seconds = step, seconds
         by_worker = {}
         for worker in {report.worker for report in reports}:
@@ -67,7 +62,7 @@ class Tally:
 
     def _stage_metrics(self, episodes: list[Episode]) -> dict[str, float]:
         for episode in episodes if self._by_stage else ():
-            self._stages[episode["stage"]].append(episode)
+            self._stages[self._game.stage_of(episode)].append(episode)
         return {
             f"stages/{stage}/{name}": episode_means(recent)[name]
             for stage, recent in sorted(self._stages.items())

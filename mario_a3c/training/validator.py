@@ -1,17 +1,18 @@
 """Scores checkpoints in the background, while the workers go on."""
 
-import contextlib
 import dataclasses
 import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from mario_a3c.config import Config
 from mario_a3c.errors import describe_error
 from mario_a3c.games.episodes import episode_means
-from mario_a3c.playing.agent import PROTOCOL_NOOPS
-from mario_a3c.playing.evaluation import VALIDATION, Arena
-from mario_a3c.playing.network_player import Brain
+from mario_a3c.games.families import find_game
+from mario_a3c.games.settings import GameSettings
+from mario_a3c.playing.episodes import VALIDATION
+from mario_a3c.playing.evaluation import play_episodes
+from mario_a3c.playing.match import Match
+from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.atomic import WriteError
 from mario_a3c.training.clock import AwakeClock
@@ -24,9 +25,9 @@ _JOIN_SECONDS = 2.0
 
 
 class _Validation(threading.Thread):
-    def __init__(self, checkpoint: Checkpoint, brain: Brain, videos: Path | None) -> None:
+    def __init__(self, checkpoint: Checkpoint, player: NetworkPlayer, videos: Path | None) -> None:
         super().__init__(name="validator", daemon=True)  # a daemon, because it may hang
-        self.checkpoint, self._brain, self._videos = checkpoint, brain, videos
+        self.checkpoint, self._player, self._videos = checkpoint, player, videos
         self._clock = AwakeClock(longest_gap=1.0)
         self._heard_at = self._clock.read() + _START_SECONDS
         self.is_cancelled = False
@@ -48,23 +49,25 @@ class _Validation(threading.Thread):
         return self.is_cancelled
 
     def _validate(self) -> None:
+        config, game = self.checkpoint.config, find_game(self.checkpoint.config.env)
         # Training's cut-offs stay on: an agent that stands still would cost more than the training.
-        config: Config = dataclasses.replace(self.checkpoint.config, sticky=0, noops=PROTOCOL_NOOPS)
-        self._brain.update(self.checkpoint)
-        with contextlib.closing(Arena(config, config.validate_episodes)) as arena:
-            played = arena.play(self._brain, config.seed, VALIDATION, cancelled=self._check_in)
-            self.means = episode_means(list(played))
+        # So does its stickiness, or the most brittle checkpoint would win.
+        settings = dataclasses.replace(config.only(GameSettings), **game.protocol)
+        match = Match(self._player, game, settings, config.seed)
+        self._player.update(self.checkpoint)
+        played = play_episodes(match, config.validate_episodes, VALIDATION, self._check_in)
+        self.means = episode_means(list(played))
         if self._videos and not self.is_cancelled:
             self._heard_at += _START_SECONDS
             path = self._videos / f"step-{self.checkpoint.step:012}.mp4"
-            film(self._brain, config, path, seed=config.seed, cancelled=self._check_in)
+            film(match, path, cancelled=self._check_in)
 
 
 class Validator:
     """A validation that fails or hangs is reported and skipped, and training goes on."""
 
     def __init__(self, start: Checkpoint, videos: Path | None, warn: Callable[[str], None]) -> None:
-        self._brain, self._videos, self._warn = Brain(start), videos, warn
+        self._player, self._videos, self._warn = NetworkPlayer(start), videos, warn
         self._hang_seconds = start.config.hang_seconds
         self._job: _Validation | None = None
 
@@ -73,7 +76,7 @@ class Validator:
         return self._job is not None
 
     def start(self, checkpoint: Checkpoint) -> None:
-        self._job = _Validation(checkpoint, self._brain, self._videos)
+        self._job = _Validation(checkpoint, self._player, self._videos)
         self._job.start()
 
     def take_verdict(self) -> Verdict | None:

@@ -4,22 +4,33 @@ import contextlib
 from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
-import gymnasium as gym
 import numpy as np
 
 from mario_a3c.config import Config
 from mario_a3c.curiosity.base import build_curiosity
+from mario_a3c.curiosity.settings import CuriositySettings
+from mario_a3c.games.batch import Batch
 from mario_a3c.games.episodes import Episode
-from mario_a3c.games.factory import training_env
-from mario_a3c.games.mario.curriculum import Curriculum
-from mario_a3c.games.mario.search.replay import moments_along
+from mario_a3c.games.families import find_game
+from mario_a3c.games.mario.game import MarioGame
+from mario_a3c.games.mario.search.replay import replay, states_along
+from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.kinds import build_learner, build_policy
 from mario_a3c.learners.imitation import Imitation
-from mario_a3c.learners.learner import Model, pull_policy
+from mario_a3c.learners.learner import ParameterServer, algorithm, pull_policy
 from mario_a3c.learners.rollouts import Actor, Rollout
 from mario_a3c.maths.statistics import Moments
-from mario_a3c.storage.route_file import Route
+from mario_a3c.runtime import on_device
+
+
+class Job(NamedTuple):
+    """All that a worker is told."""
+
+    config: Config
+    spaces: Spaces
+    routes: Sequence[Route] = ()
+    worker: int = 0
+    first_step: int = 0
 
 
 class Report(NamedTuple):
@@ -30,77 +41,72 @@ class Report(NamedTuple):
 
 
 class Worker:
-    def __init__(
-        self,
-        config: Config,
-        index: int,
-        envs: Sequence[gym.Env],
-        model: Model,
-        first_step: int = 0,
-        routes: Sequence[Route] = (),
-    ) -> None:
-        self._config, self._index, self._model = config, index, model
+    def __init__(self, job: Job, games: Batch, server: ParameterServer) -> None:
+        config = job.config
+        self._job, self._server = job, server
         # The step is part of the seed, so that a resumed run does not replay its first episodes.
-        generator = np.random.default_rng([config.seed, index, first_step])
-        spaces = Spaces.of(envs[0])
-        self._policy = build_policy(config, spaces)
-        self._actor = Actor(self._policy, envs, generator)
-        self._lessons = [build_learner(config, self._policy, generator)]
-        if routes and config.imitation_updates:
-            self._lessons.append(Imitation(config, self._policy, routes, index, generator))
-        self._curiosity = build_curiosity(config, spaces)
+        generator = np.random.default_rng([config.seed, job.worker, job.first_step])
+        self._policy = algorithm(config).build_policy(config, job.spaces, config.seed)
+        self._actor = Actor(self._policy, games, generator)
+        self._learners = [algorithm(config)(config, self._policy, generator)]
+        if job.routes and config.imitation_updates:
+            self._learners.append(self._imitation(generator))
+        self._curiosity = build_curiosity(config.only(CuriositySettings), job.spaces, config.seed)
         self._unshared = Moments()  # of the last rollout's observations
 
     def train_on_rollout(self) -> Report:
-        pull_policy(self._policy, self._model)
-        self._share_observations()
-        reuses = self._config.algo == "appo"
-        rollout, episodes = self._actor.collect(self._config.rollout, keep_activations=not reuses)
-        if rollout.not_finite:
-            self._model.reject(rollout.not_finite)
-            return Report(self._index, self._model.count(0), {}, [])
-        if size := self._policy.spaces.vector_size:
-            self._unshared = Moments.of(rollout.observations[1:].reshape(-1, size))
-        rewards, metrics = self._rewards(rollout)
-        for lesson in self._lessons:
-            metrics |= lesson.learn(rollout, rewards, self._model)
-        return Report(self._index, self._model.count(rewards.size), metrics, episodes)
-
-    def _share_observations(self) -> None:
-        """Between rollouts, so that acting and learning standardise alike."""
-        if self._policy.spaces.vector_size:
-            self._policy.observation_moments = self._model.merge("observation", self._unshared)
+        server, vector_size = self._server, self._job.spaces.vector_size
+        pull_policy(self._policy, server)
+        if vector_size:  # between rollouts, so that acting and learning standardise alike
+            self._policy.observation_moments = server.merge("observation", self._unshared)
             self._unshared = Moments()
+        rollout, episodes = self._actor.collect(self._job.config.rollout)
+        if rollout.not_finite:
+            server.reject(rollout.not_finite)
+            return Report(self._job.worker, server.count(0), {}, [])
+        if vector_size:
+            self._unshared = Moments.of(rollout.observations[1:].reshape(-1, vector_size))
+        metrics = self._add_bonuses(rollout)
+        for learner in self._learners:
+            metrics |= learner.learn(rollout, server)
+        return Report(self._job.worker, server.count(rollout.rewards.size), metrics, episodes)
 
-    def _rewards(self, rollout: Rollout) -> tuple[np.ndarray, dict[str, float]]:
-        """Add the intrinsic reward, and train the network that gave it."""
-        if self._curiosity is None:
-            return rollout.rewards, {}
-        self._curiosity.predictor.load(self._model.pull("curiosity"))
-        distribution = self._policy.distribution
-        bonus, gradient, metrics = self._curiosity.study(
+    def _add_bonuses(self, rollout: Rollout) -> dict[str, float]:
+        """Pay for curiosity, and train the network that gave it."""
+        curiosity, server, distribution = self._curiosity, self._server, self._policy.distribution
+        if curiosity is None:
+            return {}
+        if curiosity.variables:
+            curiosity.load(server.pull("curiosity"))
+        bonus, gradient, metrics = curiosity.study(
             self._policy.standardize(rollout.observations),
             distribution.encode(rollout.actions),
             rollout.ended,
-            distribution.expected(rollout.outputs),
+            distribution.expected(rollout.outputs).mean((0, 1)),
         )
-        self._model.push("curiosity", gradient)
-        moments = self._model.merge("bonus", Moments.of(bonus[~rollout.ended]))
-        intrinsic = self._curiosity.reward(bonus, moments)
-        metrics["intrinsic_reward"] = float(intrinsic.mean())
-        return rollout.rewards + intrinsic, metrics
+        if curiosity.variables:
+            server.push("curiosity", gradient)
+        moments = server.merge("bonus", Moments.of(bonus[~rollout.ended]))
+        rollout.bonuses = paid = curiosity.reward(bonus, moments)
+        return metrics | {"intrinsic_reward": float(paid.mean())}
+
+    def _imitation(self, generator: np.random.Generator) -> Imitation:
+        """Each worker learns its own share of the starts that the routes win."""
+        config, _, routes, index, _ = self._job
+        starts = [(route, wait) for route in routes for wait in route.waits]
+        share = starts[index % len(starts) :: config.threads]
+        replays = (replay(config, *share[i]) for i in generator.permutation(len(share)))
+        steps = sum(len(route.actions) for route, _ in share)
+        return Imitation(config, self._policy, generator, replays, steps)
 
 
-def rollouts(
-    config: Config, index: int, model: Model, first_step: int, routes: Sequence[Route]
-) -> Generator[Report, None, None]:
-    """Build a worker and its environments here, and train for as long as it is asked to."""
-    curriculum = Curriculum(config, moments_along(config, routes) if config.route_starts else {})
-    with contextlib.ExitStack() as stack:
-        envs = [
-            stack.enter_context(training_env(config, curriculum))
-            for _ in range(config.envs_per_thread)
-        ]
-        worker = Worker(config, index, envs, model, first_step, routes)
+def rollouts(job: Job, server: ParameterServer) -> Generator[Report, None, None]:
+    """Build a worker and its games here, and train for as long as it is asked to."""
+    config, game = job.config, find_game(job.config.env)
+    if config.route_starts and isinstance(game, MarioGame):
+        game.head_starts = states_along(config, job.routes)
+    games = game.training_batch(config, config.envs_per_thread)
+    with contextlib.closing(games), on_device(config.device):
+        worker = Worker(job, games, server)
         while True:
             yield worker.train_on_rollout()

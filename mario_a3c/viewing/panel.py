@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
-from mario_a3c.games.episodes import mario_facts
-from mario_a3c.playing.watching import TRACE_STEPS, Thought
+from mario_a3c.games.episodes import MARIO_FACTS, facts_in
+from mario_a3c.playing.player import RoutePlayer
+from mario_a3c.playing.watching import RECENT_BONUSES, Playthrough, StepRecord
 
 Colour = tuple[int, int, int]
 
@@ -53,73 +54,79 @@ def _draw_vector(panel: np.ndarray, vector: np.ndarray) -> None:
         cv2.rectangle(panel, (left + (pitch > 2), middle), (left + pitch - 1, end), BAR, cv2.FILLED)
 
 
-def _draw_actions(panel: np.ndarray, thought: Thought) -> None:
-    continuous = thought.chosen is None
+def _draw_actions(
+    panel: np.ndarray, record: StepRecord, names: tuple[str, ...], is_route: bool
+) -> None:
+    continuous = isinstance(record.action, list)
     title = "Actions, from lowest to highest" if continuous else "Action probabilities"
-    _text(panel, "Buttons" if thought.is_route else title, _MARGIN, _ACTIONS_TOP - 7, MUTED)
-    shown = np.sort(np.argsort(-np.abs(thought.levels), kind="stable")[:_SHOWN_ACTIONS])
+    _text(panel, "Buttons" if is_route else title, _MARGIN, _ACTIONS_TOP - 7, MUTED)
+    shown = np.sort(np.argsort(-np.abs(record.levels), kind="stable")[:_SHOWN_ACTIONS])
     pitch = min(30, _ACTIONS_HEIGHT // len(shown))
     left, right = _MARGIN + _LABEL_WIDTH, _MARGIN + _INNER
-    _text(panel, thought.note, right - _LABEL_WIDTH, _ACTIONS_TOP - 7, ACCENT)
+    _text(panel, record.note, right - _LABEL_WIDTH, _ACTIONS_TOP - 7, ACCENT)
     zero = (left + right) // 2 if continuous else left
     for row, action in enumerate(shown):
-        top, chosen = _ACTIONS_TOP + row * pitch, action == thought.chosen
-        bottom, name = top + pitch * 3 // 4, thought.action_names[action]
+        top, chosen = _ACTIONS_TOP + row * pitch, not continuous and action == record.action
+        bottom, name = top + pitch * 3 // 4, names[action]
         _text(panel, name, _MARGIN, (top + bottom) // 2 + 4, ACCENT if chosen else TEXT, 0.4)
         cv2.rectangle(panel, (left, top), (right, bottom), TRACK, cv2.FILLED)
-        if length := round(float(thought.levels[action]) * (right - zero)):
+        if length := round(float(record.levels[action]) * (right - zero)):
             colour = ACCENT if chosen else BAR
             cv2.rectangle(panel, (zero, top), (zero + length, bottom), colour, cv2.FILLED)
 
 
-def _draw_trace(panel: np.ndarray, trace: tuple[float, ...] | None) -> None:
+def _draw_trace(panel: np.ndarray, trace: tuple[float, ...]) -> None:
     right, bottom = _MARGIN + _INNER, _TRACE_TOP + _TRACE_HEIGHT
     cv2.rectangle(panel, (_MARGIN, _TRACE_TOP), (right, bottom), TRACK, cv2.FILLED)
     title = f"Curiosity {trace[-1]:.2f}" if trace else "Curiosity: this agent has none"
     _text(panel, title, _MARGIN, _TRACE_TOP - 7, MUTED)
     if trace:
-        xs = right - np.arange(len(trace))[::-1] * _INNER / TRACE_STEPS
+        xs = right - np.arange(len(trace))[::-1] * _INNER / RECENT_BONUSES
         ys = bottom - np.array(trace) / (1.1 * max(1.0, *trace)) * _TRACE_HEIGHT
         cv2.polylines(
             panel, [np.stack([xs, ys], 1).astype(np.int32)], False, ACCENT, 1, cv2.LINE_AA
         )
 
 
-def _draw_panel(panel: np.ndarray, thought: Thought, caption: str) -> None:
+def _draw_panel(panel: np.ndarray, record: StepRecord, playthrough: Playthrough) -> None:
+    player = playthrough.match.player
+    is_route = isinstance(player, RoutePlayer)
     cv2.rectangle(panel, (0, 0), (_WIDTH, len(panel)), BACKGROUND, cv2.FILLED)
-    title = f"Episode {thought.episode + 1}"
-    if facts := mario_facts(thought.info):
+    title = f"Episode {record.episode + 1}"
+    if facts := facts_in(record.info, MARIO_FACTS):
         title += f"   {facts['stage']}   distance {facts['distance']}"
     else:
-        title += f"   return {thought.total_reward:.1f}"
+        title += f"   return {record.total_reward:.1f}"
     _text(panel, title, _MARGIN, 26, TEXT, 0.48)
-    _draw_actions(panel, thought)
-    if not thought.is_route:
-        draw_observation = _draw_vector if thought.observation.ndim == 1 else _draw_frames
-        draw_observation(panel, thought.observation)
-        _draw_trace(panel, thought.curiosity)
-    _text(panel, caption, _MARGIN, _HEIGHT - 9, MUTED, 0.38)
+    _draw_actions(panel, record, playthrough.action_names, is_route)
+    if not is_route:
+        draw_observation = _draw_vector if record.observation.ndim == 1 else _draw_frames
+        draw_observation(panel, record.observation)
+        _draw_trace(panel, record.bonuses)
+    _text(panel, player.caption, _MARGIN, _HEIGHT - 9, MUTED, 0.38)
 
 
 class Composer:
     """Makes pictures with even sides, as H.264 needs. Each overwrites the one before."""
 
-    def __init__(self, panel: bool) -> None:
+    def __init__(self, playthrough: Playthrough, panel: bool) -> None:
+        self._playthrough = playthrough
         self._panel_width = _WIDTH if panel else 0
         self._picture: np.ndarray | None = None
-        self._drawn: tuple[Thought, str] | None = None
+        self._drawn: StepRecord | None = None
 
-    def compose(self, screen: np.ndarray, thought: Thought, caption: str = "") -> np.ndarray:
+    def compose(self, screen: np.ndarray, record: StepRecord) -> np.ndarray:
         scale = max(1, _HEIGHT // max(screen.shape[0], screen.shape[1] // 2))
         height, width = scale * screen.shape[0], scale * screen.shape[1]
         if self._picture is None:
             shape = (max(_HEIGHT, height + height % 2), width + width % 2 + self._panel_width, 3)
             self._picture = np.zeros(shape, np.uint8)
         self._picture[:height, :width] = _enlarged(screen, width, height)
-        if thought.is_route:  # on the game itself, so that a video with no panel says it too
+        # On the game itself, so that a video with no panel says it too.
+        if isinstance(self._playthrough.match.player, RoutePlayer):
             self._picture[height - _BANNER_HEIGHT : height, :width] = BACKGROUND
             _text(self._picture, _ROUTE_BANNER, _MARGIN, height - 7, ACCENT, 0.5)
-        if self._panel_width and self._drawn != (thought, caption):
-            self._drawn = (thought, caption)
-            _draw_panel(self._picture[:, -self._panel_width :], thought, caption)
+        if self._panel_width and self._drawn is not record:
+            self._drawn = record
+            _draw_panel(self._picture[:, -self._panel_width :], record, self._playthrough)
         return self._picture

@@ -3,14 +3,13 @@
 import math
 import os
 import time
-from collections.abc import Iterator
 
 import numpy as np
 import pygame
 
 from mario_a3c.errors import InputError
 from mario_a3c.games.filming import lacks_display_server
-from mario_a3c.playing.watching import Frame
+from mario_a3c.playing.watching import Playthrough
 from mario_a3c.viewing.panel import Composer
 
 KEYS = "space pauses, right arrow steps, up and down change the speed, Q closes"
@@ -50,13 +49,13 @@ class Window:
     """
 
     def __init__(
-        self, frames: Iterator[Frame], frames_per_second: int, most_draws: float = math.inf
+        self, playthrough: Playthrough, episodes: int | None = None, most_draws: float = math.inf
     ) -> None:
         connect_to_display()
-        self._frames, self._period = frames, 1 / frames_per_second
+        self._frames, self._period = playthrough.frames(episodes), 1 / playthrough.frames_per_second
         self._shortest_wait = 1 / most_draws
-        self._composer = Composer(panel=True)
-        self._frame = next(frames)
+        self._composer = Composer(playthrough, panel=True)
+        self._frame = next(self._frames)
         self._speed = _SPEEDS.index(1)
         self._paused = False
         self._due = time.monotonic()
@@ -65,7 +64,7 @@ class Window:
     def close(self) -> None:
         pygame.display.quit()
 
-    def tick(self, caption: str) -> bool:
+    def tick(self) -> bool:
         """Answer the keys, draw, and wait for the next frame."""
         try:
             if not all(self._handle(event) for event in pygame.event.get()):
@@ -73,7 +72,7 @@ class Window:
             self._catch_up()
         except StopIteration:
             return False
-        self._show(self._composer.compose(*self._frame, caption))
+        self._show(self._composer.compose(*self._frame))
         wait = self._period if self._paused else self._due - time.monotonic()
         time.sleep(max(min(wait, self._period), self._shortest_wait))
         return True
@@ -91,8 +90,8 @@ class Window:
             self._paused = not self._paused
         elif key == pygame.K_RIGHT:
             self._paused = True
-            thought = self._frame[1]
-            while self._frame[1] is thought:
+            record = self._frame[1]
+            while self._frame[1] is record:
                 self._frame = next(self._frames)
         elif key in _FASTER:
             self._speed = min(self._speed + 1, len(_SPEEDS) - 1)

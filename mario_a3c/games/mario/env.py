@@ -49,7 +49,7 @@ def start_level(nes: Emulator, level: Level) -> None:
     _wait_for(lambda: game.in_control(ram), hurry)
 
 
-class Moment(NamedTuple):
+class SavedState(NamedTuple):
     """A game in progress, which any console with the same cartridge can go on from."""
 
     snapshot: Any
@@ -111,17 +111,17 @@ class MarioEnv(gym.Env):
             self._starts[level] = self.nes.snapshot()
         self.nes.restore(self._starts[level])
 
-    def moment(self) -> Moment:
-        return Moment(self.nes.snapshot(), self.referee.copy_for(self.nes.ram))
+    def save_state(self) -> SavedState:
+        return SavedState(self.nes.snapshot(), self.referee.copy_for(self.nes.ram))
 
     def start_after(self, wait: int) -> None:
         """Start again, and idle for so many frames."""
         self.reset()
         self.play(0, wait)
 
-    def resume(self, moment: Moment) -> None:
-        self.nes.restore(moment.snapshot)
-        self.referee = moment.referee.copy_for(self.nes.ram)
+    def restore_state(self, state: SavedState) -> None:
+        self.nes.restore(state.snapshot)
+        self.referee = state.referee.copy_for(self.nes.ram)
         self.referee.frames_without_progress = 0
         self._running, self.has_next_life = True, False
 
@@ -179,6 +179,7 @@ class MarioEnv(gym.Env):
         return {
             "stage": stage_name(*referee.stage),
             "x": referee.x,
+            "y": game.player_y(self.nes.ram),
             "distance": referee.distance,
             "flag": referee.clears > 0,
             "dead": referee.dead,

@@ -14,7 +14,6 @@ _ID = re.compile(
     r"(?:(?P<world>\d{1,4}|[A-Z])-(?P<stage>\d{1,4}))?(?:-?v(?P<version>\d+))?",
     re.IGNORECASE | re.ASCII,
 )
-_OTHER_NES_GAMES = re.compile(r"SuperMarioBros(2USA|3)(-\d+-\d+)?-v0")
 
 
 @dataclass(frozen=True)
@@ -63,14 +62,6 @@ def stage_grid(names: Collection[str]) -> list[list[str]]:
     return [row for row in rows if any(row)]
 
 
-def is_other_nes_game(env_id: str) -> bool:
-    return _OTHER_NES_GAMES.fullmatch(env_id) is not None
-
-
-def default_emulator(env_id: str) -> str:
-    return "nes-py" if is_other_nes_game(env_id) else "builtin"
-
-
 def parse_level(env_id: str) -> Level | None:
     """Return the level that this id names, or None if it is not one of Mario's."""
     match = _ID.fullmatch(env_id)
@@ -104,14 +95,8 @@ def parse_levels(env_id: str) -> list[Level]:
     return sorted(set(known), key=lambda level: level.name)
 
 
-def full_id(env_id: str) -> str:
-    levels = parse_levels(env_id)
-    return levels[0].id if len(levels) == 1 else short_id(env_id)
-
-
-def short_id(env_id: str) -> str:
-    levels = parse_levels(env_id)
-    return ALL if levels == STAGES else ",".join(level.short_id for level in levels) or env_id
+def short_id(levels: list[Level]) -> str:
+    return ALL if levels == STAGES else ",".join(level.short_id for level in levels)
 
 
 def rom_path(lost_levels: bool) -> Path:

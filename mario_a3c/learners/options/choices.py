@@ -1,22 +1,16 @@
 """A step's option and its move, drawn together as one of K x A outcomes."""
 
-from typing import Any
-
 import numpy as np
 
-from mario_a3c.config import Config
-from mario_a3c.games.spaces import Spaces
 from mario_a3c.networks.distributions import Categorical
-from mario_a3c.storage.shapes import choice_count
 
 
 class OptionChoice(Categorical):
     """Outcome `choice * A + move`. So the running option is the policy's "previous action"."""
 
-    def __init__(self, config: Config, spaces: Spaces) -> None:
-        super().__init__(spaces.action_size)
-        self._options = config.options
-        self.previous_size = choice_count(config, spaces)
+    def __init__(self, moves: int, options: int, choices: int) -> None:
+        super().__init__(moves)
+        self._options, self.previous_size = options, choices
 
     def split(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the choices and the moves."""
@@ -25,8 +19,8 @@ class OptionChoice(Categorical):
     def encode(self, actions: np.ndarray) -> np.ndarray:
         return super().encode(actions % self.size)
 
-    def for_env(self, actions: np.ndarray) -> Any:
-        return super().for_env(actions % self.size)
+    def for_env(self, actions: np.ndarray) -> np.ndarray:
+        return actions % self.size
 
     def expected(self, outputs: np.ndarray) -> np.ndarray:
         return super().expected(outputs).reshape(*outputs.shape[:-1], -1, self.size).sum(-2)

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from mario_a3c.config import Config
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.options.choices import OptionChoice
-from mario_a3c.networks.policy import Activations, Policy
+from mario_a3c.learners.settings import LearnerSettings
+from mario_a3c.networks.policy import Policy, Tower, network_input
 from mario_a3c.runtime import Tensor, tf
 
 _NEVER = 1e-20  # a probability whose logarithm is finite
@@ -28,25 +28,27 @@ class OptionPolicy(Policy):
 
     distribution: OptionChoice
 
-    def __init__(self, config: Config, spaces: Spaces) -> None:
-        super().__init__(config, spaces, OptionChoice(config, spaces))
-        self._options, self._epsilon = config.options, config.option_epsilon
+    def __init__(self, settings: LearnerSettings, spaces: Spaces, seed: int, singles: int) -> None:
+        """`singles` is how many single moves the critic may choose, beside the options."""
+        options, moves = settings.options, spaces.action_size
+        heads = {"actor": options * moves, "critic": options + singles}
+        heads |= {"termination": options, "option_critic": options}
+        tower = Tower(settings, spaces, heads, told=0, seed=seed)
+        super().__init__(spaces, {"policy": tower}, OptionChoice(moves, options, options + singles))
+        self._options, self._epsilon = options, settings.option_epsilon
 
-    def heads(self, seen: Activations, previous: Tensor, memory: Tensor) -> tuple[Heads, Tensor]:
+    def heads(self, observations: Tensor, previous: Tensor, memory: Tensor) -> tuple[Heads, Tensor]:
         # The network sees only whether the episode goes on: values must not depend on the option.
-        rows, memory = self.networks["policy"].unroll(seen["policy"], previous[..., -1:], memory)
-        shape = tuple(previous.shape[:2])
-        return Heads(
-            tf.reshape(rows["actor"], (*shape, self._options, -1)),
-            tf.reshape(tf.sigmoid(rows["termination"]), (*shape, -1)),
-            tf.reshape(rows["critic"], (*shape, -1)),
-            tf.reshape(rows["option_critic"], (*shape, -1)),
-        ), memory
+        inputs = network_input(observations, self.spaces)
+        rows, memory = self.networks["policy"].unroll(inputs, previous[..., -1:], memory)
+        moves = tf.reshape(rows["actor"], (*previous.shape[:2], self._options, -1))
+        endings = tf.sigmoid(rows["termination"])
+        return Heads(moves, endings, rows["critic"], rows["option_critic"]), memory
 
     def unroll(
-        self, activations: Activations, previous: Tensor, memory: Tensor
+        self, observations: Tensor, previous: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        heads, memory = self.heads(activations, previous, memory)
+        heads, memory = self.heads(observations, previous, memory)
         steps, batch, choices = heads.task_values.shape
         running = previous[..., : self._options]  # all 0 after a single move, or at the start
         stays = tf.pad(

@@ -1,43 +1,38 @@
 """Features that predict the next frame, and where they lead: their successor features."""
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 
-from mario_a3c.config import Config
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.learners.learner import Model
+from mario_a3c.learners.learner import ParameterServer
 from mario_a3c.learners.rollouts import Rollout
+from mario_a3c.learners.settings import LearnerSettings
 from mario_a3c.maths import losses
 from mario_a3c.maths.spectrum import cosine, feature_count
-from mario_a3c.networks.network import Network, contrast, flat_gradients
-from mario_a3c.networks.policy import Policy
-from mario_a3c.networks.settings import convolutions
+from mario_a3c.networks.encoders import stacked_encoder
+from mario_a3c.networks.network import Network, flat_gradients
+from mario_a3c.networks.policy import Policy, network_input
 from mario_a3c.runtime import Graph, Tensor, tf
-from mario_a3c.storage.shapes import PREDICTOR_HIDDEN
 
+_HIDDEN = 256
 _ROWS_SHARED = 32  # of each rollout, for the buffer
 _SUCCESSOR_GAIN = 8.0  # they sum many steps' features, and the weights would take long to grow
 
 
 class SuccessorNetwork(Network):
-    def __init__(self, config: Config, spaces: Spaces) -> None:
-        super().__init__(config.device, config.seed + 3)
+    def __init__(self, settings: LearnerSettings, spaces: Spaces, seed: int) -> None:
+        super().__init__(seed)
         self._is_vector = bool(spaces.vector_size)
-        layers = [] if self._is_vector else convolutions(config.conv_layers)
-        self._encoder = self.encoder(spaces.shape(config), layers)
-        width = feature_count(config.options)
+        self._encoder = stacked_encoder(self, spaces.shape, settings.layers_for(spaces.shape)[0])
+        width = feature_count(settings.options)
         # From small weights, what is learned soon outweighs the random start, which is not smooth.
         self._features = self.dense("features", self._encoder.size, width, gain=0.01)
         inputs = width + spaces.action_size
-        self._hidden = self.dense("forward_hidden", inputs, PREDICTOR_HIDDEN, activation="relu")
-        size = spaces.vector_size or config.frame_size**2
-        self._forward = self.dense("forward", PREDICTOR_HIDDEN, size, gain=0.01)
-        self._ahead = self.dense("successor_hidden", width, PREDICTOR_HIDDEN, activation="relu")
-        self._successor = self.dense("successor", PREDICTOR_HIDDEN, width, gain=0.01)
-
-    def view(self, observations: Tensor) -> Tensor:
-        return observations if self._is_vector else contrast(observations)
+        self._hidden = self.dense("forward_hidden", inputs, _HIDDEN, activation="relu")
+        self._forward = self.dense("forward", _HIDDEN, math.prod(spaces.shape[:2]), gain=0.01)
+        self._ahead = self.dense("successor_hidden", width, _HIDDEN, activation="relu")
+        self._successor = self.dense("successor", _HIDDEN, width, gain=0.01)
 
     def features(self, view: Tensor) -> Tensor:
         """They have unit length, so that successor features have a known scale."""
@@ -54,37 +49,36 @@ class SuccessorNetwork(Network):
         return error / predicted.shape[1]
 
 
-class Alignment(NamedTuple):
-    cosines: np.ndarray  # [T, B, N], between each step's change in features and each direction
-    metrics: dict[str, float]
-
-
 class SuccessorLearner:
-    def __init__(self, config: Config, policy: Policy, generator: np.random.Generator) -> None:
-        self._policy, self._generator, self._gamma = policy, generator, config.gamma
-        self._network = SuccessorNetwork(config, policy.spaces)
-        self._graph = Graph(self._gradient, config.device)
+    def __init__(
+        self, settings: LearnerSettings, policy: Policy, generator: np.random.Generator
+    ) -> None:
+        self._policy, self._generator, self._gamma = policy, generator, settings.gamma
+        self.network = SuccessorNetwork(settings, policy.spaces, int(generator.integers(2**31)))
+        self._graph = Graph(self._gradient)
 
-    def study(self, rollout: Rollout, model: Model) -> Alignment:
-        """Train the network, update the directions, and say how well each step followed them."""
-        self._network.load(model.pull("successor"))
+    def study(
+        self, rollout: Rollout, server: ParameterServer
+    ) -> tuple[np.ndarray, dict[str, float]]:
+        """Train the network and update the directions. Return each step's cosines, [T, B, N]."""
+        self.network.load(server.pull("successor"))
         seen, valid = self._policy.standardize(rollout.observations), ~rollout.ended
         gradient, metrics, features, successors = self._graph(
             seen.reshape(-1, *seen.shape[2:]),
             self._policy.distribution.encode(rollout.actions.ravel()),
             valid.astype(np.float32).ravel(),
         )
-        model.push("successor", gradient)
+        server.push("successor", gradient)
         rows = self._generator.permutation(successors.numpy())[:_ROWS_SHARED]
-        directions = model.merge("spectrum", rows).directions
+        directions = server.merge("spectrum", rows).directions
         changes = np.diff(features.numpy().reshape(*seen.shape[:2], -1), axis=0)
         cosines = cosine(changes, directions) * valid[..., None]
-        return Alignment(cosines, {name: float(value) for name, value in metrics.items()})
+        return cosines, {name: float(value) for name, value in metrics.items()}
 
     def _gradient(self, observations: Tensor, moves: Tensor, valid: Tensor) -> tuple[Tensor, ...]:
-        network, steps = self._network, moves.shape[0]
+        network, steps = self.network, moves.shape[0]
         with tf.GradientTape() as tape:
-            view = network.view(observations)
+            view = network_input(observations, self._policy.spaces)
             features = network.features(view)
             successors = network.successors(features)
             errors = {

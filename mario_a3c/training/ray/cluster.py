@@ -5,7 +5,9 @@ import importlib.util
 import logging
 import os
 import secrets
+import signal
 import socket
+import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
@@ -13,7 +15,7 @@ from urllib.parse import urlsplit
 
 from mario_a3c.config import Config
 from mario_a3c.errors import InputError, RunError, describe_error
-from mario_a3c.training.signals import before_sudden_exit
+from mario_a3c.training.signals import before_sudden_exit, exit_at_once
 
 _CONNECT_SECONDS = 5
 _STORE_BYTES, _STORE_BYTES_PER_WORKER = 2**28, 2**25
@@ -33,6 +35,8 @@ PRIVATE_ENVIRONMENT = _ENVIRONMENT | {
     # At Ray's own low priority, any other work on the machine would make the workers seem to hang.
     "RAY_worker_niceness": "0",
 }
+# Told that there is no accelerator, Ray does not ask the cloud metadata addresses about one.
+PRIVATE_NODE = {"num_gpus": 0, "resources": {"TPU": 0}, "include_dashboard": False}
 
 
 def check_ray(config: Config, address: str | None) -> None:
@@ -70,10 +74,7 @@ def connected(config: Config, address: str | None) -> Iterator[None]:
         with contextlib.ExitStack() as stack:
             stack.enter_context(before_sudden_exit(_killer_of_new_processes()))
             stack.callback(ray.shutdown)
-            with (
-                mock.patch("ray._private.utils.set_sigterm_handler"),  # signals stay ours
-                contextlib.nullcontext() if address else kept_private(),
-            ):
+            with _own_sigterm(), contextlib.nullcontext() if address else kept_private():
                 _init(ray, config, address)
             yield
 
@@ -81,8 +82,7 @@ def connected(config: Config, address: str | None) -> Iterator[None]:
 def _init(ray: Any, config: Config, address: str | None) -> None:
     local = {
         "num_cpus": config.threads,
-        "num_gpus": 0,
-        "include_dashboard": False,
+        **PRIVATE_NODE,
         "object_store_memory": _STORE_BYTES + _STORE_BYTES_PER_WORKER * config.threads,
     }
     quiet = {"log_to_driver": False, "logging_level": logging.ERROR}
@@ -94,14 +94,27 @@ def _init(ray: Any, config: Config, address: str | None) -> None:
 
 
 @contextlib.contextmanager
+def _own_sigterm() -> Iterator[None]:
+    """Ray takes the signal over as it starts, with a handler that raises SystemExit."""
+    ours = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    except SystemExit:
+        exit_at_once(signal.SIGTERM)
+    finally:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, ours)
+
+
+@contextlib.contextmanager
 def kept_private() -> Iterator[None]:
+    """The only private names of Ray that are used. No public setting does either job."""
     with (
         # In case Ray was imported, and read its environment, before we set it.
         mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
         # This server asks the cloud metadata addresses who is hosting it, even with the
         # dashboard and usage reports off. No setting stops that, and actors do not need it.
         mock.patch("ray._private.node.Node.start_api_server"),
-        mock.patch("ray._private.accelerators.tpu._get_tpu_metadata", return_value=None),
     ):
         yield
 

@@ -12,10 +12,8 @@ import cv2
 import gymnasium as gym
 import numpy as np
 
-from mario_a3c.config import Config
+from mario_a3c import parts
 from mario_a3c.errors import describe_error
-from mario_a3c.games.atari import is_atari
-from mario_a3c.storage.route_file import Route
 
 Request = tuple[str, tuple[Any, ...]]  # a method of the link, "report" or "fail", and arguments
 
@@ -27,28 +25,26 @@ class Relay:
         self._requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
-    def begin(
-        self, config: Config, index: int, first_step: int, routes: list[Route], spec: Any
-    ) -> None:
-        cv2.setNumThreads(1)  # the actor has one core
-        if spec and not is_atari(spec):  # the trainer may have registered the environment itself
-            gym.registry.setdefault(spec.id, spec)
-        arguments = (config, index, first_step, routes)
-        threading.Thread(target=self._work, args=arguments, daemon=True).start()
+    def is_placed(self) -> None:
+        """The next call's arguments import TensorFlow, which must not count as a wait for room."""
 
-    def first_request(self) -> Request:
+    def first_request(self, job: Any, spec: Any, own_parts: dict[str, Any]) -> Request:
+        cv2.setNumThreads(1)  # the actor has one core
+        if spec:  # the trainer's own program may have registered it
+            gym.registry.setdefault(spec.id, spec)
+        parts.trusted.update(own_parts)
+        threading.Thread(target=self._work, args=[job], daemon=True).start()
         return self._requests.get()
 
     def exchange(self, answer: Any) -> Request:
         self._answers.put(answer)
         return self._requests.get()
 
-    def _work(self, config: Config, index: int, first_step: int, routes: list[Route]) -> None:
+    def _work(self, job: Any) -> None:
         try:
-            # Imported late, so that a slow start is not taken for a wait for a free core.
             from mario_a3c.training.worker import rollouts
 
-            for report in rollouts(config, index, self, first_step, routes):
+            for report in rollouts(job, self):
                 self._ask("report", report)
         except BaseException as error:
             self._ask("fail", describe_error(error))

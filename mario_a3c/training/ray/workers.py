@@ -8,29 +8,31 @@ import gymnasium as gym
 import numpy as np
 import ray
 
-from mario_a3c.config import Config
+from mario_a3c import parts
 from mario_a3c.errors import RunError
-from mario_a3c.storage.route_file import Route
+from mario_a3c.games.atari import AtariGame
+from mario_a3c.games.families import find_game
 from mario_a3c.training.link import Link
 from mario_a3c.training.ray.relay import Relay
-from mario_a3c.training.worker import Report
+from mario_a3c.training.worker import Job, Report
 
 _POLL_SECONDS = 0.25
 
 _RelayActor: Any = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(Relay)
 
 
-def remote_rollouts(
-    config: Config, index: int, link: Link, first_step: int, routes: list[Route]
-) -> Generator[Report, None, None]:
+def remote_rollouts(job: Job, link: Link) -> Generator[Report, None, None]:
     link.awaits_a_core = True
-    actor = _RelayActor.remote()
+    actor, config = _RelayActor.remote(), job.config
     try:
-        on_cpu = dataclasses.replace(config, device="cpu")
-        spec = gym.registry.get(config.env.rpartition(":")[2])
-        _result(actor.begin.remote(on_cpu, index, first_step, routes, spec), link)
+        _result(actor.is_placed.remote(), link)
         link.awaits_a_core = False
-        method, arguments = _result(actor.first_request.remote(), link)
+        on_cpu = job._replace(config=dataclasses.replace(config, device="cpu"))
+        is_atari = isinstance(find_game(config.env), AtariGame)  # its package registers it
+        spec = None if is_atari else gym.registry.get(config.env.rpartition(":")[2])
+        names = [getattr(config, kind) for kind in parts.KINDS]
+        own_parts = {name: parts.trusted[name] for name in names if parts.is_users(name)}
+        method, arguments = _result(actor.first_request.remote(on_cpu, spec, own_parts), link)
         while method != "fail":
             answer = None
             if method == "report":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mario_a3c.games.mario import ram as game
-from mario_a3c.games.mario.env import Moment
+from mario_a3c.games.mario.env import SavedState
 
 _CELL_SIZE = 32
 _FRONT_CELLS = 3  # going back this far from the front divides the odds by e
@@ -38,7 +38,7 @@ def cell_of(ram: memoryview) -> Cell:
 
 @dataclass
 class Place:
-    moments: list[Moment]  # one for each game that is searched in step
+    states: list[SavedState]  # one for each game that is searched in step
     actions: bytes  # from the stage's start
     visits: int = 0
 

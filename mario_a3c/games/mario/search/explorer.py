@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.config import usable_cores
+from mario_a3c.cores import usable_cores
 from mario_a3c.games.mario import ram as game
-from mario_a3c.games.mario.env import MarioEnv, Moment
+from mario_a3c.games.mario.env import MarioEnv, SavedState
 from mario_a3c.games.mario.search.archive import Archive, Cell, Place, cell_of
+from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.games.mario.stages import Level
-from mario_a3c.storage.route_file import Route
 from mario_a3c.wrappers.actions import ACTION_SETS, button_bytes
 
 _BURST_STEPS, _BURSTS_OF_EACH_KIND = 30, 4
@@ -48,7 +48,7 @@ class Explorer:
         self._buttons = button_bytes(actions)
         self._own = threading.local()
         self.rounds = 0
-        self._start = Place([self._moment_after(wait, opening) for wait in waits], opening)
+        self._start = Place([self._state_after(wait, opening) for wait in waits], opening)
         self.archive = Archive(self._start)
         self._ways_on: dict[Cell, bytes] = {}
         self._leads: dict[Cell, Place] = {}  # places from which the way on has not been tried
@@ -96,12 +96,12 @@ class Explorer:
             self._leads[cell] = place
         self.archive.add(cell, place)
 
-    def _moment_after(self, wait: int, actions: bytes) -> Moment:
+    def _state_after(self, wait: int, actions: bytes) -> SavedState:
         mario = self._games()[0]
         mario.start_after(wait)
         for action in actions:
             mario.play(self._buttons[action], self._frame_skip)
-        return mario.moment()
+        return mario.save_state()
 
     def _games(self) -> list[MarioEnv]:
         if not hasattr(self._own, "games"):
@@ -126,8 +126,8 @@ class Explorer:
     def _burst(self, start: Place, plan: bytes) -> _Burst:
         """This only reads the archive, so that bursts can run side by side."""
         games, found = self._games(), dict[Cell, Place]()
-        for mario, moment in zip(games, start.moments, strict=True):
-            mario.resume(moment)
+        for mario, state in zip(games, start.states, strict=True):
+            mario.restore_state(state)
         ram, playing, spots = games[0].nes.ram, list(games), []
         for steps, action in enumerate(plan, 1):
             for mario in list(playing):
@@ -147,6 +147,6 @@ class Explorer:
                 break
             cell = cell_of(ram)
             if cell not in found and self.archive.wants(cell, len(start.actions) + steps):
-                moments = [mario.moment() for mario in games]
-                found[cell] = Place(moments, start.actions + plan[:steps])
+                states = [mario.save_state() for mario in games]
+                found[cell] = Place(states, start.actions + plan[:steps])
         return _Burst(found)

@@ -1,4 +1,4 @@
-"""Plays routes as an agent would see them, to get examples to imitate and moments to start from."""
+"""Plays routes as an agent would see them, to get examples to imitate and states to start from."""
 
 import contextlib
 import dataclasses
@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.config import Config
-from mario_a3c.games.factory import build_env
-from mario_a3c.games.mario.env import MarioEnv, Moment
+from mario_a3c.games.mario.env import MarioEnv, SavedState
+from mario_a3c.games.mario.game import MarioGame
+from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.games.mario.stages import Level
-from mario_a3c.storage.route_file import Route
+from mario_a3c.games.settings import GameSettings
 from mario_a3c.wrappers.actions import button_bytes
 
-_STEPS_BETWEEN_MOMENTS = 8
+_STEPS_BETWEEN_STATES = 8
 
 
 class Replay(NamedTuple):
@@ -23,12 +23,10 @@ class Replay(NamedTuple):
     actions: np.ndarray
 
 
-def replay(config: Config, route: Route, wait: int) -> Replay:
-    exact = dataclasses.replace(
-        config, env=route.level.id, frame_stack=1, sticky=0, episode_steps=0, stall_steps=0
-    )
+def replay(settings: GameSettings, route: Route, wait: int) -> Replay:
+    exact = dataclasses.replace(settings, frame_stack=1, sticky=0, episode_steps=0, stall_steps=0)
     frames = []
-    with contextlib.closing(build_env(exact)) as env:
+    with contextlib.closing(MarioGame(route.level.id).make_env(exact)) as env:
         observation, _ = env.reset(seed=wait, options={"wait": wait})
         for action in route.actions:
             frames.append(observation[..., 0])
@@ -38,15 +36,15 @@ def replay(config: Config, route: Route, wait: int) -> Replay:
     return Replay(np.array(frames), np.frombuffer(route.actions, np.uint8, len(frames)))
 
 
-def moments_along(config: Config, routes: Sequence[Route]) -> dict[Level, list[Moment]]:
-    moments = defaultdict(list)
+def states_along(settings: GameSettings, routes: Sequence[Route]) -> dict[Level, list[SavedState]]:
+    states = defaultdict(list)
     for route in routes:
         buttons = button_bytes(route.action_set)
-        with contextlib.closing(MarioEnv(route.level, config.emulator)) as mario:
+        with contextlib.closing(MarioEnv(route.level, settings.emulator)) as mario:
             mario.start_after(route.waits[0])
             for step, action in enumerate(route.actions):
-                if step % _STEPS_BETWEEN_MOMENTS == 0:
-                    moments[route.level].append(mario.moment())
+                if step % _STEPS_BETWEEN_STATES == 0:
+                    states[route.level].append(mario.save_state())
                 if any(mario.play(buttons[action], route.frame_skip)[1:]):
                     break
-    return dict(moments)
+    return dict(states)

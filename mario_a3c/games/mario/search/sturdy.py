@@ -9,12 +9,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mario_a3c.config import Config
 from mario_a3c.games.mario import ram as game
 from mario_a3c.games.mario.env import MarioEnv
 from mario_a3c.games.mario.search.explorer import Explorer
+from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.games.mario.stages import Level
-from mario_a3c.storage.route_file import Route
+from mario_a3c.games.settings import GameSettings
 from mario_a3c.wrappers.actions import button_bytes
 
 _FIRST_ROUNDS, _MENDING_ROUNDS = 6000, 900
@@ -38,31 +38,32 @@ def tested(route: Route, waits: Sequence[int]) -> Route:
     return route._replace(waits=tuple(wait for wait in waits if play_route(route, wait)[0]))
 
 
-def unwon(config: Config, routes: Sequence[Route]) -> list[int]:
-    return [w for w in range(config.noops + 1) if not any(w in route.waits for route in routes)]
+def unwon(settings: GameSettings, routes: Sequence[Route]) -> list[int]:
+    return [w for w in range(settings.noops + 1) if not any(w in route.waits for route in routes)]
 
 
-def sturdy_route(config: Config, level: Level, opening: bytes = b"") -> Route | None:
+def sturdy_route(
+    settings: GameSettings, level: Level, seed: int, opening: bytes = b""
+) -> Route | None:
     """Find a route, and mend it for one losing wait after another. Return the sturdiest."""
-    seed = [config.seed, 0]
-    generator = np.random.default_rng(seed)
+    generator = np.random.default_rng(seeds := [seed, 0])
 
     def search(waits: list[int], earlier: bytes, rounds: int) -> tuple[Route | None, int]:
-        explorer = Explorer(level, config.actions, config.frame_skip, seed, waits, opening)
+        explorer = Explorer(level, settings.actions, settings.frame_skip, seeds, waits, opening)
         explorer.follow(earlier[len(opening) :])
         route = explorer.search(explorer.for_rounds(rounds / len(waits)))
         return route, explorer.rounds * len(waits)
 
     # The game checks for collisions on every other frame, so an odd wait nearly always matters.
-    waits = [0, 1] if config.noops else [0]
+    waits = [0, 1] if settings.noops else [0]
     route, _ = search(waits, b"", _FIRST_ROUNDS)
     if not route and len(waits) > 1:
         route, _ = search(waits := [0], b"", _FIRST_ROUNDS)
     tried, budget = [], _MENDING_ROUNDS
     while route:
-        tried.append(tested(route, range(config.noops + 1)))
-        losing = unwon(config, tried[-1:])
-        if len(losing) <= _TOLERATED_SHARE * config.noops:
+        tried.append(tested(route, range(settings.noops + 1)))
+        losing = unwon(settings, tried[-1:])
+        if len(losing) <= _TOLERATED_SHARE * settings.noops:
             break
         waits.append(int(generator.choice(losing)))
         route, spent = search(waits, route.actions, budget)

@@ -4,21 +4,28 @@ from collections.abc import Callable
 
 from mario_a3c.config import Config
 from mario_a3c.errors import InputError
+from mario_a3c.games.game import Game
+from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.mario.search.rescue import rescue
+from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.games.mario.search.sturdy import sturdy_route
 from mario_a3c.games.mario.search.views import contradicts, shared_opening, start_alike
 from mario_a3c.games.mario.stages import Level, parse_levels
-from mario_a3c.storage.route_file import ROUTE_SUFFIX, Route, read_route, write_route
+from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route, write_route
 from mario_a3c.storage.run_directory import RunDirectory
 
 _LONGEST_ROUTE_FRAMES = 3000  # roughly; the water stages take the most
 _MOST_EXAMPLE_BYTES = 2**33
 
 
-def check_head_starts(config: Config) -> None:
-    levels = parse_levels(config.env)
-    if (config.routes or config.rewind_starts) and (not levels or levels[0].whole_game):
-        raise InputError(f"routes and rewind_starts need Mario's stages, not {config.env}")
+def check_routes(config: Config, game: Game) -> None:
+    if not config.routes:
+        return
+    if not isinstance(game, MarioGame) or game.is_whole_game:
+        raise InputError(f"routes need Mario's stages, not {config.env}")
+    if config.wrapper:
+        raise InputError("routes are searched for in the plain game, so they cannot have a wrapper")
+    levels = game.levels
     steps = len(levels) * (config.noops + 1) * _LONGEST_ROUTE_FRAMES / config.frame_skip
     if config.imitation_updates and steps * config.frame_size**2 > _MOST_EXAMPLE_BYTES:
         raise InputError(
@@ -40,9 +47,11 @@ def find_routes(config: Config, run: RunDirectory, say: Callable[[str], None]) -
 
 def _first_route(config: Config, level: Level, alike: list[Route]) -> Route | None:
     """Several stages open on the same picture, where one network has to press the same buttons."""
-    route = sturdy_route(config, level)
+    route = sturdy_route(config, level, config.seed)
     if route and contradicts(config, route, route.waits[0], alike):
-        return sturdy_route(config, level, shared_opening(config, level, alike)) or route
+        return (
+            sturdy_route(config, level, config.seed, shared_opening(config, level, alike)) or route
+        )
     return route
 
 
@@ -55,7 +64,11 @@ def _find(
         if not path.exists():
             if not routes:
                 say(f"Searching for a route through {level.name}...")
-            route = rescue(config, routes, alike) if routes else _first_route(config, level, alike)
+            route = (
+                rescue(config, routes, config.seed, alike)
+                if routes
+                else _first_route(config, level, alike)
+            )
             if not route:
                 break
             write_route(path, route)

@@ -8,9 +8,9 @@ from mario_a3c.games.four_rooms import CELLS, MOVES, FourRooms, moved
 from mario_a3c.learners.options.policy import Heads, OptionPolicy
 from mario_a3c.learners.options.successor import SuccessorNetwork
 from mario_a3c.maths.spectrum import cosine
+from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.runtime import tf
-from mario_a3c.storage.agent_file import Checkpoint
-from mario_a3c.storage.shapes import SPECTRUM
+from mario_a3c.storage.agent_file import SPECTRUM, Checkpoint
 
 
 class Directions(NamedTuple):
@@ -29,16 +29,16 @@ def _every_cell(checkpoint: Checkpoint) -> np.ndarray:
 
 def read_options(checkpoint: Checkpoint) -> Heads:
     """Return arrays [C, ...], as at an episode's first step."""
-    policy = OptionPolicy(checkpoint.config, checkpoint.spaces)
-    policy.networks["policy"].load_named(checkpoint.part("policy"))
-    seen = policy.look(tf.constant(_every_cell(checkpoint)[None]))
+    policy = NetworkPlayer(checkpoint).policy
+    assert isinstance(policy, OptionPolicy)
+    seen = tf.constant(_every_cell(checkpoint))
     previous = policy.distribution.no_previous(len(CELLS))[None]
     heads, _ = policy.heads(seen, tf.constant(previous), policy.blank_memory(len(CELLS)))
     return Heads(*(head.numpy()[0] for head in heads))
 
 
 def read_directions(checkpoint: Checkpoint) -> Directions:
-    network = SuccessorNetwork(checkpoint.config, checkpoint.spaces)
+    network = SuccessorNetwork(checkpoint.config, checkpoint.spaces, 0)
     network.load_named(checkpoint.part("successor"))
     features = network.features(tf.constant(_every_cell(checkpoint))).numpy()
     successors = network.successors(features).numpy()

@@ -1,0 +1,98 @@
+"""Many games side by side: the form in which training, scoring and watching all play them."""
+
+import abc
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+
+from mario_a3c.games.episodes import Episode
+from mario_a3c.wrappers.base import Options, Step
+
+
+class Outcome(NamedTuple):
+    """New arrays, with a value for each game that was stepped."""
+
+    rewards: np.ndarray  # float64
+    terminated: np.ndarray
+    truncated: np.ndarray
+
+
+class Batch(abc.ABC):
+    """Each game has a slot. One that has ended keeps its last observation until it is reset."""
+
+    observations: np.ndarray  # [B, ...], overwritten in place
+
+    def __len__(self) -> int:
+        return len(self.observations)
+
+    @abc.abstractmethod
+    def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None: ...
+
+    @abc.abstractmethod
+    def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
+        """Step the games in these slots, each with its action."""
+
+    @abc.abstractmethod
+    def info(self, slot: int) -> dict[str, Any]: ...
+
+    @abc.abstractmethod
+    def episode(self, slot: int) -> Episode | None:
+        """Return the record of the episode that has just ended, unless it is not to be logged."""
+
+    def not_finite(self, slot: int) -> str | None:
+        """Return "reward" or "observation", if a broken one is what cut the episode."""
+        return None
+
+    def save_state(self, slot: int) -> Any:
+        """Return what a reset's option "state" goes on from, in a game that has such a thing."""
+        raise NotImplementedError
+
+    def close(self) -> None:  # noqa: B027
+        pass
+
+
+class EnvBatch(Batch):
+    """Environments from `Game.make_env`, stepped in turn, or with `threads`, at once."""
+
+    def __init__(self, envs: Sequence[gym.Env], threads: int = 0) -> None:
+        self.envs, space = envs, envs[0].observation_space
+        self.observations = np.zeros((len(envs), *(space.shape or ())), space.dtype)
+        self._infos: list[dict[str, Any]] = [{} for _ in envs]
+        self._pool = ThreadPoolExecutor(threads) if threads else None
+
+    def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
+        started = self.envs[slot].reset(seed=seed, options=options)
+        self.observations[slot], self._infos[slot] = started
+
+    def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
+        each: Any = self._pool.map if self._pool else map
+        plain = actions.tolist() if actions.ndim == 1 else actions
+        _, rewards, *ends, _ = zip(*each(self._step_one, slots.tolist(), plain), strict=True)
+        return Outcome(np.array(rewards, float), *np.array(ends, bool))
+
+    def _step_one(self, slot: int, action: Any) -> Step:
+        result = self.envs[slot].step(action)
+        self.observations[slot], self._infos[slot] = result[0], result[4]
+        return result
+
+    def info(self, slot: int) -> dict[str, Any]:
+        return self._infos[slot]
+
+    def episode(self, slot: int) -> Episode | None:
+        return self.envs[slot].get_wrapper_attr("episode_so_far")()
+
+    def not_finite(self, slot: int) -> str | None:
+        env = self.envs[slot]
+        return env.get_wrapper_attr("not_finite") if env.has_wrapper_attr("not_finite") else None
+
+    def save_state(self, slot: int) -> Any:
+        return self.envs[slot].get_wrapper_attr("save_state")()
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+        for env in self.envs:
+            env.close()

@@ -1,0 +1,16 @@
+"""From an id to its game."""
+
+from mario_a3c.games.atari import AtariGame
+from mario_a3c.games.four_rooms import FourRoomsGame
+from mario_a3c.games.game import Game
+from mario_a3c.games.mario.game import MarioGame
+from mario_a3c.games.registered import RegisteredGame
+from mario_a3c.games.sequels import SequelGame
+
+# The first that claims an id gets it.
+FAMILIES: list[type[Game]] = [SequelGame, MarioGame, FourRoomsGame, AtariGame, RegisteredGame]
+
+
+def find_game(env_id: str) -> Game:
+    """This imports no module that the id names, and builds nothing yet."""
+    return next(family for family in FAMILIES if family.claims(env_id))(env_id)

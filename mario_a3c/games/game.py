@@ -1,0 +1,121 @@
+"""The Game seam: all that the rest of the product knows of what is being played."""
+
+import abc
+import contextlib
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium as gym
+
+from mario_a3c import parts, wrappers
+from mario_a3c.cores import usable_cores
+from mario_a3c.errors import InputError
+from mario_a3c.games.batch import Batch, EnvBatch
+from mario_a3c.games.episodes import MARIO_FACTS, Episode, EpisodeTotals
+from mario_a3c.games.filming import FrameListener
+from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.spaces import Spaces, adapted, shows_images
+
+# Settings that only some families read, by what they need.
+_NEEDS = {"goal_episodes": "FourRooms-v0", "rewind_starts": "Mario's stages"}
+
+
+class Game(abc.ABC):
+    """One `--env`. A subclass is a family of them, and is listed in `families.py`."""
+
+    facts: Mapping[str, type] = MARIO_FACTS  # kept from an episode's last `info`, if it has them
+    defaults: Mapping[str, Any] = {}  # in place of the settings' own
+    protocol: Mapping[str, Any] = {"noops": 30}  # how an episode that is scored starts
+    reads: tuple[str, ...] = ()  # of the settings that only some families read
+    rewards: tuple[str, ...] = ("game", "none")
+
+    def __init__(self, env_id: str) -> None:
+        self.id = self.short_id = env_id
+
+    @classmethod
+    @abc.abstractmethod
+    def claims(cls, env_id: str) -> bool:
+        """Return whether the id is of this family."""
+
+    @abc.abstractmethod
+    def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
+        """Return the game with the agent's actions and pace, showing gray images or vectors."""
+
+    @property
+    def stages(self) -> Mapping[str, "Game"]:
+        """The games that a list of them stands for, which are scored apart."""
+        return {}
+
+    @property
+    def emulator(self) -> str:
+        """The quickest that runs it."""
+        return self.defaults.get("emulator", GameSettings.emulator)
+
+    def check(self, settings: GameSettings) -> None:
+        if settings.reward not in self.rewards:
+            raise InputError(f"--reward flag needs a Super Mario Bros. stage, not {self.id}")
+        for name, needed in _NEEDS.items():
+            if getattr(settings, name) != getattr(GameSettings, name) and name not in self.reads:
+                raise InputError(f"{name} is for {needed}, not {self.id}")
+
+    def spaces(self, settings: GameSettings) -> Spaces:
+        """This also shows that the environment can be built and played."""
+        with contextlib.closing(self.make_env(settings)) as env:
+            if settings.wrapper:
+                with parts.blamed("wrapper", settings.wrapper):
+                    env.reset(seed=0)
+                    env.step(copy.deepcopy(env.action_space).sample())
+            return Spaces.of(env)
+
+    def make_env(self, settings: GameSettings, on_frame: FrameListener | None = None) -> gym.Env:
+        """The one preprocessing. `on_frame` gets every frame in colour, skipped ones too."""
+        env = self._paced_env(settings, on_frame)
+        if settings.sticky:
+            env = wrappers.StickyActions(env, settings.sticky)
+        if shows_images(env) and len(env.observation_space.shape or ()) == 2:
+            env = wrappers.Resize(env, settings.frame_size)
+            if settings.noise:
+                env = wrappers.StaticNoise(env, settings.noise)
+            env = wrappers.FrameStack(env, settings.frame_stack)
+        elif settings.noise:
+            raise InputError(f"--noise needs images, and {self.id} has none")
+        if settings.episode_steps:
+            env = gym.wrappers.TimeLimit(env, settings.episode_steps)
+        env = self._paid(EpisodeTotals(env, self.facts), settings)
+        if settings.wrapper:
+            wrapper = parts.find("wrapper", settings.wrapper)
+            with parts.blamed("wrapper", settings.wrapper):
+                env = adapted(wrapper(env), "it", is_preprocessed=True)
+        return gym.wrappers.TransformReward(env, _nothing) if settings.reward == "none" else env
+
+    def batch(self, settings: GameSettings, size: int) -> Batch:
+        """Return games that play just as `make_env`'s do, for scoring."""
+        # Only nes-py is slow enough to repay the hand-over to other threads.
+        threads = usable_cores() if settings.emulator == "nes-py" else 0
+        return EnvBatch([self.make_env(settings) for _ in range(size)], threads)
+
+    def training_batch(self, settings: GameSettings, size: int) -> Batch:
+        """Return games with whatever helps learning, but would falsify a score."""
+        return EnvBatch([self.make_env(settings) for _ in range(size)])
+
+    def stage_of(self, episode: Episode) -> str:
+        """Return the key in `stages` that this episode counts for."""
+        return episode["stage"]
+
+    def play_out(self, env: gym.Env) -> bool:
+        """Let a watcher see how an episode ended. Return whether the next goes on from there."""
+        return False
+
+    def _paid(self, env: gym.Env, settings: GameSettings) -> gym.Env:
+        return env
+
+
+def console_paced(console: gym.Env, settings: GameSettings) -> gym.Env:
+    """A console starts the same way each time, and its action 0 presses nothing."""
+    env = wrappers.NoopStart(console, settings.noops) if settings.noops else console
+    return wrappers.FrameSkip(env, settings.frame_skip)
+
+
+def _nothing(reward: Any) -> float:
+    return 0.0

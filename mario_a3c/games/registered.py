@@ -1,0 +1,40 @@
+"""Any environment that is registered with Gymnasium."""
+
+from typing import Any
+
+import gymnasium as gym
+
+from mario_a3c import wrappers
+from mario_a3c.errors import InputError
+from mario_a3c.games import registry
+from mario_a3c.games.filming import FrameListener, FrameTap
+from mario_a3c.games.game import Game
+from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.spaces import adapted, shows_images
+
+# For an environment that is registered with no limit, and might never end.
+LONGEST_EPISODE = 10_000
+
+
+class RegisteredGame(Game):
+    @classmethod
+    def claims(cls, env_id: str) -> bool:
+        return True
+
+    def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
+        env = self._adapted_env(on_frame)
+        return wrappers.FrameSkip(env, settings.frame_skip) if shows_images(env) else env
+
+    def _adapted_env(self, on_frame: FrameListener | None, **options: Any) -> gym.Env:
+        spec = registry.find_spec(self.id)
+        options["max_episode_steps"] = spec.max_episode_steps or LONGEST_EPISODE
+        env = registry.make(spec, **options)
+        if on_frame and "rgb_array" in env.metadata.get("render_modes", ()):
+            env.close()
+            env = registry.make(spec, **options, render_mode="rgb_array")
+        try:
+            env = adapted(env, spec.id)
+        except InputError:
+            env.close()
+            raise
+        return FrameTap(env, on_frame) if on_frame else env

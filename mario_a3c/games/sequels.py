@@ -1,0 +1,31 @@
+"""Super Mario Bros. 2 (USA) and 3, which run on nes-py under their package's own rules."""
+
+import importlib
+import re
+
+import gymnasium as gym
+
+from mario_a3c import wrappers
+from mario_a3c.errors import InputError
+from mario_a3c.games import registry
+from mario_a3c.games.filming import FrameListener, FrameTap
+from mario_a3c.games.game import Game, console_paced
+from mario_a3c.games.mario import nes
+from mario_a3c.games.settings import GameSettings
+
+
+class SequelGame(Game):
+    defaults = {"emulator": "nes-py"}  # noqa: RUF012
+
+    @classmethod
+    def claims(cls, env_id: str) -> bool:
+        return re.fullmatch(r"SuperMarioBros(2USA|3)(-\d+-\d+)?-v0", env_id) is not None
+
+    def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
+        if settings.emulator != "nes-py":
+            raise InputError(f"the built-in console cannot run {self.id}; add --emulator nes-py")
+        nes.check_available("nes-py")
+        importlib.import_module("gym_super_mario_bros")
+        env = registry.make(registry.find_spec(self.id))
+        env = wrappers.Grayscale(FrameTap(env, on_frame) if on_frame else env)
+        return wrappers.ActionSet(console_paced(env, settings), settings.actions)

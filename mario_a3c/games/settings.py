@@ -1,0 +1,42 @@
+"""The settings of a game, and of how an agent sees and plays it."""
+
+from dataclasses import dataclass
+
+from mario_a3c.parts import read_part
+from mario_a3c.settings import setting
+
+PLAY_SETTINGS = ("sticky", "emulator")  # that can be chosen when an agent plays
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameSettings:
+    """The game"""
+
+    # fmt: off
+    env: str = setting("SuperMarioBros-1-1-v0", "a stage such as 1-1, a list of stages, all, or "
+                       "any Gymnasium id")
+    emulator: str = setting("builtin", "the NES that runs the game", "builtin", "nes-py")
+    wrapper: str = setting("", "your own Gymnasium wrapper, as module:Class", read=read_part)
+    reward: str = setting("game", "what the game pays", "game", "flag", "none")
+    actions: str = setting("simple", "the NES button combinations on offer",
+                           "right-only", "simple", "complex", "paper", fixed=True)
+    frame_skip: int = setting(4, "frames that an action is held for", 1, 60, fixed=True)
+    frame_size: int = setting(42, "side of the frame that the agent sees", 14, 256, fixed=True)
+    frame_stack: int = setting(4, "frames in an observation", 1, 16, fixed=True)
+    noops: int = setting(30, "most no-op frames before a console's training episode", 0, 600)
+    sticky: float = setting(0.0, "chance that the last action is repeated", 0, 1)
+    noise: float = setting(0.0, "share of the agent's view that is filled with static", 0, 1)
+    episode_steps: int = setting(0, "cut training episodes at this length; 0 never", 0, 10**9)
+    stall_steps: int = setting(150, "with game reward, cut a training episode after so many "
+                               "steps without progress; 0 never", 0, 10**9)
+    goal_episodes: int = setting(0, "FourRooms-v0: each environment moves its goal after so many "
+                                 "episodes; 0 never", 0, 10**9)
+    route_starts: float = setting(0.0, "share of episodes that start along a route", 0, 1,
+                                  retired=True)
+    rewind_starts: float = setting(0.0, "share of episodes that start just before a recent "
+                                   "failure", 0, 1, retired=True)
+    # fmt: on
+
+    @property
+    def frame_shape(self) -> tuple[int, int, int]:
+        return self.frame_size, self.frame_size, self.frame_stack

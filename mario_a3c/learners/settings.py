@@ -1,0 +1,48 @@
+"""The settings of learning, and the table of algorithms."""
+
+from dataclasses import dataclass
+
+from mario_a3c.networks.settings import NetworkSettings
+from mario_a3c.settings import setting
+
+# Each as `file:Class` in this folder.
+ALGORITHMS = {
+    "a3c": "actor_critic:A3C",
+    "appo": "actor_critic:APPO",
+    "option-critic": "options.learner:OptionCritic",
+    "eigenoption": "options.learner:Eigenoptions",
+}
+OPTION_ALGOS = ("option-critic", "eigenoption")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnerSettings(NetworkSettings):
+    """Learning"""
+
+    # fmt: off
+    algo: str = setting("a3c", "a3c learns from a rollout once and appo reuses it; the others "
+                        "learn options", *ALGORITHMS)
+    rollout: int = setting(10, "steps in each environment between updates", 1, 512)
+    reward_scale: float = setting(1.0, "multiplies the game's reward for learning, but not in "
+                                  "scores", 1e-9, 10**6)
+    gamma: float = setting(0.95, "discount for each step", 0, 1)
+    gae_lambda: float = setting(0.95, "lambda of generalised advantage estimation", 0, 1)
+    normalize_advantages: bool = setting(True, "standardise the advantages of each rollout")
+    entropy_weight: float = setting(0.01, "weight of the entropy bonus", 0, 10)
+    value_weight: float = setting(0.25, "weight of the squared value error", 0, 100)
+    epochs: int = setting(3, "appo: passes over each rollout", 1, 100)
+    minibatches: int = setting(4, "appo: updates in each pass", 1, 1024)
+    clip: float = setting(0.2, "appo: how far the probability ratio may move from 1", 0, 10)
+    routes: int = setting(0, "most routes to search for through each stage; each after the first "
+                          "wins a start that the others lose", 0, 1000)
+    imitation_updates: int = setting(0, "updates that imitate the routes, after each rollout",
+                                     0, 1024)
+    options: int = setting(4, "options that are learned", 1, 32, fixed=True)
+    option_epsilon: float = setting(0.1, "chance that an option is chosen at random", 0, 1)
+    termination_margin: float = setting(0.05, "an option learns to end only where it is worse "
+                                        "than the best by more than this", 0, 100)
+    # fmt: on
+
+    @property
+    def has_options(self) -> bool:
+        return self.algo in OPTION_ALGOS

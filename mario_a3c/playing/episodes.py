@@ -1,0 +1,56 @@
+"""The one loop that plays episodes: for scores, validation, windows, videos and traces."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mario_a3c.games.batch import Batch
+from mario_a3c.games.episodes import Episode
+from mario_a3c.playing.player import Choices, Player
+
+# Separate streams of seeds, so that no agent is scored on the episodes that picked it.
+EVALUATION, VALIDATION = 0, 1
+
+
+class Turn(NamedTuple):
+    """One step of each game that is still being played."""
+
+    seen: np.ndarray  # before the step, for every slot
+    choices: Choices
+    rewards: np.ndarray
+    finished: list[Episode]  # each with its number, under "episode"
+
+
+def play(
+    player: Player,
+    games: Batch,
+    numbers: Iterable[int],
+    seed: int,
+    stream: int = EVALUATION,
+    goes_on: Callable[[], bool] = lambda: False,
+) -> Iterator[Turn]:
+    """Play these episodes side by side. Each has its own seeds, so company does not change it.
+
+    `goes_on` says that the next episode is not a fresh start, but the game's next life.
+    """
+    waiting, playing = iter(numbers), dict[int, int]()
+
+    def start_next(slot: int) -> None:
+        if (number := next(waiting, None)) is not None:
+            generator = np.random.default_rng([seed, stream, number, 0xE7A1])
+            env_seed, playing[slot] = int(generator.integers(2**63)), number
+            games.reset(slot, None if goes_on() else env_seed, player.start_options)
+            player.reset(slot, generator)
+
+    for slot in range(len(games)):
+        start_next(slot)
+    while playing:
+        slots, seen = np.array(list(playing)), games.observations.copy()
+        choices = player.act(seen, slots, games.info)
+        rewards, terminated, truncated = games.step(choices.actions, slots)
+        ended = slots[terminated | truncated].tolist()
+        finished = [{"episode": playing.pop(s), **(games.episode(s) or {})} for s in ended]
+        yield Turn(seen, choices, rewards, finished)
+        for slot in ended:
+            start_next(slot)

@@ -1,0 +1,118 @@
+"""From what a user names to a player, and the game that it is to play by the protocol."""
+
+import dataclasses
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mario_a3c import parts
+from mario_a3c.config import Config, merged, parse_setting
+from mario_a3c.errors import InputError
+from mario_a3c.games.families import find_game
+from mario_a3c.games.game import Game
+from mario_a3c.games.mario.game import MarioGame
+from mario_a3c.games.mario.stages import ALL
+from mario_a3c.games.registry import import_named_module
+from mario_a3c.games.settings import PLAY_SETTINGS, GameSettings
+from mario_a3c.games.spaces import Spaces
+from mario_a3c.playing.agent import Agent, load_agent
+from mario_a3c.playing.network_player import NetworkPlayer
+from mario_a3c.playing.player import OutsidePlayer, Player, RandomPlayer, RoutePlayer
+from mario_a3c.playing.stage_agents import StageAgents
+from mario_a3c.settings import parse_number
+from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.storage.library import shipped_agents
+from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route
+
+_MOST_EPISODES = 100_000
+_FOR_TRAINING_ONLY = {
+    "reward": "game",
+    **dict.fromkeys(
+        ("sticky", "episode_steps", "stall_steps", "goal_episodes", "rewind_starts"), 0
+    ),
+}
+
+
+class Match(NamedTuple):
+    player: Player
+    game: Game
+    settings: GameSettings
+    seed: int = 0
+
+
+def parse_episodes(episodes: Any) -> int:
+    return parse_number("episodes", episodes, int, 1, _MOST_EPISODES)
+
+
+def prepare(
+    source: Any, *, env: str | None = None, seed: int = 0, greedy: bool = False, **asked: Any
+) -> Match:
+    """`asked` is a user's parts, and settings of the game. None leaves one to the protocol."""
+    seed = parse_setting("seed", seed)
+    own_parts = {kind: asked.pop(kind, None) for kind in parts.KINDS}
+    for name in asked.keys() - set(PLAY_SETTINGS):
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    if env:
+        import_named_module(env := parse_setting("env", env))
+
+    def by_protocol(config: Config) -> tuple[Game, GameSettings, Spaces]:
+        game = find_game(env or config.env)
+        chosen = {name: value for name, value in asked.items() if value is not None}
+        chosen |= parts.trust(wrapper=own_parts["wrapper"])
+        changes = merged(_FOR_TRAINING_ONLY, game.protocol, {"emulator": game.emulator}, chosen)
+        game.check(
+            settings := dataclasses.replace(config.only(GameSettings), **changes, env=game.id)
+        )
+        return game, settings, game.spaces(settings)
+
+    if source is None:
+        game = find_game(env := env or GameSettings.env)
+        if isinstance(game, MarioGame) and (game.stages or game.is_whole_game):
+            agents = StageAgents(not game.levels[0].lost_levels, greedy)
+            return Match(agents, *by_protocol(agents.config)[:2], seed)
+        source = _shipped_for(game)
+    if isinstance(source, str | os.PathLike):
+        if os.fspath(source).lower().endswith(ROUTE_SUFFIX):
+            route = read_route(Path(os.path.expanduser(source)))
+            if env and find_game(env).id != route.level.id:
+                raise InputError(
+                    f"{source} is a route through {route.level.short_id}; leave out --env"
+                )
+            own = Config(env=route.level.id, actions=route.action_set, frame_skip=route.frame_skip)
+            game, settings, spaces = by_protocol(own)
+            return Match(RoutePlayer(route, spaces), game, settings, seed)
+        source = load_agent(source, **own_parts)
+    config = getattr(source, "config", None)
+    game, settings, spaces = by_protocol(config if isinstance(config, Config) else Config())
+    return Match(_player_for(source, game, spaces, greedy), game, settings, seed)
+
+
+def _player_for(source: Any, game: Game, spaces: Spaces, greedy: bool) -> Player:
+    if not all(callable(getattr(source, method, None)) for method in ("reset", "act")):
+        raise InputError(f"a player needs reset and act methods; {type(source).__name__} lacks one")
+    if type(source) is not Agent:
+        return OutsidePlayer(source, spaces, greedy)
+    if not source.checkpoint:
+        return RandomPlayer(spaces, greedy)
+    if source.config.encoder:
+        parts.find("encoder", source.config.encoder)
+    check_fit(source.checkpoint, game.id, spaces)
+    return NetworkPlayer(source.checkpoint, greedy)
+
+
+def _shipped_for(game: Game) -> Path:
+    """An agent's name is its environment's, without a namespace such as `ALE/`."""
+    if path := shipped_agents().get(game.short_id.removeprefix("ALE/")):
+        return path
+    if isinstance(game, MarioGame):
+        return shipped_agents()[ALL]
+    game.spaces(Config(**game.defaults))  # an unknown env says so first
+    raise InputError(f"no agent ships for {game.id}; name one, or train one with that --env")
+
+
+def check_fit(checkpoint: Checkpoint, env: str, offered: Spaces) -> None:
+    if offered != checkpoint.spaces:
+        raise InputError(
+            f"the agent does not fit {env}: it was trained on {checkpoint.config.env} "
+            f"with {checkpoint.spaces}, and this has {offered}"
+        )

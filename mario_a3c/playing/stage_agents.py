@@ -1,0 +1,58 @@
+"""The shipped agents taking turns, each on its own stages."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mario_a3c.games.mario.stages import ALL
+from mario_a3c.playing.network_player import NetworkPlayer
+from mario_a3c.playing.player import Choices, Player
+from mario_a3c.storage.agent_file import read_checkpoint
+from mario_a3c.storage.library import shipped_agents
+
+
+class StageAgents(Player):
+    """They all see alike, and a smaller action set is the start of a larger one."""
+
+    caption = "each stage's shipped agent"
+
+    def __init__(self, has_own_agents: bool, greedy: bool) -> None:
+        paths = shipped_agents()
+        self._agent = functools.cache(
+            lambda name: NetworkPlayer(read_checkpoint(paths[name]), greedy)
+        )
+        self._own = set(paths) if has_own_agents else set()
+        self._stages: dict[int, tuple[str, int]] = {}  # and the steps that have been played there
+        self.config = self._agent(ALL).checkpoint.config
+        super().__init__(self._agent(ALL).spaces)
+
+    def agent_for(self, stage: str) -> str:
+        return stage if stage in self._own else ALL
+
+    def reset(self, slot: int, generator: np.random.Generator) -> None:
+        super().reset(slot, generator)
+        self._stages[slot] = "", 0
+
+    def act(
+        self, observations: np.ndarray, slots: np.ndarray, info: Callable[[int], dict[str, Any]]
+    ) -> Choices:
+        observations, names = observations.copy(), []
+        for slot in slots:
+            (earlier, age), stage = self._stages[slot], info(slot)["stage"]
+            names.append(self.agent_for(stage))
+            if stage != earlier:
+                age = 0
+                self._agent(names[-1]).reset(slot, self._generators[slot])
+            self._stages[slot] = stage, age + 1
+            # Hide the stage before, which no agent has seen run into its own.
+            if (hidden := observations.shape[-1] - 1 - age) > 0:
+                observations[slot, ..., :hidden] = observations[slot, ..., hidden, None]
+        actions, values = np.zeros(len(slots), int), np.zeros(len(slots))
+        levels = np.zeros((len(slots), self.spaces.action_size))
+        for name in set(names):
+            agent, rows = self._agent(name), np.equal(names, name)
+            own = agent.act(observations, slots[rows])
+            actions[rows], levels[rows, : agent.spaces.action_size], values[rows] = own[:3]
+        return Choices(actions, levels, values)

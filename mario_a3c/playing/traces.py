@@ -1,0 +1,75 @@
+"""A row for each step that a player takes."""
+
+import contextlib
+import csv
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from mario_a3c.games.episodes import Episode, facts_in
+from mario_a3c.playing.evaluation import by_stage
+from mario_a3c.playing.match import Match, parse_episodes, prepare
+from mario_a3c.playing.watching import Playthrough
+from mario_a3c.storage.atomic import prepare_output, replacing
+
+COLUMNS = (
+    "episode",
+    "step",
+    "x",
+    "y",
+    "action",
+    "value",
+    "reward",
+    "bonus",
+    "action_name",
+    "stage",
+)
+
+_PLACE = {"x": float, "y": float, "stage": str}
+_STARTS_A_FORMULA = tuple("=+-@\t\r")
+
+
+def _traced(
+    match: Match, episodes: int, keep: Callable[[dict[str, Any]], Any]
+) -> Iterator[Episode]:
+    with contextlib.closing(Playthrough(match, filmed=False)) as playthrough:
+        for record in playthrough.steps(episodes):
+            row = {name: getattr(record, name, None) for name in COLUMNS}
+            for name, kind in _PLACE.items():
+                row |= facts_in(record.info, {name: kind})
+            if record.bonuses:
+                row["bonus"] = record.bonuses[-1]
+            if isinstance(record.action, int):
+                row["action_name"] = playthrough.action_names[record.action]
+            keep(row)
+        return iter(playthrough.episodes)
+
+
+def trace(agent: Any = None, *, episodes: int = 1, **options: Any) -> list[dict[str, Any]]:
+    """Play as `evaluate` does, and return the rows that `mario-a3c eval --trace` writes."""
+    rows: list[dict[str, Any]] = []
+    episodes = parse_episodes(episodes)
+    for stage in by_stage(prepare(agent, **options)):
+        _traced(stage, episodes, rows.append)
+    return rows
+
+
+@contextlib.contextmanager
+def tracing(path: Path) -> Iterator[Callable[[Match, int], Iterator[Episode]]]:
+    """Yield a way to play a stage's episodes that also writes their steps to a CSV file."""
+    prepare_output(path)
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, COLUMNS)
+        writer.writeheader()
+
+        def write(row: dict[str, Any]) -> None:
+            writer.writerow({name: _as_cell(value) for name, value in row.items()})
+
+        yield lambda match, episodes: _traced(match, episodes, write)
+
+
+def _as_cell(value: Any) -> Any:
+    """A spreadsheet would run an action called "=..."."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return f"'{value}" if isinstance(value, str) and value.startswith(_STARTS_A_FORMULA) else value

@@ -1,0 +1,56 @@
+"""Each run that an agent's weights went through, oldest first."""
+
+import dataclasses
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mario_a3c.config import Config
+from mario_a3c.settings import parse_number
+from mario_a3c.version import VERSION
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingRun:
+    env: str
+    reward: str
+    curiosity: str
+    wrapper: str
+    teachers: tuple[str, ...]
+    steps: int = 0
+    minutes: float = 0.0
+    version: str = VERSION  # of the product, when it last trained this run
+    earlier_runs_unknown: bool = False
+
+    @classmethod
+    def of(cls, config: Config) -> "TrainingRun":
+        same = {name: getattr(config, name) for name in ("env", "reward", "curiosity", "wrapper")}
+        return cls(**same, teachers=("routes",) if config.routes else ())
+
+    @classmethod
+    def read(cls, fields: dict[str, Any]) -> "TrainingRun":
+        texts = {k: str(fields[k]) for k in ("env", "reward", "curiosity", "wrapper", "version")}
+        return cls(
+            **texts,
+            teachers=tuple(map(str, fields["teachers"])),
+            steps=parse_number("steps", fields["steps"], int, 0, 10**12 - 1),
+            minutes=parse_number("minutes", fields["minutes"], float, 0, 10**13),
+            earlier_runs_unknown=bool(fields["earlier_runs_unknown"]),
+        )
+
+    def resumed(self, config: Config) -> "TrainingRun":
+        """A teacher that is dropped has still taught."""
+        teachers = tuple(dict.fromkeys(self.teachers + self.of(config).teachers))
+        return dataclasses.replace(self, teachers=teachers, version=VERSION)
+
+
+def caption(lineage: Sequence[TrainingRun]) -> str:
+    """Return what is true of the whole line."""
+    steps = f"{sum(run.steps for run in lineage):,} steps"
+    rewards = ", then ".join(paid for paid, _ in itertools.groupby(run.reward for run in lineage))
+    teachers = sorted({teacher for run in lineage for teacher in run.teachers})
+    taught = f", with {' and '.join(teachers)}" if teachers else ""
+    if lineage[0].earlier_runs_unknown:
+        return f"past unknown, then {steps}, reward: {rewards}{taught}"
+    return f"{steps} of training, reward: {rewards}{taught}"

@@ -1,0 +1,209 @@
+"""Users' own parts, through the files in examples/, and what Python has of the command line."""
+
+import csv
+import dataclasses
+import json
+import runpy
+import shutil
+import subprocess
+
+import gymnasium as gym
+import keras
+import numpy as np
+import pytest
+from conftest import COMMAND, ROOT, newest, rows
+from toys import Corridor, Cue, register, toy_config
+
+import mario_a3c
+from mario_a3c import Config, Curiosity, Prediction, evaluate, load_agent, parts, train
+
+OWN_PARTS = [
+    *("--curiosity", "examples.bonus:Distillation"),
+    *("--encoder", "examples.encoder:residual"),
+    *("--wrapper", "examples.wrapper:Cautious"),
+]
+
+
+@pytest.fixture(autouse=True)
+def nothing_trusted(monkeypatch):
+    monkeypatch.setattr(parts, "trusted", {})
+
+
+def test_the_examples_train_resume_and_score_and_must_be_named_each_time(cli, tmp_path):
+    assert len((ROOT / "examples/bonus.py").read_text().splitlines()) < 50
+    start = ("train", "--run-dir", "run", "--validate-every", 0)
+    status, output, _ = cli(*start, "--preset", "debug", "--env", "1-3", *OWN_PARTS)
+    assert status == 0 and f"eval run {' '.join(OWN_PARTS)}" in output
+    before = newest(tmp_path / "run").part("curiosity")
+    parts.trusted.clear()
+    for command in (start, ("eval", "run")):
+        status, _, errors = cli(*command)
+        assert status == 2 and errors.count("\n") == 1 and "name it yourself" in errors
+
+    assert cli(*start, "--steps", 420, *OWN_PARTS)[0] == 0
+    after = newest(tmp_path / "run").part("curiosity")
+    changes = {name: np.abs(after[name] - weights).max() for name, weights in before.items()}
+    assert all((change == 0) == name.startswith("target") for name, change in changes.items())
+    assert max(changes.values()) < 0.01  # one update from where it was
+    assert rows(tmp_path / "run/metrics.jsonl")[-1]["distillation_loss"] > 0
+
+    command = [*COMMAND, "eval", "run", "--episodes", "1", "--json", *OWN_PARTS[2:]]
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    scored = json.loads(subprocess.check_output(command))  # it plays without its bonus
+    assert scored == evaluate("run", episodes=1)
+
+
+def test_a_wrapper_changes_what_is_paid_but_not_the_score():
+    cautious = runpy.run_path(ROOT / "examples/wrapper.py")["Cautious"]
+    env = mario_a3c.make_env(Config(env="1-3", wrapper=cautious))
+    env.reset(seed=0)
+    while not (result := env.step(1))[2]:
+        pass
+    assert result[1] < -5
+    options = {"env": "1-3", "episodes": 2}
+    assert evaluate("random", wrapper=cautious, **options) == evaluate("random", **options)
+
+
+def test_any_object_with_reset_and_act_is_scored_traced_and_filmed(tmp_path, capsys):
+    hopper = runpy.run_path(ROOT / "examples/player.py", run_name="__main__")["Hopper"]
+    assert "hopper" in capsys.readouterr().out and (tmp_path / "hopper.mp4").stat().st_size > 1e4
+    assert [row["action"] for row in mario_a3c.trace(hopper())[:10]] == [4] * 9 + [3]
+
+    class Lost(hopper):
+        def act(self, observation):
+            return 7
+
+    with pytest.raises(ValueError, match="from 0 to 6, not 7"):
+        evaluate(Lost())
+    with pytest.raises(ValueError, match="reset and act"):
+        evaluate(object())
+
+
+class Counts(Curiosity):
+    """No weights, and no TensorFlow."""
+
+    def reset(self):
+        self.visits = np.zeros(self.spaces.vector_size)
+
+    def bonus(self, steps):
+        cells = steps.observations[1:].argmax(-1)
+        np.add.at(self.visits, cells, 1)
+        return self.visits[cells] ** -0.5
+
+
+@pytest.mark.parametrize("curiosity", ["icm-episodic", Counts])
+def test_with_no_reward_the_bonus_alone_leads_the_agent_to_the_far_end(curiosity):
+    env = register("Corridor", Corridor)
+    settings = {"reward": "none", "curiosity_weight": 1, "lstm": False, "steps": 10_000}
+    run = train(toy_config(env, curiosity=curiosity, **settings), quiet=True)
+    assert evaluate("random", env=env)["mean_return"] < 0.05
+    assert evaluate(run)["mean_return"] > 0.6
+
+
+class OneError(Curiosity):
+    def predict(self, steps):
+        return Prediction(keras.ops.mean(steps.actions))
+
+
+class FlatBonus(Curiosity):
+    def bonus(self, steps):
+        return steps.errors.ravel()
+
+
+def pooled_over_the_batch(shape):
+    return keras.layers.Lambda(lambda frames: keras.ops.mean(frames, axis=0))
+
+
+class Forgetful(gym.Wrapper):
+    def step(self, action):
+        self.env.step(action)
+
+
+@pytest.mark.parametrize(
+    ("flag", "cause"),
+    [
+        ("--curiosity nowhere:Bonus", "cannot import 'nowhere'"),
+        ("--curiosity test_extending:Nothing", "no class or function Nothing"),
+        ("--curiosity test_extending:Forgetful", "subclass of mario_a3c.Curiosity"),
+        ("--curiosity test_extending:OneError", "errors must have the shape (6,), not ()"),
+        ("--curiosity test_extending:FlatBonus", "must return the shape (3, 2), not (6,)"),
+        ("--encoder test_extending:pooled_over_the_batch", "(3, features)"),
+        ("--encoder builtins:len", "must return a Keras layer"),
+        ("--encoder residual", "module:name"),
+        ("--wrapper test_extending:Forgetful", "wrapper test_extending:Forgetful"),
+        ("--wrapper builtins:str", "wrapper builtins:str"),
+    ],
+)
+def test_a_broken_part_is_named_before_a_run_is_made(flag, cause, cli, tmp_path):
+    status, _, errors = cli("train", "--preset", "debug", *flag.split())
+    assert status == 2 and errors.count("\n") == 1 and cause in errors
+    assert not (tmp_path / "runs").exists()
+
+
+def test_objects_work_as_names_do_and_a_callback_sees_each_line_and_can_stop_the_run():
+    def dense(shape):
+        return keras.Sequential([keras.layers.Flatten(), keras.layers.Dense(5)])
+
+    seen = []
+    config = toy_config(register("Cue", Cue), minutes=5)
+    run = train(config, encoder=dense, callback=lambda row: seen.append(row) or False, quiet=True)
+    assert [row["step"] for row in seen] == [row["step"] for row in rows(run / "metrics.jsonl")]
+    assert newest(run).part("policy")["encoder/kernel"].shape == (256, 5)
+    assert 0 < newest(run).seconds < 30
+    parts.trusted.clear()
+    assert load_agent(run, encoder=dense).act(np.zeros((16, 16, 1), np.uint8)) in (0, 1)
+
+
+def test_a_preset_in_python_is_layered_as_on_the_command_line(cli):
+    flags = "--preset debug --algo option-critic --env FourRooms-v0 --steps 20 --run-dir run"
+    assert cli("train", *flags.split())[0] == 0
+    config = Config(preset="debug", algo="option-critic", env="FourRooms-v0", steps=20)
+    assert config == load_agent("run").config and not config.lstm and config.hidden_size == 32
+
+
+def test_a_resume_from_python_keeps_what_the_caller_did_not_give():
+    env = register("Cue", Cue)
+    run = train(toy_config(env, steps=48, seed=5, gamma=0.5), quiet=True)
+    first = load_agent(run).config
+    train(Config(steps=96), run_dir=run, quiet=True)
+    assert newest(run).config == dataclasses.replace(first, steps=96)
+    train(dataclasses.replace(Config(gamma=Config.gamma), steps=144), run_dir=run, quiet=True)
+    assert newest(run).config == dataclasses.replace(first, steps=144, gamma=Config.gamma)
+
+
+def test_the_trace_is_of_the_scored_episodes_and_the_same_from_python(cli, debug_run, tmp_path):
+    flags = ("eval", debug_run, "--env", "1-3", "--episodes", 2, "--json")
+    status, output, _ = cli(*flags, "--trace", "steps.csv")
+    assert status == 0 and output == cli(*flags)[1]
+    with (tmp_path / "steps.csv").open(newline="") as file:
+        written = list(csv.DictReader(file))
+    steps = mario_a3c.trace(debug_run, env="1-3", episodes=2)
+    for name in ("episode", "step", "x", "y", "action", "value", "reward", "bonus"):
+        assert [float(row[name]) for row in written] == [row[name] for row in steps]
+    score = json.loads(output)
+    assert sum(row["reward"] for row in steps) / 2 == pytest.approx(score["mean_return"])
+    furthest = [max(row["x"] for row in steps if row["episode"] == n) for n in (0, 1)]
+    assert np.mean(furthest) == pytest.approx(score["mean_distance"], abs=8)
+
+
+def test_an_actions_name_is_no_formula_in_the_trace(cli, tmp_path):
+    env = register("Named", type("Named", (Cue,), {"action_names": ("=1+1", "@SUM(A1)")}))
+    assert cli("eval", "random", "--env", env, "--episodes", 9, "--trace", "t.csv")[0] == 0
+    with (tmp_path / "t.csv").open(newline="") as file:
+        assert {row["action_name"] for row in csv.DictReader(file)} == {"'=1+1", "'@SUM(A1)"}
+
+
+def test_lineage_follows_the_weights_through_loads_and_resumes(cli, tmp_path):
+    quick = ("--preset", "debug", "--hidden-size", 256, "--validate-every", 0, "--run-dir", "run")
+    assert cli("train", "--load", "1-1", "--reward", "none", *quick, "--steps", 20)[0] == 0
+    assert cli("train", "--run-dir", "run", "--steps", 40)[0] == 0
+    described = json.loads(cli("info", "run", "--json")[1])
+    assert [(run["reward"], run["steps"]) for run in described["lineage"]] == [
+        ("game", 500_736),
+        ("none", 40),
+    ]
+    assert described["caption"] == "500,776 steps of training, reward: game, then none"
+    assert described["spaces"]["action_names"][4] == "right+A+B"
+    assert "360,448 steps" in (output := cli("info", "all")[1]) and "teachers routes" in output
+    assert "past unknown" in cli("info", ROOT / "tests/fixtures/format-1")[1]
+    assert mario_a3c.report("run", "page.html").read_text().startswith("<!doctype")
