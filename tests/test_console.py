@@ -1,4 +1,6 @@
+import copy
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -13,9 +15,12 @@ from conftest import ROOT, needs_nes_py
 from test_cpu import rom
 
 from mario_a3c import Config, evaluate, make_env
+from mario_a3c.errors import InputError, RunError
 from mario_a3c.games.mario.env import MarioEnv
 from mario_a3c.games.mario.nes import power_on
-from mario_a3c.games.mario.stages import Level
+from mario_a3c.games.mario.nes.console import Console
+from mario_a3c.games.mario.nes.state import MACHINE
+from mario_a3c.games.mario.stages import Level, rom_path
 
 
 @needs_nes_py
@@ -186,3 +191,95 @@ def test_an_unwritable_install_compiles_once_and_says_so(tmp_path):
 
     assert "Compiling" in start()
     assert start() == ""
+
+
+EMULATORS = ["builtin", pytest.param("nes-py", marks=needs_nes_py)]
+
+
+@pytest.mark.parametrize("name", EMULATORS)
+def test_a_patch_replaces_the_last_and_outlasts_a_restore(name, tmp_path):
+    path = tmp_path / "test.nes"
+    # For ever: count in $02, and copy $9000 to $00 and $9001,X to $01.
+    program = [0xE6, 2, 0xAD, 0, 0x90, 0x85, 0, 0xBD, 1, 0x90, 0x85, 1, 0x4C, 0, 0x80]
+    path.write_bytes(rom(program))
+    nes, other = power_on(name, path), power_on(name, path)
+    start = nes.snapshot()
+    other.advance(0)
+    for patches, seen in [({0x9000: b"ab"}, b"ab"), ({0x9001: b"c"}, b"\0c"), ({}, b"\0\0")]:
+        nes.patch(patches)
+        nes.restore(start)
+        nes.advance(0)
+        assert nes.ram[:2] == seen and nes.ram[2] == other.ram[2]
+    unpatched = nes.snapshot()
+    nes.patch({0x9000: b"d"})
+    if name == "nes-py":
+        with pytest.raises(RunError, match="other patches"):
+            nes.restore(unpatched)
+    else:
+        nes.restore(unpatched), nes.advance(0)
+        assert nes.ram[:1] == b"d"
+    for address in (0x7FFF, 0xFFFF):
+        with pytest.raises(InputError, match="outside the ROM"):
+            nes.patch({address: b"ab"})
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda nes: pickle.loads(pickle.dumps(nes))])
+def test_a_copy_in_mid_game_goes_on_identically(duplicate):
+    nes = MarioEnv(Level(), "builtin").nes
+    nes.patch({0xFFF0: b"patch"})
+    presses = pilot.random_presses(np.random.default_rng(0), 200)
+    for buttons in presses[:100]:
+        nes.advance(buttons)
+    twin = duplicate(nes)
+    assert np.array_equal(nes.rgb(), twin.rgb()) and len(pickle.dumps(nes)) < 12_000
+    for buttons in presses[100:]:
+        nes.advance(buttons), twin.advance(buttons)
+    assert nes.machine.tobytes() == twin.machine.tobytes()
+
+
+@needs_nes_py
+def test_nes_py_refuses_to_be_copied():
+    with pytest.raises(TypeError, match="built-in"):
+        copy.deepcopy(power_on("nes-py", rom_path(False)))
+
+
+def test_a_console_can_be_a_view_of_one_machine_of_many():
+    alone, machines = MarioEnv(Level(), "builtin").nes, np.zeros(3, MACHINE)
+    view = Console(alone.cartridge, machines[1:2])
+    view.restore(alone.snapshot())
+    alone.advance(0x80), view.advance(0x80)
+    assert machines["ram"][1].tobytes() == alone.ram
+    assert not any(machines[::2].tobytes())
+
+
+def test_a_cache_that_is_damaged_stale_or_full_only_costs_a_compile(tmp_path):
+    (tmp_path / "constants.py").write_text("STEP = 1")
+    (tmp_path / "entry.py").write_text("from constants import STEP\ndef add(n): return n + STEP")
+    script = f"""
+import numba, os, pathlib, sys
+from entry import add
+from mario_a3c.games.mario.nes import compiling
+compiling.announce_compiling = lambda: print("compiled", end=" ")
+def start():
+    compiling._dispatcher.cache_clear(), compiling._source_digest.cache_clear()
+    print(compiling.compiled(add, numba.int64, sources=pathlib.Path({str(tmp_path)!r}))(1))
+def full(*_):
+    raise OSError(28, "No space left on device")
+start(), start()
+for pattern in ("*.nbi", "*.nbc"):
+    for damage in (lambda b: b"", lambda b: b[:99], lambda b: b[:-999] + bytes(9) + b[-990:]):
+        (path,) = pathlib.Path("cache").rglob(pattern)
+        path.write_bytes(damage(path.read_bytes()))
+        start(), start()
+pathlib.Path("constants.py").write_text("STEP = 2")
+add.__globals__["STEP"] = 2
+save, numba.core.caching.IndexDataCacheFile._save_data = (
+    numba.core.caching.IndexDataCacheFile._save_data, full)
+start(), start()
+numba.core.caching.IndexDataCacheFile._save_data = save
+start(), start()
+"""
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONPATH": str(ROOT)}
+    options = {"cwd": tmp_path, "env": env, "capture_output": True, "text": True, "check": True}
+    starts = subprocess.run([sys.executable, "-c", script], **options).stdout.splitlines()
+    assert starts == ["compiled 2", "2"] * 7 + ["compiled 3"] * 3 + ["3"]

@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -27,6 +28,15 @@ class Emulator(Protocol):
     def snapshot(self) -> Any: ...
 
     def restore(self, snapshot: Any) -> None: ...
+
+    def patch(self, patches: Mapping[int, bytes]) -> None:
+        """Read these bytes at these CPU addresses in place of the ROM's, and drop earlier patches.
+
+        It is for data only: the built-in console goes on running the ROM's own instructions.
+        Follow it with `restore`, and then take `ram` anew. The built-in console restores
+        any snapshot, and keeps the patches. nes-py's snapshots hold its ROM, so it restores only
+        those taken at power-on or with equal patches: boot again from the power-on snapshot.
+        """
 
 
 def check_available(name: str) -> None:

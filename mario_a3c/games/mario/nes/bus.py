@@ -19,10 +19,10 @@ CONTROLLER_OPEN_BUS = 0x40
 
 
 @inlined
-def peek(nes: Machine, rom: Cartridge, address: int) -> int:
+def peek(nes: Machine, address: int) -> int:
     """Read RAM or ROM, with no side effect."""
     if address >= PROGRAM_START:
-        return int64(rom.program[address & (PROGRAM_START - 1)])
+        return int64(nes.program[address & (PROGRAM_START - 1)])
     return int64(nes.ram[address & (RAM_SIZE - 1)])
 
 
@@ -74,7 +74,7 @@ def write_device(nes: Machine, rom: Cartridge, canvas: Canvas, address: int, val
         ppu_ports.write(nes, rom, canvas, address & 7, value)
     elif address == OAM_DMA:
         for offset in range(256):
-            nes.oam[(nes.oam_address + offset) & 0xFF] = peek(nes, rom, value << 8 | offset)
+            nes.oam[(nes.oam_address + offset) & 0xFF] = peek(nes, value << 8 | offset)
         canvas.sprites_sorted = 0
         nes.clock += DMA_CYCLES + (nes.instruction_clock & 1)  # the copy starts on an even cycle
     elif address == CONTROLLER_1:

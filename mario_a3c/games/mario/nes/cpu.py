@@ -39,8 +39,8 @@ def _operand_address(nes: Machine, rom: Cartridge, instruction: Instruction) -> 
     elif mode == Mode.INDIRECT_X:
         return _pointer(nes, base + nes.x), 0
     else:  # JMP (abs) reads its high byte without carrying into the next page
-        high = peek(nes, rom, base & 0xFF00 | (base + 1) & 0xFF)
-        return peek(nes, rom, base) | high << 8, 0
+        high = peek(nes, base & 0xFF00 | (base + 1) & 0xFF)
+        return peek(nes, base) | high << 8, 0
     return (base + index) & 0xFFFF, ((base & 0xFF) + index) >> 8 & instruction.page_cycles
 
 
@@ -57,7 +57,7 @@ def _run_until_device(nes: Machine, rom: Cartridge) -> None:
             if PPU_START <= address < PROGRAM_START:
                 return
             nes.clock += page_cycles
-            value = peek(nes, rom, address)
+            value = peek(nes, address)
         nes.pc = instruction.following
         stored = execute(nes, rom, instruction, address, value)
         if stored != NO_STORE and address < PPU_START:

@@ -1,84 +1,77 @@
-"""The one compiled entry point, which runs a frame, and its cache on disk."""
+"""Runs one frame of one console. This is what other compiled code calls."""
 
-import functools
-import hashlib
-import sys
-import threading
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
-
-import numba
 import numpy as np
-from numba.core import event
 
-from mario_a3c.games.mario.nes import cpu, ppu
+from mario_a3c.games.mario.nes import cpu, palette, ppu
 from mario_a3c.games.mario.nes.instructions import NMI_VECTOR, interrupt
-from mario_a3c.games.mario.nes.state import CANVAS, CARTRIDGE, KERNEL_OPTIONS, MACHINE
+from mario_a3c.games.mario.nes.state import (
+    CANVAS,
+    HEIGHT,
+    Canvas,
+    Cartridge,
+    Machine,
+    inlined,
+    kernel,
+)
 
 # nes-py's step. It is 1.5 dots longer than a picture, so its end drifts down the screen.
 FRAME_CYCLES = 29781
-
-_COMPILING = threading.Lock()
-
-RunFrame = Callable[[np.ndarray, np.ndarray, np.ndarray, int], int]
+UNDRAWN = HEIGHT  # a `first_line` that draws nothing
 
 
-def _run_frame_for(source_digest: str) -> RunFrame:
-    def run_frame(
-        machines: np.ndarray, roms: np.ndarray, canvases: np.ndarray, buttons: int
-    ) -> int:
-        """Copy machines[1] to machines[0], then run it for a frame. Return 1 if it jammed."""
-        # Numba keys its cache on this file and on closure variables, but not on other files.
-        source_digest  # noqa: B018
-        machines[0] = machines[1]
-        nes, rom, canvas = machines[1], roms[0], canvases[0]
-        canvas.sprites_sorted = 0
-        nes.buttons = buttons
-        nes.frame_end += FRAME_CYCLES
-        deadline = 0
-        while deadline <= nes.frame_end and not nes.jammed:
-            deadline = min(nes.frame_end + 1, ppu.cycle_after(nes, ppu.dots_to_vblank(nes)))
-            cpu.run(nes, rom, canvas, deadline)
-            ppu.catch_up(nes, rom, canvas, min(deadline, nes.frame_end))
-            if nes.nmi_pending and not nes.jammed:
-                nes.nmi_pending = 0
-                interrupt(nes, rom, NMI_VECTOR)
-        return nes.jammed
-
-    return run_frame
+def gray_canvas() -> np.ndarray:
+    """Return a one-element CANVAS array that draws in gray."""
+    canvas = np.zeros(1, CANVAS)
+    canvas["shades"] = palette.GRAY
+    return canvas
 
 
-class _CompileNotice(event.Listener):
-    """Numba tells listeners only of real compiles, never of cache hits."""
-
-    announced = False
-
-    def on_start(self, _: event.Event) -> None:
-        if not self.announced:
-            self.announced = True
-            print("Compiling the NES console (first start only)...", file=sys.stderr, flush=True)
-
-    def on_end(self, _: event.Event) -> None:
-        pass
+@inlined
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    for index in range(len(source)):
+        target[index] = source[index]
 
 
-def compiled_run_frame() -> RunFrame:
-    with _COMPILING:
-        (compiled,) = _dispatcher().overloads.values()
-    return compiled.entry_point  # calling this skips type matching, which is slow for records
+@kernel
+def run_frame(nes: Machine, rom: Cartridge, canvas: Canvas, buttons: int, first_line: int) -> int:
+    """Run a frame with these buttons held, drawing from `first_line` down. Return 1 if it jammed.
+
+    Python makes the three arrays, and a kernel passes one element of each:
+
+        machines = np.zeros(games, MACHINE)
+        consoles = [Console(cartridge, machines[i : i + 1]) for i in range(games)]
+        canvases = gray_canvas()
+
+        nes, rom, canvas = machines[i], cartridge[0], canvases[0]
+        run_frame(nes, rom, canvas, buttons, UNDRAWN)  # then read or write nes.ram
+        run_frame(nes, rom, canvas, buttons, 32)       # and draw all but the top 32 lines
+        redraw(nes, rom, canvas, 32)                   # or draw the last frame after the fact
+
+    Pixel (y, x) is then `canvas.pixels[y * WIDTH + x]`, and the lines above `first_line` hold
+    anything. No picture is carried from frame to frame, so the games of one thread can share a
+    canvas. Pass integers as `int64(...)`: Numba compiles a kernel again for each literal.
+    """
+    _copy(nes.now, nes.before)
+    canvas.first_line = first_line
+    canvas.sprites_sorted = 0
+    nes.buttons = buttons
+    nes.frame_end += FRAME_CYCLES
+    deadline = 0
+    while deadline <= nes.frame_end and not nes.jammed:
+        deadline = min(nes.frame_end + 1, ppu.cycle_after(nes, ppu.dots_to_vblank(nes)))
+        cpu.run(nes, rom, canvas, deadline)
+        ppu.catch_up(nes, rom, canvas, min(deadline, nes.frame_end))
+        if nes.nmi_pending and not nes.jammed:
+            nes.nmi_pending = 0
+            interrupt(nes, rom, NMI_VECTOR)
+    return nes.jammed
 
 
-@functools.cache
-def _dispatcher() -> Any:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    function = _run_frame_for(digest)
-    try:
-        dispatcher = numba.njit(cache=True, **KERNEL_OPTIONS)(function)
-    except RuntimeError:  # neither the package nor the user's cache folder is writable
-        dispatcher = numba.njit(**KERNEL_OPTIONS)(function)
-    arrays = [numba.from_dtype(record)[::1] for record in (MACHINE, CARTRIDGE, CANVAS)]
-    with event.install_listener("numba:compile", _CompileNotice()):
-        dispatcher.compile((*arrays, numba.int64))
-    return dispatcher
+@kernel
+def redraw(nes: Machine, rom: Cartridge, canvas: Canvas, first_line: int) -> None:
+    """Draw the last frame by running it again. The machine is left as it was."""
+    buttons = nes.buttons
+    _copy(nes.now, canvas.set_aside)
+    _copy(nes.before, nes.now)
+    run_frame(nes, rom, canvas, buttons, first_line)
+    _copy(canvas.set_aside, nes.now)

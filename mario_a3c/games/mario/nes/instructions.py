@@ -27,8 +27,8 @@ NO_STORE = -1
 
 
 @inlined
-def _peek_word(nes: Machine, rom: Cartridge, address: int) -> int:
-    return peek(nes, rom, address) | peek(nes, rom, address + 1) << 8
+def _peek_word(nes: Machine, address: int) -> int:
+    return peek(nes, address) | peek(nes, address + 1) << 8
 
 
 @inlined
@@ -81,7 +81,7 @@ def interrupt(nes: Machine, rom: Cartridge, vector: int) -> None:
     _push_word(nes, nes.pc)
     _push(nes, _flags(nes) | (vector == BREAK_VECTOR) * BREAK)
     nes.mode_flags |= INTERRUPT_DISABLE
-    nes.pc = _peek_word(nes, rom, vector)
+    nes.pc = _peek_word(nes, vector)
     nes.clock += INTERRUPT_CYCLES  # nes-py adds these to BRK's own seven too
 
 

@@ -96,7 +96,7 @@ def _run_visible(nes: Machine, rom: Cartridge, canvas: Canvas, first: int, stop:
         sprite_row = nes.line - tiles.sprite_top(nes, 0)
         if 0 <= sprite_row < tiles.sprite_height(nes) and _shows_both(nes):
             _detect_sprite_zero(nes, rom, start, end)
-        if canvas.enabled:
+        if nes.line >= canvas.first_line:
             draw_span(nes, rom, canvas, start, end)
         if nes.mask & tiles.SHOW_BACKGROUND:
             passed = (((nes.fine_x + start) & 7) + end - start) >> 3

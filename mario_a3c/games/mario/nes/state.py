@@ -47,15 +47,35 @@ _PPU_FIELDS = [
 ]
 _CONTROLLER_FIELDS = ["buttons", "strobe", "latched_buttons"]
 
-MACHINE = np.dtype(
-    [(name, np.int64) for name in _CPU_FIELDS + _PPU_FIELDS + _CONTROLLER_FIELDS]
-    + [
-        ("ram", np.uint8, RAM_SIZE),
-        ("name_tables", np.uint8, 0x800),
-        ("oam", np.uint8, 256),
-        ("palette", np.uint8, 32),
+_LIVE_FIELDS: list[Any] = [
+    *((name, np.int64) for name in _CPU_FIELDS + _PPU_FIELDS + _CONTROLLER_FIELDS),
+    ("ram", np.uint8, RAM_SIZE),
+    ("name_tables", np.uint8, 0x800),
+    ("oam", np.uint8, 256),
+    ("palette", np.uint8, 32),
+]
+_LIVE_SIZE = np.dtype(_LIVE_FIELDS).itemsize
+_LIVE_WORDS = (np.int64, _LIVE_SIZE // 8)
+
+
+def _with_views(record: list[Any], **views: tuple[str, Any]) -> np.dtype:
+    """Add fields that overlay others, like a C union. A view is its first field and its type."""
+    fields = {name: field[:2] for name, field in (np.dtype(record).fields or {}).items()}
+    for view, (first, view_type) in views.items():
+        fields[view] = (np.dtype(view_type), fields[first][1])
+    formats, offsets = zip(*fields.values(), strict=True)
+    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets}
+    return np.dtype(layout, align=True)
+
+
+MACHINE = _with_views(
+    [
+        ("before", _LIVE_WORDS),  # the live fields as they were before the last frame
+        *_LIVE_FIELDS,
+        ("program", np.uint8, 0x8000),  # the ROM as this console reads it, patches included
     ],
-    align=True,
+    now=(_CPU_FIELDS[0], _LIVE_WORDS),
+    snapshot=("before", (np.uint8, (2, _LIVE_SIZE))),
 )
 
 INSTRUCTION = np.dtype(
@@ -81,34 +101,23 @@ CARTRIDGE = np.dtype(
 )
 
 _LINE_TILES = WIDTH // 8 + 1  # a scrolled line shows parts of 33 tiles
-_CANVAS_FIELDS = np.dtype(
-    [
-        ("enabled", np.int64),
-        ("sprites_sorted", np.int64),
-        ("tile_words", np.int64, _LINE_TILES),  # eight pixels a word
-        ("opaque_words", np.int64, _LINE_TILES),
-        ("shades", np.uint8, 64),  # what to write for each NES colour
-        ("sprite_count", np.uint8, HEIGHT),
-        ("sprites", np.uint8, (HEIGHT, SPRITES_PER_LINE)),
-        ("pixels", np.uint8, HEIGHT * WIDTH),
-    ],
-    align=True,
-)
+_CANVAS_FIELDS = [
+    ("first_line", np.int64),  # the lines above it are not drawn
+    ("set_aside", _LIVE_WORDS),  # the machine, while its last frame is drawn again
+    ("sprites_sorted", np.int64),
+    ("tile_words", np.int64, _LINE_TILES),  # eight pixels a word
+    ("opaque_words", np.int64, _LINE_TILES),
+    ("shades", np.uint8, 64),  # what to write for each NES colour
+    ("sprite_count", np.uint8, HEIGHT),
+    ("sprites", np.uint8, (HEIGHT, SPRITES_PER_LINE)),
+    ("pixels", np.uint8, HEIGHT * WIDTH),
+]
 
 
-def _with_byte_views(record: np.dtype, views: dict[str, str]) -> np.dtype:
-    """Add fields that overlay word arrays as bytes, like a C union."""
-    fields = {name: field[:2] for name, field in (record.fields or {}).items()}
-    for view, words in views.items():
-        word_type, offset = fields[words]
-        fields[view] = (np.dtype((np.uint8, word_type.itemsize)), offset)
-    formats, offsets = zip(*fields.values(), strict=True)
-    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets}
-    return np.dtype(layout, align=True)
-
-
-CANVAS = _with_byte_views(
-    _CANVAS_FIELDS, {"tile_pixels": "tile_words", "opaque_pixels": "opaque_words"}
+CANVAS = _with_views(
+    _CANVAS_FIELDS,
+    tile_pixels=("tile_words", (np.uint8, 8 * _LINE_TILES)),
+    opaque_pixels=("opaque_words", (np.uint8, 8 * _LINE_TILES)),
 )
 
 # One element of an array of each type above. Only Numba gives them attributes.
