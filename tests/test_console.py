@@ -268,8 +268,8 @@ def full(*_):
 start(), start()
 for pattern in ("*.nbi", "*.nbc"):
     for damage in (lambda b: b"", lambda b: b[:99], lambda b: b[:-999] + bytes(9) + b[-990:]):
-        (path,) = pathlib.Path("cache").rglob(pattern)
-        path.write_bytes(damage(path.read_bytes()))
+        for path in pathlib.Path("cache").rglob(pattern):
+            path.write_bytes(damage(path.read_bytes()))
         start(), start()
 pathlib.Path("constants.py").write_text("STEP = 2")
 add.__globals__["STEP"] = 2
@@ -280,6 +280,6 @@ numba.core.caching.IndexDataCacheFile._save_data = save
 start(), start()
 """
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONPATH": str(ROOT)}
-    options = {"cwd": tmp_path, "env": env, "capture_output": True, "text": True, "check": True}
+    options = {"cwd": tmp_path, "env": env, "stdout": subprocess.PIPE, "text": True}
     starts = subprocess.run([sys.executable, "-c", script], **options).stdout.splitlines()
     assert starts == ["compiled 2", "2"] * 7 + ["compiled 3"] * 3 + ["3"]

@@ -1,10 +1,14 @@
 """Reads iNES files."""
 
+import functools
+import threading
 from pathlib import Path
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from mario_a3c.errors import InputError
+from mario_a3c.games.mario.nes.native import load_native
 from mario_a3c.games.mario.nes.opcodes import decode
 from mario_a3c.games.mario.nes.patches import HEADER_SIZE
 from mario_a3c.games.mario.nes.state import CARTRIDGE
@@ -12,7 +16,7 @@ from mario_a3c.games.mario.nes.state import CARTRIDGE
 _PROGRAM_BANK, _PATTERN_BANK = 0x4000, 0x2000
 _VERTICAL_MIRRORING, _BATTERY, _TRAINER, _FOUR_SCREEN = 1, 2, 4, 8
 
-_LOADED: dict[Path, np.ndarray] = {}
+_LOADING = threading.Lock()
 
 
 def parse_cartridge(image: bytes, name: str) -> np.ndarray:
@@ -44,16 +48,28 @@ def parse_cartridge(image: bytes, name: str) -> np.ndarray:
     return cartridge
 
 
+class _Loaded(np.ndarray):
+    """It holds an address in this process, so a pickle of it loads the file again."""
+
+    path: Path
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        if hasattr(self, "path"):
+            return load_cartridge, (self.path,)
+        return np.asarray(self).__reduce_ex__(protocol)  # one of its fields
+
+    def __deepcopy__(self, _: Any) -> Any:
+        return self if hasattr(self, "path") else np.array(self)
+
+
 def load_cartridge(path: Path) -> np.ndarray:
-    """Consoles share one copy, which keeps it in the processor's cache."""
-    path = path.absolute()
-    if path not in _LOADED:
-        _LOADED.setdefault(path, parse_cartridge(path.read_bytes(), path.name))
-    return _LOADED[path]
+    """Parse a file and translate its program. Consoles share the result."""
+    with _LOADING:
+        return _load(path.absolute())
 
 
-def path_of(cartridge: np.ndarray) -> Path:
-    for path, loaded in list(_LOADED.items()):
-        if loaded is cartridge:
-            return path
-    raise TypeError("a console whose cartridge is not from a file cannot be pickled or copied")
+@functools.cache
+def _load(path: Path) -> np.ndarray:
+    cartridge = parse_cartridge(path.read_bytes(), path.name).view(_Loaded)
+    cartridge["native"], cartridge.path = load_native(cartridge), path
+    return cartridge

@@ -8,7 +8,6 @@ import numpy as np
 
 from mario_a3c.errors import RunError
 from mario_a3c.games.mario.nes import instructions, palette, ppu, tiles
-from mario_a3c.games.mario.nes.cartridge import load_cartridge, path_of
 from mario_a3c.games.mario.nes.compiling import CONSOLE_SOURCES, array_of, compiled
 from mario_a3c.games.mario.nes.frame import UNDRAWN, gray_canvas, redraw, run_frame
 from mario_a3c.games.mario.nes.patches import patched_program
@@ -119,10 +118,10 @@ class Console:
 
     def __getstate__(self) -> tuple[Any, ...]:
         patched = np.flatnonzero(self._program != self._unpatched)
-        return path_of(self.cartridge), self.snapshot(), patched, self._program[patched]
+        return self.cartridge, self.snapshot(), patched, self._program[patched]
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        path, snapshot, patched, values = state
-        Console.__init__(self, load_cartridge(path))
+        cartridge, snapshot, patched, values = state
+        Console.__init__(self, cartridge)
         self._program[patched] = values
         self.restore(snapshot)

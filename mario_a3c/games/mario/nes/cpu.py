@@ -1,10 +1,11 @@
-"""The 6502's loop: find each instruction's operand, run it, and count its cycles.
+"""The 6502's loop: run translated code while it lasts, then interpret one instruction.
 
 An instruction takes effect whole on its first cycle, as in nes-py.
 """
 
 from mario_a3c.games.mario.nes.bus import PPU_START, peek, read_device, write_device
 from mario_a3c.games.mario.nes.instructions import NO_STORE, execute
+from mario_a3c.games.mario.nes.intrinsics import call_address
 from mario_a3c.games.mario.nes.opcodes import Mode, Op
 from mario_a3c.games.mario.nes.state import (
     PROGRAM_START,
@@ -15,7 +16,6 @@ from mario_a3c.games.mario.nes.state import (
     Machine,
     inlined,
     int64,
-    kernel,
 )
 
 
@@ -25,9 +25,11 @@ def _pointer(nes: Machine, address: int) -> int:
 
 
 @inlined
-def _operand_address(nes: Machine, rom: Cartridge, instruction: Instruction) -> tuple[int, int]:
+def _operand_address(nes: Machine, instruction: Instruction) -> tuple[int, int]:
     """Return the address, and the extra cycles that it took to reach."""
     base, mode = int64(instruction.operand), int64(instruction.mode)
+    if mode == Mode.ZERO_PAGE:
+        return base, 0
     if mode <= Mode.ZERO_PAGE_Y:
         return (base + (nes.x if mode == Mode.ZERO_PAGE_X else nes.y)) & 0xFF, 0
     if mode <= Mode.ABSOLUTE_X:
@@ -44,50 +46,38 @@ def _operand_address(nes: Machine, rom: Cartridge, instruction: Instruction) -> 
     return (base + index) & 0xFFFF, ((base & 0xFF) + index) >> 8 & instruction.page_cycles
 
 
-@kernel
-def _run_until_device(nes: Machine, rom: Cartridge) -> None:
-    """The hot loop. Device code is kept out of it, or the compiler would run short of registers."""
-    while nes.clock < nes.deadline:
-        instruction = rom.instructions[nes.pc & 0xFFFF]
-        address = value = int64(instruction.operand)
-        if instruction.mode == Mode.ZERO_PAGE:
-            value = int64(nes.ram[address & (RAM_SIZE - 1)])
-        elif instruction.mode > Mode.ZERO_PAGE:
-            address, page_cycles = _operand_address(nes, rom, instruction)
-            if PPU_START <= address < PROGRAM_START:
-                return
-            nes.clock += page_cycles
-            value = peek(nes, address)
-        nes.pc = instruction.following
-        stored = execute(nes, rom, instruction, address, value)
-        if stored != NO_STORE and address < PPU_START:
-            nes.poll_registers = 0
-            nes.ram[address & (RAM_SIZE - 1)] = stored
-        nes.clock += instruction.cycles
-
-
-@kernel
-def _run_device_instruction(nes: Machine, rom: Cartridge, canvas: Canvas) -> None:
+@inlined
+def _interpret(nes: Machine, rom: Cartridge, canvas: Canvas) -> None:
     instruction = rom.instructions[nes.pc & 0xFFFF]
-    address, page_cycles = _operand_address(nes, rom, instruction)
-    nes.instruction_clock = nes.clock
-    nes.clock += page_cycles
+    address = value = int64(instruction.operand)
+    started, on_device = nes.clock, False
+    if instruction.mode >= Mode.ZERO_PAGE:
+        address, page_cycles = _operand_address(nes, instruction)
+        nes.clock += page_cycles
+        value = peek(nes, address)
+        on_device = PPU_START <= address < PROGRAM_START and instruction.mode != Mode.INDIRECT
     nes.pc = instruction.following
-    only_writes = instruction.operation == Op.STA or Op.STX <= instruction.operation <= Op.STY
-    value = 0 if only_writes else read_device(nes, rom, canvas, address)
-    stored = execute(nes, rom, instruction, address, value)
-    if stored != NO_STORE:
+    if on_device:
+        nes.instruction_clock = started
+        if not (instruction.operation == Op.STA or Op.STX <= instruction.operation <= Op.STY):
+            value = read_device(nes, rom, canvas, address)
+    stored = execute(nes, instruction, address, value)
+    if stored != NO_STORE and address < PROGRAM_START:
         nes.poll_registers = 0
-        write_device(nes, rom, canvas, address, stored)
+        if on_device:
+            write_device(nes, rom, canvas, address, stored)
+        else:
+            nes.ram[address & (RAM_SIZE - 1)] = stored
     nes.clock += instruction.cycles
 
 
-@kernel
+@inlined
 def run(nes: Machine, rom: Cartridge, canvas: Canvas, deadline: int) -> None:
     """Run every instruction that starts before the cycle `deadline`."""
     nes.deadline = deadline
     nes.poll_registers = 0
     while nes.clock < nes.deadline:
-        _run_until_device(nes, rom)
+        if rom.native:
+            call_address(rom.native, nes)
         if nes.clock < nes.deadline:
-            _run_device_instruction(nes, rom, canvas)
+            _interpret(nes, rom, canvas)

@@ -63,7 +63,7 @@ def run_frame(nes: Machine, rom: Cartridge, canvas: Canvas, buttons: int, first_
         ppu.catch_up(nes, rom, canvas, min(deadline, nes.frame_end))
         if nes.nmi_pending and not nes.jammed:
             nes.nmi_pending = 0
-            interrupt(nes, rom, NMI_VECTOR)
+            interrupt(nes, NMI_VECTOR)
     return nes.jammed
 
 

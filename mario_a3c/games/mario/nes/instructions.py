@@ -1,9 +1,12 @@
-"""What each of the 6502's instructions does to the registers and the stack."""
+"""What each of the 6502's instructions does to the registers and the stack.
+
+The translator runs these functions on stand-ins for numbers, so apart from jumps and branches
+they may choose by the instruction, but not by the machine's state.
+"""
 
 from mario_a3c.games.mario.nes.bus import peek
 from mario_a3c.games.mario.nes.opcodes import Mode, Op
 from mario_a3c.games.mario.nes.state import (
-    Cartridge,
     Instruction,
     Machine,
     inlined,
@@ -39,21 +42,21 @@ def _push(nes: Machine, value: int) -> None:
 
 
 @inlined
-def _pull(nes: Machine) -> int:
+def pull(nes: Machine) -> int:
     nes.sp = (nes.sp + 1) & 0xFF
     return int64(nes.ram[STACK | nes.sp])
 
 
 @inlined
-def _push_word(nes: Machine, value: int) -> None:
+def push_word(nes: Machine, value: int) -> None:
     _push(nes, value >> 8)
     _push(nes, value & 0xFF)
 
 
 @inlined
-def _pull_word(nes: Machine) -> int:
-    low = _pull(nes)
-    return low | _pull(nes) << 8
+def pull_word(nes: Machine) -> int:
+    low = pull(nes)
+    return low | pull(nes) << 8
 
 
 @inlined
@@ -69,7 +72,7 @@ def _flags(nes: Machine) -> int:
 
 
 @inlined
-def _set_flags(nes: Machine, flags: int) -> None:
+def set_flags(nes: Machine, flags: int) -> None:
     nes.carry = flags & CARRY
     nes.overflow = flags & OVERFLOW != 0
     nes.mode_flags = flags & (INTERRUPT_DISABLE | DECIMAL)
@@ -77,8 +80,8 @@ def _set_flags(nes: Machine, flags: int) -> None:
 
 
 @kernel
-def interrupt(nes: Machine, rom: Cartridge, vector: int) -> None:
-    _push_word(nes, nes.pc)
+def interrupt(nes: Machine, vector: int) -> None:
+    push_word(nes, nes.pc)
     _push(nes, _flags(nes) | (vector == BREAK_VECTOR) * BREAK)
     nes.mode_flags |= INTERRUPT_DISABLE
     nes.pc = _peek_word(nes, vector)
@@ -130,7 +133,7 @@ def _load_or_store(nes: Machine, operation: int, value: int) -> int:
 
 
 @inlined
-def _branch(nes: Machine, operation: int, target: int) -> None:
+def branches(nes: Machine, operation: int) -> bool:
     if operation <= Op.BEQ:
         flag = nes.result & 0xFF == 0
     elif operation <= Op.BCS:
@@ -140,9 +143,12 @@ def _branch(nes: Machine, operation: int, target: int) -> None:
     else:
         flag = nes.overflow != 0
     # In each pair of rows, the first branches when its flag is clear and the second when it is set.
-    if flag == (operation - Op.BNE) & 1:
-        nes.clock += 1 + (nes.pc ^ target > 0xFF) * BRANCH_PAGE_CYCLES
-        nes.pc = target
+    return flag == (operation - Op.BNE) & 1
+
+
+@inlined
+def branch_cycles(following: int, target: int) -> int:
+    return 1 + (following ^ target > 0xFF) * BRANCH_PAGE_CYCLES
 
 
 @inlined
@@ -157,9 +163,9 @@ def _count(nes: Machine, operation: int) -> None:
 @inlined
 def _jump(nes: Machine, operation: int, mode: int, target: int) -> None:
     if operation == Op.JSR:
-        _push_word(nes, nes.pc - 1)
+        push_word(nes, nes.pc - 1)
     elif operation == Op.RTS:
-        target = _pull_word(nes) + 1
+        target = pull_word(nes) + 1
     elif target == nes.pc - 3 and mode != Mode.INDIRECT:
         # A jump to itself waits for an interrupt: pass every lap but the last at once.
         nes.clock += (nes.deadline - 1 - nes.clock) // JUMP_CYCLES * JUMP_CYCLES
@@ -167,7 +173,7 @@ def _jump(nes: Machine, operation: int, mode: int, target: int) -> None:
 
 
 @inlined
-def _apply_other(nes: Machine, rom: Cartridge, operation: int, mode: int, value: int) -> int:
+def _apply_other(nes: Machine, operation: int, mode: int, value: int) -> int:
     if operation == Op.STX:
         return nes.x
     elif operation == Op.STY:
@@ -215,11 +221,11 @@ def _apply_other(nes: Machine, rom: Cartridge, operation: int, mode: int, value:
     elif operation == Op.PHA:
         _push(nes, nes.a)
     elif operation == Op.PLA:
-        nes.a = nes.result = _pull(nes)
+        nes.a = nes.result = pull(nes)
     elif operation == Op.PHP:
         _push(nes, _flags(nes) | BREAK)
     elif operation == Op.PLP:
-        _set_flags(nes, _pull(nes))
+        set_flags(nes, pull(nes))
     elif operation == Op.CLC:
         nes.carry = 0
     elif operation == Op.SEC:
@@ -235,11 +241,11 @@ def _apply_other(nes: Machine, rom: Cartridge, operation: int, mode: int, value:
     elif operation == Op.CLV:
         nes.overflow = 0
     elif operation == Op.RTI:
-        _set_flags(nes, _pull(nes))
-        nes.pc = _pull_word(nes)
+        set_flags(nes, pull(nes))
+        nes.pc = pull_word(nes)
     elif operation == Op.BRK:
         nes.pc += 1
-        interrupt(nes, rom, BREAK_VECTOR)
+        interrupt(nes, BREAK_VECTOR)
     elif operation == Op.UNKNOWN:
         nes.jammed = 1
         nes.deadline = 0
@@ -247,16 +253,15 @@ def _apply_other(nes: Machine, rom: Cartridge, operation: int, mode: int, value:
 
 
 @inlined
-def execute(
-    nes: Machine, rom: Cartridge, instruction: Instruction, address: int, value: int
-) -> int:
+def execute(nes: Machine, instruction: Instruction, address: int, value: int) -> int:
     """Apply an instruction to the value at its address, and return what to store there."""
     operation, mode = int64(instruction.operation), int64(instruction.mode)
-    # Processors predict these comparisons better than one jump table, by a fifth of the run time.
     if Op.LDA <= operation <= Op.LDY:
         return _load_or_store(nes, operation, value)
     if Op.BNE <= operation <= Op.BVS:
-        _branch(nes, operation, address)
+        if branches(nes, operation):
+            nes.clock += branch_cycles(nes.pc, address)
+            nes.pc = address
     elif Op.INX <= operation <= Op.DEY:
         _count(nes, operation)
     elif Op.JSR <= operation <= Op.JMP:
@@ -265,5 +270,5 @@ def execute(
         register = nes.a if operation == Op.CMP else nes.x if operation == Op.CPX else nes.y
         _compare(nes, register, value)
     else:
-        return _apply_other(nes, rom, operation, mode, value)
+        return _apply_other(nes, operation, mode, value)
     return NO_STORE

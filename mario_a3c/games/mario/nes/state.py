@@ -96,6 +96,7 @@ CARTRIDGE = np.dtype(
         ("program", np.uint8, 0x8000),
         ("patterns", np.uint8, 0x2000),
         ("name_table_bit", np.int64),  # the address bit that chooses between the two name tables
+        ("native", np.int64),  # the address of the translated program, or 0 to interpret it all
     ],
     align=True,
 )
