@@ -1,6 +1,7 @@
 """What the CPU sees at each address."""
 
 from mario_a3c.games.mario.nes import ppu, ppu_ports
+from mario_a3c.games.mario.nes.intrinsics import load_word, store_word
 from mario_a3c.games.mario.nes.state import (
     PROGRAM_START,
     RAM_SIZE,
@@ -66,6 +67,16 @@ def read_device(nes: Machine, rom: Cartridge, canvas: Canvas, address: int) -> i
     return CONTROLLER_OPEN_BUS if address == CONTROLLER_2 else 0
 
 
+@inlined
+def _copy_sprites(nes: Machine, page: int) -> None:
+    if nes.oam_address == 0 and page < PPU_START:  # the usual case, which is a plain copy
+        for offset in range(0, 256, 8):
+            store_word(nes.oam, offset, load_word(nes.ram, (page & (RAM_SIZE - 1)) + offset))
+        return
+    for offset in range(256):
+        nes.oam[(nes.oam_address + offset) & 0xFF] = peek(nes, page | offset)
+
+
 @kernel
 def write_device(nes: Machine, rom: Cartridge, canvas: Canvas, address: int, value: int) -> None:
     if address < PPU_END or address == OAM_DMA:
@@ -73,9 +84,8 @@ def write_device(nes: Machine, rom: Cartridge, canvas: Canvas, address: int, val
     if address < PPU_END:
         ppu_ports.write(nes, rom, canvas, address & 7, value)
     elif address == OAM_DMA:
-        for offset in range(256):
-            nes.oam[(nes.oam_address + offset) & 0xFF] = peek(nes, value << 8 | offset)
-        canvas.sprites_sorted = 0
+        _copy_sprites(nes, value << 8)
+        canvas.sprites_listed = 0
         nes.clock += DMA_CYCLES + (nes.instruction_clock & 1)  # the copy starts on an even cycle
     elif address == CONTROLLER_1:
         nes.strobe = value & 1

@@ -49,11 +49,11 @@ def run_frame(nes: Machine, rom: Cartridge, canvas: Canvas, buttons: int, first_
 
     Pixel (y, x) is then `canvas.pixels[y * WIDTH + x]`, and the lines above `first_line` hold
     anything. No picture is carried from frame to frame, so the games of one thread can share a
-    canvas. Pass integers as `int64(...)`: Numba compiles a kernel again for each literal.
+    canvas.
     """
     _copy(nes.now, nes.before)
     canvas.first_line = first_line
-    canvas.sprites_sorted = 0
+    canvas.sprites_listed = 0
     nes.buttons = buttons
     nes.frame_end += FRAME_CYCLES
     deadline = 0

@@ -4,7 +4,7 @@ Dots are numbered 1 to 341 on each line, and pixel x is drawn on dot x + 1.
 """
 
 from mario_a3c.games.mario.nes import tiles
-from mario_a3c.games.mario.nes.drawing import draw_span
+from mario_a3c.games.mario.nes.drawing import draw_band
 from mario_a3c.games.mario.nes.state import (
     HEIGHT,
     WIDTH,
@@ -74,7 +74,7 @@ def _detect_sprite_zero(nes: Machine, rom: Cartridge, start: int, end: int) -> N
     left = tiles.sprite_byte(nes, 0, tiles.SPRITE_X)
     both_at_edge = tiles.BACKGROUND_AT_EDGE | tiles.SPRITES_AT_EDGE
     edge = 0 if nes.mask & both_at_edge == both_at_edge else 8
-    low, high = tiles.sprite_planes(nes, rom, 0)
+    low, high = tiles.sprite_planes(nes, rom, 0, nes.line)
     for x in range(max(start, left, edge), min(end, left + 8)):
         position = ((nes.fine_x + start) & 7) + x - start
         address = tiles.tiles_right(nes.address, position >> 3)
@@ -90,14 +90,44 @@ def _copy_scroll(nes: Machine, bits: int) -> None:
 
 
 @inlined
+def _lines_to_sprite_zero(nes: Machine) -> int:
+    """Count the lines, from this one, on which sprite 0 cannot set the hit flag."""
+    lines = tiles.sprite_top(nes, 0) - nes.line
+    if nes.status & SPRITE_ZERO_HIT or not _shows_both(nes) or lines <= -tiles.sprite_height(nes):
+        return HEIGHT
+    return max(lines, 0)
+
+
+@inlined
+def _band_height(nes: Machine, dots: int) -> int:
+    """Count the whole lines, from here, that cross one row of tiles with nothing else to do."""
+    if nes.dot != 1 or not 0 <= nes.line < HEIGHT:
+        return 0
+    keeps_scroll = _shows_both(nes) and not (nes.address ^ nes.next_address) & tiles.HORIZONTAL
+    if nes.mask & tiles.SHOW_BACKGROUND and not keeps_scroll:
+        return 0
+    tile_lines = 8 - (nes.address >> 12 & 7)
+    return min(dots // LINE_DOTS, HEIGHT - nes.line, tile_lines, _lines_to_sprite_zero(nes))
+
+
+@inlined
+def _run_band(nes: Machine, rom: Cartridge, canvas: Canvas, lines: int) -> None:
+    if nes.line + lines > canvas.first_line:
+        draw_band(nes, rom, canvas, 0, WIDTH, lines)
+    if nes.mask & tiles.SHOW_BACKGROUND:
+        nes.address = tiles.line_down(nes.address + (lines - 1 << 12))
+    nes.line += lines
+    nes.dots += lines * LINE_DOTS
+
+
+@inlined
 def _run_visible(nes: Machine, rom: Cartridge, canvas: Canvas, first: int, stop: int) -> None:
     start, end = first - 1, min(stop - 1, WIDTH)
     if start < end:
-        sprite_row = nes.line - tiles.sprite_top(nes, 0)
-        if 0 <= sprite_row < tiles.sprite_height(nes) and _shows_both(nes):
+        if _lines_to_sprite_zero(nes) == 0:
             _detect_sprite_zero(nes, rom, start, end)
         if nes.line >= canvas.first_line:
-            draw_span(nes, rom, canvas, start, end)
+            draw_band(nes, rom, canvas, start, end, 1)
         if nes.mask & tiles.SHOW_BACKGROUND:
             passed = (((nes.fine_x + start) & 7) + end - start) >> 3
             nes.address = tiles.tiles_right(nes.address, passed)
@@ -123,6 +153,11 @@ def catch_up(nes: Machine, rom: Cartridge, canvas: Canvas, cycle: int) -> None:
     """Run every dot up to the end of this CPU cycle."""
     remaining = cycle * DOTS_PER_CYCLE - nes.dots
     while remaining > 0:
+        lines = _band_height(nes, remaining)
+        if lines:
+            _run_band(nes, rom, canvas, lines)
+            remaining -= lines * LINE_DOTS
+            continue
         first = nes.dot
         # Odd frames drop the pre-render line's last dot while the picture is on.
         short = nes.line == PRE_RENDER_LINE and nes.odd_frame != 0 and _shows_both(nes)

@@ -48,7 +48,6 @@ def write(nes: Machine, rom: Cartridge, canvas: Canvas, port: int, value: int) -
     if port == CONTROL:
         nes.control = value
         nes.next_address = nes.next_address & ~(tiles.TABLE_X | tiles.TABLE_Y) | (value & 3) << 10
-        canvas.sprites_sorted = 0
     elif port == MASK:
         nes.mask = value
     elif port == OAM_ADDRESS:
@@ -56,7 +55,7 @@ def write(nes: Machine, rom: Cartridge, canvas: Canvas, port: int, value: int) -
     elif port == OAM_DATA:
         nes.oam[nes.oam_address & 0xFF] = value
         nes.oam_address = (nes.oam_address + 1) & 0xFF
-        canvas.sprites_sorted = 0
+        canvas.sprites_listed = 0
     elif port == SCROLL:
         if nes.second_write:
             kept = nes.next_address & ~(tiles.FINE_Y | tiles.ROW)

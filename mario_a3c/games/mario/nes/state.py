@@ -7,7 +7,6 @@ import numba
 import numpy as np
 
 WIDTH, HEIGHT = 256, 240
-SPRITES_PER_LINE = 8
 RAM_SIZE = 0x800
 PROGRAM_START = 0x8000
 
@@ -101,24 +100,24 @@ CARTRIDGE = np.dtype(
     align=True,
 )
 
-_LINE_TILES = WIDTH // 8 + 1  # a scrolled line shows parts of 33 tiles
-_CANVAS_FIELDS = [
-    ("first_line", np.int64),  # the lines above it are not drawn
-    ("set_aside", _LIVE_WORDS),  # the machine, while its last frame is drawn again
-    ("sprites_sorted", np.int64),
-    ("tile_words", np.int64, _LINE_TILES),  # eight pixels a word
-    ("opaque_words", np.int64, _LINE_TILES),
-    ("shades", np.uint8, 64),  # what to write for each NES colour
-    ("sprite_count", np.uint8, HEIGHT),
-    ("sprites", np.uint8, (HEIGHT, SPRITES_PER_LINE)),
-    ("pixels", np.uint8, HEIGHT * WIDTH),
-]
-
-
+BAND_WIDTH = WIDTH + 32  # a scrolled line shows parts of 33 tiles, and sprites overhang it
+_BAND_WORDS, _BAND_BYTES = (np.int64, BAND_WIDTH), (np.uint8, 8 * BAND_WIDTH)
 CANVAS = _with_views(
-    _CANVAS_FIELDS,
-    tile_pixels=("tile_words", (np.uint8, 8 * _LINE_TILES)),
-    opaque_pixels=("opaque_words", (np.uint8, 8 * _LINE_TILES)),
+    [
+        ("band_words", _BAND_WORDS),  # the eight lines that are being drawn
+        ("opaque_words", _BAND_WORDS),  # 0xFF where their background is not transparent
+        ("claimed_words", _BAND_WORDS),  # and where they have had a sprite
+        ("pixels", np.uint8, HEIGHT * WIDTH),
+        ("shades", np.uint8, 64),  # what to write for each NES colour
+        ("first_line", np.int64),  # the lines above it need not be drawn
+        ("sprites_listed", np.int64),  # 0 when the next two are out of date
+        ("sprite_count", np.int64),
+        ("sprites", np.uint8, 64),
+        ("set_aside", _LIVE_WORDS),  # the machine, while its last frame is drawn again
+    ],
+    band=("band_words", _BAND_BYTES),
+    opaque=("opaque_words", _BAND_BYTES),
+    claimed=("claimed_words", _BAND_BYTES),
 )
 
 # One element of an array of each type above. Only Numba gives them attributes.
@@ -141,11 +140,21 @@ _INNER_OPTIONS: dict[str, Any] = KERNEL_OPTIONS | {
 }
 
 
+def _compile_once(function: _Function, **options: Any) -> _Function:
+    """Numba would compile a function again for each integer constant that is passed to it."""
+    dispatcher = numba.njit(**options, **_INNER_OPTIONS)(function)
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda arguments, keywords: resolve(
+        tuple(map(numba.types.unliteral, arguments)), keywords
+    )
+    return cast(_Function, dispatcher)
+
+
 def kernel(function: _Function) -> _Function:
     """Compile a function that only other compiled functions call."""
-    return cast(_Function, numba.njit(**_INNER_OPTIONS)(function))
+    return _compile_once(function)
 
 
 def inlined(function: _Function) -> _Function:
     """Like `kernel`, for small functions on the hot path."""
-    return cast(_Function, numba.njit(forceinline=True, **_INNER_OPTIONS)(function))
+    return _compile_once(function, forceinline=True)

@@ -21,6 +21,7 @@ _ATTRIBUTE_TABLE = 0x3C0
 
 # Each bit of a pattern byte widened to a whole byte, leftmost pixel first in memory.
 WIDE_BITS = (np.unpackbits(np.arange(256, dtype=np.uint8)) * 0xFF).view(np.int64)
+WIDE_BITS_FLIPPED = WIDE_BITS.byteswap()
 
 
 @inlined
@@ -34,10 +35,14 @@ def pattern_planes(rom: Cartridge, address: int) -> tuple[int, int]:
 
 
 @inlined
+def background_pattern(nes: Machine, tile: int) -> int:
+    return (nes.control & BACKGROUND_PATTERNS) << 8 | tile << 4
+
+
+@inlined
 def background_planes(nes: Machine, rom: Cartridge, address: int) -> tuple[int, int]:
     tile = int64(nes.name_tables[name_table_index(rom, address)])
-    page = (nes.control & BACKGROUND_PATTERNS) << 8
-    return pattern_planes(rom, page | tile << 4 | address >> 12 & 7)
+    return pattern_planes(rom, background_pattern(nes, tile) | address >> 12 & 7)
 
 
 @inlined
@@ -66,10 +71,10 @@ def sprite_top(nes: Machine, sprite: int) -> int:
 
 
 @inlined
-def sprite_planes(nes: Machine, rom: Cartridge, sprite: int) -> tuple[int, int]:
-    """Return the pattern row that this sprite shows on the current line."""
+def sprite_planes(nes: Machine, rom: Cartridge, sprite: int, line: int) -> tuple[int, int]:
+    """Return the pattern row that this sprite shows on a line."""
     tile = sprite_byte(nes, sprite, SPRITE_TILE)
-    row = nes.line - sprite_top(nes, sprite)
+    row = line - sprite_top(nes, sprite)
     if sprite_byte(nes, sprite, SPRITE_ATTRIBUTES) & FLIP_Y:
         row ^= sprite_height(nes) - 1
     if nes.control & TALL_SPRITES:
