@@ -18,6 +18,8 @@ from mario_a3c import Config, evaluate, make_env
 from mario_a3c.errors import InputError, RunError
 from mario_a3c.games.mario.env import MarioEnv
 from mario_a3c.games.mario.nes import power_on
+from mario_a3c.games.mario.nes.blocks import find_blocks
+from mario_a3c.games.mario.nes.cartridge import parse_cartridge
 from mario_a3c.games.mario.nes.console import Console
 from mario_a3c.games.mario.nes.state import MACHINE
 from mario_a3c.games.mario.stages import Level, rom_path
@@ -57,7 +59,8 @@ def test_the_parity_check_notices_a_difference():
 
 @needs_nes_py
 @pytest.mark.parametrize("seed", range(4))
-def test_picture_features_that_mario_does_not_use_match_nes_py(seed, tmp_path):
+@pytest.mark.parametrize("pauses", [0, 3])
+def test_picture_features_that_mario_does_not_use_match_nes_py(seed, pauses, tmp_path):
     """Random tiles, tall and flipped sprites, hidden edges, and scrolling changed in mid-line."""
     generator = np.random.default_rng(seed)
     control, mask = [(0x20, 0x1E), (0x18, 0x18), (0x31, 0x1C), (0x02, 0x1A)][seed]
@@ -71,23 +74,9 @@ def test_picture_features_that_mario_does_not_use_match_nes_py(seed, tmp_path):
     program += [0xA9, 2, 0x8D, 0x14, 0x40, *store(0, control), *store(1, mask)]
     loop = 0x8000 + len(program)
     # Log the status, and scroll by a changing amount, for ever.
-    program += [
-        0xAD,
-        2,
-        0x20,
-        0x95,
-        0,
-        0x8E,
-        5,
-        0x20,
-        0x8E,
-        5,
-        0x20,
-        0xE8,
-        0x4C,
-        loop & 0xFF,
-        loop >> 8,
-    ]
+    program += [0xAD, 2, 0x20, 0x95, 0, 0x8E, 5, 0x20, 0x8E, 5, 0x20, 0xE8]
+    program += [0x88, 0xD0, 0xFD] * pauses  # each is eleven lines long
+    program += [0x4C, loop & 0xFF, loop >> 8]
     path = tmp_path / "test.nes"
     path.write_bytes(rom(program, flags=seed % 2, patterns=generator.bytes(0x2000)))
     ours, theirs = power_on("builtin", path), power_on("nes-py", path)
@@ -154,6 +143,19 @@ def test_a_saved_snapshot_resumes_in_another_console(tmp_path):
     assert np.array_equal(first.gray(), second.gray())
 
 
+@pytest.mark.parametrize("level", [Level(False, 4, 1), Level(True, 1, 4)], ids=str)
+def test_translated_code_runs_the_game_as_the_interpreter_does(level):
+    translated, path = MarioEnv(level, "builtin").nes, rom_path(level.lost_levels)
+    interpreted = Console(parse_cartridge(path.read_bytes(), path.name))
+    interpreted.restore(translated.snapshot())
+    blocks = find_blocks(translated.cartridge)
+    for buttons in pilot.random_presses(np.random.default_rng(0), 1500):
+        translated.advance(buttons), interpreted.advance(buttons)
+        assert np.array_equal(translated.snapshot(), interpreted.snapshot())
+    # Nearly all of the game lies behind jump tables, and missing it would only be slow.
+    assert sum(map(len, blocks.values())) > 10_000
+
+
 def test_other_threads_run_while_a_frame_does():
     nes, ticks, done = MarioEnv(Level(), "builtin").nes, [], threading.Event()
 
@@ -167,7 +169,7 @@ def test_other_threads_run_while_a_frame_does():
     try:
         thread.start()
         before = len(ticks)
-        for _ in range(5000):
+        for _ in range(20_000):
             nes.advance(0)
         assert len(ticks) > before
     finally:
@@ -177,20 +179,27 @@ def test_other_threads_run_while_a_frame_does():
 
 
 def test_an_unwritable_install_compiles_once_and_says_so(tmp_path):
-    for package in ("mario_a3c", "wrappers"):
-        ignored = shutil.ignore_patterns("__pycache__")
-        shutil.copytree(ROOT / package, tmp_path / package, ignore=ignored)
+    ignored = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "mario_a3c", tmp_path / "mario_a3c", ignore=ignored)
     # A file in the cache folder's place blocks it even for root, which ignores permissions.
     (tmp_path / "mario_a3c/games/mario/nes/__pycache__").touch()
-    home = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": str(tmp_path / "home/.cache")}
+    (tmp_path / "test.nes").write_bytes(rom([0xE6, 0]))
+    # One small kernel and a tiny program stand for the console, which takes far longer.
+    code = """
+import numba, pathlib
+from mario_a3c.games.mario.nes import cartridge, compiling, tiles
+assert cartridge.load_cartridge(pathlib.Path("test.nes"))["native"]
+assert compiling.compiled(tiles.line_down.py_func, numba.int64)(0) == 0x1000
+"""
 
-    def start():
-        code = "import mario_a3c; mario_a3c.make_env().reset()"
-        options = {"env": os.environ | home, "capture_output": True, "text": True, "check": True}
+    def start(home):
+        env = os.environ | {"HOME": str(home), "XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}
+        options = {"cwd": tmp_path, "env": env, "capture_output": True, "text": True, "check": True}
         return subprocess.run([sys.executable, "-c", code], **options).stderr
 
-    assert "Compiling" in start()
-    assert start() == ""
+    assert start(tmp_path / "home").count("Compiling") == 1
+    assert start(tmp_path / "home") == ""
+    assert start(tmp_path / "test.nes/home").count("Compiling") == 1  # nowhere to write
 
 
 EMULATORS = ["builtin", pytest.param("nes-py", marks=needs_nes_py)]

@@ -146,6 +146,42 @@ def test_every_opcode_matches_nes_py_in_effect_and_in_cycles(seed, tmp_path):
         assert bytes(ours.ram) == bytes(theirs.ram)
 
 
+def wild_program(generator, count=300):
+    """Any instructions on any addresses, devices included. Jumps land on an instruction."""
+    table = _opcode_table()
+    returns = (Op.UNKNOWN, Op.RTS, Op.RTI)
+    opcodes = [code for code in range(256) if table["operation"][code] not in returns]
+    program = []
+    for index, opcode in enumerate(generator.choice(opcodes, count).tolist()):
+        mode, low = table["mode"][opcode], int(generator.integers(256))
+        later = 0x8000 + 4 * min(count, index + int(generator.integers(1, 4)))
+        if mode == Mode.INDIRECT:
+            operand = [0xFC, 0xFF] if index > count - 20 else None  # through the reset vector
+        elif table["operation"][opcode] in (Op.JMP, Op.JSR):
+            operand = [later & 0xFF, later >> 8]
+        elif Mode.ABSOLUTE <= mode <= Mode.ABSOLUTE_Y:
+            operand = [low, int(generator.choice([0, 7, 0x0A, 0x1F, 0x20, 0x40, 0x7F, 0x80, 0xFF]))]
+        elif mode == Mode.RELATIVE:
+            operand = [later - 0x8000 - 4 * index - 2]
+        else:
+            operand = [low] * int(mode != Mode.NONE)
+        program += bytes([] if operand is None else [opcode, *operand]).ljust(4, b"\xea")
+    return [*program, 0x4C, 0x00, 0x80]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_translated_code_leaves_the_machine_as_the_interpreter_does(seed, tmp_path):
+    generator, path = np.random.default_rng(seed), tmp_path / "test.nes"
+    path.write_bytes(rom(wild_program(generator)))
+    translated = power_on("builtin", path)
+    interpreted = Console(parse_cartridge(path.read_bytes(), path.name))
+    assert translated.cartridge["native"] and not interpreted.cartridge["native"]
+    for _ in range(50):
+        translated.ram[:0x100] = interpreted.ram[:0x100] = generator.bytes(0x100)  # the pointers
+        translated.advance(0), interpreted.advance(0)
+        assert np.array_equal(translated.snapshot(), interpreted.snapshot())
+
+
 def test_there_are_151_opcodes():
     assert np.count_nonzero(_opcode_table()["operation"]) == 151
 

@@ -85,7 +85,7 @@ def write_device(nes: Machine, rom: Cartridge, canvas: Canvas, address: int, val
         ppu_ports.write(nes, rom, canvas, address & 7, value)
     elif address == OAM_DMA:
         _copy_sprites(nes, value << 8)
-        canvas.sprites_listed = 0
+        canvas.prepared = 0
         nes.clock += DMA_CYCLES + (nes.instruction_clock & 1)  # the copy starts on an even cycle
     elif address == CONTROLLER_1:
         nes.strobe = value & 1

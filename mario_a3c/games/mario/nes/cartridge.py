@@ -44,6 +44,7 @@ def parse_cartridge(image: bytes, name: str) -> np.ndarray:
     cartridge["program"] = np.tile(body[:program_size], 2 // program_banks)
     cartridge["instructions"] = decode(cartridge["program"][0])
     cartridge["patterns"] = body[program_size : program_size + _PATTERN_BANK]
+    cartridge["wide_patterns"] = (np.unpackbits(cartridge["patterns"][0]) * 0xFF).view(np.int64)
     cartridge["name_table_bit"] = 10 if flags & _VERTICAL_MIRRORING else 11
     return cartridge
 

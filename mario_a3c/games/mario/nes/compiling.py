@@ -64,6 +64,8 @@ def _numba_cache(function: Callable[..., Any]) -> Any:
 
 
 class _FunctionCache(caching.FunctionCache):
+    """Numba tests the folder again before it saves, which fails if the disk has filled up."""
+
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(OSError):
             super().save_overload(sig, data)

@@ -53,7 +53,7 @@ def run_frame(nes: Machine, rom: Cartridge, canvas: Canvas, buttons: int, first_
     """
     _copy(nes.now, nes.before)
     canvas.first_line = first_line
-    canvas.sprites_listed = 0
+    canvas.prepared = 0
     nes.buttons = buttons
     nes.frame_end += FRAME_CYCLES
     deadline = 0

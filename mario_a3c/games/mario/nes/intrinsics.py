@@ -1,11 +1,11 @@
-"""Three things that compiled code needs, and that Numba has no words for."""
+"""What compiled code needs, and Numba has no words for."""
 
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
 
+intrinsic: Any = extending.intrinsic  # callers leave out the first parameter, which is Numba's
 _WORD = ir.IntType(64)
 
 
@@ -41,3 +41,8 @@ def store_word(_: Any, array: Any, index: Any, word: Any) -> Any:
         builder.store(arguments[2], _word_pointer(context, builder, signature, arguments), align=1)
 
     return types.void(array, types.int64, types.int64), generate
+
+
+@intrinsic
+def reverse_bytes(_: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, arguments: builder.bswap(arguments[0])

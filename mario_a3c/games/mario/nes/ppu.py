@@ -12,6 +12,7 @@ from mario_a3c.games.mario.nes.state import (
     Cartridge,
     Machine,
     inlined,
+    int64,
     kernel,
 )
 
@@ -74,13 +75,15 @@ def _detect_sprite_zero(nes: Machine, rom: Cartridge, start: int, end: int) -> N
     left = tiles.sprite_byte(nes, 0, tiles.SPRITE_X)
     both_at_edge = tiles.BACKGROUND_AT_EDGE | tiles.SPRITES_AT_EDGE
     edge = 0 if nes.mask & both_at_edge == both_at_edge else 8
-    low, high = tiles.sprite_planes(nes, rom, 0, nes.line)
+    sprite = tiles.opaque_bits(rom, tiles.sprite_pattern(nes, 0, nes.line))
     for x in range(max(start, left, edge), min(end, left + 8)):
+        if not sprite >> tiles.sprite_bit(nes, 0, x) & 1:
+            continue
         position = ((nes.fine_x + start) & 7) + x - start
         address = tiles.tiles_right(nes.address, position >> 3)
-        tile_low, tile_high = tiles.background_planes(nes, rom, address)
-        background = (tile_low | tile_high) >> (7 - (position & 7))
-        if background & (low | high) >> tiles.sprite_bit(nes, 0, x) & 1:
+        tile = int64(nes.name_tables[tiles.name_table_index(rom, address)])
+        background = tiles.opaque_bits(rom, tiles.background_pattern(nes, tile) | address >> 12 & 7)
+        if background >> (7 - (position & 7)) & 1:
             nes.status |= SPRITE_ZERO_HIT
 
 

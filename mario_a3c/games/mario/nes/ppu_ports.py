@@ -55,7 +55,7 @@ def write(nes: Machine, rom: Cartridge, canvas: Canvas, port: int, value: int) -
     elif port == OAM_DATA:
         nes.oam[nes.oam_address & 0xFF] = value
         nes.oam_address = (nes.oam_address + 1) & 0xFF
-        canvas.sprites_listed = 0
+        canvas.prepared = 0
     elif port == SCROLL:
         if nes.second_write:
             kept = nes.next_address & ~(tiles.FINE_Y | tiles.ROW)
@@ -74,5 +74,6 @@ def write(nes: Machine, rom: Cartridge, canvas: Canvas, port: int, value: int) -
         address = _take_data_address(nes)
         if address >= PALETTE_START:
             nes.palette[_palette_index(address)] = value
+            canvas.prepared = 0
         elif address >= NAME_TABLES_START:
             nes.name_tables[tiles.name_table_index(rom, address)] = value

@@ -94,6 +94,7 @@ CARTRIDGE = np.dtype(
         ("instructions", INSTRUCTION, 0x10000),
         ("program", np.uint8, 0x8000),
         ("patterns", np.uint8, 0x2000),
+        ("wide_patterns", np.int64, 0x2000),  # each bit widened to a byte, leftmost pixel first
         ("name_table_bit", np.int64),  # the address bit that chooses between the two name tables
         ("native", np.int64),  # the address of the translated program, or 0 to interpret it all
     ],
@@ -101,23 +102,22 @@ CARTRIDGE = np.dtype(
 )
 
 BAND_WIDTH = WIDTH + 32  # a scrolled line shows parts of 33 tiles, and sprites overhang it
-_BAND_WORDS, _BAND_BYTES = (np.int64, BAND_WIDTH), (np.uint8, 8 * BAND_WIDTH)
-CANVAS = _with_views(
+CANVAS = np.dtype(
     [
-        ("band_words", _BAND_WORDS),  # the eight lines that are being drawn
-        ("opaque_words", _BAND_WORDS),  # 0xFF where their background is not transparent
-        ("claimed_words", _BAND_WORDS),  # and where they have had a sprite
+        ("band", np.uint8, 8 * BAND_WIDTH),  # the lines that are being drawn
+        ("opaque", np.uint8, 8 * BAND_WIDTH),  # 0xFF where their background is not transparent
+        ("claimed", np.uint8, 8 * BAND_WIDTH),  # and where they have had a sprite
         ("pixels", np.uint8, HEIGHT * WIDTH),
         ("shades", np.uint8, 64),  # what to write for each NES colour
+        ("colours", np.int64, 32),  # the shade of each palette entry, eight times over
+        ("opacities", np.int64, 32),  # colours that draw `opaque`
         ("first_line", np.int64),  # the lines above it need not be drawn
-        ("sprites_listed", np.int64),  # 0 when the next two are out of date
+        ("prepared", np.int64),  # 0 when the colours or the list of sprites are out of date
         ("sprite_count", np.int64),
-        ("sprites", np.uint8, 64),
+        ("sprites", np.uint8, 64),  # those that are on the picture
         ("set_aside", _LIVE_WORDS),  # the machine, while its last frame is drawn again
     ],
-    band=("band_words", _BAND_BYTES),
-    opaque=("opaque_words", _BAND_BYTES),
-    claimed=("claimed_words", _BAND_BYTES),
+    align=True,
 )
 
 # One element of an array of each type above. Only Numba gives them attributes.
@@ -152,7 +152,7 @@ def _compile_once(function: _Function, **options: Any) -> _Function:
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that only other compiled functions call."""
-    return _compile_once(function)
+    return _compile_once(function, forceinline=False)  # or else it takes after its caller
 
 
 def inlined(function: _Function) -> _Function:

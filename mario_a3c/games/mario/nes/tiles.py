@@ -1,7 +1,5 @@
 """The picture unit's memory layout: control bits, name tables, patterns and scrolling."""
 
-import numpy as np
-
 from mario_a3c.games.mario.nes.state import Cartridge, Machine, inlined, int64
 
 # The control register.
@@ -17,11 +15,8 @@ HORIZONTAL, VERTICAL = COLUMN | TABLE_X, ROW | TABLE_Y | FINE_Y
 SPRITE_Y, SPRITE_TILE, SPRITE_ATTRIBUTES, SPRITE_X = range(4)
 BEHIND_BACKGROUND, FLIP_X, FLIP_Y = 0x20, 0x40, 0x80
 
-_ATTRIBUTE_TABLE = 0x3C0
-
-# Each bit of a pattern byte widened to a whole byte, leftmost pixel first in memory.
-WIDE_BITS = (np.unpackbits(np.arange(256, dtype=np.uint8)) * 0xFF).view(np.int64)
-WIDE_BITS_FLIPPED = WIDE_BITS.byteswap()
+ATTRIBUTE_TABLE = 0x3C0
+HIGH_PLANE = 8  # a pattern is eight rows of low bits, then eight of high bits
 
 
 @inlined
@@ -30,28 +25,14 @@ def name_table_index(rom: Cartridge, address: int) -> int:
 
 
 @inlined
-def pattern_planes(rom: Cartridge, address: int) -> tuple[int, int]:
-    return int64(rom.patterns[address & 0x1FFF]), int64(rom.patterns[(address + 8) & 0x1FFF])
+def opaque_bits(rom: Cartridge, pattern: int) -> int:
+    """Return a bit for each pixel of a pattern row that is not transparent."""
+    return int64(rom.patterns[pattern & 0x1FFF] | rom.patterns[(pattern + HIGH_PLANE) & 0x1FFF])
 
 
 @inlined
 def background_pattern(nes: Machine, tile: int) -> int:
     return (nes.control & BACKGROUND_PATTERNS) << 8 | tile << 4
-
-
-@inlined
-def background_planes(nes: Machine, rom: Cartridge, address: int) -> tuple[int, int]:
-    tile = int64(nes.name_tables[name_table_index(rom, address)])
-    return pattern_planes(rom, background_pattern(nes, tile) | address >> 12 & 7)
-
-
-@inlined
-def background_palette(nes: Machine, rom: Cartridge, address: int) -> int:
-    block = (
-        address & (TABLE_X | TABLE_Y) | _ATTRIBUTE_TABLE | address >> 4 & 0x38 | address >> 2 & 7
-    )
-    quarter = address >> 4 & 4 | address & 2
-    return int64(nes.name_tables[name_table_index(rom, block)]) >> quarter & 3
 
 
 @inlined
@@ -71,15 +52,15 @@ def sprite_top(nes: Machine, sprite: int) -> int:
 
 
 @inlined
-def sprite_planes(nes: Machine, rom: Cartridge, sprite: int, line: int) -> tuple[int, int]:
-    """Return the pattern row that this sprite shows on a line."""
+def sprite_pattern(nes: Machine, sprite: int, line: int) -> int:
+    """Return the address of the pattern row that this sprite shows on a line."""
     tile = sprite_byte(nes, sprite, SPRITE_TILE)
     row = line - sprite_top(nes, sprite)
     if sprite_byte(nes, sprite, SPRITE_ATTRIBUTES) & FLIP_Y:
         row ^= sprite_height(nes) - 1
     if nes.control & TALL_SPRITES:
-        return pattern_planes(rom, (tile & 1) << 12 | (tile & 0xFE | row >> 3) << 4 | row & 7)
-    return pattern_planes(rom, (nes.control & SPRITE_PATTERNS) << 9 | tile << 4 | row)
+        return (tile & 1) << 12 | (tile & 0xFE | row >> 3) << 4 | row & 7
+    return (nes.control & SPRITE_PATTERNS) << 9 | tile << 4 | row
 
 
 @inlined

@@ -75,7 +75,8 @@ class Code:
 
 
 def offset_of(field: str) -> int:
-    return (MACHINE.fields or {})[field][1]
+    fields: Any = MACHINE.fields
+    return fields[field][1]
 
 
 class _Bytes:

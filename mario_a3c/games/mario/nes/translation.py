@@ -133,7 +133,7 @@ class _Block(_Function):
             nes.cycles_left -= ((pointer & 0xFF) + index) >> 8
         return located
 
-    def _pointer(self, address: Any) -> Value:
+    def _pointer(self, address: Any) -> Any:
         return self.nes.ram[address & 0xFF] | self.nes.ram[(address + 1) & 0xFF] << 8
 
     def _locate_between(self, address: Any, lowest: int, highest: int) -> Any:
