@@ -4,6 +4,7 @@ from enum import IntEnum
 
 PAGE = 16  # columns
 GROUND, BOTTOM = 11, 12  # the floor's two rows
+HIGHEST_JUMP = 4  # rows, from a standstill
 LOW_BLOCKS, HIGH_BLOCKS = 7, 3  # one jump above the ground, and two
 
 

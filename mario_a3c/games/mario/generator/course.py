@@ -47,6 +47,8 @@ class Course:
         self.kind, self.entrance, self.clock = Kind.OVERWORLD, Entrance.STANDING, 400
         self.backdrop, self.scenery, self.style = Backdrop.PLAIN, Scenery.NONE, Style.TREES
         self.cast: list[Sprite] = []  # who walks here
+        self.bustle = self.scaled(0, 70)  # the odds, in percent, of a walker between two pieces
+        self.spacing = dice.pick((0, 1, 2, 2, 4, 8))  # the most spare columns between them
         self.free_slots = _SPRITES_AT_ONCE
         self.x = self.goal = 0
         self.floor, self.runway = GROUND, PAGE  # the row and the width of the last foothold

@@ -4,6 +4,7 @@ from mario_a3c.games.mario.generator import codes
 from mario_a3c.games.mario.generator.codes import (
     GROUND,
     HIGH_BLOCKS,
+    HIGHEST_JUMP,
     LOW_BLOCKS,
     Backdrop,
     Block,
@@ -25,16 +26,19 @@ _PRIZES = (
 _TALLEST_STAIRS = 8
 
 
-def rest(course: Course) -> None:
-    course.stand(GROUND, course.scaled(5, 2) + course.dice.below(3))
-
-
 def walker(course: Course, column: int, row: int = GROUND) -> None:
     course.enemy(column, row, course.dice.pick(course.cast))
 
 
+def rest(course: Course) -> None:
+    course.stand(GROUND, course.scaled(4, 2) + course.dice.between(0, course.spacing))
+    if course.runway > 2 and course.dice.chance(course.bustle):
+        walker(course, course.x - 1)
+
+
 def patrol(course: Course) -> None:
-    sprite, count = course.dice.pick(course.cast), course.scaled(1, 3)
+    sprite = course.dice.pick(course.cast)
+    count = min(course.scaled(1, 3) + course.dice.below(2), 3)
     course.x += course.dice.between(2, 5)
     if count > 1 and sprite in _GROUPS:
         # A group appears at the screen's edge, three columns short of its place in the list.
@@ -233,6 +237,17 @@ def hammer_brothers(course: Course) -> None:
     rest(course)
 
 
+def rampart(course: Course) -> None:
+    """A castle's wall, which is only scenery, and its guard."""
+    course.set_backdrop(course.x, Backdrop.WALL)
+    course.x += course.dice.between(6, 16)
+    guard = Sprite.HAMMER_BROTHER if course.sometimes(0, 70) else course.dice.pick(course.cast)
+    course.enemy(course.x - 1, GROUND, guard)
+    course.set_backdrop(course.x, Backdrop.PLAIN)
+    course.x += 1
+    rest(course)
+
+
 def pond(course: Course) -> None:
     """A bridge over water, between two flights of stairs."""
     height, width = course.dice.between(3, 4), course.dice.between(5, 10)
@@ -255,7 +270,7 @@ def last_stairs(course: Course) -> None:
     if course.sometimes(-20, 45):
         bottomless = course.dice.chance(50)
         for height in range(2, _TALLEST_STAIRS + 1, 2):
-            if height > 2 and bottomless:
+            if height > 2 and (bottomless or height - 2 > HIGHEST_JUMP):  # or it would be a trap
                 course.across(course.x - 1, codes.HOLE, 1)
             course.pillar(course.x, GROUND - height)
             course.x += 2
@@ -268,7 +283,7 @@ def last_stairs(course: Course) -> None:
 def flagpole(course: Course) -> None:
     if course.dice.chance(90):
         last_stairs(course)
-    course.goal = course.x + course.dice.between(7, 9)
+    course.goal = course.x + course.dice.between(8, 10)  # too far to jump over the pole
     course.put(course.goal, codes.FLAGPOLE)
     fort = codes.TALL_FORT if course.stage == 2 else codes.SMALL_FORT
     course.put(course.goal + 4, fort, width=5)

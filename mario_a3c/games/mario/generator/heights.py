@@ -3,6 +3,7 @@
 from mario_a3c.games.mario.generator import codes
 from mario_a3c.games.mario.generator.codes import (
     GROUND,
+    HIGHEST_JUMP,
     NO_FLOOR,
     STATUS_BAR_ROWS,
     Block,
@@ -12,13 +13,12 @@ from mario_a3c.games.mario.generator.codes import (
 from mario_a3c.games.mario.generator.course import Course, Piece
 from mario_a3c.games.mario.generator.ground import walker
 
-_HIGHEST_JUMP = 4
 _SWAY = 3  # columns that a swaying lift goes to the left of its place
 
 
 def next_row(course: Course, highest: int = 3, lowest: int = GROUND) -> int:
     """Choose a row that Mario can jump to."""
-    highest = max(highest, course.floor - course.scaled(2, _HIGHEST_JUMP))
+    highest = max(highest, course.floor - course.scaled(2, HIGHEST_JUMP))
     return course.dice.between(min(highest, lowest), lowest)
 
 
@@ -63,7 +63,7 @@ def ledge(course: Course) -> None:
 def bridge(course: Course) -> None:
     """Spans at one height, with a pier at each end."""
     dice = course.dice
-    row = dice.pick([row for row in codes.BRIDGES if course.floor - row <= _HIGHEST_JUMP])
+    row = dice.pick([row for row in codes.BRIDGES if course.floor - row <= HIGHEST_JUMP])
     leap(course, row)
     course.pillar(course.x, row, NO_FLOOR)
     course.x += 1
@@ -82,7 +82,7 @@ def bridge(course: Course) -> None:
 
 def planks(course: Course) -> None:
     """Short pieces of bridge, with no piers."""
-    row = course.dice.pick([row for row in codes.BRIDGES if course.floor - row <= _HIGHEST_JUMP])
+    row = course.dice.pick([row for row in codes.BRIDGES if course.floor - row <= HIGHEST_JUMP])
     for _ in range(course.dice.between(1, 3)):
         leap(course, row)
         width = course.scaled(5, 2)

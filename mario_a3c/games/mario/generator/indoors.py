@@ -6,18 +6,20 @@ from mario_a3c.games.mario.generator.codes import (
     LOW_BLOCKS,
     STATUS_BAR_ROWS,
     Block,
+    Kind,
     Sprite,
     Terrain,
 )
 from mario_a3c.games.mario.generator.course import Course, Piece
-from mario_a3c.games.mario.generator.ground import rest, walker
-from mario_a3c.games.mario.generator.heights import chasm, leap, next_row
+from mario_a3c.games.mario.generator.ground import pipes, rest, walker
+from mario_a3c.games.mario.generator.heights import chasm, elevators, leap, next_row
 
 BOWSERS_APPROACH = 18  # columns with no sprites, so that he finds his two slots
 
 _HALLS = [codes.CAVE, (3, GROUND), (4, GROUND), (1, 8), (3, 8), (1, 7)]
 _TUNNELS = [(8, GROUND), (4, 8), (4, 7)]
 _HEADROOM = 3
+_BEYOND_ANY_JUMP = 12  # columns
 _DRAWBRIDGE_ROW, _DRAWBRIDGE_WIDTH = 8, 13
 
 
@@ -62,6 +64,27 @@ def overhang(course: Course) -> None:
         walker(course, x + width)
     course.x = x + width + 1
     rest(course)
+
+
+def shafts(course: Course) -> None:
+    """The roof stays off until a lift cannot put Mario on it, where he would miss the goal."""
+    dice = course.dice
+    bank = dice.pick(_HALLS if course.kind == Kind.CASTLE else (codes.CAVE, codes.CAVE, (1, 8)))
+    room(course, bank, dice.between(3, 5))
+    course.set_terrain(codes.SKY)
+    elevators(course)
+    landing = dice.pick((GROUND, GROUND, 9, 8))
+    leap(course, landing)
+    course.set_terrain(codes.FIELD)
+    if landing < GROUND:
+        for column in range(course.x, course.x + dice.between(3, 6)):
+            course.pillar(column, landing)
+    course.x += _BEYOND_ANY_JUMP
+    if course.kind == Kind.CASTLE:
+        _fire_bar(course, course.x - 3, GROUND)
+    else:
+        walker(course, course.x - 1)
+    room(course, codes.CAVE, 3)
 
 
 def exit_pipe(course: Course) -> None:
@@ -116,6 +139,11 @@ def corridor(course: Course) -> None:
         course.put(x + width // 2, (floor - 4, prize))
     if width > 6 and course.sometimes(0, 35):
         walker(course, x + width - 1, floor)
+
+
+def plumbing(course: Course) -> None:
+    room(course, codes.CAVE, course.dice.between(3, 5))
+    pipes(course)
 
 
 def lava_pits(course: Course, podoboos: bool = True) -> None:

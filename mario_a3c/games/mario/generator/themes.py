@@ -21,10 +21,10 @@ Pieces = dict[Piece, tuple[int, int]]
 
 _ON_FOOT: Pieces = {
     ground.patrol: (6, 7),
-    ground.blocks: (7, 4),
+    ground.blocks: (9, 6),
     ground.lone_blocks: (2, 1),
     ground.pipes: (5, 4),
-    ground.tall_pipe: (0, 2),
+    ground.tall_pipe: (0, 1),
     ground.pit: (4, 6),
     ground.islands: (0, 3),
     ground.guarded_pit: (0, 4),
@@ -43,7 +43,7 @@ _UNDERGROUND: Pieces = {
     **_ON_FOOT,
     indoors.tunnel: (5, 5),
     indoors.overhang: (5, 5),
-    heights.chasm(heights.elevators): (3, 6),
+    indoors.shafts: (4, 8),
 }
 _TREETOPS: Pieces = {
     heights.ledge: (14, 10),
@@ -65,8 +65,9 @@ _CASTLE: Pieces = {
     indoors.fire_bars: (5, 6),
     indoors.lava_pits: (4, 5),
     indoors.two_storeys: (1, 2),
-    indoors.over_lava(indoors.hot_stones): (2, 4),
-    indoors.over_lava(heights.elevators): (1, 2),
+    indoors.plumbing: (-1, 1),
+    indoors.over_lava(indoors.hot_stones): (3, 6),
+    indoors.shafts: (2, 3),
     indoors.over_lava(heights.swaying_lifts): (0, 1),
     indoors.over_lava(heights.falling_lifts): (-1, 1),
 }
@@ -111,9 +112,7 @@ def _overworld(course: Course) -> list[Course]:
     course.cast = _cast(course)
     _start_outdoors(course, dice.pick((Scenery.HILLS, Scenery.FENCES) * 3 + (Scenery.CLOUDS,)))
     if course.sometimes(-5, 20):
-        course.set_backdrop(course.x - 3, Backdrop.WALL)
-        pieces[ground.hammer_brothers] = (2, 8)
-        del pieces[ground.pond]
+        pieces[ground.rampart] = (4, 8)
     cannons, lakitu = course.sometimes(0, 60), course.sometimes(8, 25)
     if cannons:
         course.style, pieces[ground.cannons] = Style.CANNONS, (4, 7)
@@ -125,8 +124,7 @@ def _overworld(course: Course) -> list[Course]:
     elif not cannons:
         pieces |= _OVERWORLD_MACHINES
     course.fill(pieces, length)
-    course.set_backdrop(course.x, Backdrop.PLAIN)
-    course.signal(course.x + 1, codes.CALM)
+    course.signal(course.x, codes.CALM)
     course.x += 2
     course.finish(ground.flagpole)
     return [course]
