@@ -1,0 +1,105 @@
+"""Searches generated stages for a way to the goal, and draws a dozen of them."""
+
+import argparse
+import contextlib
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import cv2
+import harness
+import numpy as np
+
+from mario_a3c.games.mario import env
+from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario.generator import generate
+from mario_a3c.games.mario.search.explorer import Explorer
+from mario_a3c.games.mario.stages import Level, rom_path
+from mario_a3c.storage.route_file import Route
+from mario_a3c.wrappers.actions import button_bytes
+
+ACTIONS, FRAME_SKIP, ROUNDS = "complex", 4, 1500
+DRAWN_OF_EACH_THEME = 2
+SCROLL_LOCK = 0x0723  # set at an exit pipe
+PICTURE = Path(__file__).parent.parent / "docs" / "generated.png"
+
+
+@contextlib.contextmanager
+def generated_level(seed: int) -> Iterator[Level]:
+    """Yield a level that MarioEnv plays as this seed's stage."""
+    stage, image = generate(seed), bytearray(rom_path(False).read_bytes())
+    for address, data in stage.patches.items():
+        image[address - 0x7FF0 : address - 0x7FF0 + len(data)] = data
+    with tempfile.TemporaryDirectory() as folder:
+        rom = Path(folder) / "generated.nes"
+        rom.write_bytes(image)
+        stand_ins: Any = {"_BUILTIN_STARTS": {}, "_WORLDS_WITH_INTRO": {False: ()}}
+        with mock.patch.multiple(env, rom_path=lambda _: rom, **stand_ins):
+            yield Level(False, stage.world + 1, stage.stage + 1)
+
+
+def panorama(route: Route) -> np.ndarray:
+    """Stitch the frames along a route. Each column is as it looked just ahead of Mario."""
+    mario, buttons = env.MarioEnv(route.level, "builtin"), button_bytes(route.action_set)
+    mario.reset()
+    ram, (height, width) = mario.nes.ram, env.SCREEN_SHAPE
+    picture = np.zeros((height - env.STATUS_BAR_HEIGHT, 32 * width, 3), np.uint8)
+    area, drawn, end = game.area(ram), 0, 0
+    for action in route.actions:
+        for _ in range(route.frame_skip):
+            left = game.camera_x(ram)  # the screen shows where the camera was one frame ago
+            over = any(mario.play(buttons[action], 1)[1:])
+            if game.area(ram) != area:
+                area, drawn = game.area(ram), game.camera_x(ram)
+                break  # a cutscene ends its step
+            if over or left + width - drawn >= width // 2 or ram[SCROLL_LOCK]:
+                start, end = max(drawn, left), left + width
+                picture[:, start:end] = mario.render()[env.STATUS_BAR_HEIGHT :, start - left :]
+                drawn = end - width // 8
+            if over:
+                return picture[:, :end]
+    raise AssertionError("the route did not end")
+
+
+def draw(panoramas: list[np.ndarray], path: Path) -> None:
+    """Stack them at half size. Dropping pixels keeps the palette, and so the file, small."""
+    width = max(picture.shape[1] for picture in panoramas)
+    margins = [((0, 12), (0, width - picture.shape[1]), (0, 0)) for picture in panoramas]
+    rows = [np.pad(*pair, constant_values=255) for pair in zip(panoramas, margins, strict=True)]
+    cv2.imwrite(str(path), np.vstack(rows)[1::2, 1::2, ::-1], [cv2.IMWRITE_PNG_COMPRESSION, 9])
+
+
+def search(level: Level, seed: int, rounds: int = ROUNDS) -> tuple[Route | None, Explorer]:
+    explorer = Explorer(level, ACTIONS, FRAME_SKIP, [seed])
+    return explorer.search(explorer.for_rounds(rounds)), explorer
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--stages", type=int, default=200)
+    stages: list[dict[str, Any]] = []
+    panoramas: dict[str, list[np.ndarray]] = defaultdict(list)
+    for seed in range(parser.parse_args().stages):
+        stage = generate(seed)
+        with generated_level(seed) as level:
+            route, explorer = search(level, seed)
+            if route and len(panoramas[stage.theme]) < DRAWN_OF_EACH_THEME:
+                panoramas[stage.theme].append(panorama(route))
+        facts = {"theme": stage.theme, "difficulty": stage.difficulty, "length": stage.length}
+        stages.append({"seed": seed, **facts, "cleared": bool(route), "rounds": explorer.rounds})
+        print(stages[-1], flush=True)
+    results = {
+        "search": {"actions": ACTIONS, "frame_skip": FRAME_SKIP, "most_rounds": ROUNDS},
+        "cleared": sum(row["cleared"] for row in stages),
+        "stages": stages,
+    }
+    harness.save(harness.RESULTS / "generated.json", results)
+    draw([picture for theme in sorted(panoramas) for picture in panoramas[theme]], PICTURE)
+    print(f"cleared {results['cleared']} of {len(stages)}")
+
+
+if __name__ == "__main__":
+    main()
