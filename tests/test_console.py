@@ -199,7 +199,8 @@ assert compiling.compiled(tiles.line_down.py_func, numba.int64)(0) == 0x1000
 
     assert start(tmp_path / "home").count("Compiling") == 1
     assert start(tmp_path / "home") == ""
-    assert start(tmp_path / "test.nes/home").count("Compiling") == 1  # nowhere to write
+    if os.name != "nt":  # where the cache folder does not follow HOME
+        assert start(tmp_path / "test.nes/home").count("Compiling") == 1  # nowhere to write
 
 
 EMULATORS = ["builtin", pytest.param("nes-py", marks=needs_nes_py)]

@@ -20,7 +20,7 @@ _LOADING = threading.Lock()
 
 
 def parse_cartridge(image: bytes, name: str) -> np.ndarray:
-    """Return a one-element CARTRIDGE array, or say why the console cannot run this image."""
+    """Return a one-element CARTRIDGE array to interpret, or say why the console cannot run it."""
     if len(image) < HEADER_SIZE or image[:4] != b"NES\x1a":
         raise InputError(f"{name} is not an iNES ROM")
     program_banks, pattern_banks, flags, more_flags = image[4:8]

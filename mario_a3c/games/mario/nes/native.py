@@ -1,6 +1,7 @@
 """Compiles a cartridge's translated program for this processor, and loads it."""
 
 import hashlib
+import os
 from typing import Any
 
 import llvmlite
@@ -18,8 +19,9 @@ _ENGINES: list[Any] = []  # each owns code, which a cartridge may call for as lo
 def _target_machine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    # On Windows LLVM loads only ELF objects, which llvmlite sees to for its default code model.
+    target = llvm.Target.from_triple(llvm.get_process_triple() + "-elf" * (os.name == "nt"))
     # The small code model makes jumps between blocks direct.
-    target = llvm.Target.from_triple(llvm.get_process_triple())
     return target.create_target_machine(opt=1, reloc="pic", codemodel="small", jit=True)
 
 
