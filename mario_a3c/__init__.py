@@ -5,7 +5,6 @@ The names in `__all__` are public. Everything else in the package is internal.
 
 import importlib
 import os
-import sys
 from typing import TYPE_CHECKING, Any
 
 from mario_a3c.version import VERSION
@@ -38,9 +37,7 @@ __all__ = [
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
 
-# This registers FourRooms-v0. Importing Gymnasium just for that would slow every `--help`.
-if "gymnasium" in sys.modules:
-    importlib.import_module(f"{__name__}.games.four_rooms")
+importlib.import_module(f"{__name__}.games.registration")
 
 # Imported on first use, so that `--help` does not wait for NumPy or TensorFlow.
 _HOMES = {

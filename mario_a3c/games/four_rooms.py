@@ -117,7 +117,3 @@ class FourRoomsGame(RegisteredGame):
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
         return self._adapted_env(on_frame, goal_episodes=settings.goal_episodes)
-
-
-if ID not in gym.registry:
-    gym.register(ID, f"{__name__}:FourRooms", max_episode_steps=100)

@@ -18,7 +18,12 @@ from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces, adapted, shows_images
 
 # Settings that only some families read, by what they need.
-_NEEDS = {"goal_episodes": "FourRooms-v0", "rewind_starts": "Mario's stages"}
+_NEEDS = {
+    "goal_episodes": "FourRooms-v0",
+    "observation": "Super Mario Bros. and Lost Levels",
+    "rewind_starts": "Mario's stages",
+    "sticky_frames": "the Mario games",
+}
 
 
 class Game(abc.ABC):
@@ -51,6 +56,14 @@ class Game(abc.ABC):
     def emulator(self) -> str:
         """The quickest that runs it."""
         return self.defaults.get("emulator", GameSettings.emulator)
+
+    def stage_of(self, episode: Episode) -> str | None:
+        """Return the name to group this episode under. In a list, it is a key of `stages`."""
+        return episode.get("stage")
+
+    def for_validation(self) -> "Game":
+        """Return the game to pick weights on, which shows nothing that is kept for scoring."""
+        return self
 
     def check(self, settings: GameSettings) -> None:
         if settings.reward not in self.rewards:

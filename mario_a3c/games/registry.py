@@ -10,6 +10,9 @@ from gymnasium.envs.registration import EnvSpec
 
 from mario_a3c import parts
 from mario_a3c.errors import InputError, describe_error, nearest_hint
+from mario_a3c.games import registration
+
+registration.register()
 
 
 def import_named_module(env_id: str) -> None:

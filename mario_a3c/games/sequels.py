@@ -16,6 +16,7 @@ from mario_a3c.games.settings import GameSettings
 
 class SequelGame(Game):
     defaults = {"emulator": "nes-py"}  # noqa: RUF012
+    reads = ("sticky_frames",)
 
     @classmethod
     def claims(cls, env_id: str) -> bool:
@@ -28,4 +29,6 @@ class SequelGame(Game):
         importlib.import_module("gym_super_mario_bros")
         env = registry.make(registry.find_spec(self.id))
         env = wrappers.Grayscale(FrameTap(env, on_frame) if on_frame else env)
+        if settings.sticky_frames:
+            env = wrappers.StickyActions(env, settings.sticky_frames)
         return wrappers.ActionSet(console_paced(env, settings), settings.actions)

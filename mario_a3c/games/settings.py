@@ -20,11 +20,15 @@ class GameSettings:
     reward: str = setting("game", "what the game pays", "game", "flag", "none")
     actions: str = setting("simple", "the NES button combinations on offer",
                            "right-only", "simple", "complex", "paper", fixed=True)
+    observation: str = setting("pixels", "what a Mario agent sees: the screen, or a grid around "
+                               "Mario that is read from RAM", "pixels", "tiles", fixed=True)
     frame_skip: int = setting(4, "frames that an action is held for", 1, 60, fixed=True)
     frame_size: int = setting(42, "side of the frame that the agent sees", 14, 256, fixed=True)
     frame_stack: int = setting(4, "frames in an observation", 1, 16, fixed=True)
     noops: int = setting(30, "most no-op frames before a console's training episode", 0, 600)
     sticky: float = setting(0.0, "chance that the last action is repeated", 0, 1)
+    sticky_frames: float = setting(0.0, "chance, on each frame, that the buttons of the frame "
+                                   "before stay down", 0, 1)
     noise: float = setting(0.0, "share of the agent's view that is filled with static", 0, 1)
     episode_steps: int = setting(0, "cut training episodes at this length; 0 never", 0, 10**9)
     stall_steps: int = setting(150, "with game reward, cut a training episode after so many "

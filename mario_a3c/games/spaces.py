@@ -29,6 +29,7 @@ class Spaces:
     action_size: int
     continuous: bool = False
     action_names: tuple[str, ...] = field(default=(), compare=False)
+    planes: bool = False  # the channels are planes whose values have fixed meanings, not frames
 
     @classmethod
     def of(cls, env: gym.Env) -> "Spaces":
@@ -45,7 +46,8 @@ class Spaces:
         return self.shape[0] if len(self.shape) == 1 else 0
 
     def __str__(self) -> str:
-        sees = "x".join(map(str, self.shape)) + (" numbers" if self.vector_size else " images")
+        kind = "numbers" if self.vector_size else "tiles" if self.planes else "images"
+        sees = f"{'x'.join(map(str, self.shape))} {kind}"
         return f"{sees} and {self.action_size} {'continuous ' * self.continuous}actions"
 
 

@@ -65,6 +65,23 @@ class Grayscale(gym.ObservationWrapper, RecordConstructorArgs):
         return cv2.transform(observation, _LUMA)
 
 
+def resize_passes(height: int, width: int, size: int) -> list[tuple[tuple[int, int], int]]:
+    """Return the (width, height) and the OpenCV filter of each pass that `Resize` makes."""
+    passes = []
+    while height % 2 == width % 2 == 0 and min(height, width) >= 4 * size:
+        height, width = height // 2, width // 2
+        passes.append(((width, height), cv2.INTER_AREA))
+    side = size
+    while 2 * side <= max(height, width):
+        side *= 2
+    # The exact filter gives the same bytes on every processor, as saved agents expect.
+    passes.append(((side, side), cv2.INTER_LINEAR_EXACT))
+    while side > size:
+        side //= 2
+        passes.append(((side, side), cv2.INTER_AREA))
+    return passes
+
+
 class Resize(gym.ObservationWrapper, RecordConstructorArgs):
     """Scale to `size` by `size`, so that every source pixel counts.
 
@@ -79,18 +96,7 @@ class Resize(gym.ObservationWrapper, RecordConstructorArgs):
         height, width, *channels = _image_shape(env)
         self._shape = (size, size, *channels)
         self.observation_space = _image_space(*self._shape)
-        self._passes: list[tuple[tuple[int, int], int]] = []
-        while height % 2 == width % 2 == 0 and min(height, width) >= 4 * size:
-            height, width = height // 2, width // 2
-            self._passes.append(((width, height), cv2.INTER_AREA))
-        side = size
-        while 2 * side <= max(height, width):
-            side *= 2
-        # The exact filter gives the same bytes on every processor, as saved agents expect.
-        self._passes.append(((side, side), cv2.INTER_LINEAR_EXACT))
-        while side > size:
-            side //= 2
-            self._passes.append(((side, side), cv2.INTER_AREA))
+        self._passes = resize_passes(height, width, size)
 
     def observation(self, observation: np.ndarray) -> np.ndarray:
         for size, interpolation in self._passes:
@@ -134,6 +140,10 @@ class FrameStack(gym.Wrapper, RecordConstructorArgs):
     def step(self, action: Any) -> Step:
         frame, reward, terminated, truncated, info = self.env.step(action)
         return self._push(frame, 1), reward, terminated, truncated, info
+
+    def go_on_from(self, observation: np.ndarray) -> None:
+        """Take an earlier observation as the latest, for a game that has been put back there."""
+        self._frames.extend(part.copy() for part in np.dsplit(observation, self._count))
 
     def _push(self, frame: np.ndarray, times: int) -> np.ndarray:
         # A copy, because nes-py returns one live array for every frame.

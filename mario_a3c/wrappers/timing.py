@@ -32,6 +32,11 @@ class FrameSkip(gym.Wrapper, RecordConstructorArgs):
         gym.Wrapper.__init__(self, env)
         check_count("frames", frames, 1)
         self._frames = frames
+        if rate := env.metadata.get("render_fps"):
+            whole = rate % frames == 0
+            self.metadata = env.metadata | {
+                "render_fps": rate // frames if whole else rate / frames
+            }
 
     def step(self, action: Any) -> Step:
         return _hold(self.env, action, self._frames)

@@ -9,7 +9,8 @@ import numpy as np
 from mario_a3c.games.batch import Batch, Outcome
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.mario.env import SavedState
-from mario_a3c.games.mario.stages import Level
+from mario_a3c.games.mario.pool import GENERATED_SHARE
+from mario_a3c.games.mario.stages import ANY_GENERATED, Level
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.wrappers.base import Options
 
@@ -33,6 +34,7 @@ class Curriculum(Batch):
         self._games, self._settings, self._on_routes = games, settings, on_routes
         self.observations = games.observations
         self._levels, self._mastery = levels, np.zeros(len(levels))
+        self._is_generated = np.array([level == ANY_GENERATED for level in levels])
         self._rewinds = [deque[SavedState](maxlen=_REWINDS_KEPT) for _ in levels]
         self._recent = [deque[SavedState](maxlen=_STATES_REWOUND) for _ in range(len(games))]
         self._stage, self._steps = np.zeros((2, len(games)), int)
@@ -42,8 +44,8 @@ class Curriculum(Batch):
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
         if seed is not None:
             self._generator = np.random.default_rng([seed, 1])
-        generator, weights = self._generator, 1 + _MASTERED_WEIGHT - self._mastery
-        stage = self._stage[slot] = generator.choice(len(weights), p=weights / weights.sum())
+        generator = self._generator
+        stage = self._stage[slot] = generator.choice(len(self._levels), p=self._chances())
         draw, settings = generator.random(), self._settings
         states: Sequence[SavedState] = ()
         if draw < settings.route_starts:
@@ -54,6 +56,13 @@ class Curriculum(Batch):
         self._has_head_start[slot], self._steps[slot] = state is not None, 0
         self._recent[slot].clear()
         self._games.reset(slot, seed, {"level": self._levels[stage], "state": state})
+
+    def _chances(self) -> np.ndarray:
+        weights, is_generated = 1 + _MASTERED_WEIGHT - self._mastery, self._is_generated
+        if len(weights) > 1 and is_generated.any():
+            others = weights[~is_generated].sum()
+            weights[is_generated] = others * GENERATED_SHARE / (1 - GENERATED_SHARE)
+        return weights / weights.sum()
 
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
         rewards, terminated, truncated = self._games.step(actions, slots)

@@ -1,22 +1,40 @@
 """Super Mario Bros. and Lost Levels, as a Game."""
 
+import copy
+import dataclasses
 from collections.abc import Mapping, Sequence
 
 import gymnasium as gym
 
 from mario_a3c import wrappers
+from mario_a3c.errors import InputError
 from mario_a3c.games.batch import Batch
+from mario_a3c.games.episodes import Episode
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.game import Game, console_paced
-from mario_a3c.games.mario import nes
+from mario_a3c.games.mario import nes, tiles
 from mario_a3c.games.mario.curriculum import Curriculum
-from mario_a3c.games.mario.env import STATUS_BAR_HEIGHT, MarioEnv, SavedState
+from mario_a3c.games.mario.env import STATUS_BAR_HEIGHT, VIEW_SHAPES, MarioEnv, SavedState
 from mario_a3c.games.mario.incentives import ExactStart, FlagReward, StallLimit
-from mario_a3c.games.mario.stages import Level, parse_levels, short_id
+from mario_a3c.games.mario.pool import StagePool
+from mario_a3c.games.mario.stages import GENERATED, TRAINING_SEEDS, Level, parse_levels, short_id
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces
 
 CLOSING_FRAMES = 90  # shown after the fall or the flag
+
+# What each observation is made from. Only Gymnasium's environments offer the last two.
+VIEWS = {"pixels": "gray", "tiles": "ram", "ram": "ram", "rgb": "rgb"}
+
+
+def observation_shape(settings: GameSettings) -> tuple[int, ...]:
+    shapes = VIEW_SHAPES | {"pixels": settings.frame_shape, "tiles": tiles.SHAPE}
+    return shapes[settings.observation]
+
+
+def stall_frames(settings: GameSettings) -> int:
+    """A cut for stalling reveals Mario's position, so only game reward may use it."""
+    return settings.stall_steps * settings.frame_skip if settings.reward == "game" else 0
 
 
 class MarioGame(Game):
@@ -24,10 +42,12 @@ class MarioGame(Game):
 
     def __init__(self, env_id: str) -> None:
         self.levels = parse_levels(env_id)
+        self.pool = StagePool.of(self.levels)
         self.short_id = short_id(self.levels)
         self.id = self.levels[0].id if len(self.levels) == 1 else self.short_id
         self.is_whole_game = self.levels[0].whole_game
-        self.reads = () if self.is_whole_game else ("rewind_starts",)
+        self.reads = ("observation", "sticky_frames")
+        self.reads += () if self.is_whole_game else ("rewind_starts",)
         self.head_starts: Mapping[Level, Sequence[SavedState]] = {}  # for `route_starts`
 
     @classmethod
@@ -37,18 +57,49 @@ class MarioGame(Game):
     @property
     def stages(self) -> Mapping[str, Game]:
         several = self.levels if len(self.levels) > 1 else ()
-        return {level.name: MarioGame(level.id) for level in several}
+        return {self.pool.key(level): self._only(level) for level in several}
+
+    def _only(self, level: Level) -> "MarioGame":
+        game = MarioGame(level.id)
+        game.pool = self.pool._replace(levels=game.levels)
+        return game
+
+    def stage_of(self, episode: Episode) -> str:
+        name: str = episode["stage"]
+        was_drawn = name.startswith(GENERATED)
+        return GENERATED if was_drawn and name not in map(self.pool.key, self.levels) else name
+
+    def for_validation(self) -> "MarioGame":
+        game = copy.copy(self)
+        game.pool = self.pool._replace(seeds=TRAINING_SEEDS)
+        return game
+
+    def check(self, settings: GameSettings) -> None:
+        super().check(settings)
+        if settings.noise and settings.observation != "pixels":
+            raise InputError(f"--noise needs --observation pixels, not {settings.observation}")
 
     def spaces(self, settings: GameSettings) -> Spaces:
+        planes = settings.observation == "tiles"
         if settings.wrapper:
-            return super().spaces(settings)
+            spaces = super().spaces(settings)
+            return dataclasses.replace(spaces, planes=planes and not spaces.vector_size)
         nes.check_available(settings.emulator)  # booting a console would only delay a refusal
         names = wrappers.ACTION_SETS[settings.actions]
-        return Spaces(settings.frame_shape, len(names), action_names=names)
+        return Spaces(observation_shape(settings), len(names), action_names=names, planes=planes)
+
+    def batch(self, settings: GameSettings, size: int) -> Batch:
+        if _needs_wrappers(settings):
+            return super().batch(settings, size)
+        from mario_a3c.games.mario.batch import MarioBatch  # which imports Numba
+
+        return MarioBatch(self.pool, settings, size)
 
     def training_batch(self, settings: GameSettings, size: int) -> Batch:
-        games = super().training_batch(settings, size)
-        if self.stages or settings.route_starts or settings.rewind_starts:
+        unscored = self.for_validation()
+        make = Game.training_batch if _needs_wrappers(settings) else MarioGame.batch
+        games = make(unscored, settings, size)
+        if len(self.levels) > 1 or settings.route_starts or settings.rewind_starts:
             return Curriculum(games, settings, self.levels, self.head_starts)
         return games
 
@@ -57,13 +108,22 @@ class MarioGame(Game):
         return env.get_wrapper_attr("has_next_life")
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
-        mario = MarioEnv(self.levels, settings.emulator, on_frame)
+        view = VIEWS[settings.observation]
+        mario = MarioEnv(self.pool, settings.emulator, on_frame, settings.sticky_frames, view)
         env: gym.Env = ExactStart(console_paced(mario, settings))
-        # A cut for stalling reveals Mario's position, so only game reward may use it.
-        if settings.reward == "game" and settings.stall_steps:
-            env = StallLimit(env, settings.stall_steps * settings.frame_skip)
+        if stall_frames(settings):
+            env = StallLimit(env, stall_frames(settings))
+        env = wrappers.ActionSet(env, settings.actions)
+        if settings.observation == "tiles":
+            from mario_a3c.games.mario.tiles.view import TileView  # which imports Numba
+
+            return TileView(env)
         # The status bar shows the score, and its clock would make every frame look new.
-        return wrappers.Crop(wrappers.ActionSet(env, settings.actions), top=STATUS_BAR_HEIGHT)
+        return wrappers.Crop(env, top=STATUS_BAR_HEIGHT) if view == "gray" else env
 
     def _paid(self, env: gym.Env, settings: GameSettings) -> gym.Env:
         return FlagReward(env) if settings.reward == "flag" else env
+
+
+def _needs_wrappers(settings: GameSettings) -> bool:
+    return bool(settings.emulator != "builtin" or settings.wrapper or settings.noise)

@@ -47,9 +47,7 @@ class ExactStart(_MarioWrapper):
         if state is None and wait is None:
             return self.env.reset(seed=seed, options=options)
         mario = self._mario
-        mario.reset(seed=seed)
-        if state:
-            mario.restore_state(state)
-        else:
+        mario.reset(seed=seed, options=options)
+        if state is None:
             mario.play(0, wait or 0)
-        return mario.nes.gray(), mario.info()
+        return mario.observe(), mario.info()

@@ -1,4 +1,9 @@
-"""Where Super Mario Bros. keeps its state, and what the values mean."""
+"""Where Super Mario Bros. keeps its state, and what the values mean.
+
+The batch compiles these functions too. So they widen a byte by arithmetic, never by a shift.
+"""
+
+from typing import Any
 
 PLAYER_STATE = 0x000E
 PLAYER_FOOTING = 0x001D  # 0 on the ground
@@ -9,12 +14,18 @@ MAZE_CHECKS_PASSED, MAZE_CHECKS_MET = 0x06D9, 0x06DA
 CAMERA_PAGE, CAMERA_X = 0x071A, 0x071C
 IN_CLOUDS = 0x0743
 AREA_TYPE, AREA_INDEX = 0x074E, 0x074F
+POWER_UP = 0x0756  # 0 small, 1 big, 2 with fire
 CLOCK_EXPIRED = 0x0759
 SPARE_LIVES = 0x075A
 COINS = 0x075E
 STAGE, WORLD, AREA = 0x075C, 0x075F, 0x0760  # each counted from 0
 MODE, MODE_TASK = 0x0770, 0x0772
 SCREEN_TIMER = 0x07A0
+SCORE_DIGITS, CLOCK_DIGITS = slice(0x07DD, 0x07E3), slice(0x07F8, 0x07FB)
+
+SIZE = 0x0800
+_AREA_TYPES, _AREAS_OF_A_TYPE = 4, 32
+AREAS = _AREA_TYPES * _AREAS_OF_A_TYPE
 
 # Values of MODE, and the MODE_TASK at which the menu or the game is live.
 TITLE, PLAYING, CASTLE_WON = 0, 1, 2
@@ -24,18 +35,18 @@ RUNNING = 3
 ON_FLAGPOLE, LOSING_LIFE, IN_CONTROL, DYING = 4, 6, 8, 11
 
 
-def _signed_word(high: int, low: int) -> int:
+def signed_word(high: int, low: int) -> int:
     """Signed, because a maze loop can put Mario just left of 0."""
-    return ((high << 8 | low) ^ 0x8000) - 0x8000
+    return ((high * 256 + low) ^ 0x8000) - 0x8000
 
 
 def player_x(ram: memoryview) -> int:
-    return _signed_word(ram[PLAYER_PAGE], ram[PLAYER_X])
+    return signed_word(ram[PLAYER_PAGE], ram[PLAYER_X])
 
 
 def player_y(ram: memoryview) -> int:
     """Return the screen row of the top of a tall Mario."""
-    return _signed_word(ram[PLAYER_SCREEN_ROW], ram[PLAYER_Y]) - 256
+    return signed_word(ram[PLAYER_SCREEN_ROW], ram[PLAYER_Y]) - 256
 
 
 def player_speed(ram: memoryview) -> int:
@@ -48,7 +59,7 @@ def on_ground(ram: memoryview) -> bool:
 
 
 def camera_x(ram: memoryview) -> int:
-    return _signed_word(ram[CAMERA_PAGE], ram[CAMERA_X])
+    return signed_word(ram[CAMERA_PAGE], ram[CAMERA_X])
 
 
 def stage(ram: memoryview) -> tuple[int, int]:
@@ -57,7 +68,7 @@ def stage(ram: memoryview) -> tuple[int, int]:
 
 def area(ram: memoryview) -> int:
     """Return a number for the map that Mario is in. Each has its own x axis."""
-    return ram[AREA_TYPE] << 8 | ram[AREA_INDEX]
+    return (ram[AREA_TYPE] * _AREAS_OF_A_TYPE + ram[AREA_INDEX]) % AREAS
 
 
 def in_control(ram: memoryview) -> bool:
@@ -74,3 +85,21 @@ def is_dying(ram: memoryview) -> bool:
         # Falling off the screen is the way back down from a bonus area in the clouds.
         return 1 < ram[PLAYER_SCREEN_ROW] < 0x80 and not ram[IN_CLOUDS]
     return state in (DYING, LOSING_LIFE)
+
+
+def _decimal(digits: Any) -> Any:
+    number = 0
+    for digit in digits:
+        number = 10 * number + digit
+    return number
+
+
+def status(ram: Any) -> dict[str, Any]:
+    """`ram` may also be wide integers with a column for each of several games."""
+    return {
+        "y": player_y(ram),
+        "coins": ram[COINS],
+        "score": 10 * _decimal(ram[SCORE_DIGITS]),  # the last 0 on the screen is only painted
+        "time": _decimal(ram[CLOCK_DIGITS]),
+        "power_up": ram[POWER_UP],
+    }

@@ -1,6 +1,9 @@
-"""Mario's rules: what counts as progress, a clear and a death, and what each pays."""
+"""Mario's rules: what counts as progress, a clear and a death, and what each pays.
 
-import copy
+Python runs these functions on a `Referee`. The batch compiles them for a record with its fields.
+"""
+
+from dataclasses import dataclass, field
 
 from mario_a3c.games.mario import ram as game
 
@@ -9,80 +12,104 @@ REWARD_PER_FRAME = -0.0025
 REWARD_FOR_DEATH = -1.0
 REWARD_FOR_CLEAR = 2.0
 
+LONGEST_CUTSCENE = 5000  # frames
+
 # Mario moves at most a few pixels a frame. More is a pipe or a maze loop, and is not paid.
 _LARGEST_STRIDE = 16
+_UNVISITED = -(2**16)
+_LAST_STAGE = 4
 
 
+@dataclass
 class Referee:
-    """Follows one life, frame by frame."""
+    """What is known of one life."""
 
-    def __init__(self, ram: memoryview, earlier_distance: int = 0) -> None:
-        self._ram = ram
-        self.clears = 0
-        self.dead = False
-        self.out_of_time = False
-        self.frames_without_progress = 0
-        self.earlier_distance = earlier_distance  # covered in the stages before this one
-        self._enter_stage()
+    clears: int = 0
+    dead: bool = False
+    out_of_time: bool = False
+    frames_without_progress: int = 0
+    earlier_distance: int = 0  # covered in the stages before this one
+    distance: int = 0
+    world: int = 0
+    stage: int = 0
+    is_stage_cleared: bool = False
+    x: int = 0
+    area: int = 0
+    furthest: list[int] = field(default_factory=lambda: [_UNVISITED] * game.AREAS)  # x, by area
 
-    def _enter_stage(self) -> None:
-        self.stage = game.stage(self._ram)
-        self.x = game.player_x(self._ram)
-        self._cleared = False
-        self._area = game.area(self._ram)
-        self._furthest = {self._area: self.x}
+    @classmethod
+    def starting(cls, ram: memoryview, earlier_distance: int = 0) -> "Referee":
+        referee = cls(earlier_distance=earlier_distance)
+        enter_stage(referee, ram)
+        return referee
 
-    def copy_for(self, ram: memoryview) -> "Referee":
-        """Return a referee who knows all that this one does, for a console in the same state."""
-        twin = copy.copy(self)
-        twin._ram, twin._furthest = ram, dict(self._furthest)
+    def copy(self) -> "Referee":
+        twin = Referee(*vars(self).values())
+        twin.furthest = self.furthest.copy()
         return twin
 
-    @property
-    def distance(self) -> int:
-        return self.earlier_distance + max(self._furthest.values())
 
-    def judge_frame(self) -> float:
-        """Return the reward for a frame that the player controlled."""
-        reward = REWARD_PER_FRAME + REWARD_PER_PIXEL * self._progress()
-        if game.at_goal(self._ram):
-            return reward + self._clear()
-        if game.is_dying(self._ram):
-            if self._ram[game.CLOCK_EXPIRED]:
-                self.out_of_time = True
-                return reward
-            self.dead = True
-            return reward + REWARD_FOR_DEATH
-        return reward
+def enter_stage(referee: Referee, ram: memoryview) -> None:
+    referee.world, referee.stage = game.stage(ram)
+    referee.x, referee.area = game.player_x(ram), game.area(ram)
+    referee.distance = referee.earlier_distance + referee.x
+    referee.is_stage_cleared = False
+    for area in range(game.AREAS):
+        referee.furthest[area] = _UNVISITED
+    referee.furthest[referee.area] = referee.x
 
-    def judge_cutscene(self, follow: bool) -> float:
-        """Return the reward for where a cutscene led; `follow` goes on into a new stage."""
-        if game.stage(self._ram) == self.stage:
-            self._progress()
-            return 0.0
-        reward = self._clear()  # a warp pipe leaves the stage with no flag
-        if follow:
-            self.earlier_distance = self.distance
-            self._enter_stage()
-        return reward
 
-    def _clear(self) -> float:
-        if self._cleared:
-            return 0.0
-        self._cleared = True
-        self.clears += 1
-        self.frames_without_progress = 0
-        return REWARD_FOR_CLEAR
+def judge_frame(referee: Referee, ram: memoryview) -> float:
+    """Return the reward for a frame that the player controlled."""
+    reward = REWARD_PER_FRAME + REWARD_PER_PIXEL * progress(referee, ram)
+    if game.at_goal(ram):
+        return reward + clear(referee)
+    if game.is_dying(ram):
+        if ram[game.CLOCK_EXPIRED]:
+            referee.out_of_time = True
+            return reward
+        referee.dead = True
+        return reward + REWARD_FOR_DEATH
+    return reward
 
-    def _progress(self) -> int:
-        """Return the pixels walked beyond the furthest point in this area. A lap gains none."""
-        x, area = game.player_x(self._ram), game.area(self._ram)
-        walked = area == self._area and x - self.x <= _LARGEST_STRIDE
-        self.x, self._area = x, area
-        gain = x - self._furthest.get(area, x - 1)
-        if gain <= 0:
-            self.frames_without_progress += 1
-            return 0
-        self._furthest[area] = x
-        self.frames_without_progress = 0
-        return gain if walked else 0
+
+def judge_cutscene(referee: Referee, ram: memoryview, whole_game: bool) -> float:
+    """Return the reward for where a cutscene led. The whole game goes on into a new stage."""
+    if game.stage(ram) == (referee.world, referee.stage):
+        progress(referee, ram)
+        return 0.0
+    reward = clear(referee)  # a warp pipe leaves the stage with no flag
+    if whole_game:
+        referee.earlier_distance = referee.distance
+        enter_stage(referee, ram)
+    return reward
+
+
+def has_won(referee: Referee, ram: memoryview, whole_game: bool, last_world: int) -> bool:
+    if not whole_game:
+        return referee.clears > 0
+    return referee.world == last_world and referee.stage == _LAST_STAGE and game.at_goal(ram)
+
+
+def clear(referee: Referee) -> float:
+    if referee.is_stage_cleared:
+        return 0.0
+    referee.is_stage_cleared = True
+    referee.clears += 1
+    referee.frames_without_progress = 0
+    return REWARD_FOR_CLEAR
+
+
+def progress(referee: Referee, ram: memoryview) -> int:
+    """Return the pixels walked beyond the furthest point in this area. A lap gains none."""
+    x, area = game.player_x(ram), game.area(ram)
+    walked = area == referee.area and x - referee.x <= _LARGEST_STRIDE
+    referee.x, referee.area = x, area
+    gain = x - referee.furthest[area]
+    if gain <= 0:
+        referee.frames_without_progress += 1
+        return 0
+    referee.furthest[area] = x
+    referee.distance = max(referee.distance, referee.earlier_distance + x)
+    referee.frames_without_progress = 0
+    return gain if walked else 0

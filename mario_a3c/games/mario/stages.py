@@ -15,18 +15,24 @@ _ID = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 
+ALL, LOST_LEVELS, GENERATED = "all", "lost-levels", "generated"
+LOST_PREFIX = "lost-"
+SCORING_SEEDS, TRAINING_SEEDS = range(100_000), range(100_000, 2**32)
+_ANY_SEED = -1
+
 
 @dataclass(frozen=True)
 class Level:
-    """One stage, or with world and stage 0, the whole game."""
+    """One stage; with a seed, a generated one; with neither a world nor a seed, the whole game."""
 
     lost_levels: bool = False
     world: int = 0
     stage: int = 0
+    seed: int | None = None
 
     @property
     def whole_game(self) -> bool:
-        return self.world == 0
+        return self.world == 0 and self.seed is None
 
     @property
     def last_world(self) -> int:
@@ -35,10 +41,14 @@ class Level:
 
     @property
     def name(self) -> str:
-        return stage_name(self.world, self.stage)
+        if self.seed is None:
+            return stage_name(self.world, self.stage)
+        return GENERATED if self.seed == _ANY_SEED else f"{GENERATED}-{self.seed}"
 
     @property
     def id(self) -> str:
+        if self.seed is not None:
+            return self.name
         stage = "" if self.whole_game else f"-{self.name}"
         return f"SuperMarioBros{'2' if self.lost_levels else ''}{stage}-v0"
 
@@ -47,8 +57,10 @@ class Level:
         return self.id if self.whole_game or self.lost_levels else self.name
 
 
-ALL = "all"
+ANY_GENERATED = Level(seed=_ANY_SEED)  # stands for a new stage in each episode
 STAGES = [Level(False, world, stage) for world in range(1, 9) for stage in range(1, 5)]
+LOST_STAGES = [Level(True, world, stage) for world in range(1, 5) for stage in range(1, 5)]
+_GROUPS = {ALL: STAGES, LOST_LEVELS: LOST_STAGES}
 
 
 def stage_name(world: int, stage: int) -> str:
@@ -62,8 +74,25 @@ def stage_grid(names: Collection[str]) -> list[list[str]]:
     return [row for row in rows if any(row)]
 
 
+def _generated_level(env_id: str, seed: str | None) -> Level:
+    if seed is None:
+        return ANY_GENERATED
+    if not re.fullmatch(r"[0-9]{1,10}", seed) or int(seed) >= TRAINING_SEEDS.stop:
+        raise InputError(
+            f"there is no stage {env_id!r}; a seed is a whole number from 0 to "
+            f"{TRAINING_SEEDS[-1]}, as in generated-17"
+        )
+    return Level(seed=int(seed))
+
+
 def parse_level(env_id: str) -> Level | None:
     """Return the level that this id names, or None if it is not one of Mario's."""
+    if generated := re.fullmatch(rf"{GENERATED}(?:-(?!(?:.*-)?v\d+$)(.*))?", env_id, re.IGNORECASE):
+        return _generated_level(env_id, generated[1])
+    if re.fullmatch(r"SuperMarioBros2?RandomStages(-v\d+)?", env_id, re.IGNORECASE):
+        raise InputError(f"in place of {env_id}, list the stages: --env 1-1,1-2 or --env all")
+    if lost := re.fullmatch(rf"{LOST_PREFIX}(\d+-\d+)", env_id, re.IGNORECASE):
+        env_id = f"SuperMarioBros2-{lost[1]}-v0"
     match = _ID.fullmatch(env_id)
     if not match or not (match["world"] or "mario" in env_id.lower()):
         return None
@@ -82,21 +111,29 @@ def parse_level(env_id: str) -> Level | None:
 
 
 def parse_levels(env_id: str) -> list[Level]:
-    """Return the levels of an id, a list of stages or `all`; none if the game is not Mario."""
-    if env_id.strip().lower() == ALL:
-        return STAGES
-    levels = [parse_level(name.strip()) for name in env_id.split(",")]
-    known = [level for level in levels if level]
-    if len(levels) > 1 and (
-        None in levels
-        or any(level.whole_game or level.lost_levels != known[0].lost_levels for level in known)
-    ):
-        raise InputError(f"a list must be of one game's stages, such as 1-1,1-2; not {env_id!r}")
-    return sorted(set(known), key=lambda level: level.name)
+    """Return the levels of an id, a group or a list of them; none if the game is not Mario."""
+    names = [name.strip() for name in env_id.split(",")]
+    levels: list[Level | None] = []
+    for name in names:
+        levels += _GROUPS.get(name.lower()) or [parse_level(name)]
+    known = {level for level in levels if level}
+    if len(names) > 1 and (None in levels or any(level.whole_game for level in known)):
+        raise InputError(
+            f"a list must be of Mario's stages, such as 1-1,1-2 or all,generated; not {env_id!r}"
+        )
+    return sorted(known, key=_place_in_list)
+
+
+def _place_in_list(level: Level) -> tuple[int, ...]:
+    return level.seed is not None, level.lost_levels, level.world, level.stage, level.seed or 0
 
 
 def short_id(levels: list[Level]) -> str:
-    return ALL if levels == STAGES else ",".join(level.short_id for level in levels)
+    names = {level: level.short_id for level in levels}
+    for name, group in _GROUPS.items():
+        if names.keys() >= set(group):
+            names |= dict.fromkeys(group, name)
+    return ",".join(dict.fromkeys(names.values()))
 
 
 def rom_path(lost_levels: bool) -> Path:

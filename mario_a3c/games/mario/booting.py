@@ -1,0 +1,84 @@
+"""Takes a console from power-on into a stage, and remembers the result."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from mario_a3c.errors import RunError
+from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario.generator import generate
+from mario_a3c.games.mario.nes import Emulator, power_on
+from mario_a3c.games.mario.rules import LONGEST_CUTSCENE
+from mario_a3c.games.mario.stages import Level, rom_path
+
+UNRESPONSIVE = "the game stopped responding"
+
+_START_BUTTON = 8
+# In these worlds the walk to stage 2's pipe is an area of its own, which shifts the later ones.
+_WORLDS_WITH_INTRO = {False: (1, 2, 4, 7), True: (1, 3)}
+_GENERATED_KEPT = 64
+
+_generated = functools.lru_cache(_GENERATED_KEPT)(generate)
+rom_of = functools.cache(rom_path)
+
+
+def wait_for(condition: Callable[[], bool], advance: Callable[[int], None]) -> None:
+    for _ in range(LONGEST_CUTSCENE):
+        if condition():
+            return
+        advance(0)
+    raise RunError(UNRESPONSIVE)
+
+
+def patches_of(level: Level) -> Mapping[int, bytes]:
+    return {} if level.seed is None else _generated(level.seed).patches
+
+
+def _place_of(level: Level) -> tuple[int, int, int]:
+    """Return the world, stage and area as the game counts them."""
+    if level.seed is not None:
+        stage = _generated(level.seed)
+        return stage.world, stage.stage, stage.area
+    skips_intro = level.stage > 1 and level.world in _WORLDS_WITH_INTRO[level.lost_levels]
+    return level.world - 1, level.stage - 1, level.stage - 1 + skips_intro
+
+
+def start_level(nes: Emulator, level: Level) -> None:
+    """Take a console with the level's patches from power-on to where Mario can first move."""
+    ram = nes.ram
+    wait_for(lambda: ram[game.MODE_TASK] == game.RUNNING, nes.advance)
+    if not level.whole_game:
+        ram[game.WORLD], ram[game.STAGE], ram[game.AREA] = _place_of(level)
+    wait_for(lambda: ram[game.MODE] != game.TITLE, lambda _: nes.advance(_START_BUTTON))
+
+    def hurry(buttons: int) -> None:
+        ram[game.SCREEN_TIMER] = 0  # the card that shows the lives is most of the wait
+        nes.advance(buttons)
+
+    wait_for(lambda: game.in_control(ram), hurry)
+
+
+class Start(NamedTuple):
+    snapshot: Any
+    # nes-py's snapshots, and all games that go on from them, read the ROM in the memory of the
+    # emulator that booted. It must be kept for as long as they are.
+    rom_owner: Emulator | None
+
+
+def _boot(emulator: str, level: Level) -> Start:
+    nes = power_on(emulator, rom_of(level.lost_levels))
+    if patches := patches_of(level):
+        switched_on = nes.snapshot()
+        nes.patch(patches)
+        nes.restore(switched_on)
+    start_level(nes, level)
+    return Start(nes.snapshot(), nes if emulator == "nes-py" else None)
+
+
+# Apart, so that a stream of generated stages does not push the real ones out.
+_real_start, _generated_start = functools.cache(_boot), functools.lru_cache(_GENERATED_KEPT)(_boot)
+
+
+def start_of(emulator: str, level: Level) -> Start:
+    """Return the level's first frame. Booting takes as long as many steps."""
+    return (_real_start if level.seed is None else _generated_start)(emulator, level)

@@ -1,0 +1,76 @@
+"""Paints the whole grid: the window, the earlier hazards, and Mario's own state."""
+
+import numpy as np
+
+from mario_a3c.games.mario import tiles
+from mario_a3c.games.mario.jitable import ram as game
+from mario_a3c.games.mario.nes.state import inlined, int64, kernel
+from mario_a3c.games.mario.tiles import CELL, COLUMNS, EARLIER_HAZARDS, HAZARDS, ROWS
+from mario_a3c.games.mario.tiles.objects import paint_objects
+from mario_a3c.games.mario.tiles.terrain import paint_terrain
+
+_FACING, _RIGHT = 0x0033, 1
+_FALL_SPEED, _FALL_SPEED_FRACTION = 0x009F, 0x0433
+_BUTTONS, _A, _B = 0x06FC, 0x80, 0x40
+_SWIMMING, _HURT_TIMER, _STAR_TIMER = 0x0704, 0x079E, 0x079F
+_TALL_MARIO = 32  # pixels
+_BAND_ROWS, _STILL, _FULL = 2, 128, 255
+
+
+@inlined
+def _signed(byte: int) -> int:
+    return (int64(byte) ^ 0x80) - 0x80
+
+
+@inlined
+def _paint_status(ram: memoryview, grid: np.ndarray, x: int, feet: int) -> None:
+    run = _STILL + 3 * _signed(ram[game.PLAYER_SPEED])
+    fall = _STILL + 24 * (256 * _signed(ram[_FALL_SPEED]) + ram[_FALL_SPEED_FRACTION]) // 256
+    fall = _STILL if game.on_ground(ram) else fall
+    bands = (
+        run,  # the speeds get two bands each
+        run,
+        fall,
+        fall,
+        _FULL * game.on_ground(ram),
+        _FULL * (ram[_SWIMMING] != 0),
+        128 * ram[game.POWER_UP],
+        256 - feet,
+        36 * (x % CELL),
+        36 * (feet % CELL),
+        _FULL * (ram[_BUTTONS] & _A != 0),
+        _FULL * (ram[_BUTTONS] & _B != 0),
+        _FULL * (ram[_FACING] == _RIGHT),
+        _FULL * (ram[_HURT_TIMER] != 0 or ram[_STAR_TIMER] != 0),
+    )
+    for row in range(ROWS):
+        value = min(max(bands[row // _BAND_ROWS], 0), _FULL)
+        for column in range(COLUMNS):
+            grid[row, column, tiles.STATUS] = value
+
+
+@inlined
+def _age_hazards(grid: np.ndarray, right: int, down: int) -> None:
+    """The window has moved by so many cells. What was there keeps its place in the stage."""
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            was_seen = 0 <= row + down < ROWS and 0 <= column + right < COLUMNS
+            earlier = grid[row + down, column + right, HAZARDS] if was_seen else 0
+            grid[row, column, EARLIER_HAZARDS] = earlier
+
+
+@kernel
+def paint(ram: memoryview, grid: np.ndarray, window: np.ndarray, is_first: bool) -> None:
+    """Bring `grid`, and `window`, its first column and row in the stage, up to date."""
+    x, feet = game.player_x(ram), game.player_y(ram) + _TALL_MARIO
+    left, top = x // CELL - tiles.COLUMNS_BEHIND, feet // CELL - tiles.ROWS_ABOVE_FEET
+    _age_hazards(grid, left - window[0], top - window[1])
+    window[0], window[1] = left, top
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            grid[row, column, HAZARDS] = 0
+    paint_terrain(ram, grid, left, top)
+    paint_objects(ram, grid, left, top)
+    _paint_status(ram, grid, x, feet)
+    if is_first:
+        _age_hazards(grid, int64(0), int64(0))

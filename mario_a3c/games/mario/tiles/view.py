@@ -1,0 +1,48 @@
+"""Tiles as a Gymnasium wrapper, for either emulator."""
+
+import functools
+from collections.abc import Callable
+
+import gymnasium as gym
+import numba
+import numpy as np
+from gymnasium.utils import RecordConstructorArgs
+
+from mario_a3c.games.mario import tiles
+from mario_a3c.games.mario.nes.compiling import array_of, compiled
+from mario_a3c.games.mario.tiles.painting import paint
+from mario_a3c.wrappers.base import Options, Reset
+
+
+def _paint(ram: memoryview, grid: np.ndarray, window: np.ndarray, is_first: bool) -> None:
+    paint(ram, grid, window, is_first)
+
+
+@functools.cache
+def _painter() -> Callable[..., None]:
+    arrays = array_of(np.uint8), array_of(np.uint8, 3), array_of(np.int64)
+    return compiled(_paint, *arrays, numba.boolean)
+
+
+class TileView(gym.ObservationWrapper, RecordConstructorArgs):
+    """Turn observations of Mario's RAM into tiles."""
+
+    def __init__(self, env: gym.Env) -> None:
+        RecordConstructorArgs.__init__(self)
+        gym.ObservationWrapper.__init__(self, env)
+        self.observation_space = gym.spaces.Box(0, 255, tiles.SHAPE, np.uint8)
+        self._grid, self._window = np.zeros(tiles.SHAPE, np.uint8), np.zeros(2, np.int64)
+        self._is_first = True
+
+    def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
+        self._is_first = True
+        return super().reset(seed=seed, options=options)
+
+    def observation(self, observation: np.ndarray) -> np.ndarray:
+        _painter()(observation, self._grid, self._window, self._is_first)
+        self._is_first = False
+        return self._grid.copy()
+
+    def go_on_from(self, observation: np.ndarray) -> None:
+        """Take an earlier observation as the latest, for a game that has been put back there."""
+        self._grid[:] = observation
