@@ -1,5 +1,6 @@
 """Generated stages and Lost Levels as ids, alone and in lists."""
 
+import dataclasses
 import gc
 import importlib.util
 from collections import Counter
@@ -10,6 +11,7 @@ import pytest
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario.search.explorer import Explorer
+from mario_a3c.games.mario.search.replay import replay
 from mario_a3c.games.mario.search.sturdy import play_route
 from mario_a3c.games.mario.stages import parse_level, parse_levels
 from mario_a3c.games.settings import GameSettings
@@ -129,3 +131,7 @@ def test_the_search_clears_a_generated_stage():
     explorer = Explorer(parse_level("generated-17"), "simple", 4, [0])
     route = explorer.search(explorer.for_rounds(500))
     assert route.level.id == "generated-17" and play_route(route, 0)[0]
+    seen = replay(dataclasses.replace(SETTINGS, sticky_frames=0.25), route, 0)
+    assert seen.frames.shape == (len(route.actions), 32, 24, 4)
+    with pytest.raises(InputError, match="name its seed"):
+        Explorer(parse_level("generated"), "simple", 4, [0])

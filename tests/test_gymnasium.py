@@ -20,7 +20,7 @@ ID = "mario_a3c:Mario-v0"
 NES_PY = pytest.param(
     "nes-py", marks=pytest.mark.skipif(not importlib.util.find_spec("nes_py"), reason="no nes-py")
 )
-SHAPES = {"pixels": (42, 42, 4), "tiles": (28, 24, 4), "ram": (2048,), "rgb": (240, 256, 3)}
+SHAPES = {"pixels": (42, 42, 4), "tiles": (32, 24, 4), "ram": (2048,), "rgb": (240, 256, 3)}
 
 
 def played(env, steps=8):

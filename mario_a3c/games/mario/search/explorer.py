@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mario_a3c.cores import usable_cores
+from mario_a3c.errors import InputError
 from mario_a3c.games.mario import ram as game
 from mario_a3c.games.mario.env import MarioEnv, SavedState
 from mario_a3c.games.mario.search.archive import Archive, Cell, Place, cell_of
 from mario_a3c.games.mario.search.routes import Route
-from mario_a3c.games.mario.stages import Level
+from mario_a3c.games.mario.stages import ANY_GENERATED, Level
 from mario_a3c.wrappers.actions import ACTION_SETS, button_bytes
 
 _BURST_STEPS, _BURSTS_OF_EACH_KIND = 30, 4
@@ -43,6 +44,8 @@ class Explorer:
         opening: bytes = b"",
     ) -> None:
         """The route must begin with `opening`, and win after each of `waits` idle frames."""
+        if level == ANY_GENERATED:
+            raise InputError("a route is through one stage; name its seed, as in generated-17")
         self._level, self._actions, self._frame_skip = level, actions, frame_skip
         self._waits, self._generator = tuple(waits), np.random.default_rng(seed)
         self._buttons = button_bytes(actions)

@@ -19,17 +19,19 @@ _STEPS_BETWEEN_STATES = 8
 
 
 class Replay(NamedTuple):
-    frames: np.ndarray  # what the agent sees before each action
+    frames: np.ndarray  # what the agent sees before each action: one frame, or all of the tiles
     actions: np.ndarray
 
 
 def replay(settings: GameSettings, route: Route, wait: int) -> Replay:
-    exact = dataclasses.replace(settings, frame_stack=1, sticky=0, episode_steps=0, stall_steps=0)
-    frames = []
+    exact = dataclasses.replace(
+        settings, frame_stack=1, sticky=0, sticky_frames=0, episode_steps=0, stall_steps=0
+    )
+    frames, is_stacked = [], settings.observation == "pixels"
     with contextlib.closing(MarioGame(route.level.id).make_env(exact)) as env:
         observation, _ = env.reset(seed=wait, options={"wait": wait})
         for action in route.actions:
-            frames.append(observation[..., 0])
+            frames.append(observation[..., 0] if is_stacked else observation)
             observation, _, terminated, truncated, _ = env.step(action)
             if terminated or truncated:
                 break

@@ -4,7 +4,7 @@ Cells are fixed to the stage, and the window moves over them by whole cells.
 """
 
 CELL = 8  # pixels
-ROWS, COLUMNS = 28, 24
+ROWS, COLUMNS = 32, 24
 ROWS_ABOVE_FEET, COLUMNS_BEHIND = 12, 6
 TERRAIN, HAZARDS, EARLIER_HAZARDS, STATUS = PLANES = range(4)
 SHAPE = (ROWS, COLUMNS, len(PLANES))

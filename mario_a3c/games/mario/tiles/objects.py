@@ -16,15 +16,14 @@ _PAGE, _X, _SCREEN_ROW, _Y, _FIRE_BAR_ANGLE = 0x6E, 0x87, 0xB6, 0xCF, 0xA0
 # Hammers share their tables with the coins that jump out of blocks.
 _HAMMER_SLOTS, _HAMMER_STATE, _IS_HAMMER = 9, 0x2A, 0x80
 _HAMMER_PAGE, _HAMMER_X, _HAMMER_SCREEN_ROW, _HAMMER_Y = 0x7A, 0x93, 0xC2, 0xDB
-_POWER_UP_KIND, _POISON = 0x39, 4  # Lost Levels' mushroom that kills
 
 _SECOND_HALF = 0x80  # in _IN_USE: the slot only holds more of Bowser or of a long fire bar
 _DEFEATED, _SLIDING, _POSTURE, _FIRST_FLAT_POSTURE = 0x20, 0x80, 0x07, 2  # in _STATE
 _RIGHT, _WATER = 1, 0
 
-_KOOPAS, _BEETLE, _HAMMER_BROTHER, _GOOMBA, _SQUID = (0x00, 0x01, 0x03), 0x02, 0x05, 0x06, 0x07
+_KOOPAS, _BEETLE, _HAMMER_BROTHER, _GOOMBA, _SQUID = (0, 1, 3, 4), 0x02, 0x05, 0x06, 0x07
 _BULLETS, _WINGED_KOOPAS, _FISH = (0x08, 0x33), (0x09, 0x0E, 0x0F, 0x10), (0x0A, 0x0B, 0x14)
-_PLANTS, _PODOBOO, _LAKITU, _SPINY, _FLAME = (0x04, 0x0D), 0x0C, 0x11, 0x12, 0x15
+_PLANT, _PODOBOO, _LAKITU, _SPINY, _FLAME = 0x0D, 0x0C, 0x11, 0x12, 0x15
 _FIRST_FIRE_BAR, _FIRST_LONG_FIRE_BAR, _LAST_FIRE_BAR = 0x1B, 0x1F, 0x22
 _FIRST_LIFT, _FIRST_LIFT_PAIR, _LAST_LIFT = 0x24, 0x2B, 0x2C
 _BOWSER, _POWER_UP = 0x2D, 0x2E
@@ -41,7 +40,7 @@ def _bodies() -> np.ndarray:
     bodies = np.zeros((256, 4), np.int64)
     bodies[[*_KOOPAS, *_WINGED_KOOPAS, _HAMMER_BROTHER, _LAKITU, _SQUID]] = STOMPABLE, *tall
     bodies[[*_BULLETS, *_FISH, _BEETLE, _GOOMBA]] = STOMPABLE, *short
-    bodies[[*_PLANTS]] = DEADLY, *tall
+    bodies[_PLANT] = DEADLY, *tall
     bodies[[_PODOBOO, _SPINY]] = DEADLY, *short
     bodies[_FLAME] = DEADLY, 0, 3 * CELL, CELL
     return bodies
@@ -123,12 +122,10 @@ def paint_objects(ram: memoryview, grid: np.ndarray, left: int, top: int) -> Non
             # A lift wraps round the screen, and the small ones come in pairs, half a screen apart.
             for apart in range(0, 256, 128 if kind >= _FIRST_LIFT_PAIR else 256):
                 _paint_lift(ram, grid, slot, x, (ram[_Y + slot] + apart) % 256 - top * CELL)
-        elif kind != _POWER_UP:
-            _paint_enemy(ram, grid, slot, x, y)
-        elif ram[_POWER_UP_KIND] == _POISON:
-            _cover(grid, x, y + _TALL - _SIDE, side, side, int64(DEADLY))
-        else:
+        elif kind == _POWER_UP:
             _place(grid, x, y + _TALL - _SIDE, side, side, int64(tiles.POWER_UP))
+        else:
+            _paint_enemy(ram, grid, slot, x, y)
     for slot in range(_HAMMER_SLOTS):
         if ram[_HAMMER_STATE + slot] & _IS_HAMMER:
             x = game.signed_word(ram[_HAMMER_PAGE + slot], ram[_HAMMER_X + slot]) - first_x

@@ -28,8 +28,10 @@ def _paint_status(ram: memoryview, grid: np.ndarray, x: int, feet: int) -> None:
     fall = _STILL + 24 * (256 * _signed(ram[_FALL_SPEED]) + ram[_FALL_SPEED_FRACTION]) // 256
     fall = _STILL if game.on_ground(ram) else fall
     bands = (
-        run,  # the speeds get two bands each
+        run,  # the speeds get three bands each
         run,
+        run,
+        fall,
         fall,
         fall,
         _FULL * game.on_ground(ram),
