@@ -106,6 +106,8 @@ class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings,
             raise InputError("route_starts and rewind_starts must add up to at most 1")
         if self.reward == "none" and (self.routes or self.rewind_starts):
             raise InputError("routes and rewind_starts read Mario's memory, so they need a reward")
+        if self.reward == "none" and self.observation == "tiles":
+            raise InputError("tiles are read from Mario's memory, so they need a reward")
 
     def _check_combinations(self) -> None:
         if self.has_options and (self.imitation_updates or self.separate_critic):

@@ -34,7 +34,7 @@ def read_part(kind: str, value: Any) -> str:
         named = named if hasattr(named, "__qualname__") else type(named)
         trusted[name := f"{named.__module__}:{named.__qualname__}"] = value
         return name
-    if not isinstance(value, str) or not re.fullmatch(r"([\w.]+:[\w.<>]+)?", value.strip()):
+    if not isinstance(value, str) or not re.fullmatch(r"([\w.<>-]+:[\w.<>]+)?", value.strip()):
         raise InputError(f"{kind} must be module:name, a class or a function, not {value!r}")
     return value.strip()
 

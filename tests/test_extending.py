@@ -1,5 +1,6 @@
 """Users' own parts, through the files in examples/, and what Python has of the command line."""
 
+import collections
 import csv
 import dataclasses
 import json
@@ -83,12 +84,16 @@ class Counts(Curiosity):
     """No weights, and no TensorFlow."""
 
     def reset(self):
-        self.visits = np.zeros(self.spaces.vector_size)
+        self.seen = collections.defaultdict(set)
 
     def bonus(self, steps):
-        cells = steps.observations[1:].argmax(-1)
-        np.add.at(self.visits, cells, 1)
-        return self.visits[cells] ** -0.5
+        is_new = np.zeros(steps.ended.shape)
+        for (step, game), cell in np.ndenumerate(steps.observations[1:].argmax(-1)):
+            if steps.ended[step, game]:
+                self.seen[game].clear()
+            is_new[step, game] = cell not in self.seen[game]
+            self.seen[game].add(cell)
+        return is_new
 
 
 @pytest.mark.parametrize("curiosity", ["icm-episodic", Counts])

@@ -20,7 +20,7 @@ def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -
     )
     parser.add_argument(
         "--env",
-        help="a stage such as 1-1, a list, all, a Gymnasium id, or module:Id "
+        help="a stage such as 1-1, a list, all, generated, a Gymnasium id, or module:Id "
         "(default: the agent's own)",
     )
     parser.add_argument(
@@ -28,9 +28,10 @@ def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -
     )
     parser.add_argument("--seed", metavar="N", default=0, help="(default: 0)")
     parser.add_argument("--greedy", action="store_true", help="always take the likeliest action")
-    parser.add_argument(
-        "--sticky", metavar="P", default=0.0, help=SETTINGS["sticky"].metadata["meaning"]
-    )
+    for name in ("sticky", "sticky_frames"):
+        meaning = f"{SETTINGS[name].metadata['meaning']} (default: 0)"
+        parser.add_argument(f"--{name.replace('_', '-')}", metavar="P", help=meaning)
+    parser.add_argument("--noops", metavar="N", help="most no-op frames at a start (default: 30)")
     parser.add_argument(
         "--emulator", help="builtin or nes-py (default: builtin, if it runs the game)"
     )

@@ -134,7 +134,7 @@ class Curiosity(Network):
             for name, values in named.items():
                 shape = tuple(tf.convert_to_tensor(values).shape)
                 if shape != tuple(valid.shape) and (shape or name == "errors"):
-                    raise ValueError(f"{name} must have the shape ({len(valid)},), not {shape}")
+                    raise ValueError(f"{name} must have the shape {valid.shape}, not {shape}")
             loss = masked_mean(prediction.loss, valid)
         metrics = {name: masked_mean(value, valid) for name, value in prediction.metrics.items()}
         gradient = flat_gradients(tape, loss, {"": self})[""] if self.variables else tf.zeros(0)

@@ -57,9 +57,9 @@ class Game(abc.ABC):
         """The quickest that runs it."""
         return self.defaults.get("emulator", GameSettings.emulator)
 
-    def stage_of(self, episode: Episode) -> str | None:
-        """Return the name to group this episode under. In a list, it is a key of `stages`."""
-        return episode.get("stage")
+    def stage_of(self, episode: Episode) -> str:
+        """Return the key in `stages` that this episode counts for."""
+        return episode["stage"]
 
     def for_validation(self) -> "Game":
         """Return the game to pick weights on, which shows nothing that is kept for scoring."""
@@ -111,10 +111,6 @@ class Game(abc.ABC):
     def training_batch(self, settings: GameSettings, size: int) -> Batch:
         """Return games with whatever helps learning, but would falsify a score."""
         return EnvBatch([self.make_env(settings) for _ in range(size)])
-
-    def stage_of(self, episode: Episode) -> str:
-        """Return the key in `stages` that this episode counts for."""
-        return episode["stage"]
 
     def play_out(self, env: gym.Env) -> bool:
         """Let a watcher see how an episode ended. Return whether the next goes on from there."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mario_a3c.parts import read_part
 from mario_a3c.settings import setting
 
-PLAY_SETTINGS = ("sticky", "emulator")  # that can be chosen when an agent plays
+PLAY_SETTINGS = ("sticky", "sticky_frames", "noops", "emulator")  # chosen when an agent plays
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,8 +13,8 @@ class GameSettings:
     """The game"""
 
     # fmt: off
-    env: str = setting("SuperMarioBros-1-1-v0", "a stage such as 1-1, a list of stages, all, or "
-                       "any Gymnasium id")
+    env: str = setting("SuperMarioBros-1-1-v0", "a stage such as 1-1, a list of stages, all, "
+                       "generated, or any Gymnasium id")
     emulator: str = setting("builtin", "the NES that runs the game", "builtin", "nes-py")
     wrapper: str = setting("", "your own Gymnasium wrapper, as module:Class", read=read_part)
     reward: str = setting("game", "what the game pays", "game", "flag", "none")

@@ -16,6 +16,7 @@ from mario_a3c.networks.settings import NetworkSettings
 from mario_a3c.runtime import Graph, Tensor, tf
 
 _FIRST_DEVIATION = 1.0  # of a continuous action, which runs from -1 to 1
+_PLANE_UNIT = 128
 
 
 class Decision(NamedTuple):
@@ -27,6 +28,8 @@ class Decision(NamedTuple):
 def network_input(observations: Tensor, spaces: Spaces) -> Tensor:
     """From standardised observations [..., *shape] to what an encoder takes, [N, *shape]."""
     rows = tf.reshape(observations, (-1, *spaces.shape))
+    if spaces.planes:
+        return tf.cast(rows, tf.float32) * (1 / _PLANE_UNIT)
     return rows if spaces.vector_size else contrast(rows)
 
 

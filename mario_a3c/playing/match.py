@@ -27,9 +27,8 @@ from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route
 _MOST_EPISODES = 100_000
 _FOR_TRAINING_ONLY = {
     "reward": "game",
-    **dict.fromkeys(
-        ("sticky", "episode_steps", "stall_steps", "goal_episodes", "rewind_starts"), 0
-    ),
+    **dict.fromkeys(("sticky", "sticky_frames", "episode_steps", "stall_steps"), 0),
+    **dict.fromkeys(("goal_episodes", "rewind_starts"), 0),
 }
 
 
@@ -68,7 +67,7 @@ def prepare(
     if source is None:
         game = find_game(env := env or GameSettings.env)
         if isinstance(game, MarioGame) and (game.stages or game.is_whole_game):
-            agents = StageAgents(not game.levels[0].lost_levels, greedy)
+            agents = StageAgents(not all(level.lost_levels for level in game.levels), greedy)
             return Match(agents, *by_protocol(agents.config)[:2], seed)
         source = _shipped_for(game)
     if isinstance(source, str | os.PathLike):

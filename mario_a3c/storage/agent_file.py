@@ -171,12 +171,12 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
     return checkpoint
 
 
-def _read_spaces(shape: Any, action_size: Any, continuous: Any, action_names: Any) -> Spaces:
+def _read_spaces(shape: Any, action_size: Any, continuous: Any, action_names: Any, planes: Any) -> Spaces:
     shape = tuple(parse_number("an observation's size", n, int, 1, MAX_VECTOR) for n in shape)
     if len(shape) not in (1, 3):
         raise InputError("its observations are neither frames nor a vector")
     action_size = parse_number("the number of actions", action_size, int, 1, MAX_ACTIONS)
-    return Spaces(shape, action_size, bool(continuous), action_names=tuple(map(str, action_names)))
+    return Spaces(shape, action_size, bool(continuous), tuple(map(str, action_names)), bool(planes))
 
 
 def _check_sizes(config: Config, spaces: Spaces, shapes: dict[str, tuple[int, ...]]) -> None:

@@ -26,7 +26,7 @@ _DEFAULTS = {
 }
 # fmt: on
 # Later settings, each with the value that does what format 1 did.
-_NOT_YET_KNOWN = {"encoder": "", "wrapper": ""}
+_NOT_YET_KNOWN = {"encoder": "", "wrapper": "", "observation": "pixels", "sticky_frames": 0.0}
 
 
 def upgraded(fields: dict[str, Any], shapes: dict[str, tuple[int, ...]]) -> dict[str, Any]:
@@ -39,6 +39,7 @@ def upgraded(fields: dict[str, Any], shapes: dict[str, tuple[int, ...]]) -> dict
         "action_size": math.prod(shapes["policy/actor/bias"]) // policies,
         "continuous": "policy/actor/log_deviation" in shapes,
         "action_names": [],
+        "planes": False,
     }
     run = {name: config[name] for name in ("env", "reward", "curiosity", "wrapper")} | {
         "teachers": ["routes"] if config["routes"] else [],

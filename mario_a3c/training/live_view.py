@@ -22,7 +22,7 @@ class LiveView:
         self._model = model
         self._player = NetworkPlayer(model.checkpoint())
         config = self._player.checkpoint.config
-        game = find_game(config.env)
+        game = find_game(config.env).for_validation()
         settings = dataclasses.replace(config.only(GameSettings), emulator=game.emulator)
         self._playthrough = Playthrough(Match(self._player, game, settings, config.seed))
         self._window = Window(self._playthrough, most_draws=_DRAWS_PER_SECOND)

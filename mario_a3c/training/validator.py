@@ -49,7 +49,8 @@ class _Validation(threading.Thread):
         return self.is_cancelled
 
     def _validate(self) -> None:
-        config, game = self.checkpoint.config, find_game(self.checkpoint.config.env)
+        config = self.checkpoint.config
+        game = find_game(config.env).for_validation()
         # Training's cut-offs stay on: an agent that stands still would cost more than the training.
         # So does its stickiness, or the most brittle checkpoint would win.
         settings = dataclasses.replace(config.only(GameSettings), **game.protocol)
