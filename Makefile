@@ -1,5 +1,5 @@
 # `make train ARGS="--render"` passes flags on. `PYTHON=...` chooses the Python for a new .venv.
-BIN := .venv/bin
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: install train demo test lint
 
@@ -9,7 +9,7 @@ train: .venv/installed
 	$(BIN)/python train.py $(ARGS)
 
 demo: .venv/installed
-	$(BIN)/mario-a3c play $(ARGS)
+	$(BIN)/python -m mario_a3c play --or-record "$$PWD/demo.mp4" $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest --numprocesses 2 $(ARGS)
@@ -20,14 +20,18 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(BIN)/python:
+# Colab's and Debian's Pythons cannot put pip into a venv by themselves, but their own pip can.
+.venv/created:
 	@python="$(PYTHON)"; python="$${python:-$$(sh scripts/find-python 3.13 3.12 3.11)}" \
-		&& echo "Creating .venv with $$python" && "$$python" -m venv .venv
+		&& echo "Creating .venv with $$python" && "$$python" -m venv --without-pip .venv \
+		&& { $(BIN)/python -m ensurepip --default-pip >/dev/null 2>&1 \
+			|| "$$python" -m pip --python $(BIN)/python install --quiet pip; }
+	@touch $@
 
-.venv/installed: setup.cfg | $(BIN)/python
+.venv/installed: setup.cfg | .venv/created
 	$(BIN)/python -m pip install --editable .
 	@touch $@
 
-.venv/installed-dev: setup.cfg | $(BIN)/python
+.venv/installed-dev: setup.cfg | .venv/created
 	$(BIN)/python -m pip install --editable '.[dev]'
 	@touch $@ .venv/installed

@@ -1,13 +1,9 @@
 """Searches generated stages for a way to the goal, and draws a dozen of them."""
 
 import argparse
-import contextlib
-import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import cv2
 import harness
@@ -17,28 +13,14 @@ from mario_a3c.games.mario import env
 from mario_a3c.games.mario import ram as game
 from mario_a3c.games.mario.generator import generate
 from mario_a3c.games.mario.search.explorer import Explorer
-from mario_a3c.games.mario.stages import Level, rom_path
-from mario_a3c.storage.route_file import Route
+from mario_a3c.games.mario.search.routes import Route
+from mario_a3c.games.mario.stages import Level
 from mario_a3c.wrappers.actions import button_bytes
 
 ACTIONS, FRAME_SKIP, ROUNDS = "complex", 4, 1500
 DRAWN_OF_EACH_THEME = 2
 SCROLL_LOCK = 0x0723  # set at an exit pipe
 PICTURE = Path(__file__).parent.parent / "docs" / "generated.png"
-
-
-@contextlib.contextmanager
-def generated_level(seed: int) -> Iterator[Level]:
-    """Yield a level that MarioEnv plays as this seed's stage."""
-    stage, image = generate(seed), bytearray(rom_path(False).read_bytes())
-    for address, data in stage.patches.items():
-        image[address - 0x7FF0 : address - 0x7FF0 + len(data)] = data
-    with tempfile.TemporaryDirectory() as folder:
-        rom = Path(folder) / "generated.nes"
-        rom.write_bytes(image)
-        stand_ins: Any = {"_BUILTIN_STARTS": {}, "_WORLDS_WITH_INTRO": {False: ()}}
-        with mock.patch.multiple(env, rom_path=lambda _: rom, **stand_ins):
-            yield Level(False, stage.world + 1, stage.stage + 1)
 
 
 def panorama(route: Route) -> np.ndarray:
@@ -72,8 +54,8 @@ def draw(panoramas: list[np.ndarray], path: Path) -> None:
     cv2.imwrite(str(path), np.vstack(rows)[1::2, 1::2, ::-1], [cv2.IMWRITE_PNG_COMPRESSION, 9])
 
 
-def search(level: Level, seed: int, rounds: int = ROUNDS) -> tuple[Route | None, Explorer]:
-    explorer = Explorer(level, ACTIONS, FRAME_SKIP, [seed])
+def search(seed: int, rounds: int = ROUNDS) -> tuple[Route | None, Explorer]:
+    explorer = Explorer(Level(seed=seed), ACTIONS, FRAME_SKIP, [seed])
     return explorer.search(explorer.for_rounds(rounds)), explorer
 
 
@@ -84,10 +66,9 @@ def main() -> None:
     panoramas: dict[str, list[np.ndarray]] = defaultdict(list)
     for seed in range(parser.parse_args().stages):
         stage = generate(seed)
-        with generated_level(seed) as level:
-            route, explorer = search(level, seed)
-            if route and len(panoramas[stage.theme]) < DRAWN_OF_EACH_THEME:
-                panoramas[stage.theme].append(panorama(route))
+        route, explorer = search(seed)
+        if route and len(panoramas[stage.theme]) < DRAWN_OF_EACH_THEME:
+            panoramas[stage.theme].append(panorama(route))
         facts = {"theme": stage.theme, "difficulty": stage.difficulty, "length": stage.length}
         stages.append({"seed": seed, **facts, "cleared": bool(route), "rounds": explorer.rounds})
         print(stages[-1], flush=True)

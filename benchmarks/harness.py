@@ -14,7 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from mario_a3c.cores import usable_cores
+from mario_a3c.machine import usable_cores
 from mario_a3c.storage.atomic import write_whole
 from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.run_directory import RunDirectory

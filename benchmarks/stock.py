@@ -8,7 +8,7 @@ import cv2
 import gymnasium as gym
 import numpy as np
 
-from mario_a3c.cores import usable_cores
+from mario_a3c.machine import usable_cores
 from mario_a3c.wrappers import FrameSkip
 
 _SIDE = 42

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import InitVar, dataclass
 from typing import Any, TypeVar
 
-from mario_a3c.cores import MAX_THREADS, usable_cores
 from mario_a3c.curiosity.settings import CuriositySettings
 from mario_a3c.errors import InputError, nearest_hint
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.learners.settings import LearnerSettings
+from mario_a3c.machine import MAX_THREADS, usable_cores
 from mario_a3c.networks.settings import NetworkSettings
 from mario_a3c.presets import implied_settings, preset_settings
 from mario_a3c.settings import parse_value, setting
@@ -147,6 +147,8 @@ GROUPS = (
 )
 SETTINGS = {field.name: field for field in dataclasses.fields(Config)}
 FIXED_SETTINGS = [name for name, field in SETTINGS.items() if field.metadata["fixed"]]
+# Changing these in mid-run would make its logs, its label or its saved state untrue.
+KEPT_ON_RESUME = ("env", "wrapper", "reward", "optimizer", "curiosity", "icm_sees", "paper_icm")
 
 
 def _default(field: dataclasses.Field[Any]) -> Any:

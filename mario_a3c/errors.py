@@ -1,6 +1,9 @@
 """The errors that the command line turns into one line and an exit status."""
 
 import difflib
+import os
+import site
+import traceback
 from collections.abc import Iterable
 
 
@@ -15,7 +18,26 @@ class RunError(RuntimeError):
 def describe_error(error: BaseException) -> str:
     """Return one line. Our own errors speak for themselves; others need their kind named."""
     text = " ".join(str(error).split())
-    return text if isinstance(error, InputError | RunError) else f"{type(error).__name__}: {text}"
+    if isinstance(error, InputError | RunError):
+        return text
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def users_traceback(error: BaseException | None) -> str:
+    """Return the traceback of the error, or of its cause, if it was raised under a user's file."""
+    libraries = (*site.getsitepackages(), site.getusersitepackages())
+    others = (
+        "<",
+        *libraries,
+        *(os.path.dirname(path) + os.sep for path in (__file__, os.__file__)),
+    )
+    while error:
+        if not isinstance(error, InputError | RunError):
+            frames = traceback.extract_tb(error.__traceback__)
+            if any(not frame.filename.startswith(others) for frame in frames):
+                return "".join(traceback.format_exception(error))
+        error = error.__cause__
+    return ""
 
 
 def nearest_hint(word: str, known: Iterable[str]) -> str:

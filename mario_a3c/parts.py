@@ -21,6 +21,7 @@ Part: TypeAlias = Callable[..., Any] | str | None
 KINDS = ("curiosity", "encoder", "wrapper")
 
 trusted: dict[str, Callable[..., Any]] = {}
+named_modules: set[str] = set()  # by the user, so a command that we suggest may name them again
 
 
 def is_users(name: str) -> bool:
@@ -41,6 +42,7 @@ def read_part(kind: str, value: Any) -> str:
 
 def import_module(name: str) -> ModuleType:
     """Never call this with a name that came from a file."""
+    named_modules.add(name)
     if os.getcwd() not in sys.path:  # as `python -m` would have it, but after what is installed
         sys.path.append(os.getcwd())
     try:

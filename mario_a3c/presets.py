@@ -58,6 +58,22 @@ PRESETS = {
         "the quickest way to the flag, with game reward",
         {**_REUSE, "curiosity": "none", "steps": 500_000},
     ),
+    "tiles": Preset(
+        "the flag in a minute, from tiles and with sticky frames",
+        {
+            **_REUSE,
+            "observation": "tiles",
+            "sticky_frames": 0.25,
+            "curiosity": "none",
+            "conv_layers": "32x4x4,32x3x2",
+            "hidden_size": 128,
+            "envs_per_thread": 64,
+            "learning_rate": 2e-3,
+            "stall_steps": 60,
+            "validate_every": 0,
+            "minutes": 1,
+        },
+    ),
     "curious": Preset(
         "the flag with no reward at all",
         {

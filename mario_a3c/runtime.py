@@ -5,13 +5,17 @@ Every module takes `tf` and `keras` from here, so that these settings come first
 
 import contextlib
 import contextvars
+import functools
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
+from mario_a3c import machine
 from mario_a3c.errors import InputError
+from mario_a3c.machine import temporary_environment
+from mario_a3c.terminal import quoted
 
 __all__ = ["Graph", "Tensor", "building", "device_name", "keras", "on_device", "tf"]
 
@@ -38,24 +42,35 @@ def _silenced_stderr() -> Iterator[None]:
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
-os.environ["KERAS_BACKEND"] = "tensorflow"
 
-with _silenced_stderr():
+with _silenced_stderr(), temporary_environment(KERAS_BACKEND="tensorflow"):
     import keras
     import tensorflow as tf
 
-    # Raised when the calling program has already started TensorFlow; its settings then stand.
-    with contextlib.suppress(RuntimeError):
-        tf.config.threading.set_intra_op_parallelism_threads(1)  # each worker has its own core
-        for _gpu in tf.config.list_physical_devices("GPU"):
-            tf.config.experimental.set_memory_growth(_gpu, True)
-    tf.config.list_logical_devices()
+# Raised when the calling program has already started TensorFlow; its settings then stand.
+with contextlib.suppress(RuntimeError):
+    tf.config.threading.set_intra_op_parallelism_threads(1)  # each worker has its own core
+
+
+@functools.cache
+def _start_devices() -> None:
+    """Not on import, when the device may be still to choose."""
+    if (backend := keras.backend.backend()) != "tensorflow":
+        raise InputError(f"Keras is already running on {backend}, and this needs it on tensorflow")
+    with _silenced_stderr(), contextlib.suppress(RuntimeError):
+        for gpu in tf.config.list_physical_devices("GPU"):
+            tf.config.experimental.set_memory_growth(gpu, True)
+        if machine.hides_gpus:
+            tf.config.set_visible_devices([], "GPU")
+        tf.config.list_logical_devices()
 
 
 def device_name(device: str) -> str:
+    _start_devices()
     if device == "gpu" and not tf.config.list_logical_devices("GPU"):
         raise InputError(
-            "TensorFlow sees no GPU; use --device cpu, or install 'tensorflow[and-cuda]'"
+            "TensorFlow sees no GPU; use --device cpu, or on Linux or WSL2, run: "
+            f"pip install {quoted('tensorflow[and-cuda]')}"
         )
     return f"/{device.upper()}:0"
 
@@ -72,9 +87,26 @@ def on_device(device: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def building() -> Iterator[None]:
-    """Make layers and variables in here."""
-    with tf.device(_DEVICE.get()):
+    """Make layers and variables in here, where the user's own Keras settings do not hold."""
+    with _TRACING:
+        _start_devices()
+        with tf.device(_DEVICE.get()), _plain_keras():
+            yield
+
+
+@contextlib.contextmanager
+def _plain_keras() -> Iterator[None]:
+    def choose(floatx: str, data_format: str, policy: Any) -> None:
+        keras.config.set_floatx(floatx)
+        keras.config.set_image_data_format(data_format)
+        keras.config.set_dtype_policy(policy)
+
+    theirs = keras.config.floatx(), keras.config.image_data_format(), keras.config.dtype_policy()
+    choose("float32", "channels_last", "float32")
+    try:
         yield
+    finally:
+        choose(*theirs)
 
 
 class Graph:
@@ -103,7 +135,7 @@ class Graph:
         def on_flat(*flat: Tensor) -> Any:
             return self._function(*tf.nest.pack_sequence_as(structure, flat))
 
-        with _TRACING:
+        with _TRACING, _plain_keras():
             self._traced = tf.function(on_flat, autograph=False).get_concrete_function(*tensors)
         self._traced.add_to_graph()
         self._captured = self._traced.captured_inputs

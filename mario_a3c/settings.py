@@ -1,14 +1,23 @@
 """How a setting is declared, and read as people type it. Each part declares its own group."""
 
+import contextlib
 import dataclasses
 import math
+import os
+import re
 from collections.abc import Callable
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 from mario_a3c.errors import InputError
+from mario_a3c.terminal import printable
 
-_MULTIPLIERS = {"k": 1e3, "m": 1e6}
+_MULTIPLIERS = {"K": 1e3, "M": 1e6}
+_THOUSANDS_COMMAS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
+_THOUSANDS_DOT = re.compile(r"\+?[1-9]\d*(\.\d{3})+")
+_SECONDS = {"s": 1, "m": 60, "h": 3600}
+_DURATION = r"(.*[\d.]) ?(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)"
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -30,21 +39,43 @@ def setting(
 
 
 def parse_number(name: str, value: Any, kind: Any, low: float, high: float) -> Any:
-    """Read a number as people write it: 2000000, 2e6, 2_000_000 or 2M."""
+    """Read a number as people write it: 2000000, 2e6, 2_000_000, 2,000,000 or 2M."""
     number = math.nan
-    try:
+    with contextlib.suppress(ValueError, OverflowError):
         if isinstance(value, str):
-            text = value.strip().lower()
-            scale = _MULTIPLIERS.get(text[-1:])
-            number = round(float(text[:-1]) * scale, 6) if scale else float(text)
+            number = _read_number(value.strip(), kind)
         elif isinstance(value, Real) and not isinstance(value, bool):
             number = float(value)
-    except (ValueError, OverflowError):
-        pass
+    if kind is int and isinstance(value, str) and _THOUSANDS_DOT.fullmatch(value.strip()):
+        raise InputError(f"{name}: the dot in {value!r} may mean thousands or not; leave it out")
     if not low <= number <= high or (kind is int and not number.is_integer()):
         what = "a whole number" if kind is int else "a number"
         raise InputError(f"{name} must be {what} from {low:,} to {high:,}, not {value!r}")
     return kind(number)
+
+
+def _read_number(text: str, kind: Any) -> float:
+    if kind is int and _THOUSANDS_COMMAS.fullmatch(text):
+        return float(text.replace(",", ""))
+    # Beside a fraction, a small m is as likely to mean a thousandth.
+    scale = _MULTIPLIERS.get(text[-1:].upper() if kind is int else text[-1:].replace("k", "K"))
+    return round(float(text[:-1]) * scale, 6) if scale else float(text)
+
+
+def _parse_duration(name: str, value: Any, unit: str, low: float, high: float) -> float:
+    """Read a time in the setting's own unit, or one that names another: 90s, 5m or 2 hours."""
+    given = re.fullmatch(_DURATION, str(value).strip().lower())
+    if given and isinstance(value, str):
+        value = parse_number(name, given[1], float, 0, math.inf) * _SECONDS[given[2][0]]
+        value /= _SECONDS[unit[0]]
+    return parse_number(name, value, float, low, high)
+
+
+def parse_path(what: str, value: str | os.PathLike[str]) -> Path:
+    """An unset shell variable would otherwise mean the current folder."""
+    if not os.fspath(value).strip():
+        raise InputError(f"the path of {what} is empty")
+    return Path(os.path.expanduser(value))
 
 
 def parse_choice(name: str, value: Any, allowed: tuple[str, ...]) -> str:
@@ -62,8 +93,14 @@ def parse_value(field: dataclasses.Field[Any], value: Any) -> Any:
         if (parsed := _BOOLEANS.get(str(value).strip().lower())) is None:
             raise InputError(f"{name} must be true or false, not {value!r}")
         return parsed
+    if (unit := name.rpartition("_")[2]) in ("minutes", "seconds"):
+        return _parse_duration(name, value, unit, *allowed)
     if field.type is not str:
         return parse_number(name, value, field.type, *allowed)
     if not isinstance(value, str):
         raise InputError(f"{name} must be text, not {value!r}")
-    return parse_choice(name, value, allowed) if allowed else value.strip()
+    if allowed:
+        return parse_choice(name, value, allowed)
+    if not (text := value.strip()) or printable(text) != text:
+        raise InputError(f"{name} must not be empty or hold control characters, as {value!r} does")
+    return text

@@ -207,7 +207,7 @@ def test_lineage_follows_the_weights_through_loads_and_resumes(cli, tmp_path):
         ("game", 500_736),
         ("none", 40),
     ]
-    assert described["caption"] == "500,776 steps of training, reward: game, then none"
+    assert described["caption"] == "500,776 steps on pixels, reward: game, then none"
     assert described["spaces"]["action_names"][4] == "right+A+B"
     assert "360,448 steps" in (output := cli("info", "all")[1]) and "teachers routes" in output
     assert "past unknown" in cli("info", ROOT / "tests/fixtures/format-1")[1]

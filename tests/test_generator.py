@@ -5,7 +5,7 @@ import itertools
 
 import pytest
 from conftest import needs_nes_py
-from generated import ACTIONS, FRAME_SKIP, generated_level, search
+from generated import ACTIONS, FRAME_SKIP, search
 
 from mario_a3c.errors import InputError
 from mario_a3c.games.mario import ram as game
@@ -14,6 +14,7 @@ from mario_a3c.games.mario.generator import SEEDS, generate
 from mario_a3c.games.mario.generator.codes import Sprite
 from mario_a3c.games.mario.generator.dice import Dice
 from mario_a3c.games.mario.generator.encoding import OBJECTS_AT, SPRITES_AT
+from mario_a3c.games.mario.stages import Level
 from mario_a3c.wrappers.actions import button_bytes
 
 THEMES = ["bridges", "castle", "overworld", "treetops", "underground", "water"]
@@ -142,15 +143,13 @@ def test_the_stages_differ_and_use_every_sprite_world_and_palette():
 
 @functools.cache
 def route_of(seed):
-    with generated_level(seed) as level:
-        return search(level, seed, rounds=300)[0]
+    return search(seed, rounds=300)[0]
 
 
 def memories(seed, emulator):
     """Return the RAM after each step of the search's route, and the last info."""
-    with generated_level(seed) as level:
-        mario, buttons, rams = MarioEnv(level, emulator), button_bytes(ACTIONS), []
-        mario.reset()
+    mario, buttons, rams = MarioEnv(Level(seed=seed), emulator), button_bytes(ACTIONS), []
+    mario.reset()
     for action in route_of(seed).actions:
         mario.play(buttons[action], FRAME_SKIP)
         rams.append(bytes(mario.nes.ram))

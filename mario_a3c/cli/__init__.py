@@ -8,8 +8,10 @@ import threading
 from collections.abc import Sequence
 from typing import NoReturn
 
+from mario_a3c import machine
 from mario_a3c.cli import evaluate, explore, info, listing, play, record, report, train
-from mario_a3c.errors import InputError, RunError, nearest_hint
+from mario_a3c.errors import InputError, RunError, nearest_hint, users_traceback
+from mario_a3c.terminal import Outliving, printable, printable_lines
 from mario_a3c.training.signals import on_signals, unwind
 from mario_a3c.version import VERSION
 
@@ -53,7 +55,8 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 
 def _fail(error: BaseException, status: int) -> int:
-    print(f"mario-a3c: {' '.join(str(error).splitlines())}", file=sys.stderr)
+    line = printable(" ".join(str(error).splitlines()))
+    print(f"{printable_lines(users_traceback(error))}mario-a3c: {line}", file=sys.stderr)
     return status
 
 
@@ -70,6 +73,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (RunError, OSError) as error:
         return _fail(error, 1)
     except ModuleNotFoundError as error:
+        if users_traceback(error):
+            return _fail(error, 1)
         return _fail(RunError(f"{error}; install first, with `make install` or `pip install .`"), 1)
     except KeyboardInterrupt as interrupt:
         return getattr(interrupt, "exit_status", 130)
@@ -79,6 +84,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def run_and_exit(arguments: Sequence[str] | None = None) -> NoReturn:
+    """The process is ours here, so this may change what `main` has to leave alone."""
+    machine.hides_gpus = True
+    os.environ["KERAS_BACKEND"] = "tensorflow"  # a user's part may import Keras before we do
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
+        stream.reconfigure(errors="backslashreplace")  # Windows's pipes lack most characters
+        setattr(sys, name, Outliving(stream))
     status = main(arguments)
     if any(thread.daemon for thread in threading.enumerate()):
         # A thread that is stuck in native code can crash or block an orderly shutdown.

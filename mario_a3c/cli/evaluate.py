@@ -3,13 +3,12 @@
 import argparse
 import contextlib
 import json
-import os
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from mario_a3c.cli.shared import add_agent_arguments, play_options
+from mario_a3c.settings import parse_path
 
 _LINES = {
     "mean_return": ("mean return", ".1f"),
@@ -39,7 +38,7 @@ def run(options: argparse.Namespace) -> None:
         match = prepare(options.agent, **play_options(options))
         play_stage: Any = play_episodes
         if options.trace is not None:
-            play_stage = stack.enter_context(tracing(Path(os.path.expanduser(options.trace))))
+            play_stage = stack.enter_context(tracing(parse_path("the trace", options.trace)))
         if sys.stderr.isatty() and not options.json:
             stack.enter_context(bar)
         task = bar.add_task("Playing", total=count * len(by_stage(match)))
@@ -75,6 +74,6 @@ def _print_stages(stages: dict[str, dict[str, Any]], episodes: int) -> None:
             f"{name} {stages[name]['flag_rate']:>4.0%}{'*' * (name in borrowed)}" if name else ""
             for name in row
         )
-        print("".join(f"{cell:13}" for cell in cells).rstrip())
+        print("".join(f"{cell:11}  " for cell in cells).rstrip())
     if borrowed:
         print(f"* no agent ships for this stage, so {min(borrowed.values())}'s played it")

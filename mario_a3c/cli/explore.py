@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import sys
 import time
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mario_a3c.config import parse_setting
 from mario_a3c.errors import InputError, RunError
-from mario_a3c.settings import parse_number
+from mario_a3c.settings import parse_path
 
 if TYPE_CHECKING:
     from mario_a3c.games.mario.stages import Level
@@ -32,23 +31,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from mario_a3c.games.families import find_game
-    from mario_a3c.games.mario.stages import parse_levels
+    from mario_a3c.games.mario.pool import StagePool
+    from mario_a3c.games.mario.stages import ANY_GENERATED, parse_levels
     from mario_a3c.storage.atomic import prepare_output
     from mario_a3c.storage.route_file import ROUTE_SUFFIX
 
     levels = parse_levels(options.env)
-    if not levels or levels[0].whole_game:
-        raise InputError(f"explore needs stages, such as 4-4, 1-1,1-2 or all; not {options.env}")
-    seconds = 60 * parse_number("minutes", options.minutes, float, 0, 10**7)
+    if not levels or levels[0].whole_game or ANY_GENERATED in levels:
+        raise InputError(
+            f"explore needs stages, such as 4-4, all or generated-17; not {options.env}"
+        )
+    seconds = 60 * parse_setting("minutes", options.minutes)
     seed = parse_setting("seed", options.seed)
-    folder = Path(os.path.expanduser(options.output))
+    folder = parse_path("the routes", options.output)
     prepare_output(folder / f"any{ROUTE_SUFFIX}")
-    stages = {}
+    stages, key = {}, StagePool.of(levels).key
     for level in levels:
         found = _explore(level, seed, seconds, folder / f"{level.short_id}{ROUTE_SUFFIX}")
-        stages[level.name] = found
+        stages[key(level)] = found
         outcome = "{steps} steps, in {route}" if found["cleared"] else "no route"
-        line = f"{level.name}: {found['seconds']:.1f} s, {outcome.format(**found)}"
+        line = f"{key(level)}: {found['seconds']:.1f} s, {outcome.format(**found)}"
         print(line, file=sys.stderr if options.json else sys.stdout, flush=True)
     if options.json:
         print(json.dumps({"env": find_game(options.env).id, "stages": stages}))

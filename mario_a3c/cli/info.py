@@ -11,17 +11,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from mario_a3c.storage.library import find_checkpoint
-    from mario_a3c.storage.lineage import caption
 
     agent = find_checkpoint(options.agent)
     config, weights = agent.config, sum(tensor.size for tensor in agent.part("policy").values())
     if options.json:
         totals = {"steps": sum(run.steps for run in agent.lineage), "weights": weights}
-        print(json.dumps({"caption": caption(agent.lineage), **totals, **agent.description()}))
+        print(json.dumps({"caption": agent.caption, **totals, **agent.description()}))
         return
     layers = "dense layers" if agent.spaces.vector_size else f"convolutions {config.conv_layers}"
     core = f"{'an LSTM' if config.lstm else 'a dense layer'} of {config.hidden_size}"
-    print(caption(agent.lineage))
+    print(agent.caption)
     print(f"Plays    {config.env}, with {agent.spaces}")
     print(f"Actions  {', '.join(agent.spaces.action_names) or 'not recorded'}")
     print(f"Network  {config.encoder or layers}, then {core}; {weights:,} weights")

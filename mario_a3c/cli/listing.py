@@ -14,12 +14,11 @@ def run(options: argparse.Namespace) -> None:
     from mario_a3c.games.mario.stages import STAGES, Level
     from mario_a3c.storage.agent_file import read_checkpoint
     from mario_a3c.storage.library import shipped_agents
-    from mario_a3c.storage.lineage import caption
 
     print("Agents")
     for name, path in shipped_agents().items():
         agent = read_checkpoint(path)
-        print(f"  {name:18}{find_game(agent.config.env).short_id}: {caption(agent.lineage)}")
+        print(f"  {name:18}{find_game(agent.config.env).short_id}: {agent.caption}")
     print(f"  {'random':18}the uniform baseline")
     print("\nPresets")
     for name, preset in PRESETS.items():

@@ -17,10 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    write_video(options, options.output, options.episodes, options.panel)
+
+
+def write_video(options: argparse.Namespace, output: str, episodes: int, panel: bool) -> None:
     from mario_a3c.viewing.recording import record
 
-    film = {"episodes": options.episodes, "panel": options.panel}
-    episodes = record(options.agent, options.output, **film, **play_options(options))
-    for number, episode in enumerate(episodes, 1):
+    played = record(options.agent, output, episodes=episodes, panel=panel, **play_options(options))
+    for number, episode in enumerate(played, 1):
         print(describe_episode(number, episode))
-    print(f"Wrote {options.output}")
+    print(f"Wrote {output}")

@@ -6,6 +6,7 @@ from typing import Any
 from mario_a3c import parts
 from mario_a3c.config import SETTINGS
 from mario_a3c.games.settings import PLAY_SETTINGS
+from mario_a3c.terminal import printable
 
 _PLAY_OPTIONS = ("env", "seed", "greedy", *PLAY_SETTINGS, *parts.KINDS)
 
@@ -51,5 +52,6 @@ def play_options(options: argparse.Namespace) -> dict[str, Any]:
 def describe_episode(number: int, episode: dict[str, Any]) -> str:
     text = f"Episode {number}: return {episode['return']:.1f} in {episode['length']} steps"
     if "distance" in episode:
-        text += f", distance {episode['distance']}" + (", cleared" if episode["flag"] else "")
+        text += f", distance {episode['distance']} in {printable(episode['stage'])}"
+        text += ", cleared" if episode["flag"] else ""
     return text

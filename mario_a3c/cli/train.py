@@ -3,13 +3,12 @@
 import argparse
 import dataclasses
 import inspect
-import os
-from pathlib import Path
 from typing import Any
 
-from mario_a3c import parts
+from mario_a3c import machine, parts
 from mario_a3c.config import GROUPS, SETTINGS, merged, parse_setting
 from mario_a3c.presets import PRESETS, preset_settings
+from mario_a3c.settings import parse_path
 from mario_a3c.training.signals import exit_at_once, on_signals
 
 
@@ -61,6 +60,9 @@ def run(options: argparse.Namespace) -> None:
 
         import_named_module(flags.get("env", ""))
         parts.trust(**{kind: flags.get(kind) for kind in parts.KINDS})
-        file = read_settings(Path(os.path.expanduser(options.config))) if options.config else {}
+        file = {}
+        if options.config is not None:
+            file = read_settings(parse_path("the config file", options.config))
         training = Training(merged(preset, file, flags), options.run_dir, options.load)
+        machine.hides_gpus &= training.config.device == "cpu"
         training.run(options.render, quiet=False, ray_address=options.ray_address)

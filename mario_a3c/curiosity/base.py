@@ -15,7 +15,7 @@ from mario_a3c.games.spaces import Spaces
 from mario_a3c.maths.losses import masked_mean
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.networks.network import Network, flat_gradients
-from mario_a3c.runtime import Graph, Tensor, tf
+from mario_a3c.runtime import Graph, Tensor, building, tf
 
 _LARGEST_BONUS = 5.0  # in deviations
 
@@ -60,7 +60,8 @@ class Curiosity(Network):
         super().__init__(seed)
         self.spaces, self.settings = spaces, settings
         self._studying, self._watching = Graph(self._with_gradient), Graph(self._judged)
-        self.build()
+        with building():
+            self.build()
         self.reset()
 
     def build(self) -> None:

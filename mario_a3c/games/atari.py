@@ -4,7 +4,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.envs.registration import EnvSpec
+from gymnasium.utils import RecordConstructorArgs
 
 from mario_a3c.games import registry
 from mario_a3c.games.batch import Batch, EnvBatch, Outcome
@@ -27,17 +27,20 @@ class AtariGame(Game):
         return _LivesAndSigns([self.make_env(settings) for _ in range(size)])
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
-        return FireOnReset(console_paced(AtariEnv(registry.find_spec(self.id), on_frame), settings))
+        spec = registry.find_spec(self.id)
+        env = registry.make(spec, frameskip=1, obs_type="grayscale", continuous=False)
+        return FireOnReset(console_paced(AtariEnv(env, on_frame), settings))
 
 
-class AtariEnv(gym.Wrapper):
+class AtariEnv(gym.Wrapper, RecordConstructorArgs):
     """A step is one frame, whatever skip the id has. The id's sticky actions stay.
 
     An observation is the brighter of the last two frames, because sprites flicker.
     """
 
-    def __init__(self, spec: EnvSpec, on_frame: FrameListener | None) -> None:
-        super().__init__(registry.make(spec, frameskip=1, obs_type="grayscale", continuous=False))
+    def __init__(self, env: gym.Env, on_frame: FrameListener | None = None) -> None:
+        RecordConstructorArgs.__init__(self)
+        gym.Wrapper.__init__(self, env)
         game: Any = self.env.unwrapped
         self._ale, self._codes, self._on_frame = game.ale, game._action_set, on_frame
         self.action_names = tuple(name.lower() for name in game.get_action_meanings())
@@ -65,8 +68,12 @@ class AtariEnv(gym.Wrapper):
         return np.maximum(before, self._screen), reward, terminated, ale.game_truncated(), info
 
 
-class FireOnReset(gym.Wrapper):
+class FireOnReset(gym.Wrapper, RecordConstructorArgs):
     """Some games wait for FIRE. After a lost life, the agent must press it itself."""
+
+    def __init__(self, env: gym.Env) -> None:
+        RecordConstructorArgs.__init__(self)
+        gym.Wrapper.__init__(self, env)
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         observation, info = self.env.reset(seed=seed, options=options)

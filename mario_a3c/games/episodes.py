@@ -32,6 +32,8 @@ def facts_in(info: Mapping[str, Any], kinds: Mapping[str, type]) -> dict[str, An
 class EpisodeTotals(gym.Wrapper, RecordConstructorArgs):
     """Counts the game's own return, whatever is paid further out, and leaves `info` alone."""
 
+    is_preprocessed = True  # marks `make_env`'s games, should one come back as an `--env`
+
     def __init__(self, env: gym.Env, facts: Mapping[str, type]) -> None:
         RecordConstructorArgs.__init__(self, facts=facts)
         gym.Wrapper.__init__(self, env)

@@ -1,15 +1,15 @@
 """Hands a watcher the picture of an environment that has no way of its own to do so."""
 
-import contextlib
-import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
+import cv2
 import gymnasium as gym
 import numpy as np
 
 from mario_a3c.errors import RunError, describe_error
+from mario_a3c.machine import temporary_environment
 from mario_a3c.wrappers.base import Step
 
 FrameListener = Callable[[np.ndarray], None]
@@ -17,48 +17,41 @@ FrameListener = Callable[[np.ndarray], None]
 _NO_PICTURE = np.zeros((240, 16, 3), np.uint8)
 
 
-def lacks_display_server() -> bool:
-    servers = ("SDL_VIDEODRIVER", "DISPLAY", "WAYLAND_DISPLAY")
-    return sys.platform == "linux" and not any(map(os.environ.get, servers))
-
-
-@contextlib.contextmanager
-def _quiet_pygame() -> Iterator[None]:
-    """A game that draws with pygame looks for a screen and speakers, and complains of none."""
-    unused = {"SDL_AUDIODRIVER"} - os.environ.keys()
-    unused |= {"SDL_VIDEODRIVER"} if lacks_display_server() else set()
-    os.environ.update(dict.fromkeys(unused, "dummy"))
-    try:
-        yield
-    finally:
-        for name in unused:
-            os.environ.pop(name, None)
-
-
 class FrameTap(gym.Wrapper):
-    """Show what the environment renders, or else its observation if that is an image."""
+    """Show what the environment renders, or else its observation if that is an image.
+
+    Every picture is brought to the size of the first.
+    """
 
     def __init__(self, env: gym.Env, on_frame: FrameListener) -> None:
         super().__init__(env)
         self._on_frame = on_frame
-        self._has_drawn = False
+        self._size: tuple[int, int] | None = None
+        self.pictures_per_second = env.metadata.get("render_fps")
 
     def step(self, action: Any) -> Step:
         result = self.env.step(action)
-        with contextlib.nullcontext() if self._has_drawn else _quiet_pygame():
-            self._on_frame(self._picture(result[0]))
-        self._has_drawn = True
+        # A game that draws with pygame starts its display first, which needs a screen, and on
+        # macOS the main thread. A window of ours has started it already, and is not affected.
+        unused = {} if self._size else {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+        with temporary_environment(**unused):
+            picture = self._picture(result[0])
+        self._size = self._size or (picture.shape[1], picture.shape[0])
+        self._on_frame(cv2.resize(picture, self._size, interpolation=cv2.INTER_NEAREST))
         return result
 
     def _picture(self, observation: np.ndarray) -> np.ndarray:
         if self.render_mode == "rgb_array":
             try:
-                observation = np.asarray(self.env.render(), np.uint8)
+                drawn = np.asarray(self.env.render())
+                is_unit = drawn.dtype.kind in "fb" and drawn.max() <= 1
+                observation = np.clip(drawn * 255 if is_unit else drawn, 0, 255).astype(np.uint8)
             except Exception as error:
                 raise RunError(f"the environment cannot draw: {describe_error(error)}") from error
-        if observation.ndim < 2:
+        if observation.ndim not in (2, 3) or not observation.size:
             return _NO_PICTURE
-        image = np.atleast_3d(observation)[..., :3]
+        image = np.atleast_3d(observation)
+        image = image[..., :3] if image.shape[2] >= 3 else image[..., :1]
         return np.broadcast_to(image, (*image.shape[:2], 3)).copy()
 
     def close(self) -> None:

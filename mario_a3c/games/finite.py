@@ -5,14 +5,19 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.utils import RecordConstructorArgs
 
 from mario_a3c.wrappers.base import Options, Reset, Step
 
 
-class FiniteGuard(gym.Wrapper):
+class FiniteGuard(gym.Wrapper, RecordConstructorArgs):
     """Cut the episode at a broken number, and put zeros in its place."""
 
     not_finite: str | None = None  # "reward" or "observation", from then until the next reset
+
+    def __init__(self, env: gym.Env) -> None:
+        RecordConstructorArgs.__init__(self)
+        gym.Wrapper.__init__(self, env)
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         observation, info = self.env.reset(seed=seed, options=options)

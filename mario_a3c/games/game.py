@@ -2,20 +2,21 @@
 
 import abc
 import contextlib
-import copy
 from collections.abc import Mapping
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 
 from mario_a3c import parts, wrappers
-from mario_a3c.cores import usable_cores
 from mario_a3c.errors import InputError
 from mario_a3c.games.batch import Batch, EnvBatch
 from mario_a3c.games.episodes import MARIO_FACTS, Episode, EpisodeTotals
 from mario_a3c.games.filming import FrameListener
+from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces, adapted, shows_images
+from mario_a3c.machine import usable_cores
 
 # Settings that only some families read, by what they need.
 _NEEDS = {
@@ -74,11 +75,10 @@ class Game(abc.ABC):
 
     def spaces(self, settings: GameSettings) -> Spaces:
         """This also shows that the environment can be built and played."""
-        with contextlib.closing(self.make_env(settings)) as env:
-            if settings.wrapper:
-                with parts.blamed("wrapper", settings.wrapper):
-                    env.reset(seed=0)
-                    env.step(copy.deepcopy(env.action_space).sample())
+        with seeded_globals(0), contextlib.closing(self.make_env(settings)) as env:
+            with parts.blamed("wrapper", settings.wrapper):
+                env.reset(seed=0)
+                env.step(np.zeros(shape, np.float32) if (shape := env.action_space.shape) else 0)
             return Spaces.of(env)
 
     def make_env(self, settings: GameSettings, on_frame: FrameListener | None = None) -> gym.Env:
@@ -99,7 +99,7 @@ class Game(abc.ABC):
         if settings.wrapper:
             wrapper = parts.find("wrapper", settings.wrapper)
             with parts.blamed("wrapper", settings.wrapper):
-                env = adapted(wrapper(env), "it", is_preprocessed=True)
+                env = adapted(wrapper(env), "its environment")
         return gym.wrappers.TransformReward(env, _nothing) if settings.reward == "none" else env
 
     def batch(self, settings: GameSettings, size: int) -> Batch:

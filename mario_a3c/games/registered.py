@@ -1,8 +1,10 @@
 """Any environment that is registered with Gymnasium."""
 
+import inspect
 from typing import Any
 
 import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from mario_a3c import wrappers
 from mario_a3c.errors import InputError
@@ -10,7 +12,7 @@ from mario_a3c.games import registry
 from mario_a3c.games.filming import FrameListener, FrameTap
 from mario_a3c.games.game import Game
 from mario_a3c.games.settings import GameSettings
-from mario_a3c.games.spaces import adapted, shows_images
+from mario_a3c.games.spaces import adapted, is_preprocessed, shows_images
 
 # For an environment that is registered with no limit, and might never end.
 LONGEST_EPISODE = 10_000
@@ -23,13 +25,15 @@ class RegisteredGame(Game):
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
         env = self._adapted_env(on_frame)
-        return wrappers.FrameSkip(env, settings.frame_skip) if shows_images(env) else env
+        is_paced = is_preprocessed(env) or not shows_images(env)
+        return env if is_paced else wrappers.FrameSkip(env, settings.frame_skip)
 
     def _adapted_env(self, on_frame: FrameListener | None, **options: Any) -> gym.Env:
         spec = registry.find_spec(self.id)
         options["max_episode_steps"] = spec.max_episode_steps or LONGEST_EPISODE
         env = registry.make(spec, **options)
-        if on_frame and "rgb_array" in env.metadata.get("render_modes", ()):
+        can_draw = "rgb_array" in env.metadata.get("render_modes", ())
+        if on_frame and can_draw and env.render_mode != "rgb_array" and _takes_render_mode(spec):
             env.close()
             env = registry.make(spec, **options, render_mode="rgb_array")
         try:
@@ -38,3 +42,13 @@ class RegisteredGame(Game):
             env.close()
             raise
         return FrameTap(env, on_frame) if on_frame else env
+
+
+def _takes_render_mode(spec: EnvSpec) -> bool:
+    maker: Any = spec.entry_point
+    try:
+        maker = maker if callable(maker) else load_env_creator(maker)
+        inspect.signature(maker).bind_partial(render_mode="rgb_array")
+    except TypeError:
+        return False
+    return True

@@ -11,6 +11,7 @@ from gymnasium.envs.registration import EnvSpec
 from mario_a3c import parts
 from mario_a3c.errors import InputError, describe_error, nearest_hint
 from mario_a3c.games import registration
+from mario_a3c.terminal import quoted
 
 registration.register()
 
@@ -55,7 +56,7 @@ def _advice(name: str) -> str:
 
 
 def _install(extra: str) -> str:
-    return f"pip install '.[{extra}]' in mario-a3c's folder"
+    return f"pip install {quoted(f'.[{extra}]')} in mario-a3c's folder"
 
 
 def make(spec: EnvSpec, **options: Any) -> gym.Env:

@@ -13,6 +13,9 @@ from mario_a3c.games.game import Game, console_paced
 from mario_a3c.games.mario import nes
 from mario_a3c.games.settings import GameSettings
 
+# Frames: five minutes. Super Mario Bros. 2 (USA) has no clock, and standing still is safe.
+LONGEST_EPISODE = 18_000
+
 
 class SequelGame(Game):
     defaults = {"emulator": "nes-py"}  # noqa: RUF012
@@ -27,7 +30,7 @@ class SequelGame(Game):
             raise InputError(f"the built-in console cannot run {self.id}; add --emulator nes-py")
         nes.check_available("nes-py")
         importlib.import_module("gym_super_mario_bros")
-        env = registry.make(registry.find_spec(self.id))
+        env = registry.make(registry.find_spec(self.id), max_episode_steps=LONGEST_EPISODE)
         env = wrappers.Grayscale(FrameTap(env, on_frame) if on_frame else env)
         if settings.sticky_frames:
             env = wrappers.StickyActions(env, settings.sticky_frames)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mario_a3c.games.mario.search.replay import Replay
+from mario_a3c.games.spaces import Spaces
 
 # A step that no policy could tell from another's must not crowd out the rest.
 _LARGEST_LOSS = 1.0
@@ -13,13 +14,15 @@ _KEPT_AT_EACH_DRAW = 0.9
 class Examples:
     """Each frame is kept once, and stacked when it is drawn."""
 
-    def __init__(self, frame_shape: tuple[int, ...], capacity: int) -> None:
-        self._frames = np.empty((capacity, *frame_shape[:2]), np.uint8)
+    def __init__(self, spaces: Spaces, capacity: int) -> None:
+        self._is_stacked = not spaces.planes
+        shape = spaces.shape[:2] if self._is_stacked else spaces.shape
+        self._frames = np.empty((capacity, *shape), np.uint8)
         self._actions = np.zeros(capacity, np.int32)
         self._firsts = np.empty(capacity, np.int64)  # where each step's replay begins
         self._hardness = np.full(capacity, _LARGEST_LOSS)
         self._was_drawn = np.zeros(capacity, bool)
-        self._ages = np.arange(frame_shape[2])[::-1]
+        self._ages = np.arange(spaces.shape[2])[::-1]
         self._count = 0
 
     def add(self, replay: Replay) -> None:
@@ -38,6 +41,8 @@ class Examples:
         return np.maximum(rows - steps, self._firsts[rows])
 
     def observations(self, rows: np.ndarray) -> np.ndarray:
+        if not self._is_stacked:
+            return self._frames[rows]
         return np.stack([self._frames[self.earlier(rows, age)] for age in self._ages], -1)
 
     def actions(self, rows: np.ndarray) -> np.ndarray:

@@ -8,13 +8,12 @@ from mario_a3c.games.mario.search.replay import Replay
 from mario_a3c.learners.examples import Examples
 from mario_a3c.learners.learner import Learner, ParameterServer
 from mario_a3c.learners.rollouts import Rollout
-from mario_a3c.learners.settings import LearnerSettings
+from mario_a3c.learners.settings import STEPS_IN_AN_UPDATE, LearnerSettings
 from mario_a3c.maths.losses import log_probability
 from mario_a3c.networks.network import flat_gradients
 from mario_a3c.networks.policy import Policy
 from mario_a3c.runtime import Graph, Tensor, tf
 
-_STEPS_IN_AN_UPDATE = 128
 _SEQUENCE = 8  # steps that an LSTM is shown up to each drawn one, from a blank memory
 _UPDATES_FOR_A_DRAW = 4  # drawing reads every example's hardness, which is slow for a single batch
 
@@ -29,7 +28,7 @@ class Imitation(Learner):
         most_steps: int,
     ) -> None:
         super().__init__(settings, policy, generator)
-        self._replays, self._examples = replays, Examples(policy.spaces.shape, most_steps)
+        self._replays, self._examples = replays, Examples(policy.spaces, most_steps)
         self._ages = np.arange(_SEQUENCE if settings.lstm else 1)[::-1, None]
         self._graph = Graph(self._gradient)
 
@@ -39,7 +38,7 @@ class Imitation(Learner):
             # One at a time, because all at once would look like a hang.
             if replay := next(self._replays, None):
                 self._examples.add(replay)
-            shape = min(left, _UPDATES_FOR_A_DRAW), _STEPS_IN_AN_UPDATE // len(self._ages)
+            shape = min(left, _UPDATES_FOR_A_DRAW), STEPS_IN_AN_UPDATE // len(self._ages)
             for rows in self._examples.draw(shape, self._generator):
                 losses.append(self._update(self._examples.earlier(rows, self._ages), server))
         return {"imitation_loss": float(np.mean(losses))}

@@ -13,6 +13,7 @@ ALGORITHMS = {
     "eigenoption": "options.learner:Eigenoptions",
 }
 OPTION_ALGOS = ("option-critic", "eigenoption")
+STEPS_IN_AN_UPDATE = 128  # of imitation
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from typing import Any
 from mario_a3c import parts
 from mario_a3c.networks.network import Network
 from mario_a3c.networks.settings import Convolution, NetworkSettings
-from mario_a3c.runtime import Tensor, keras, tf
+from mario_a3c.runtime import Tensor, building, keras, tf
 
 _FAINT_CONTRAST, _LARGEST_INPUT = 10.0, 3.0
 
@@ -61,6 +61,7 @@ class Encoder:
         return tf.reshape(inputs, (-1, self.size))
 
 
+@building()
 def stacked_encoder(
     network: Network,
     shape: tuple[int, ...],
@@ -82,6 +83,7 @@ def stacked_encoder(
     return Encoder(network, shape, layers)
 
 
+@building()
 def policy_encoder(
     network: Network, shape: tuple[int, ...], settings: NetworkSettings, activation: str
 ) -> Encoder:

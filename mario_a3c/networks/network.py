@@ -17,10 +17,10 @@ class Network:
         self.variables: dict[str, Any] = {}  # in the order of their names, as in the flat vector
         self._assign = Graph(self._assign_flat)
 
+    @building()
     def add(self, name: str, layer: Any, shape: tuple[int, ...]) -> Any:
         """Build a Keras layer or model for inputs of this shape, and keep its weights."""
-        with building():
-            layer(keras.Input(shape))
+        layer(keras.Input(shape))
         names = [weight.name for weight in layer.weights]
         if names not in (["kernel"], ["kernel", "bias"]):  # Keras numbers others by a global count
             names = [f"{index:03}" for index in range(len(names))]
@@ -28,6 +28,7 @@ class Network:
             self._keep(f"{name}/{key}", weight.value)
         return layer
 
+    @building()
     def dense(
         self, name: str, inputs: int, units: int, gain: float = RELU_GAIN, **options: Any
     ) -> Any:

@@ -14,6 +14,7 @@ MOST_WEIGHTS = 100_000_000
 
 _MOST_LAYERS = 8
 _MOST_UNITS = 2048
+_LSTM_ACTIVATIONS = 16  # for each unit
 
 
 class Convolution(NamedTuple):
@@ -57,9 +58,10 @@ def dense_widths(text: str) -> list[int]:
 
 
 def _read_layers(name: str, value: Any) -> str:
-    """Return the setting in its one spelling. A list is as good as text with commas."""
+    """Return the setting in its one spelling. A list, or spaces, are as good as commas."""
     parts = value if isinstance(value, list | tuple) else [value]
-    text = ",".join(map(str, parts)).lower().replace(" ", "")
+    words = ",".join(map(str, parts)).lower().split()
+    text = re.sub(r" ?([x,]) ?", r"\1", " ".join(words)).replace(" ", ",")
     (convolutions if name == "conv_layers" else dense_widths)(text)
     return text
 
@@ -97,3 +99,12 @@ class NetworkSettings:
             shape = (*(math.ceil(side / stride) for side in shape[:2]), filters)
         sizes = [math.prod(shape), *widths, self.hidden_size * (4 if self.lstm else 1)]
         return sum(inputs * outputs for inputs, outputs in itertools.pairwise(sizes))
+
+    def activations(self, shape: tuple[int, ...]) -> int:
+        """Roughly count the numbers that one observation's forward pass keeps for its gradient."""
+        layers, widths = ([], []) if self.encoder else self.layers_for(shape)
+        count = sum(widths) + self.hidden_size * (_LSTM_ACTIVATIONS if self.lstm else 1)
+        for filters, _, stride in layers:
+            shape = (*(math.ceil(side / stride) for side in shape[:2]), filters)
+            count += math.prod(shape)
+        return count * (1 + self.separate_critic)

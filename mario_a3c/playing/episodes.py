@@ -8,6 +8,7 @@ import numpy as np
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.episodes import Episode
 from mario_a3c.playing.player import Choices, Player
+from mario_a3c.terminal import warn
 
 # Separate streams of seeds, so that no agent is scored on the episodes that picked it.
 EVALUATION, VALIDATION = 0, 1
@@ -35,6 +36,7 @@ def play(
     `goes_on` says that the next episode is not a fresh start, but the game's next life.
     """
     waiting, playing = iter(numbers), dict[int, int]()
+    told: set[str | None] = {None}
 
     def start_next(slot: int) -> None:
         if (number := next(waiting, None)) is not None:
@@ -51,6 +53,9 @@ def play(
         rewards, terminated, truncated = games.step(choices.actions, slots)
         ended = slots[terminated | truncated].tolist()
         finished = [{"episode": playing.pop(s), **(games.episode(s) or {})} for s in ended]
+        for broken in {games.not_finite(slot) for slot in ended} - told:
+            told.add(broken)
+            warn(f"the environment's {broken} was not finite, which cut an episode short")
         yield Turn(seen, choices, rewards, finished)
         for slot in ended:
             start_next(slot)

@@ -6,6 +6,7 @@ from typing import Any
 
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import Episode, episode_means
+from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.maths.statistics import mean_interval, wilson_interval
 from mario_a3c.playing.episodes import EVALUATION, play
 from mario_a3c.playing.match import Match, parse_episodes, prepare
@@ -56,7 +57,8 @@ def score(
 ) -> dict[str, Any]:
     if isinstance(match.player, RoutePlayer):
         raise InputError("a route is not an agent, and has no score; `play` or `record` it")
-    played = [list(play_stage(stage, episodes)) for stage in by_stage(match)]
+    with seeded_globals(match.seed):
+        played = [list(play_stage(stage, episodes)) for stage in by_stage(match)]
     summary = summarize(match.game.id, [episode for own in played for episode in own])
     for (name, game), own in zip(match.game.stages.items(), played, strict=False):
         summary.setdefault("stages", {})[name] = summarize(game.id, own)

@@ -19,7 +19,7 @@ from mario_a3c.playing.agent import Agent, load_agent
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.player import OutsidePlayer, Player, RandomPlayer, RoutePlayer
 from mario_a3c.playing.stage_agents import StageAgents
-from mario_a3c.settings import parse_number
+from mario_a3c.settings import parse_number, parse_path
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.library import shipped_agents
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route
@@ -51,7 +51,7 @@ def prepare(
     own_parts = {kind: asked.pop(kind, None) for kind in parts.KINDS}
     for name in asked.keys() - set(PLAY_SETTINGS):
         raise TypeError(f"unexpected keyword argument {name!r}")
-    if env:
+    if env is not None:
         import_named_module(env := parse_setting("env", env))
 
     def by_protocol(config: Config) -> tuple[Game, GameSettings, Spaces]:
@@ -71,8 +71,9 @@ def prepare(
             return Match(agents, *by_protocol(agents.config)[:2], seed)
         source = _shipped_for(game)
     if isinstance(source, str | os.PathLike):
-        if os.fspath(source).lower().endswith(ROUTE_SUFFIX):
-            route = read_route(Path(os.path.expanduser(source)))
+        path = parse_path("the agent", source)
+        if path.suffix.lower() == ROUTE_SUFFIX and not path.is_dir():
+            route = read_route(path)
             if env and find_game(env).id != route.level.id:
                 raise InputError(
                     f"{source} is a route through {route.level.short_id}; leave out --env"

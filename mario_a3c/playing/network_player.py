@@ -9,7 +9,6 @@ from mario_a3c import parts
 from mario_a3c.curiosity.settings import CuriositySettings
 from mario_a3c.playing.player import Choices, Player
 from mario_a3c.storage.agent_file import Checkpoint
-from mario_a3c.storage.lineage import caption
 
 if TYPE_CHECKING:
     from mario_a3c.networks.policy import Policy
@@ -39,7 +38,7 @@ class NetworkPlayer(Player):
 
     def __init__(self, checkpoint: Checkpoint, greedy: bool = False) -> None:
         super().__init__(checkpoint.spaces, greedy)
-        self.checkpoint, self.caption = checkpoint, caption(checkpoint.lineage)
+        self.checkpoint, self.caption = checkpoint, checkpoint.caption
         self._previous: np.ndarray = np.zeros(0)
 
     @functools.cached_property
@@ -59,7 +58,7 @@ class NetworkPlayer(Player):
 
     def update(self, checkpoint: Checkpoint) -> None:
         """Take newer weights of the same run, and keep the traced graphs."""
-        self.checkpoint, self.caption = checkpoint, caption(checkpoint.lineage)
+        self.checkpoint, self.caption = checkpoint, checkpoint.caption
         self._load(self.policy)
         if meter := vars(self).get("meter"):
             meter.update(checkpoint)

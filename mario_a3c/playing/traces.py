@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c.games.episodes import Episode, facts_in
+from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.playing.evaluation import by_stage
 from mario_a3c.playing.match import Match, parse_episodes, prepare
 from mario_a3c.playing.watching import Playthrough
@@ -49,8 +50,10 @@ def trace(agent: Any = None, *, episodes: int = 1, **options: Any) -> list[dict[
     """Play as `evaluate` does, and return the rows that `mario-a3c eval --trace` writes."""
     rows: list[dict[str, Any]] = []
     episodes = parse_episodes(episodes)
-    for stage in by_stage(prepare(agent, **options)):
-        _traced(stage, episodes, rows.append)
+    match = prepare(agent, **options)
+    with seeded_globals(match.seed):
+        for stage in by_stage(match):
+            _traced(stage, episodes, rows.append)
     return rows
 
 

@@ -46,9 +46,11 @@ class Playthrough:
         self.match, self._screens, self._goes_on = match, list[np.ndarray](), False
         self.env = match.game.make_env(match.settings, self._screens.append if filmed else None)
         self.action_names = Spaces.of(self.env).action_names
-        self.frames_per_second = int(
-            self.env.unwrapped.metadata.get("render_fps") or _USUAL_FRAMES_PER_SECOND
-        )
+        # Not the outer wrappers' rate, which is that of the agent's steps.
+        rate = self.env.unwrapped.metadata.get("render_fps")
+        if self.env.has_wrapper_attr("pictures_per_second"):
+            rate = self.env.get_wrapper_attr("pictures_per_second")
+        self.frames_per_second = max(1, round(rate or _USUAL_FRAMES_PER_SECOND))
         self.episodes: list[Episode] = []
 
     def close(self) -> None:

@@ -4,13 +4,12 @@ import base64
 import dataclasses
 import functools
 import os
-import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
-from mario_a3c.config import SETTINGS, Config
+from mario_a3c.config import FIXED_SETTINGS, KEPT_ON_RESUME, SETTINGS, Config
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import episode_means
 from mario_a3c.games.families import find_game
@@ -18,15 +17,17 @@ from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.mario.stages import stage_grid
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.playing.evaluation import play_episodes
-from mario_a3c.playing.match import Match
+from mario_a3c.playing.match import Match, check_fit
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.player import RandomPlayer
 from mario_a3c.reports import charts
 from mario_a3c.reports.panorama import survey
+from mario_a3c.settings import parse_path
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.atomic import prepare_output, write_whole
 from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.terminal import warn
 
 _RANDOM_EPISODES, _MAP_EPISODES = 30, 10
 _COLUMNS = {
@@ -53,6 +54,7 @@ class _Run:
     directory: RunDirectory
     config: Config
     rows: list[Row]
+    checkpoint: Checkpoint | None
 
 
 _Path = str | os.PathLike[str]
@@ -63,7 +65,7 @@ def report(runs: _Path | Iterable[_Path], path: _Path) -> Path:
     paths = [runs] if isinstance(runs, str | os.PathLike) else list(runs)
     if not paths:
         raise InputError("a report needs at least one run")
-    output = Path(os.path.expanduser(path))
+    output = parse_path("the report", path)
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"cannot write {output}: the name must end in .html")
     groups: dict[Config, list[_Run]] = defaultdict(list)
@@ -99,12 +101,21 @@ range. Dotted lines are the random policy.</p>
 
 
 def _read_run(path: _Path) -> _Run:
-    directory = RunDirectory(Path(os.path.expanduser(path)))
+    directory = RunDirectory(parse_path("a run", path))
     if not directory.is_run:
         raise InputError(f"{path} is not a run directory")
     if not (rows := list(read_rows(directory.metrics))):
         raise InputError(f"{path} has logged nothing yet")
-    return _Run(directory, Config(**directory.settings()), rows)
+    settings = directory.settings()
+    if saved := directory.best_or_newest():
+        trained = dataclasses.asdict(saved.config)
+        if edited := [n for n in (*FIXED_SETTINGS, *KEPT_ON_RESUME) if settings[n] != trained[n]]:
+            warn(
+                f"{directory.config} does not fit the run's checkpoint, in {', '.join(edited)}; "
+                "the report gives the checkpoint's settings"
+            )
+            settings = trained
+    return _Run(directory, Config(**settings), rows, saved)
 
 
 def _game_settings(config: Config) -> GameSettings:
@@ -115,11 +126,11 @@ def _game_settings(config: Config) -> GameSettings:
 
 
 def _random_means(settings: GameSettings) -> dict[str, float]:
-    game = find_game(settings.env)
+    game = find_game(settings.env).for_validation()  # as the curves are of training's stages
     try:
         player = RandomPlayer(game.spaces(settings))
     except InputError as error:  # the curves need no environment
-        print(f"warning: the random policy is left out: {error}", file=sys.stderr)
+        warn(f"the random policy is left out: {error}")
         return {}
     return episode_means(list(play_episodes(Match(player, game, settings), _RANDOM_EPISODES)))
 
@@ -152,15 +163,17 @@ def _table(groups: dict[Config, list[_Run]], baselines: list[dict[str, float]]) 
 
 
 def _sections(run: _Run, arrays_path: Path) -> str:
-    checkpoint, game = run.directory.best_or_newest(), find_game(run.config.env)
+    checkpoint, game = run.checkpoint, find_game(run.config.env)
     html = _stages_section(run, list(game.stages)) if game.stages else ""
     try:
-        if checkpoint and isinstance(game, MarioGame) and not game.stages:
+        if checkpoint and (checkpoint.config.has_options or isinstance(game, MarioGame)):
+            check_fit(checkpoint, game.id, game.spaces(checkpoint.config))
+        if checkpoint and isinstance(game, MarioGame) and game.has_one_start:
             html += _map_section(run, checkpoint)
         if checkpoint and checkpoint.config.has_options:
             html += _options_section(run, checkpoint, arrays_path)
     except InputError as error:  # the curves need no user's part
-        print(f"warning: the agent's own pictures are left out: {error}", file=sys.stderr)
+        warn(f"the agent's own pictures are left out: {error}")
     return html
 
 

@@ -21,7 +21,8 @@ from mario_a3c.networks.settings import MOST_WEIGHTS
 from mario_a3c.settings import parse_number
 from mario_a3c.storage import format_1
 from mario_a3c.storage.atomic import write_whole
-from mario_a3c.storage.lineage import TrainingRun
+from mario_a3c.storage.lineage import TrainingRun, caption
+from mario_a3c.terminal import printable
 
 FORMAT_VERSION = 2
 SUFFIX = ".safetensors"
@@ -61,6 +62,10 @@ class Checkpoint:
     @property
     def seconds(self) -> float:
         return 60 * self.lineage[-1].minutes
+
+    @property
+    def caption(self) -> str:
+        return caption(self.lineage, self.spaces)
 
     def description(self) -> dict[str, Any]:
         return {
@@ -171,12 +176,15 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
     return checkpoint
 
 
-def _read_spaces(shape: Any, action_size: Any, continuous: Any, action_names: Any, planes: Any) -> Spaces:
+def _read_spaces(
+    shape: Any, action_size: Any, continuous: Any, action_names: Any, planes: Any
+) -> Spaces:
     shape = tuple(parse_number("an observation's size", n, int, 1, MAX_VECTOR) for n in shape)
     if len(shape) not in (1, 3):
         raise InputError("its observations are neither frames nor a vector")
     action_size = parse_number("the number of actions", action_size, int, 1, MAX_ACTIONS)
-    return Spaces(shape, action_size, bool(continuous), tuple(map(str, action_names)), bool(planes))
+    names = tuple(printable(str(name)) for name in action_names)
+    return Spaces(shape, action_size, bool(continuous), names, bool(planes))
 
 
 def _check_sizes(config: Config, spaces: Spaces, shapes: dict[str, tuple[int, ...]]) -> None:

@@ -2,17 +2,27 @@
 
 import contextlib
 import errno
+import io
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any, TypeVar
 
 from mario_a3c.errors import InputError, RunError
 
 PARTIAL_SUFFIX = ".partial"
 
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)  # seconds
+_Result = TypeVar("_Result")
+
 
 class WriteError(RunError, OSError):
     """A file could not be written. What was there before is unharmed."""
+
+
+class HeldOpenError(WriteError):
+    """Trying again later may work."""
 
 
 @contextlib.contextmanager
@@ -36,11 +46,28 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         with writing(path):
             yield partial
-            with partial.open("rb+") as written:
+            with _patiently(partial.open, "rb+") as written:
                 os.fsync(written.fileno())
-            partial.replace(path)
+            try:
+                _patiently(partial.replace, path)
+            except PermissionError as error:
+                if not path.exists():
+                    raise
+                raise HeldOpenError(
+                    f"cannot replace {path}: it is read-only, or open in another program"
+                ) from error
     finally:
-        partial.unlink(missing_ok=True)
+        with contextlib.suppress(PermissionError):
+            partial.unlink(missing_ok=True)
+
+
+def _patiently(action: Callable[..., _Result], *arguments: Any) -> _Result:
+    """Windows denies access while a virus scanner, OneDrive or a reader has the file open."""
+    for pause in _PAUSES:
+        with contextlib.suppress(PermissionError):
+            return action(*arguments)
+        time.sleep(pause)
+    return action(*arguments)
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -50,7 +77,7 @@ def write_whole(path: Path, data: bytes) -> None:
 
 def append_whole(path: Path, data: bytes) -> None:
     """Add all of `data` to the file, or none of it."""
-    with writing(path), path.open("ab", buffering=0) as file:
+    with writing(path), _patiently(io.FileIO, path, "a") as file:
         length = file.tell()
         try:
             while data:

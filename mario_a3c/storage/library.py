@@ -1,9 +1,11 @@
 """Finds an agent from a file, a run directory or the name of a shipped one."""
 
 import os
+import re
 from pathlib import Path
 
 from mario_a3c.errors import InputError, nearest_hint
+from mario_a3c.settings import parse_path
 from mario_a3c.storage.agent_file import SUFFIX, Checkpoint, read_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 
@@ -21,7 +23,7 @@ def shipped_agents() -> dict[str, Path]:
 
 def find_checkpoint(source: str | os.PathLike[str]) -> Checkpoint:
     name, shipped = os.fspath(source), shipped_agents()
-    path = Path(os.path.expanduser(name))
+    path = parse_path("the agent", name)
     try:
         if path.is_file():
             return read_checkpoint(path)
@@ -33,7 +35,7 @@ def find_checkpoint(source: str | os.PathLike[str]) -> Checkpoint:
         return read_checkpoint(shipped[name])
     if path.is_dir():
         raise InputError(f"{name} holds no checkpoint; give a run directory or an agent file")
-    raise InputError(
-        f"no agent file, run directory or shipped agent is called {name!r}"
-        + nearest_hint(name, shipped)
-    )
+    hint = nearest_hint(name, shipped)
+    if re.fullmatch(r"(lost-)?\d-\d(,\d-\d)*|lost-levels|generated(-\d+)?", name):
+        hint = f"; for the stage, use --env {name}"
+    raise InputError(f"no agent file, run directory or shipped agent is called {name!r}{hint}")

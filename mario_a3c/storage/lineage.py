@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from mario_a3c.config import Config
+from mario_a3c.games.spaces import Spaces
 from mario_a3c.settings import parse_number
+from mario_a3c.terminal import printable
 from mario_a3c.version import VERSION
 
 
@@ -30,10 +32,11 @@ class TrainingRun:
 
     @classmethod
     def read(cls, fields: dict[str, Any]) -> "TrainingRun":
-        texts = {k: str(fields[k]) for k in ("env", "reward", "curiosity", "wrapper", "version")}
+        names = ("env", "reward", "curiosity", "wrapper", "version")
+        texts = {name: printable(str(fields[name])) for name in names}
         return cls(
             **texts,
-            teachers=tuple(map(str, fields["teachers"])),
+            teachers=tuple(printable(str(teacher)) for teacher in fields["teachers"]),
             steps=parse_number("steps", fields["steps"], int, 0, 10**12 - 1),
             minutes=parse_number("minutes", fields["minutes"], float, 0, 10**13),
             earlier_runs_unknown=bool(fields["earlier_runs_unknown"]),
@@ -45,12 +48,11 @@ class TrainingRun:
         return dataclasses.replace(self, teachers=teachers, version=VERSION)
 
 
-def caption(lineage: Sequence[TrainingRun]) -> str:
+def caption(lineage: Sequence[TrainingRun], spaces: Spaces) -> str:
     """Return what is true of the whole line."""
     steps = f"{sum(run.steps for run in lineage):,} steps"
     rewards = ", then ".join(paid for paid, _ in itertools.groupby(run.reward for run in lineage))
     teachers = sorted({teacher for run in lineage for teacher in run.teachers})
     taught = f", with {' and '.join(teachers)}" if teachers else ""
-    if lineage[0].earlier_runs_unknown:
-        return f"past unknown, then {steps}, reward: {rewards}{taught}"
-    return f"{steps} of training, reward: {rewards}{taught}"
+    past = "past unknown, then " * lineage[0].earlier_runs_unknown
+    return f"{past}{steps} on {spaces.kind}, reward: {rewards}{taught}"

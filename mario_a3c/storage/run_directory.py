@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -19,12 +18,24 @@ from mario_a3c.storage.agent_file import (
     read_checkpoint,
     write_checkpoint,
 )
-from mario_a3c.storage.atomic import PARTIAL_SUFFIX, prepare_output
+from mario_a3c.storage.atomic import PARTIAL_SUFFIX, HeldOpenError, prepare_output
 from mario_a3c.storage.config_file import read_settings
+from mario_a3c.terminal import warn
 
 RUNS = Path("runs")
 
 _LONGEST_LABEL = 60
+_STEP_NAME = f"step-{'[0-9]' * 12}"
+_WRITTEN_BY_TRAINING = (
+    *(".config.toml", ".metrics.jsonl", ".episodes.jsonl", "routes/.*.route"),
+    *(f"checkpoints/.{_STEP_NAME}{SUFFIX}", f"checkpoints/.best*{SUFFIX}"),
+    f"videos/.{_STEP_NAME}.mp4",
+)
+
+
+def _discard(path: Path) -> None:
+    with contextlib.suppress(PermissionError):  # Windows keeps an open file; it goes next time
+        path.unlink(missing_ok=True)
 
 
 class RunDirectory:
@@ -69,9 +80,9 @@ class RunDirectory:
         except filelock.Timeout as error:
             raise InputError(f"another trainer is already using {self.path}") from error
         try:
-            for folder in (self.path, self.checkpoints, self.videos, self.routes):
-                for leftover in folder.glob(f".*{PARTIAL_SUFFIX}"):
-                    leftover.unlink()
+            for written in _WRITTEN_BY_TRAINING:  # anything else may be a live `record`'s
+                for leftover in self.path.glob(f"{written}.*{PARTIAL_SUFFIX}"):
+                    _discard(leftover)
             yield
         finally:
             lock.release()
@@ -82,19 +93,23 @@ class RunDirectory:
         self.metrics.touch()
 
     def _newest_first(self) -> list[Path]:
-        return sorted(self.checkpoints.glob(f"step-{'[0-9]' * 12}{SUFFIX}"), reverse=True)
+        return sorted(self.checkpoints.glob(f"{_STEP_NAME}{SUFFIX}"), reverse=True)
 
     def save(self, checkpoint: Checkpoint) -> None:
         path = self.checkpoints / f"step-{checkpoint.step:012}{SUFFIX}"
-        write_checkpoint(path, checkpoint)
+        with contextlib.suppress(HeldOpenError):  # only a file of this very step can be in the way
+            write_checkpoint(path, checkpoint)
         # Files with later steps are damaged ones that a resume passed over.
         older = [other for other in self._newest_first() if other < path]
         for old in older[checkpoint.config.keep_checkpoints - 1 :]:
-            old.unlink()
+            _discard(old)
 
     def newest(self) -> Checkpoint | None:
         """Return the newest checkpoint that is whole, or None if the run has saved none."""
-        return self._first_whole([*self._newest_first(), self.best])
+        paths = self._newest_first()
+        best = self._whole_best()
+        later = [path for path in paths if best and int(path.stem[-12:]) >= best.step]
+        return self._first_whole([*later, self.best] if best else [*paths, self.best])
 
     def best_or_newest(self) -> Checkpoint | None:
         return self._first_whole([self.best, *self._newest_first()])
@@ -108,10 +123,13 @@ class RunDirectory:
 
     def best_score(self) -> list[float]:
         """Return the score to beat. An empty one loses to any."""
+        return best.score if (best := self._whole_best()) else []
+
+    def _whole_best(self) -> Checkpoint | None:
         try:
-            return read_checkpoint(self.best).score
+            return read_checkpoint(self.best)
         except (FileNotFoundError, DamagedAgentError):
-            return []
+            return None
 
     def _first_whole(self, paths: list[Path]) -> Checkpoint | None:
         damage: list[DamagedAgentError] = []
@@ -124,7 +142,7 @@ class RunDirectory:
                 damage.append(error)
                 continue
             for problem in damage:
-                print(f"warning: {problem}; using {path.name}", file=sys.stderr)
+                warn(f"{problem}; using {path.name}")
             return checkpoint
         if damage:
             raise InputError(f"{damage[0]}, and {self.path} has no whole checkpoint")

@@ -10,6 +10,7 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from mario_a3c.config import Config
+from mario_a3c.terminal import printable, printable_lines
 
 _SECONDS_BETWEEN_LINES = 10
 _ROWS_FOR_SPEED = 10
@@ -31,12 +32,12 @@ class Progress:
         self._recent: deque[dict[str, float]] = deque(maxlen=_ROWS_FOR_SPEED)
 
     def say(self, message: str) -> None:
-        self._console.print(message, soft_wrap=True)
+        self._console.print(printable(message), soft_wrap=True)
 
     def warn(self, message: str) -> None:
         """Even a quiet run warns. On a terminal, the live display moves down to make room."""
         console = self._console if self._live.is_started else self._warnings
-        console.print(f"warning: {message}", soft_wrap=True)
+        console.print(f"warning: {printable_lines(message)}", soft_wrap=True)
 
     def show(self, row: dict[str, float], done: float) -> None:
         self._recent.append(row)

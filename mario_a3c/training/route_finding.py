@@ -1,16 +1,18 @@
 """The routes that a run trains along. They are searched for once, and kept with the run."""
 
+import math
 from collections.abc import Callable
 
 from mario_a3c.config import Config
 from mario_a3c.errors import InputError
 from mario_a3c.games.game import Game
+from mario_a3c.games.mario import tiles
 from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.mario.search.rescue import rescue
 from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.games.mario.search.sturdy import sturdy_route
 from mario_a3c.games.mario.search.views import contradicts, shared_opening, start_alike
-from mario_a3c.games.mario.stages import Level, parse_levels
+from mario_a3c.games.mario.stages import ANY_GENERATED, Level, parse_levels
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route, write_route
 from mario_a3c.storage.run_directory import RunDirectory
 
@@ -21,13 +23,14 @@ _MOST_EXAMPLE_BYTES = 2**33
 def check_routes(config: Config, game: Game) -> None:
     if not config.routes:
         return
-    if not isinstance(game, MarioGame) or game.is_whole_game:
-        raise InputError(f"routes need Mario's stages, not {config.env}")
+    if not isinstance(game, MarioGame) or game.is_whole_game or ANY_GENERATED in game.levels:
+        raise InputError(f"routes need Mario's stages, each by name, not {config.env}")
     if config.wrapper:
         raise InputError("routes are searched for in the plain game, so they cannot have a wrapper")
     levels = game.levels
     steps = len(levels) * (config.noops + 1) * _LONGEST_ROUTE_FRAMES / config.frame_skip
-    if config.imitation_updates and steps * config.frame_size**2 > _MOST_EXAMPLE_BYTES:
+    step_bytes = math.prod(tiles.SHAPE) if config.observation == "tiles" else config.frame_size**2
+    if config.imitation_updates and steps * step_bytes > _MOST_EXAMPLE_BYTES:
         raise InputError(
             "the frames to imitate could exceed 8 GB; lower frame_size or noops, "
             "or train on fewer stages"
@@ -59,8 +62,9 @@ def _find(
     config: Config, level: Level, alike: list[Route], run: RunDirectory, say: Callable[[str], None]
 ) -> list[Route]:
     routes: list[Route] = []
+    name = MarioGame(config.env).pool.key(level)
     for number in range(config.routes):
-        path = run.routes / f"{level.name}-{number}{ROUTE_SUFFIX}"
+        path = run.routes / f"{name}-{number}{ROUTE_SUFFIX}"
         if not path.exists():
             if not routes:
                 say(f"Searching for a route through {level.name}...")

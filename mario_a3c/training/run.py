@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shlex
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,12 +10,15 @@ from mario_a3c import parts
 from mario_a3c.config import Config
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
+from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.games.spaces import Spaces
+from mario_a3c.settings import parse_path
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.config_file import write_config
 from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.training.hints import next_commands
 from mario_a3c.training.progress import Progress
 from mario_a3c.training.ray import cluster
 from mario_a3c.training.route_finding import find_routes
@@ -54,7 +56,7 @@ class Training:
     def __init__(
         self, chosen: Mapping[str, Any], run_dir: _Path, load: _Path, base: Config | None = None
     ) -> None:
-        self._run = None if run_dir is None else RunDirectory(Path(os.path.expanduser(run_dir)))
+        self._run = None if run_dir is None else RunDirectory(parse_path("the run", run_dir))
         self._donor = None if load is None else find_checkpoint(load)
         self.config = settle(chosen, self._run, self._donor, base)
 
@@ -87,9 +89,10 @@ class Training:
                     if window:
                         supervisor.open_window()
                     # Signals wait for a save only from here, after the slow steps of starting.
-                    with caught_signals() as signals:
+                    with caught_signals() as signals, seeded_globals(config.seed, start.step):
                         supervisor.run(lambda: bool(signals))
-        _say_what_next(progress, run, config, ray_address, stopped=bool(signals))
+        for line in next_commands(run.path, config, ray_address, stopped=bool(signals)):
+            progress.say(line)
         if signals:
             raise Stopped(signals[0])
         return run.path
@@ -172,18 +175,3 @@ def _has_display(progress: Progress, config: Config, run: RunDirectory) -> bool:
         return False
     progress.say(f"In the window, {window.KEYS}.")
     return True
-
-
-def _say_what_next(
-    progress: Progress, run: RunDirectory, config: Config, ray_address: str | None, stopped: bool
-) -> None:
-    path = shlex.quote(str(run.path))
-    for kind in ("env", *parts.KINDS):  # a module is imported only when the command line names it
-        if parts.is_users(name := getattr(config, kind)):
-            path += f" --{kind} {shlex.quote(name)}"
-    if stopped:
-        address = f" --ray-address {shlex.quote(ray_address)}" if ray_address else ""
-        progress.say(f"Saved. To go on:  mario-a3c train --run-dir {path}{address}")
-    progress.say(f"To score it:      mario-a3c eval {path}")
-    progress.say(f"To record it:     mario-a3c record {path} -o mario.mp4")
-    progress.say(f"To watch it:      mario-a3c play {path}")

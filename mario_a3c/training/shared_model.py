@@ -11,7 +11,7 @@ from mario_a3c.config import OptimizerSettings
 from mario_a3c.maths.returns import polynomial_decay
 from mario_a3c.maths.spectrum import Spectrum
 from mario_a3c.networks.network import flatten, unflatten
-from mario_a3c.runtime import Graph, Tensor, building, keras, on_device, tf
+from mario_a3c.runtime import Graph, Tensor, building, on_device, tf
 from mario_a3c.storage.agent_file import (
     OBSERVATION,
     OPTIMIZER,
@@ -25,37 +25,45 @@ from mario_a3c.training.clock import AwakeClock
 # The bonus shrinks as the predictor learns, so its deviation forgets steps older than about this.
 _MEMORY = {"bonus": 100_000, OBSERVATION: math.inf}
 _LONGEST_GAP = 10.0  # seconds; any longer, and the machine was asleep
-
-
-def _optimizer(name: str, rate: float) -> Any:
-    if name == "rmsprop":  # Keras adds this epsilon under the root, and Adam's outside it
-        return keras.optimizers.RMSprop(rate, rho=0.99, epsilon=1e-8)
-    return keras.optimizers.Adam(rate, epsilon=1e-5)
+_ADAM = {"beta1": 0.9, "beta2": 0.999, "epsilon": 1e-5}  # added outside the root
+_RMSPROP = {"rho": 0.99, "momentum": 0.0, "epsilon": 1e-8}  # added under the root
 
 
 class _Part:
-    """One network's weights as a vector, with its optimiser."""
+    """One network's weights as a vector, with its optimiser.
+
+    These are TensorFlow's fused updates. Keras's optimisers pass over the weights a dozen times.
+    """
 
     def __init__(
         self, config: OptimizerSettings, weights: dict[str, np.ndarray], rate: float
     ) -> None:
         self.rate = rate
         self.shapes = {name: weight.shape for name, weight in weights.items()}
-        self._max_norm = config.max_grad_norm
+        self._max_norm, self._is_adam = config.max_grad_norm, config.optimizer == "adam"
         with building():
             self.vector = tf.Variable(flatten(weights))
-            self._optimizer = _optimizer(config.optimizer, rate)
-            self._optimizer.build([self.vector])
-        iterations, _, *vectors = self._optimizer.variables
-        self.slots = dict(zip(SLOTS[config.optimizer], vectors, strict=True))
-        self.slots["iterations"] = iterations
+            blanks = {name: tf.Variable(tf.zeros_like(self.vector)) for name in SLOTS["adam"]}
+            self.slots = {name: blanks[name] for name in SLOTS[config.optimizer]}
+            self.slots["iterations"] = tf.Variable(0, dtype=tf.int64)
+        self._averages = blanks  # RMSProp's kernel wants a momentum, though it is not used
         self.norm = Graph(tf.norm)
         self.apply = Graph(self._apply)
 
     def _apply(self, gradient: Tensor, norm: Tensor, rate: Tensor) -> list[Tensor]:
-        self._optimizer.learning_rate = rate
-        clipped = gradient * (self._max_norm / tf.maximum(norm, self._max_norm))
-        self._optimizer.apply([clipped], [self.vector])
+        step = {"lr": rate, "grad": gradient * (self._max_norm / tf.maximum(norm, self._max_norm))}
+        count = tf.cast(self.slots["iterations"].assign_add(1), tf.float32)
+        vector = self.vector.handle
+        momentum, velocity = (self._averages[name].handle for name in SLOTS["adam"])
+        if self._is_adam:
+            powers = {f"{name}_power": _ADAM[name] ** count for name in ("beta1", "beta2")}
+            tf.raw_ops.ResourceApplyAdam(
+                var=vector, m=momentum, v=velocity, **step, **powers, **_ADAM
+            )
+        else:
+            tf.raw_ops.ResourceApplyRMSProp(
+                var=vector, mom=momentum, ms=velocity, **step, **_RMSPROP
+            )
         return []
 
 

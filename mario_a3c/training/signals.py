@@ -1,4 +1,4 @@
-"""What SIGINT and SIGTERM do."""
+"""What Ctrl+C, a kill and a closed terminal do."""
 
 import contextlib
 import os
@@ -6,6 +6,8 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from typing import NoReturn
+
+_HANG_UP = getattr(signal, "SIGHUP", None) or signal.Signals["SIGBREAK"]  # which is Windows's
 
 _last_acts: list[Callable[[], None]] = []
 
@@ -40,10 +42,15 @@ def unwind(number: int) -> NoReturn:
 @contextlib.contextmanager
 def on_signals(handle: Callable[[int], None]) -> Iterator[None]:
     on_main_thread = threading.current_thread() is threading.main_thread()
-    previous = {
-        number: signal.signal(number, lambda number, _: handle(number))
-        for number in ((signal.SIGINT, signal.SIGTERM) if on_main_thread else ())
-    }
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(_HANG_UP) != signal.SIG_IGN:  # as `nohup` leaves it
+        numbers.append(_HANG_UP)
+
+    def receive(number: int, _: object) -> None:
+        signal.signal(_HANG_UP, signal.SIG_IGN)  # a closing terminal sends it more than once
+        handle(number)
+
+    previous = {number: signal.signal(number, receive) for number in numbers if on_main_thread}
     try:
         yield
     finally:

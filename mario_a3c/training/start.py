@@ -1,23 +1,23 @@
 """Settles a run's settings, and refuses what cannot work before anything is written."""
 
 import dataclasses
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from mario_a3c import parts
-from mario_a3c.config import FIXED_SETTINGS, Config, merged
+from mario_a3c.config import FIXED_SETTINGS, KEPT_ON_RESUME, Config, merged
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
+from mario_a3c.learners.settings import STEPS_IN_AN_UPDATE
+from mario_a3c.machine import usable_memory
 from mario_a3c.networks.settings import MOST_WEIGHTS
 from mario_a3c.playing.match import check_fit
 from mario_a3c.presets import implied_settings
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.route_finding import check_routes
-
-# Changing these in mid-run would make its logs, its label or its saved state untrue.
-_KEPT_ON_RESUME = ("env", "wrapper", "reward", "optimizer", "curiosity", "icm_sees", "paper_icm")
 
 
 def settle(
@@ -58,7 +58,24 @@ def checked_spaces(config: Config) -> Spaces:
             f"the policy would have over {size:,} weights, and {MOST_WEIGHTS:,} is the most; "
             "use larger strides or smaller layers"
         )
+    _check_memory(config, spaces)
     return spaces
+
+
+def _check_memory(config: Config, spaces: Spaces) -> None:
+    """Learning holds each activation, its gradient, and at times a copy, all as float32."""
+    steps = config.rollout * config.envs_per_thread
+    at_once = steps // config.minibatches if config.algo == "appo" else steps
+    at_once = max(at_once, config.envs_per_thread, STEPS_IN_AN_UPDATE * bool(config.routes))
+    inputs = math.prod(spaces.shape) * (at_once if config.curiosity == "none" else steps)
+    workers = config.threads if config.backend == "threads" else 1  # Ray's may be elsewhere
+    needed = 3 * 4 * workers * (inputs + at_once * config.activations(spaces.shape))
+    if needed > (usable := usable_memory()):
+        raise InputError(
+            f"learning would need about {needed / 1e9:,.0f} GB of memory for activations, and "
+            f"there are {usable / 1e9:.0f}; use smaller frames or layers, larger strides, or a "
+            "lower rollout, envs_per_thread or threads"
+        )
 
 
 def _fixed(*configs: Config) -> list[str]:
@@ -68,7 +85,7 @@ def _fixed(*configs: Config) -> list[str]:
 
 def check_compatible(saved: Checkpoint, config: Config, spaces: Spaces, resuming: bool) -> None:
     fixed = _fixed(saved.config, config)
-    for name in (*fixed, *(_KEPT_ON_RESUME if resuming else ())):
+    for name in (*fixed, *(KEPT_ON_RESUME if resuming else ())):
         theirs, ours = getattr(saved.config, name), getattr(config, name)
         if theirs != ours:
             fix = "leave it out" if name in fixed else "start a new run with --load"

@@ -10,6 +10,7 @@ import numpy as np
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.storage.agent_file import Checkpoint, write_checkpoint
+from mario_a3c.storage.atomic import HeldOpenError
 from mario_a3c.storage.jsonl import Row
 from mario_a3c.storage.logs import RunLogs
 from mario_a3c.storage.run_directory import RunDirectory
@@ -46,6 +47,7 @@ class Supervisor:
         self._validated_step = start.step
         self._validation: dict[str, float] = {}
         self._best_score = run.best_score()
+        self._unsaved_best: Checkpoint | None = None
         self._saved_at = self._reported_at = time.monotonic()
         self._logs = RunLogs(run, start.step)
         self._alarms = Alarms(start.config.curiosity_weight, start.spaces.continuous)
@@ -66,6 +68,7 @@ class Supervisor:
             for part in (self._progress, self._validator):
                 stack.callback(part.close)
             stack.callback(self._report)
+            stack.callback(self._save_best, is_last_chance=True)
             try:
                 self._workers.start()
                 self._watch(interrupted)
@@ -99,6 +102,7 @@ class Supervisor:
         if now - self._saved_at >= self._config.checkpoint_seconds:
             self._saved_at = now
             self._run.save(self._model.checkpoint())
+            self._save_best()
         due = every and self._model.step // every > self._validated_step // every
         if due and not self._validator.busy:
             self._start_validation()
@@ -136,9 +140,23 @@ class Supervisor:
         is_best = checkpoint.score >= self._best_score
         if is_best:
             self._best_score = checkpoint.score
-            write_checkpoint(self._run.best, checkpoint)
+            self._unsaved_best = checkpoint
+            self._save_best()
         note = "  (best so far)" if is_best else ""
         self._progress.say(f"Validation at step {checkpoint.step:,}: {describe_play(means)}{note}")
+
+    def _save_best(self, is_last_chance: bool = False) -> None:
+        if not (best := self._unsaved_best):
+            return
+        try:
+            write_checkpoint(self._run.best, best)
+            self._unsaved_best = None
+        except HeldOpenError as error:
+            instead = "trying again later"
+            if is_last_chance:
+                write_checkpoint(aside := self._run.best.with_stem(f"best-{best.step}"), best)
+                instead = f"the best agent is {aside}"
+            self._progress.warn(f"{error}; {instead}")
 
     def _validate_last(self, interrupted: Callable[[], bool]) -> None:
         while not interrupted():

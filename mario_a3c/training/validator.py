@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from mario_a3c.errors import describe_error
+from mario_a3c.errors import describe_error, users_traceback
 from mario_a3c.games.episodes import episode_means
 from mario_a3c.games.families import find_game
 from mario_a3c.games.settings import GameSettings
@@ -90,7 +90,8 @@ class Validator:
             raise job.error
         if job.is_alive() or job.error:
             trouble = f"failed: {describe_error(job.error)}" if job.error else "hung"
-            self._warn(f"the validation of step {job.checkpoint.step:,} {trouble}; skipping it")
+            trouble += f"; skipping it\n{users_traceback(job.error)}".rstrip()
+            self._warn(f"the validation of step {job.checkpoint.step:,} {trouble}")
             return None
         ranking = ("flag_rate", "mean_distance") if "flag_rate" in job.means else ("mean_return",)
         score = [job.means[name] for name in ranking]

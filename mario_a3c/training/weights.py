@@ -9,6 +9,7 @@ from mario_a3c.config import Config
 from mario_a3c.curiosity.base import Curiosity, build_curiosity
 from mario_a3c.curiosity.settings import CuriositySettings
 from mario_a3c.errors import InputError
+from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.learner import algorithm
 from mario_a3c.maths.statistics import Moments
@@ -20,10 +21,12 @@ from mario_a3c.storage.lineage import TrainingRun
 
 def first_checkpoint(config: Config, spaces: Spaces, donor: Checkpoint | None = None) -> Checkpoint:
     """Return new weights, replaced by the donor's wherever it has the same network."""
-    policy = algorithm(config).build_policy(config, spaces, config.seed)
+    with seeded_globals(config.seed):  # which Keras seeds a user's layers from
+        policy = algorithm(config).build_policy(config, spaces, config.seed)
+        curiosity = build_curiosity(config.only(CuriositySettings), spaces, config.seed)
     learner = algorithm(config)(config, policy, np.random.default_rng(config.seed))
     networks: dict[str, Network] = {**policy.networks, **learner.networks}
-    if curiosity := build_curiosity(config.only(CuriositySettings), spaces, config.seed):
+    if curiosity:
         networks["curiosity"] = curiosity
         if parts.is_users(config.curiosity):
             _try_out(curiosity)

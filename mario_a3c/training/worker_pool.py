@@ -4,10 +4,11 @@ import contextlib
 import queue
 import threading
 import time
+import traceback
 from collections import defaultdict
 from collections.abc import Callable, Generator
 
-from mario_a3c.errors import RunError, describe_error
+from mario_a3c.errors import InputError, RunError, describe_error, users_traceback
 from mario_a3c.training.clock import AwakeClock
 from mario_a3c.training.link import DismissedError, Link, NotFiniteError
 from mario_a3c.training.shared_model import SharedModel
@@ -47,6 +48,7 @@ class WorkerPool:
         self._clock = AwakeClock(longest_gap=1.0)
         self._failed_at: dict[int, list[float]] = defaultdict(list)
         self._workers: list[_WorkerThread] = []
+        self._shown: set[str] = set()
         self.replaced = 0
 
     def start(self) -> None:
@@ -59,7 +61,7 @@ class WorkerPool:
         """Replace the workers that have failed, or raise RunError. Call this often."""
         now = self._clock.read()
         for worker in list(self._workers):
-            if isinstance(worker.error, NotFiniteError):
+            if isinstance(worker.error, NotFiniteError | InputError):
                 raise worker.error
             if worker.error:
                 self._replace(worker, f"failed: {describe_error(worker.error)}", now)
@@ -120,8 +122,19 @@ class WorkerPool:
             ) from worker.error
         self._failed_at[worker.index] = [*recent, now]
         self.replaced += 1
-        self._warn(f"worker {worker.index} {trouble}; replacing it")
+        self._warn(f"worker {worker.index} {trouble}; replacing it{self._details(worker.error)}")
         self._workers[worker.index] = self._begin(worker.index)
+
+    def _details(self, error: BaseException | None) -> str:
+        """Return the traceback, the first time that it is seen."""
+        if error is None:
+            return ""
+        text = "".join(traceback.format_exception(error))
+        if isinstance(error, RunError):  # a Ray actor's comes as a note
+            text = "".join(getattr(error, "__notes__", ())) or users_traceback(error)
+        is_new = text not in self._shown
+        self._shown.add(text)
+        return f"\n{text}".rstrip() if is_new else ""
 
 
 def _join(workers: list[_WorkerThread], seconds: float) -> None:

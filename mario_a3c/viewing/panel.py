@@ -33,8 +33,9 @@ def _enlarged(image: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_NEAREST)
 
 
-def _draw_frames(panel: np.ndarray, observation: np.ndarray) -> None:
-    _text(panel, "What it sees, oldest first", _MARGIN, _FRAMES_TOP - 7, MUTED)
+def _draw_frames(panel: np.ndarray, observation: np.ndarray, are_tiles: bool) -> None:
+    what = "tiles from RAM, not the screen" if are_tiles else "pixels, oldest first"
+    _text(panel, f"It sees {what}", _MARGIN, _FRAMES_TOP - 7, MUTED)
     pitch = _INNER // _SHOWN_FRAMES
     side = pitch - 3
     for index, frame in enumerate(np.moveaxis(observation, -1, 0)[-_SHOWN_FRAMES:]):
@@ -100,8 +101,10 @@ def _draw_panel(panel: np.ndarray, record: StepRecord, playthrough: Playthrough)
     _text(panel, title, _MARGIN, 26, TEXT, 0.48)
     _draw_actions(panel, record, playthrough.action_names, is_route)
     if not is_route:
-        draw_observation = _draw_vector if record.observation.ndim == 1 else _draw_frames
-        draw_observation(panel, record.observation)
+        if record.observation.ndim == 1:
+            _draw_vector(panel, record.observation)
+        else:
+            _draw_frames(panel, record.observation, player.spaces.planes)
         _draw_trace(panel, record.bonuses)
     _text(panel, player.caption, _MARGIN, _HEIGHT - 9, MUTED, 0.38)
 

@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from mario_a3c.games.episodes import Episode
+from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.playing.match import Match, parse_episodes, prepare
 from mario_a3c.playing.watching import Playthrough
+from mario_a3c.settings import parse_path
 from mario_a3c.storage.atomic import prepare_output
 from mario_a3c.viewing.panel import Composer
 from mario_a3c.viewing.video import check_suffix, write_video
@@ -30,14 +32,15 @@ def record(
     **options: Any,
 ) -> list[Episode]:
     """Write an .mp4 or a .gif, and return each episode's record. The options are `evaluate`'s."""
-    output = Path(os.path.expanduser(path))
+    output = parse_path("the video", path)
     check_suffix(output)
     episodes = parse_episodes(episodes)
     match = prepare(
         agent, env=env, seed=seed, greedy=greedy, sticky=sticky, emulator=emulator, **options
     )
     prepare_output(output)
-    return film(match, output, episodes, panel)
+    with seeded_globals(match.seed):
+        return film(match, output, episodes, panel)
 
 
 def film(

@@ -2,13 +2,13 @@
 
 import math
 import os
+import sys
 import time
 
 import numpy as np
 import pygame
 
 from mario_a3c.errors import InputError
-from mario_a3c.games.filming import lacks_display_server
 from mario_a3c.playing.watching import Playthrough
 from mario_a3c.viewing.panel import Composer
 
@@ -26,7 +26,8 @@ class NoDisplayError(InputError):
 
 
 def connect_to_display() -> None:
-    if lacks_display_server():
+    servers = ("SDL_VIDEODRIVER", "DISPLAY", "WAYLAND_DISPLAY")
+    if sys.platform == "linux" and not any(map(os.environ.get, servers)):
         raise NoDisplayError
     try:
         pygame.display.init()

@@ -1,7 +1,6 @@
 """Super Mario Bros. and Lost Levels, as a Game."""
 
 import copy
-import dataclasses
 from collections.abc import Mapping, Sequence
 
 import gymnasium as gym
@@ -17,7 +16,14 @@ from mario_a3c.games.mario.curriculum import Curriculum
 from mario_a3c.games.mario.env import STATUS_BAR_HEIGHT, VIEW_SHAPES, MarioEnv, SavedState
 from mario_a3c.games.mario.incentives import ExactStart, FlagReward, StallLimit
 from mario_a3c.games.mario.pool import StagePool
-from mario_a3c.games.mario.stages import GENERATED, TRAINING_SEEDS, Level, parse_levels, short_id
+from mario_a3c.games.mario.stages import (
+    ANY_GENERATED,
+    GENERATED,
+    TRAINING_SEEDS,
+    Level,
+    parse_levels,
+    short_id,
+)
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces
 
@@ -46,6 +52,7 @@ class MarioGame(Game):
         self.short_id = short_id(self.levels)
         self.id = self.levels[0].id if len(self.levels) == 1 else self.short_id
         self.is_whole_game = self.levels[0].whole_game
+        self.has_one_start = len(self.levels) == 1 and ANY_GENERATED not in self.levels
         self.reads = ("observation", "sticky_frames")
         self.reads += () if self.is_whole_game else ("rewind_starts",)
         self.head_starts: Mapping[Level, Sequence[SavedState]] = {}  # for `route_starts`
@@ -80,12 +87,10 @@ class MarioGame(Game):
             raise InputError(f"--noise needs --observation pixels, not {settings.observation}")
 
     def spaces(self, settings: GameSettings) -> Spaces:
-        planes = settings.observation == "tiles"
         if settings.wrapper:
-            spaces = super().spaces(settings)
-            return dataclasses.replace(spaces, planes=planes and not spaces.vector_size)
+            return super().spaces(settings)
         nes.check_available(settings.emulator)  # booting a console would only delay a refusal
-        names = wrappers.ACTION_SETS[settings.actions]
+        names, planes = wrappers.ACTION_SETS[settings.actions], settings.observation == "tiles"
         return Spaces(observation_shape(settings), len(names), action_names=names, planes=planes)
 
     def batch(self, settings: GameSettings, size: int) -> Batch:

@@ -29,6 +29,8 @@ class Mario(gym.Env):
         self._games = games = GymGames(1, None, render_mode, **keywords)
         self.observation_space, self.action_space = games.spaces()
         self.render_mode, self.action_names = render_mode, games.action_names
+        observation = keywords.get("observation", "pixels")
+        self.is_preprocessed, self.shows_tiles = observation != "rgb", observation == "tiles"
         self.metadata = self.metadata | {"render_fps": games.steps_per_second}
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:

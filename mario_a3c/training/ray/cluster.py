@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 
 from mario_a3c.config import Config
 from mario_a3c.errors import InputError, RunError, describe_error
+from mario_a3c.terminal import quoted
 from mario_a3c.training.signals import before_sudden_exit, exit_at_once
 
 _CONNECT_SECONDS = 5
@@ -46,7 +47,9 @@ def check_ray(config: Config, address: str | None) -> None:
             raise InputError("--ray-address needs --backend ray")
         return
     if importlib.util.find_spec("ray") is None:
-        raise InputError("--backend ray needs Ray; in the checkout, run: pip install '.[ray]'")
+        raise InputError(
+            f"--backend ray needs Ray; in the checkout, run: pip install {quoted('.[ray]')}"
+        )
     if address is None:
         return
     try:

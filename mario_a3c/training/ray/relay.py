@@ -6,6 +6,7 @@ each call hands over the answer to the worker's last request, and comes back wit
 
 import queue
 import threading
+import traceback
 from typing import Any
 
 import cv2
@@ -13,7 +14,8 @@ import gymnasium as gym
 import numpy as np
 
 from mario_a3c import parts
-from mario_a3c.errors import describe_error
+from mario_a3c.errors import InputError, describe_error
+from mario_a3c.games.global_draws import seeded_globals
 
 Request = tuple[str, tuple[Any, ...]]  # a method of the link, "report" or "fail", and arguments
 
@@ -44,10 +46,12 @@ class Relay:
         try:
             from mario_a3c.training.worker import rollouts
 
-            for report in rollouts(job, self):
-                self._ask("report", report)
+            with seeded_globals(job.config.seed, job.first_step, job.worker):
+                for report in rollouts(job, self):
+                    self._ask("report", report)
         except BaseException as error:
-            self._ask("fail", describe_error(error))
+            is_refusal = isinstance(error, InputError)
+            self._ask("fail", describe_error(error), traceback.format_exc(), is_refusal)
 
     def _ask(self, method: str, *arguments: Any) -> Any:
         self._requests.put((method, arguments))

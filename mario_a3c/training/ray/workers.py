@@ -9,7 +9,7 @@ import numpy as np
 import ray
 
 from mario_a3c import parts
-from mario_a3c.errors import RunError
+from mario_a3c.errors import InputError, RunError
 from mario_a3c.games.atari import AtariGame
 from mario_a3c.games.families import find_game
 from mario_a3c.training.link import Link
@@ -41,7 +41,10 @@ def remote_rollouts(job: Job, link: Link) -> Generator[Report, None, None]:
                 answer = getattr(link, method)(*arguments)
             answer = np.asarray(answer) if method == "pull" else answer
             method, arguments = _result(actor.exchange.remote(answer), link)
-        raise RunError(arguments[0])
+        message, remote_traceback, is_refusal = arguments
+        error = (InputError if is_refusal else RunError)(message)
+        error.add_note(remote_traceback)
+        raise error
     finally:
         if ray.is_initialized():
             ray.kill(actor)

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from mario_a3c.errors import InputError
+from mario_a3c.terminal import quoted
 
 
 class Emulator(Protocol):
@@ -45,7 +46,7 @@ def check_available(name: str) -> None:
     if sys.version_info < (3, 13):
         raise InputError("--emulator nes-py needs Python 3.13 or later; use --emulator builtin")
     if importlib.util.find_spec("nes_py") is None:
-        raise InputError("nes-py is not installed; run: pip install 'nes-py>=9,<10'")
+        raise InputError(f"nes-py is not installed; run: pip install {quoted('nes-py==9.0.*')}")
 
 
 def power_on(name: str, rom: Path) -> Emulator:

@@ -14,6 +14,7 @@ import numba
 import numpy as np
 from numba.core import caching, serialize
 
+from mario_a3c.errors import InputError
 from mario_a3c.games.mario.nes.state import KERNEL_OPTIONS
 
 CONSOLE_SOURCES = Path(__file__).parent
@@ -38,6 +39,8 @@ def compiled(
     Calls skip Numba's type matching, which is slow for records, so nothing checks that their
     arguments have these types, or that arrays are contiguous.
     """
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        raise InputError("the built-in console must be compiled; unset NUMBA_DISABLE_JIT")
     with _COMPILING:
         (overload,) = _dispatcher(function, argument_types, sources).overloads.values()
     return overload.entry_point

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.cores import usable_cores
 from mario_a3c.errors import InputError
 from mario_a3c.games.mario import ram as game
 from mario_a3c.games.mario.env import MarioEnv, SavedState
 from mario_a3c.games.mario.search.archive import Archive, Cell, Place, cell_of
 from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.games.mario.stages import ANY_GENERATED, Level
+from mario_a3c.machine import usable_cores
 from mario_a3c.wrappers.actions import ACTION_SETS, button_bytes
 
 _BURST_STEPS, _BURSTS_OF_EACH_KIND = 30, 4

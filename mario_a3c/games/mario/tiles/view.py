@@ -27,6 +27,8 @@ def _painter() -> Callable[..., None]:
 class TileView(gym.ObservationWrapper, RecordConstructorArgs):
     """Turn observations of Mario's RAM into tiles."""
 
+    shows_tiles = True
+
     def __init__(self, env: gym.Env) -> None:
         RecordConstructorArgs.__init__(self)
         gym.ObservationWrapper.__init__(self, env)
