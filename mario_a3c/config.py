@@ -12,7 +12,7 @@ from mario_a3c.games.settings import GameSettings
 from mario_a3c.learners.settings import LearnerSettings
 from mario_a3c.machine import MAX_THREADS, usable_cores
 from mario_a3c.networks.settings import NetworkSettings
-from mario_a3c.presets import implied_settings, preset_settings
+from mario_a3c.presets import firm_settings, implied_settings, preset_settings
 from mario_a3c.settings import parse_value, setting
 
 DEFAULT_STEPS = 1_500_000
@@ -84,6 +84,7 @@ class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings,
             values["steps"] = DEFAULT_STEPS
         for name, value in values.items():
             object.__setattr__(self, name, value)
+        chosen = merged(firm_settings(preset), settings)
         if given is not None:  # from `dataclasses.replace`, which repeats every setting
             defaults["steps"] = DEFAULT_STEPS
             chosen = {k: v for k, v in chosen.items() if k in given or v != defaults[k]}

@@ -12,6 +12,7 @@ class Preset(NamedTuple):
     settings: dict[str, Any]
 
 
+_SIZES = ("conv_layers", "hidden_size")
 _REUSE = {
     "algo": "appo",
     "lstm": False,
@@ -194,6 +195,11 @@ def implied_settings(chosen: Mapping[str, Any]) -> dict[str, Any]:
     if chosen.get("reward") == "none":
         implied.pop("curiosity", None)
     return implied | dict(find_game(chosen["env"]).defaults if "env" in chosen else {})
+
+
+def firm_settings(name: str | None) -> dict[str, Any]:
+    """Leave out the network's sizes, which yield to a resumed run's or a loaded agent's."""
+    return {key: value for key, value in preset_settings(name).items() if key not in _SIZES}
 
 
 def preset_settings(name: str | None) -> dict[str, Any]:

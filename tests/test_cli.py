@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import subprocess
 import sys
 
@@ -52,6 +51,13 @@ def test_the_public_names():
         ("train --env CartPole-v1 --reward flag", "needs a Super Mario Bros. stage"),
         ("train --conv-layers 32,32", "FILTERSxKERNELxSTRIDE"),
         ("train --conv-layers 256x3x1 --frame-size 128", "weights"),
+        ("train --frame-size 256 --conv-layers 256x1x1,1x1x8 --threads 64", "for activations"),
+        ("train --preset tiles --reward none --curiosity icm", "Mario's memory"),
+        ("train --env CartPole-v1 --observation tiles", "is for Super Mario Bros."),
+        ("eval random --env CartPole-v1 --sticky-frames 0.25", "is for the Mario games"),
+        ("eval random --env generated-x", "a seed is a whole number"),
+        ("eval random --env SuperMarioBrosRandomStages-v0", "--env all"),
+        ("play 8-4", "use --env 8-4"),
         ("train --dense-layers 64,0", "dense_layers"),
         ("train --critic-learning-rate 0.1", "separate_critic"),
         ("train --run-dir copy --optimizer rmsprop", "optimizer = adam"),
@@ -89,7 +95,7 @@ def test_the_public_names():
         ("eval copy --sticky 2", "sticky"),
         ("eval --env CartPole-v1", "no agent ships for CartPole-v1"),
         ("explore --env SuperMarioBros-v0", "needs stages"),
-        ("explore --env 1-1,CartPole-v1", "one game's stages"),
+        ("explore --env 1-1,CartPole-v1", "a list must be of Mario's stages"),
         ("explore -o typo.toml/routes", "cannot write"),
         ("play typo.route", "cannot read"),
         ("train --preset stage --env CartPole-v1", "need Mario's stages"),
@@ -158,7 +164,7 @@ def test_list(cli):
 
 
 def test_train_py_draws_a_live_display_on_a_terminal():
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty").openpty()
     command = [COMMAND[0], ROOT / "train.py", "--preset", "debug"]
     process = subprocess.Popen(
         command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}

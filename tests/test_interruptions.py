@@ -20,6 +20,9 @@ from mario_a3c.storage.run_directory import RunDirectory
 ENDLESS = ("train", "--preset", "debug", "--steps", "1e9")
 
 
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and mounts")
+
+
 def test_kill_9_loses_at_most_an_interval(tmp_path):
     run = RunDirectory(tmp_path / "run")
     moments = [("saving", 2.0), ("start-up", 1.5), ("training", 1.7)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from mario_a3c import machine, parts
 from mario_a3c.config import GROUPS, SETTINGS, merged, parse_setting
-from mario_a3c.presets import PRESETS, preset_settings
+from mario_a3c.presets import PRESETS, firm_settings, preset_settings
 from mario_a3c.settings import parse_path
 from mario_a3c.training.signals import exit_at_once, on_signals
 
@@ -63,6 +63,7 @@ def run(options: argparse.Namespace) -> None:
         file = {}
         if options.config is not None:
             file = read_settings(parse_path("the config file", options.config))
-        training = Training(merged(preset, file, flags), options.run_dir, options.load)
+        chosen = merged(firm_settings(options.preset), file, flags)
+        training = Training(chosen, options.run_dir, options.load, preset)
         machine.hides_gpus &= training.config.device == "cpu"
         training.run(options.render, quiet=False, ray_address=options.ray_address)

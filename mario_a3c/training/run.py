@@ -1,6 +1,7 @@
 """`train`: checks everything that can be checked, then hands over to the supervisor."""
 
 import contextlib
+import dataclasses
 import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -49,12 +50,14 @@ def train(
     """
     own = parts.trust(curiosity=curiosity, encoder=encoder, wrapper=wrapper)
     chosen = {**(config.given if config else {}), **own}  # type: ignore[attr-defined]
-    return Training(chosen, run_dir, load, config).run(render, quiet, ray_address, callback)
+    return Training(chosen, run_dir, load, dataclasses.asdict(config) if config else {}).run(
+        render, quiet, ray_address, callback
+    )
 
 
 class Training:
     def __init__(
-        self, chosen: Mapping[str, Any], run_dir: _Path, load: _Path, base: Config | None = None
+        self, chosen: Mapping[str, Any], run_dir: _Path, load: _Path, base: Mapping[str, Any]
     ) -> None:
         self._run = None if run_dir is None else RunDirectory(parse_path("the run", run_dir))
         self._donor = None if load is None else find_checkpoint(load)

@@ -1,6 +1,5 @@
 """Settles a run's settings, and refuses what cannot work before anything is written."""
 
-import dataclasses
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -24,17 +23,20 @@ def settle(
     chosen: Mapping[str, Any],
     run: RunDirectory | None,
     donor: Checkpoint | None,
-    base: Config | None,
+    base: Mapping[str, Any],
 ) -> Config:
-    """Lay what was chosen over the run's own settings, or a donor's fixed ones, or the defaults."""
+    """Lay what was chosen over the run's own settings, or a donor's fixed ones.
+
+    Under those lies `base`, a Config or a preset, and then the defaults.
+    """
     inherited: dict[str, Any] = {}
     if run and run.is_run:
         inherited = run.settings()
     elif donor:  # a Config has an env of its own, even if it is the default
-        names = [*([] if base else ["env"]), "wrapper", *_fixed(donor.config)]
+        names = [*([] if "env" in base else ["env"]), "wrapper", *_fixed(donor.config)]
         inherited = {name: getattr(donor.config, name) for name in names}
     asked = merged(inherited, chosen)
-    settings = merged(dataclasses.asdict(base) if base else implied_settings(asked), asked)
+    settings = merged(implied_settings(asked), base, asked)
     settings["env"] = find_game(settings.get("env", Config.env)).id
     return Config(**settings)
 

@@ -68,7 +68,7 @@ def stage_name(world: int, stage: int) -> str:
 
 
 def stage_grid(names: Collection[str]) -> list[list[str]]:
-    """Lay stages out with a row for each world that has any, and then the rest. A gap is empty text."""
+    """Lay stages out with a row for each world, and then the others. A gap is empty text."""
     rows = [[level.name for level in STAGES[first : first + 4]] for first in range(0, 32, 4)]
     rows = [[name if name in names else "" for name in row] for row in rows]
     others = [name for name in names if not any(name in row for row in rows)]

@@ -48,7 +48,7 @@ def check_ray(config: Config, address: str | None) -> None:
         return
     if importlib.util.find_spec("ray") is None:
         raise InputError(
-            f"--backend ray needs Ray; in the checkout, run: pip install {quoted('.[ray]')}"
+            f"--backend ray needs Ray; in the checkout: pip install {quoted('.[ray]')}"
         )
     if address is None:
         return
