@@ -3,15 +3,21 @@
 from typing import NamedTuple
 
 _SHORT = "--steps 300k"  # the budget of every comparison on 1-1
+APPO = (
+    "--algo appo --no-lstm --envs-per-thread 16 --rollout 32 --epochs 2 --curiosity none "
+    "--validate-every 100k --validate-episodes 20 --steps 500k"
+)
 _TRANSFER_STAGES = ("1-2", "1-3")
 
 # Flags of `mario-a3c train`.
 TRAINED = {
     "defaults": "",
     "fast": "--preset fast",
+    "tiles": "--preset tiles",
+    "appo": APPO,
     "curious": "--preset curious",
     "icm": "--preset icm",
-    "fast-ray": "--preset fast --backend ray",
+    "appo-ray": f"{APPO} --backend ray",
     "paper": f"--preset paper {_SHORT}",
     "episodic": f"--preset curious --surprise-power 0 {_SHORT}",
     "icm-episodic": f"--preset curious {_SHORT}",
@@ -40,12 +46,14 @@ class Replay(NamedTuple):
     env: str | None = None
     greedy: bool = False
     sticky: float = 0.0
+    sticky_frames: float = 0.0
 
 
 AS_SHIPPED = {
     **{f"{stage}-as-is": Replay("1-1-curious", stage) for stage in _TRANSFER_STAGES},
     **{f"{agent}-greedy": Replay(agent, greedy=True) for agent in ("1-1", "1-1-curious")},
     **{f"{agent}-sticky": Replay(agent, sticky=0.25) for agent in ("1-1", "1-1-curious")},
+    **{f"{agent}-frames": Replay(agent, sticky_frames=0.25) for agent in ("1-1", "1-1-curious")},
 }
 
 # The uniform policy: the preset whose actions and frame skip it has, and a stage if not its own.

@@ -25,7 +25,7 @@ from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 
-EPISODES, EVALUATION_SEED = 100, 0
+EPISODES, EVALUATION_SEED, STICKY_FRAMES = 100, 0, 0.25
 SCORES = harness.RESULTS / "learning"
 RUNS = Path("runs/learning")
 NAMES = [*RANDOM, *TRAINED, *AS_SHIPPED]
@@ -72,21 +72,29 @@ def measure(name: str, seed: int, emulator: str, untimed: bool) -> dict[str, Any
         checkpoint, training = _train(name, seed, untimed)
         agent = Agent(checkpoint.config, checkpoint)
     is_mario = parse_level(agent.config.env) is not None
-    match = prepare(
-        agent,
-        env=env,
-        seed=EVALUATION_SEED,
-        greedy=replay.greedy,
-        sticky=replay.sticky,
-        emulator=emulator if is_mario else None,
-    )
-    episodes = list(play_episodes(match, EPISODES))
+
+    def scored(sticky_frames: float) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+        match = prepare(
+            agent,
+            env=env,
+            seed=EVALUATION_SEED,
+            greedy=replay.greedy,
+            sticky=replay.sticky,
+            sticky_frames=sticky_frames,
+            emulator=emulator if is_mario else None,
+        )
+        episodes = list(play_episodes(match, EPISODES))
+        return summarize(match.game.id, episodes), episodes
+
+    summary, episodes = scored(replay.sticky_frames)
+    if is_mario and name not in AS_SHIPPED:
+        summary["sticky_protocol"] = scored(STICKY_FRAMES)[0]
     return {
         "experiment": name,
         "seed": seed,
         "machine": harness.machine(),
         "scored_on": emulator if is_mario else "gymnasium",
-        **summarize(match.game.id, episodes),
+        **summary,
         **training,
         "raw": episodes,
     }
@@ -102,6 +110,8 @@ def _cells(result: dict[str, Any]) -> dict[str, str]:
     cells = {"Experiment": result["experiment"], "Seed": str(result["seed"])}
     if "flag_rate" in result:
         cells["Flag rate"] = harness.with_interval(result, "flag_rate", ".0%")
+        if sticky := result.get("sticky_protocol"):
+            cells["Sticky protocol"] = harness.with_interval(sticky, "flag_rate", ".0%")
         cells["Mean distance"] = harness.with_interval(result, "mean_distance", ",.0f")
     else:
         cells["Mean return"] = harness.with_interval(result, "mean_return", ",.1f")

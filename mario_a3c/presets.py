@@ -22,6 +22,15 @@ _REUSE = {
     "validate_every": 100_000,
     "validate_episodes": 20,
 }
+_QUICK = _REUSE | {
+    "curiosity": "none",
+    "hidden_size": 128,
+    "learning_rate": 2e-3,
+    "gamma": 0.97,
+    "gae_lambda": 0.9,
+    "entropy_weight": 0.003,
+    "stall_steps": 60,
+}
 _NO_REWARD = {"reward": "none", "actions": "paper", "frame_skip": 6, "episode_steps": 1500}
 _CURIOUS = _REUSE | _NO_REWARD | {"curiosity_weight": 0.05, "gamma": 0.97, "entropy_weight": 0.005}
 _IMITATION = _REUSE | {
@@ -56,21 +65,18 @@ _OPTIONS = {"curiosity": "none", "lstm": False, "normalize_advantages": False, "
 
 PRESETS = {
     "fast": Preset(
-        "the quickest way to the flag, with game reward",
-        {**_REUSE, "curiosity": "none", "steps": 500_000},
+        "the quickest way to the flag from pixels, with game reward",
+        {**_QUICK, "conv_layers": "16x4x3,32x3x2,32x3x2", "steps": 450_000},
     ),
     "tiles": Preset(
         "the flag in a minute, from tiles and with sticky frames",
         {
-            **_REUSE,
+            **_QUICK,
             "observation": "tiles",
             "sticky_frames": 0.25,
-            "curiosity": "none",
             "conv_layers": "32x4x4,32x3x2",
-            "hidden_size": 128,
             "envs_per_thread": 64,
-            "learning_rate": 2e-3,
-            "stall_steps": 60,
+            "minibatches": 8,
             "validate_every": 0,
             "minutes": 1,
         },

@@ -169,9 +169,9 @@ def test_pictures_that_change_size_are_filmed_whole():
 
 def test_filming_starts_no_real_display(display, monkeypatch):
     """On macOS, only the main thread may, and a validation is filmed on another."""
-    drivers, start = [], pygame.init
+    drivers, start = [], pygame.display.init
     monkeypatch.setattr(
-        pygame, "init", lambda: (start(), drivers.append(pygame.display.get_driver()))
+        pygame.display, "init", lambda: (start(), drivers.append(pygame.display.get_driver()))
     )
     pygame.quit()
     record("random", "pole.mp4", env="CartPole-v1")

@@ -30,7 +30,7 @@ class RegisteredGame(Game):
 
     def _adapted_env(self, on_frame: FrameListener | None, **options: Any) -> gym.Env:
         spec = registry.find_spec(self.id)
-        options["max_episode_steps"] = spec.max_episode_steps or LONGEST_EPISODE
+        options["max_episode_steps"] = -1  # that wrapper would trip over a broken contract
         env = registry.make(spec, **options)
         can_draw = "rgb_array" in env.metadata.get("render_modes", ())
         if on_frame and can_draw and env.render_mode != "rgb_array" and _takes_render_mode(spec):
@@ -41,6 +41,7 @@ class RegisteredGame(Game):
         except InputError:
             env.close()
             raise
+        env = gym.wrappers.TimeLimit(env, spec.max_episode_steps or LONGEST_EPISODE)
         return FrameTap(env, on_frame) if on_frame else env
 
 

@@ -50,9 +50,8 @@ def train(
     """
     own = parts.trust(curiosity=curiosity, encoder=encoder, wrapper=wrapper)
     chosen = {**(config.given if config else {}), **own}  # type: ignore[attr-defined]
-    return Training(chosen, run_dir, load, dataclasses.asdict(config) if config else {}).run(
-        render, quiet, ray_address, callback
-    )
+    base = dataclasses.asdict(config) if config else {}
+    return Training(chosen, run_dir, load, base).run(render, quiet, ray_address, callback)
 
 
 class Training:
