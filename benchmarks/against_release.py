@@ -8,6 +8,7 @@ import argparse
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -87,11 +88,11 @@ def scoring(tree: Path, seed: int) -> Figures:
 
 
 def fast(tree: Path, seed: int) -> Figures:
-    with tempfile.TemporaryDirectory() as run:
-        flags = f"--preset fast --seed {seed}".split()
-        _python(tree, "-m", "mario_a3c", "train", "--run-dir", run, *flags)
-        last = list(read_rows(Path(run) / "metrics.jsonl"))[-1]
-        score = json.loads(_python(tree, "-m", "mario_a3c", "eval", run, "--json")[0])
+    run = f"runs/learning/fast-{seed}"  # where `learning.py` would train it, and so finds it
+    shutil.rmtree(tree / run, ignore_errors=True)
+    _python(tree, *f"-m mario_a3c train --preset fast --seed {seed} --run-dir {run}".split())
+    last = list(read_rows(tree / run / "metrics.jsonl"))[-1]
+    score = json.loads(_python(tree, "-m", "mario_a3c", "eval", run, "--json")[0])
     return {"minutes": last["seconds"] / 60, "flag rate": score["flag_rate"]}
 
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 _SHORT = "--steps 300k"  # the budget of every comparison on 1-1
 APPO = (
     "--algo appo --no-lstm --envs-per-thread 16 --rollout 32 --epochs 2 --curiosity none "
-    "--validate-every 100k --validate-episodes 20 --steps 500k"
+    "--conv-layers 32x3x2,32x3x2,32x3x2,32x3x2 --validate-every 100k --validate-episodes 20 "
+    "--steps 500k"
 )
 _TRANSFER_STAGES = ("1-2", "1-3")
 

@@ -37,7 +37,7 @@ __all__ = [
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
 
-importlib.import_module(f"{__name__}.games.registration")
+importlib.import_module(f"{__name__}.registration")
 
 # Imported on first use, so that `--help` does not wait for NumPy or TensorFlow.
 _HOMES = {

@@ -27,14 +27,14 @@ def users_traceback(error: BaseException | None) -> str:
     """Return the traceback of the error, or of its cause, if it was raised under a user's file."""
     libraries = (*site.getsitepackages(), site.getusersitepackages())
     others = (
-        "<",
         *libraries,
         *(os.path.dirname(path) + os.sep for path in (__file__, os.__file__)),
     )
     while error:
         if not isinstance(error, InputError | RunError):
             frames = traceback.extract_tb(error.__traceback__)
-            if any(not frame.filename.startswith(others) for frame in frames):
+            paths = (frame.filename for frame in frames)  # compiled code's are relative
+            if any(os.path.isabs(path) and not path.startswith(others) for path in paths):
                 return "".join(traceback.format_exception(error))
         error = error.__cause__
     return ""

@@ -61,6 +61,8 @@ def trust(**given: Part) -> dict[str, Any]:
         elif part is not None:
             settings[kind] = name = read_part(kind, part)
             if isinstance(part, str):
+                if kind != "wrapper":  # it will import Keras, which we must set up first
+                    importlib.import_module(f"{__package__}.runtime")
                 module, _, attribute = name.partition(":")
                 if not callable(found := getattr(import_module(module), attribute, None)):
                     raise InputError(f"the module {module} has no class or function {attribute}")

@@ -31,7 +31,13 @@ _QUICK = _REUSE | {
     "entropy_weight": 0.003,
     "stall_steps": 60,
 }
-_NO_REWARD = {"reward": "none", "actions": "paper", "frame_skip": 6, "episode_steps": 1500}
+_NO_REWARD = {
+    "reward": "none",
+    "actions": "paper",
+    "frame_skip": 6,
+    "episode_steps": 1500,
+    "conv_layers": "32x3x2,32x3x2,32x3x2,32x3x2",  # the paper's
+}
 _CURIOUS = _REUSE | _NO_REWARD | {"curiosity_weight": 0.05, "gamma": 0.97, "entropy_weight": 0.005}
 _IMITATION = _REUSE | {
     "curiosity": "none",

@@ -1,3 +1,4 @@
+import gymnasium as gym
 import numpy as np
 import pytest
 from hypothesis import given
@@ -213,7 +214,9 @@ def pushed_gradients(config):
 
 @pytest.mark.parametrize("reward", ["none", "game"])
 def test_with_no_reward_the_games_reward_changes_no_gradient(reward, monkeypatch):
-    config = Config(reward=reward, rollout=4, hidden_size=16, episode_steps=30, stall_steps=0)
+    # Under a wrapper the rules run in Python, where they can be changed. The batch is held to them.
+    short = {"rollout": 4, "hidden_size": 16, "episode_steps": 30, "stall_steps": 0}
+    config = Config(reward=reward, wrapper=gym.Wrapper, **short)
     gradients, returns = pushed_gradients(config)
     monkeypatch.setattr(rules, "REWARD_PER_PIXEL", -3.0)
     other_gradients, other_returns = pushed_gradients(config)

@@ -19,7 +19,10 @@ def test_frames_are_skipped_once_whatever_the_id(env_id):
 
 def test_an_observation_is_the_brighter_of_the_last_two_frames():
     spec = registry.find_spec("AsteroidsNoFrameskip-v4")  # its ship and rocks take turns
-    ours, plain = AtariEnv(spec, None), gym.make(spec, obs_type="grayscale")
+    ours, plain = (
+        AtariEnv(gym.make(spec, obs_type="grayscale")),
+        gym.make(spec, obs_type="grayscale"),
+    )
     ours.reset(seed=0), plain.reset(seed=0)
     for _ in range(20):
         *_, before, last = (plain.step(3)[0] for _ in range(4))

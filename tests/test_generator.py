@@ -76,7 +76,8 @@ def test_the_dice_are_splitmix64():
 
 
 @pytest.mark.parametrize(
-    ("first", "digest"), [(0, "220b5789a6fa9968"), (100_000, "1df5141aaef917fb"), (SEEDS - 500, "3eb2e4596c60dafe")]
+    ("first", "digest"),
+    [(0, "220b5789a6fa9968"), (100_000, "1df5141aaef917fb"), (SEEDS - 500, "3eb2e4596c60dafe")],
 )
 def test_a_seed_gives_the_same_stage_in_every_release(first, digest):
     """Scores are published for these stages. Changed rules need a new name, not new digests."""

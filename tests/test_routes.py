@@ -20,6 +20,7 @@ from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.games.mario.search.sturdy import play_route, sturdy_route
 from mario_a3c.games.mario.search.views import contradicts, start_alike
 from mario_a3c.games.mario.stages import STAGES, Level, parse_level
+from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.examples import Examples
 from mario_a3c.storage.route_file import read_route, write_route
 from mario_a3c.storage.run_directory import RunDirectory
@@ -140,7 +141,7 @@ def test_stages_that_open_on_the_same_picture_get_routes_that_agree(tmp_path):
 def test_examples_are_what_the_agent_sees_along_the_route():
     config, route = Config(env="1-4", actions="complex"), read_route(FIXTURE)
     route, wait = route._replace(actions=route.actions[:12]), route.waits[-1]
-    examples, env = Examples(config.frame_shape, 24), mario_a3c.make_env(config)
+    examples, env = Examples(Spaces(config.frame_shape, 12), 24), mario_a3c.make_env(config)
     for _ in range(2):
         examples.add(replay(config, route, wait))
     seen = [env.reset(options={"wait": wait})[0], *(env.step(a)[0] for a in route.actions[:-1])]
@@ -151,7 +152,7 @@ def test_examples_are_what_the_agent_sees_along_the_route():
 
 
 def test_the_worst_known_step_gets_half_of_the_draws_and_no_step_is_left_out():
-    examples = Examples((42, 42, 4), 200)
+    examples = Examples(Spaces((42, 42, 4), 12), 200)
     examples.add(Replay(np.zeros((100, 42, 42), np.uint8), np.zeros(100, np.uint8)))
     examples.note_losses(np.arange(100), np.where(np.arange(100) == 7, np.nan, 0))
     drawn = examples.draw((5000,), np.random.default_rng(0))

@@ -1,10 +1,13 @@
-import av
+import itertools
+
 import pytest
 from conftest import needs_nes_py
 
-from mario_a3c import evaluate, load_agent, record
+from mario_a3c import evaluate, load_agent
 from mario_a3c.config import FIXED_SETTINGS
 from mario_a3c.games.mario.stages import STAGES
+from mario_a3c.playing.match import prepare
+from mario_a3c.playing.watching import Playthrough
 from mario_a3c.storage.library import shipped_agents
 from mario_a3c.wrappers import ACTION_SETS
 
@@ -59,8 +62,9 @@ def test_the_agents_get_beyond_world_1_on_one_life():
     assert evaluate(env="SuperMarioBros-v0", episodes=4, seed=1)["mean_distance"] > 9000
 
 
-def test_the_whole_game_is_recorded_from_stage_to_stage(tmp_path):
-    [episode] = record(None, "game.mp4", env="SuperMarioBros-v0", seed=1, panel=False)
-    assert episode["flag"] and episode["stage"] != "1-1"
-    with av.open(tmp_path / "game.mp4") as video:
-        assert video.streams.video[0].frames > 4 * episode["length"]
+def test_the_whole_game_is_filmed_from_stage_to_stage():
+    frames = Playthrough(prepare(None, env="SuperMarioBros-v0", seed=1)).frames(1)
+    count, record = next((n, r) for n, (_, r) in enumerate(frames) if r.info["x"] > 3000)
+    later, record = next((n, r) for n, (_, r) in enumerate(frames) if r.info["x"] < 3000)
+    assert record.info["stage"] == "1-2" and count + later >= 4 * record.step
+    assert sum(r is record for _, r in itertools.islice(frames, 300)) == 300  # the cutscene

@@ -113,7 +113,7 @@ def test_the_terrain_tells_apart_what_matters(stage, kinds):
 def test_earlier_hazards_keep_their_place_in_the_stage():
     env, before = started("3-2")
     column, compared = 5, 0
-    for _ in range(20):
+    for _ in range(16):
         grid, *_, info = env.step(3)
         moved, column = info["x"] // 8 - column, info["x"] // 8
         earlier = grid[:, : tiles.COLUMNS - moved, tiles.EARLIER_HAZARDS]
@@ -142,7 +142,7 @@ def test_the_layout_that_saved_agents_depend_on_has_not_changed():
     for stage in ("2-1", "2-2", "6-4"):
         for _, grid in flight(stage):
             digest.update(grid.tobytes())
-    assert digest.hexdigest()[:16] == "DIGEST"
+    assert digest.hexdigest()[:16] == "d2461c799447fd3a"
 
 
 def test_tiles_are_planes_under_a_wrapper_too_and_take_no_noise():

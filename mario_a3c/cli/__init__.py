@@ -86,7 +86,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run_and_exit(arguments: Sequence[str] | None = None) -> NoReturn:
     """The process is ours here, so this may change what `main` has to leave alone."""
     machine.hides_gpus = True
-    os.environ["KERAS_BACKEND"] = "tensorflow"  # a user's part may import Keras before we do
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
         stream.reconfigure(errors="backslashreplace")  # Windows's pipes lack most characters

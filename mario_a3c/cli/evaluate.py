@@ -27,7 +27,7 @@ def run(options: argparse.Namespace) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
-    from mario_a3c.playing.evaluation import by_stage, play_episodes, score
+    from mario_a3c.playing.evaluation import by_stage, play_stages, score
     from mario_a3c.playing.match import parse_episodes, prepare
     from mario_a3c.playing.traces import tracing
 
@@ -36,15 +36,15 @@ def run(options: argparse.Namespace) -> None:
     # Whatever an environment prints is not our answer.
     with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
         match = prepare(options.agent, **play_options(options))
-        play_stage: Any = play_episodes
+        play_all: Any = play_stages
         if options.trace is not None:
-            play_stage = stack.enter_context(tracing(parse_path("the trace", options.trace)))
+            play_all = stack.enter_context(tracing(parse_path("the trace", options.trace)))
         if sys.stderr.isatty() and not options.json:
             stack.enter_context(bar)
         task = bar.add_task("Playing", total=count * len(by_stage(match)))
 
-        def play_and_show(*arguments: Any) -> Iterator[dict[str, Any]]:
-            for episode in play_stage(*arguments):
+        def play_and_show(*arguments: Any) -> Iterator[Any]:
+            for episode in play_all(*arguments):
                 bar.advance(task)
                 yield episode
 

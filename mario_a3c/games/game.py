@@ -17,6 +17,7 @@ from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces, adapted, shows_images
 from mario_a3c.machine import usable_cores
+from mario_a3c.wrappers.base import Options
 
 # Settings that only some families read, by what they need.
 _NEEDS = {
@@ -35,6 +36,7 @@ class Game(abc.ABC):
     protocol: Mapping[str, Any] = {"noops": 30}  # how an episode that is scored starts
     reads: tuple[str, ...] = ()  # of the settings that only some families read
     rewards: tuple[str, ...] = ("game", "none")
+    entry: Options = None  # of one of `stages`: the reset that starts it in the list
 
     def __init__(self, env_id: str) -> None:
         self.id = self.short_id = env_id
@@ -101,6 +103,10 @@ class Game(abc.ABC):
             with parts.blamed("wrapper", settings.wrapper):
                 env = adapted(wrapper(env), "its environment")
         return gym.wrappers.TransformReward(env, _nothing) if settings.reward == "none" else env
+
+    def games_at_once(self, settings: GameSettings) -> int:
+        """Return how many are worth their memory and their start, for scoring."""
+        return 10
 
     def batch(self, settings: GameSettings, size: int) -> Batch:
         """Return games that play just as `make_env`'s do, for scoring."""

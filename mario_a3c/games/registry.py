@@ -8,9 +8,8 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
-from mario_a3c import parts
+from mario_a3c import parts, registration
 from mario_a3c.errors import InputError, describe_error, nearest_hint
-from mario_a3c.games import registration
 from mario_a3c.terminal import quoted
 
 registration.register()

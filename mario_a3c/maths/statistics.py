@@ -80,6 +80,7 @@ def mean_interval(values: Sequence[float]) -> tuple[float, float]:
     """A 95% percentile bootstrap interval for the mean. The same values give the same interval."""
     generator = np.random.default_rng(0)
     array = np.asarray(values)
-    means = [generator.choice(array, len(array)).mean() for _ in range(_RESAMPLES)]
-    low, high = np.percentile(means, [2.5, 97.5])
+    parts = np.array_split(np.arange(_RESAMPLES), min(_RESAMPLES, len(array) // 500 + 1))
+    means = [generator.choice(array, (len(part), len(array))).mean(1) for part in parts]
+    low, high = np.percentile(np.concatenate(means), [2.5, 97.5])
     return float(low), float(high)

@@ -28,21 +28,28 @@ def contrast(observations: Tensor) -> Tensor:
 
 
 @tf.custom_gradient
-def _add_bias(maps: Tensor, bias: Tensor) -> tuple[Tensor, Any]:
-    def backward(above: Tensor) -> tuple[Tensor, Tensor]:
-        rows = tf.reshape(above, (above.shape[0], -1))
-        sums = tf.ones((1, rows.shape[0])) @ rows
-        return above, tf.reduce_sum(tf.reshape(sums, (-1, above.shape[-1])), 0)
+def _biased_relu(maps: Tensor, bias: Tensor) -> tuple[Tensor, Any]:
+    active = tf.nn.relu(tf.nn.bias_add(maps, bias))
 
-    return tf.nn.bias_add(maps, bias), backward
+    def backward(above: Tensor) -> tuple[Tensor, Tensor]:
+        below = tf.raw_ops.ReluGrad(gradients=above, features=active)
+        rows = tf.reshape(below, (below.shape[0], -1))
+        sums = tf.ones((1, rows.shape[0])) @ rows
+        return below, tf.reduce_sum(tf.reshape(sums, (-1, below.shape[-1])), 0)
+
+    return active, backward
 
 
 class Conv2D(keras.layers.Conv2D):
-    """Keras's, but for the bias's gradient, which otherwise takes as long as the convolution."""
+    """Keras's, but for the bias's gradient, which otherwise takes as long as the convolution.
+
+    The ReLU is inside, so that TensorFlow can still fuse all three.
+    """
 
     def call(self, inputs: Tensor) -> Tensor:
-        maps = self.convolution_op(inputs, self.kernel)
-        return self.activation(_add_bias(maps, tf.convert_to_tensor(self.bias)))
+        if self.activation is not keras.activations.relu:
+            return super().call(inputs)
+        return _biased_relu(self.convolution_op(inputs, self.kernel), tf.identity(self.bias))
 
 
 class Encoder:

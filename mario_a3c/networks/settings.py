@@ -73,7 +73,7 @@ class NetworkSettings:
     # fmt: off
     encoder: str = setting("", "your own encoder, as module:function, in place of the next two",
                            fixed=True, read=read_part)
-    conv_layers: str = setting("32x3x2,32x3x2,32x3x2,32x3x2", "for images: each convolution's "
+    conv_layers: str = setting("16x3x2,32x3x2,32x3x2,32x3x2", "for images: each convolution's "
                                "filters x kernel x stride", fixed=True, read=_read_layers)
     dense_layers: str = setting("", "sizes of the encoder's dense layers, such as 128,64; if "
                                 "empty, vectors get one of hidden_size", fixed=True,

@@ -1,6 +1,6 @@
 """The one loop that plays episodes: for scores, validation, windows, videos and traces."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from mario_a3c.games.batch import Batch
 from mario_a3c.games.episodes import Episode
 from mario_a3c.playing.player import Choices, Player
 from mario_a3c.terminal import warn
+from mario_a3c.wrappers.base import Options
 
 # Separate streams of seeds, so that no agent is scored on the episodes that picked it.
 EVALUATION, VALIDATION = 0, 1
@@ -30,19 +31,24 @@ def play(
     seed: int,
     stream: int = EVALUATION,
     goes_on: Callable[[], bool] = lambda: False,
+    stages: Sequence[Options] = (None,),
 ) -> Iterator[Turn]:
     """Play these episodes side by side. Each has its own seeds, so company does not change it.
 
     `goes_on` says that the next episode is not a fresh start, but the game's next life.
+    With `stages`, each a reset's options, the numbers go round them, and a round shares its seeds.
     """
     waiting, playing = iter(numbers), dict[int, int]()
     told: set[str | None] = {None}
 
     def start_next(slot: int) -> None:
         if (number := next(waiting, None)) is not None:
-            generator = np.random.default_rng([seed, stream, number, 0xE7A1])
+            own_number, stage = divmod(number, len(stages))
+            generator = np.random.default_rng([seed, stream, own_number, 0xE7A1])
             env_seed, playing[slot] = int(generator.integers(2**63)), number
-            games.reset(slot, None if goes_on() else env_seed, player.start_options)
+            games.reset(
+                slot, None if goes_on() else env_seed, stages[stage] or player.start_options
+            )
             player.reset(slot, generator)
 
     for slot in range(len(games)):

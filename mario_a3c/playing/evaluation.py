@@ -1,7 +1,7 @@
 """Scores an agent by the evaluation protocol."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from mario_a3c.errors import InputError
@@ -12,8 +12,9 @@ from mario_a3c.playing.episodes import EVALUATION, play
 from mario_a3c.playing.match import Match, parse_episodes, prepare
 from mario_a3c.playing.player import RoutePlayer
 from mario_a3c.playing.stage_agents import StageAgents
+from mario_a3c.wrappers.base import Options
 
-_BATCH = 10
+Scored = Iterator[tuple[int, Episode]]  # each with its stage's place in the list
 
 
 def play_episodes(
@@ -21,13 +22,22 @@ def play_episodes(
     episodes: int,
     stream: int = EVALUATION,
     cancelled: Callable[[], bool] = lambda: False,
+    stages: Sequence[Options] = (None,),
 ) -> Iterator[Episode]:
-    size = int(min(_BATCH, episodes, match.player.most_games))
+    size = int(min(match.game.games_at_once(match.settings), episodes, match.player.most_games))
     with contextlib.closing(match.game.batch(match.settings, size)) as games:
-        for turn in play(match.player, games, range(episodes), match.seed, stream):
+        for turn in play(match.player, games, range(episodes), match.seed, stream, stages=stages):
             yield from turn.finished
             if cancelled():
                 return
+
+
+def play_stages(match: Match, episodes: int) -> Scored:
+    """With several stages, each gets the episodes that it would get alone, all in one batch."""
+    stages = [game.entry for game in match.game.stages.values()] or [None]
+    for episode in play_episodes(match, episodes * len(stages), stages=stages):
+        episode["episode"], stage = divmod(episode["episode"], len(stages))
+        yield stage, episode
 
 
 def summarize(env: str, episodes: list[Episode]) -> dict[str, Any]:
@@ -46,19 +56,18 @@ def summarize(env: str, episodes: list[Episode]) -> dict[str, Any]:
 
 
 def by_stage(match: Match) -> list[Match]:
-    """With several stages, each gets the episodes that it would get alone."""
     return [match._replace(game=game) for game in match.game.stages.values()] or [match]
 
 
 def score(
-    match: Match,
-    episodes: int,
-    play_stage: Callable[[Match, int], Iterator[Episode]] = play_episodes,
+    match: Match, episodes: int, play_all: Callable[[Match, int], Scored] = play_stages
 ) -> dict[str, Any]:
     if isinstance(match.player, RoutePlayer):
         raise InputError("a route is not an agent, and has no score; `play` or `record` it")
+    played: list[list[Episode]] = [[] for _ in by_stage(match)]
     with seeded_globals(match.seed):
-        played = [list(play_stage(stage, episodes)) for stage in by_stage(match)]
+        for stage, episode in play_all(match, episodes):
+            played[stage].append(episode)
     summary = summarize(match.game.id, [episode for own in played for episode in own])
     for (name, game), own in zip(match.game.stages.items(), played, strict=False):
         summary.setdefault("stages", {})[name] = summarize(game.id, own)

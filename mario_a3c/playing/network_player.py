@@ -1,6 +1,7 @@
 """A checkpoint's networks, as a player."""
 
 import functools
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -81,15 +82,22 @@ class NetworkPlayer(Player):
         if len(self._previous) != len(observations):
             self._previous = distribution.no_previous(len(observations))
             self._memory = policy.blank_memory(len(observations))
-        outputs, values, self._memory = policy.decide(observations, self._previous, self._memory)
+        # A graph is traced for each width, so a batch that is emptying narrows in few steps.
+        width = min(len(observations), 4 ** math.ceil(math.log(max(len(slots), 2), 4)))
+        rows = np.resize(slots, width)
+        decision = policy.decide(observations[rows], self._previous[rows], self._memory[rows])
+        outputs, values, self._memory[slots] = (np.asarray(a)[: len(slots)] for a in decision)
         drawn = np.stack(
-            [distribution.sample(outputs[s], self._generators[s], self.greedy) for s in slots]
+            [
+                distribution.sample(own, self._generators[slot], self.greedy)
+                for slot, own in zip(slots, outputs, strict=True)
+            ]
         )
         self._previous[slots] = distribution.as_previous(drawn)
         actions = distribution.for_env(drawn)
         return Choices(
             actions,
-            actions if self.spaces.continuous else distribution.expected(outputs[slots]),
-            values.reshape(len(values), -1)[slots, 0],
+            actions if self.spaces.continuous else distribution.expected(outputs),
+            values.reshape(len(values), -1)[:, 0],
             [distribution.describe(action) for action in drawn],
         )

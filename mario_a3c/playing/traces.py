@@ -8,7 +8,7 @@ from typing import Any
 
 from mario_a3c.games.episodes import Episode, facts_in
 from mario_a3c.games.global_draws import seeded_globals
-from mario_a3c.playing.evaluation import by_stage
+from mario_a3c.playing.evaluation import Scored, by_stage
 from mario_a3c.playing.match import Match, parse_episodes, prepare
 from mario_a3c.playing.watching import Playthrough
 from mario_a3c.storage.atomic import prepare_output, replacing
@@ -58,8 +58,8 @@ def trace(agent: Any = None, *, episodes: int = 1, **options: Any) -> list[dict[
 
 
 @contextlib.contextmanager
-def tracing(path: Path) -> Iterator[Callable[[Match, int], Iterator[Episode]]]:
-    """Yield a way to play a stage's episodes that also writes their steps to a CSV file."""
+def tracing(path: Path) -> Iterator[Callable[[Match, int], Scored]]:
+    """Yield a way to play episodes that also writes their steps to a CSV file."""
     prepare_output(path)
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, COLUMNS)
@@ -68,7 +68,11 @@ def tracing(path: Path) -> Iterator[Callable[[Match, int], Iterator[Episode]]]:
         def write(row: dict[str, Any]) -> None:
             writer.writerow({name: _as_cell(value) for name, value in row.items()})
 
-        yield lambda match, episodes: _traced(match, episodes, write)
+        yield lambda match, episodes: (
+            (place, episode)
+            for place, stage in enumerate(by_stage(match))
+            for episode in _traced(stage, episodes, write)
+        )
 
 
 def _as_cell(value: Any) -> Any:

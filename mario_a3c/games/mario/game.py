@@ -68,7 +68,7 @@ class MarioGame(Game):
 
     def _only(self, level: Level) -> "MarioGame":
         game = MarioGame(level.id)
-        game.pool = self.pool._replace(levels=game.levels)
+        game.pool, game.entry = self.pool._replace(levels=game.levels), {"level": level}
         return game
 
     def stage_of(self, episode: Episode) -> str:
@@ -92,6 +92,9 @@ class MarioGame(Game):
         nes.check_available(settings.emulator)  # booting a console would only delay a refusal
         names, planes = wrappers.ACTION_SETS[settings.actions], settings.observation == "tiles"
         return Spaces(observation_shape(settings), len(names), action_names=names, planes=planes)
+
+    def games_at_once(self, settings: GameSettings) -> int:
+        return super().games_at_once(settings) if _needs_wrappers(settings) else 64
 
     def batch(self, settings: GameSettings, size: int) -> Batch:
         if _needs_wrappers(settings):

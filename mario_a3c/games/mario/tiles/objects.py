@@ -29,6 +29,7 @@ _FIRST_LIFT, _FIRST_LIFT_PAIR, _LAST_LIFT = 0x24, 0x2B, 0x2C
 _BOWSER, _POWER_UP = 0x2D, 0x2E
 
 _SHORT_BAR, _LONG_BAR, _BALL, _ANGLES = 6, 12, 8, 32
+_GLOW = 2  # pixels round a ball; a bar between two rows of cells would otherwise look stompable
 _SINES = np.rint(256 * np.sin(np.arange(_ANGLES) * 2 * np.pi / _ANGLES)).astype(np.int64)
 _SMALL_LIFT_BOX, _MIDDLE_LIFT_BOX = 4, 5
 _SIDE, _TALL = 16, 24  # pixels. An enemy's y is the top of a tall one.
@@ -73,10 +74,11 @@ def _place(grid: np.ndarray, x: int, y: int, width: int, height: int, value: int
 @inlined
 def _paint_fire_bar(ram: memoryview, grid: np.ndarray, slot: int, x: int, y: int) -> None:
     angle = int64(ram[_FIRE_BAR_ANGLE + slot])  # clockwise from straight up
+    side = int64(_BALL + 2 * _GLOW)
     sine, cosine = _SINES[angle % _ANGLES], _SINES[(angle + _ANGLES // 4) % _ANGLES]
     for ball in range(_LONG_BAR if ram[_KIND + slot] >= _FIRST_LONG_FIRE_BAR else _SHORT_BAR):
         right, up = (ball * _BALL * sine + 128) >> 8, (ball * _BALL * cosine + 128) >> 8
-        _cover(grid, x + right, y - up, int64(_BALL), int64(_BALL), int64(DEADLY))
+        _cover(grid, x + right - _GLOW, y - up - _GLOW, side, side, int64(DEADLY))
 
 
 @inlined

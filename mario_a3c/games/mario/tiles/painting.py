@@ -24,8 +24,8 @@ def _signed(byte: int) -> int:
 
 @inlined
 def _paint_status(ram: memoryview, grid: np.ndarray, x: int, feet: int) -> None:
-    run = _STILL + 3 * _signed(ram[game.PLAYER_SPEED])
-    fall = _STILL + 24 * (256 * _signed(ram[_FALL_SPEED]) + ram[_FALL_SPEED_FRACTION]) // 256
+    run = _STILL + 5 * _signed(ram[game.PLAYER_SPEED]) // 2
+    fall = _STILL + 20 * (256 * _signed(ram[_FALL_SPEED]) + ram[_FALL_SPEED_FRACTION]) // 256
     fall = _STILL if game.on_ground(ram) else fall
     bands = (
         run,  # the speeds get three bands each

@@ -8,10 +8,10 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-_MARIO = f"{__package__}.mario.gym_envs"
+_MARIO = f"{__package__}.games.mario.gym_envs"
 _ENVIRONMENTS: dict[str, dict[str, Any]] = {
     "FourRooms-v0": {
-        "entry_point": f"{__package__}.four_rooms:FourRooms",
+        "entry_point": f"{__package__}.games.four_rooms:FourRooms",
         "max_episode_steps": 100,
     },
     "Mario-v0": {"entry_point": f"{_MARIO}:Mario", "vector_entry_point": f"{_MARIO}:MarioVector"},
