@@ -20,12 +20,13 @@ from mario_a3c.games.mario.stages import parse_level
 from mario_a3c.playing.agent import Agent
 from mario_a3c.playing.evaluation import play_episodes, summarize
 from mario_a3c.playing.match import prepare
+from mario_a3c.reports.scorecard import STICKY_FRAMES
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 
-EPISODES, EVALUATION_SEED, STICKY_FRAMES = 100, 0, 0.25
+EPISODES, EVALUATION_SEED = 100, 0
 SCORES = harness.RESULTS / "learning"
 RUNS = Path("runs/learning")
 NAMES = [*RANDOM, *TRAINED, *AS_SHIPPED]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from mario_a3c.playing.agent import load_agent, make_env
     from mario_a3c.playing.evaluation import evaluate
     from mario_a3c.playing.traces import trace
+    from mario_a3c.reports.card import export
     from mario_a3c.reports.page import report
     from mario_a3c.training.run import train
     from mario_a3c.viewing.recording import record
@@ -25,6 +26,7 @@ __all__ = [
     "Curiosity",
     "Prediction",
     "evaluate",
+    "export",
     "load_agent",
     "make_env",
     "record",
@@ -45,6 +47,7 @@ _HOMES = {
     "Curiosity": "curiosity.base",
     "Prediction": "curiosity.base",
     "evaluate": "playing.evaluation",
+    "export": "reports.card",
     "load_agent": "playing.agent",
     "make_env": "playing.agent",
     "record": "viewing.recording",

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import InitVar, dataclass
 from typing import Any, TypeVar
 
+from mario_a3c import parts
 from mario_a3c.curiosity.settings import CuriositySettings
 from mario_a3c.errors import InputError, nearest_hint
 from mario_a3c.games.settings import GameSettings
@@ -14,6 +15,7 @@ from mario_a3c.machine import MAX_THREADS, usable_cores
 from mario_a3c.networks.settings import NetworkSettings
 from mario_a3c.presets import firm_settings, implied_settings, preset_settings
 from mario_a3c.settings import parse_value, setting
+from mario_a3c.terminal import quoted
 
 DEFAULT_STEPS = 1_500_000
 MAX_ENVIRONMENTS = 4096
@@ -171,3 +173,13 @@ def merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
             settings |= {"steps": 0, "minutes": 0}
         settings |= {name: parse_setting(name, value) for name, value in layer.items()}
     return settings
+
+
+def module_flags(config: Config) -> str:
+    """For a command that we suggest. These import, so leave out what only a file has named."""
+    names = {kind: getattr(config, kind) for kind in ("env", *parts.KINDS)}
+    return "".join(
+        f" --{kind} {quoted(name)}"
+        for kind, name in names.items()
+        if name.rpartition(":")[0] in parts.named_modules
+    )

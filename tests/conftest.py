@@ -20,6 +20,7 @@ settings.load_profile("quick")
 
 ROOT = Path(__file__).parent.parent
 COMMAND = harness.COMMAND
+PLAIN = ("--no-lstm", "--curiosity", "none")  # which takes seconds less to trace
 
 needs_nes_py = pytest.mark.skipif(sys.version_info < (3, 13), reason="nes-py 9 needs Python 3.13")
 

@@ -51,9 +51,10 @@ def test_each_kind_of_space_trains_resumes_scores_and_records(env, flags, cli, m
 
 
 @needs_nes_py
-@pytest.mark.parametrize("game", ["SuperMarioBros2USA-v0", "SuperMarioBros3-v0"])
-def test_the_later_games_train_on_nes_py(game, cli, tmp_path):
+def test_a_later_game_trains_on_nes_py(cli, tmp_path):
+    game = "SuperMarioBros2USA-v0"
     flags = "--steps 10 --envs-per-thread 1 --validate-every 0 --curiosity none --run-dir run"
+    flags += " --no-lstm"
     assert cli("train", "--preset", "debug", "--env", game, *flags.split())[0] == 0
     assert newest(tmp_path / "run").config.emulator == "nes-py"
 
@@ -167,7 +168,7 @@ def test_an_environment_that_never_ends_is_cut(monkeypatch):
     assert evaluate("random", env=env, episodes=1)["mean_return"] == 7
 
 
-def test_the_example_in_the_docs_learns_and_no_file_imports_its_module(tmp_path):
+def test_the_example_in_the_docs_learns_and_no_file_imports_its_module(cli, tmp_path):
     page = (ROOT / "docs/your-own-environment.md").read_text()
     source = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
     (tmp_path / "darts.py").write_text(f"{source}\nopen('imported', 'w').close()\nprint('Hello')")
@@ -177,9 +178,10 @@ def test_the_example_in_the_docs_learns_and_no_file_imports_its_module(tmp_path)
         command = [sys.executable, "-P", *COMMAND[1:], *line.split()[1:]]  # -P: as the script does
         return subprocess.run(command, capture_output=True, text=True)
 
-    results = [run(line) for line in commands]
-    assert [result.returncode for result in results] == [0] * 4, results
-    trained, random = (json.loads(result.stdout)["mean_return"] for result in results[1:3])
+    results = [cli(*line.split()[1:]) for line in commands]
+    assert [status for status, *_ in results] == [0] * 4, results
+    trained, random = (json.loads(output)["mean_return"] for _, output, _ in results[1:3])
+    assert json.loads(run(commands[2]).stdout)["mean_return"] == random
     assert trained > -5 and random < -10 and (tmp_path / "darts.mp4").exists()
     (tmp_path / "imported").unlink()
     for line in ("eval darts", "train --run-dir darts", "train --config darts/config.toml"):

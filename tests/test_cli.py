@@ -13,7 +13,7 @@ from mario_a3c.runtime import tf
 
 
 @pytest.mark.parametrize(
-    "verb", ["", "train", "play", "record", "eval", "report", "explore", "info", "list"]
+    "verb", ["", "train", "play", "record", "eval", "report", "explore", "export", "info", "list"]
 )
 def test_help_imports_nothing_heavy(verb):
     command = [sys.executable, "-X", "importtime", "-m", "mario_a3c", *verb.split(), "--help"]
@@ -57,6 +57,19 @@ def test_the_public_names():
         ("eval random --env CartPole-v1 --sticky-frames 0.25", "is for the Mario games"),
         ("eval random --env generated-x", "a seed is a whole number"),
         ("eval random --env SuperMarioBrosRandomStages-v0", "--env all"),
+        ("play --human", "a person needs one"),
+        ("play copy --race", "a person needs one"),
+        ("play --human --env CartPole-v1", "the Mario games"),
+        ("play --race --env SuperMarioBros-v0", "one of Mario's stages"),
+        ("record copy -o a.mp4 --best-of 0", "best_of"),
+        ("record copy -o a.mp4 --speed 0", "speed"),
+        ("record copy -o a.mp4 --tour", "several stages"),
+        ("record random -o a.mp4 --saliency", "needs a network"),
+        ("record 1-1 -o a.mp4 --learning", "needs a run directory"),
+        ("export random -o a.safetensors", "no weights"),
+        ("export copy -o a.zip", ".safetensors"),
+        ("export copy -o copy/checkpoints/best.safetensors", "is a checkpoint"),
+        ("export copy -o notes.safetensors", "would replace notes.md"),
         ("play 8-4", "use --env 8-4"),
         ("train --dense-layers 64,0", "dense_layers"),
         ("train --critic-learning-rate 0.1", "separate_critic"),
@@ -117,6 +130,7 @@ def test_the_public_names():
 def test_bad_input_gets_one_line_and_changes_nothing(command, cause, cli, run_copy, tmp_path):
     register("Cue", Cue)
     (tmp_path / "typo.toml").write_text("lerning_rate = 1")
+    (tmp_path / "notes.md").write_text("mine")
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/config.toml").write_text("steps = 5")
     agent = (run_copy / "checkpoints/best.safetensors").read_bytes()

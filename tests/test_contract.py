@@ -218,7 +218,8 @@ def test_our_own_games_given_back_as_an_env_are_not_processed_twice():
     assert evaluate("1-1", env="mario_a3c:Mario-v0", episodes=1)["mean_return"] == pytest.approx(
         own["mean_return"]
     )
-    (episode,) = record("random", "wrapped.mp4", env=env, seed=1, panel=False)
+    brief = register("Brief", lambda: make_env(Config(episode_steps=30)))
+    (episode,) = record("random", "wrapped.mp4", env=brief, seed=1, panel=False)
     with av.open("wrapped.mp4") as video:
         assert video.duration / 1e6 == pytest.approx(episode["length"] / 15, abs=0.1)
 

@@ -10,20 +10,21 @@ import time
 import kill_resume
 import psutil
 import pytest
-from conftest import COMMAND, ROOT, newest, rows, wait_until
+from conftest import COMMAND, PLAIN, ROOT, newest, rows, wait_until
 from toys import Cue, register, toy_config
 
 from mario_a3c.storage.agent_file import read_checkpoint
 from mario_a3c.storage.config_file import write_config
 from mario_a3c.storage.run_directory import RunDirectory
 
-ENDLESS = ("train", "--preset", "debug", "--steps", "1e9")
+ENDLESS = ("train", "--preset", "debug", "--steps", "1e9", *PLAIN)
 
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and mounts")
 
 
-def test_kill_9_loses_at_most_an_interval(tmp_path):
+def test_kill_9_loses_at_most_an_interval(tmp_path, monkeypatch):
+    monkeypatch.setattr(kill_resume, "_FLAGS", " ".join([kill_resume._FLAGS, *PLAIN]))
     run = RunDirectory(tmp_path / "run")
     moments = [("saving", 2.0), ("start-up", 1.5), ("training", 1.7)]
     first, second, third = (kill_resume.kill_once(run, *moment)["step"] for moment in moments)
@@ -76,7 +77,7 @@ def test_a_live_run_is_guarded_readable_and_outlasts_sleep_until_sigint(
 
 @pytest.fixture
 def stuck_trainer(spawn, tmp_path):
-    write_config(tmp_path / "toy.toml", toy_config(register("Stuck", Cue), steps=10**9))
+    write_config(tmp_path / "toy.toml", toy_config(register("Stuck", Cue), steps=10**9, lstm=False))
     program = [sys.executable, ROOT / "tests/stuck_program.py"]
     process = spawn("train", "--config", "toy.toml", "--run-dir", "run", program=program)
     wait_until(lambda: rows(tmp_path / "run/metrics.jsonl"))
@@ -120,7 +121,7 @@ def on_small_disk(tmp_path):
 
 def test_a_full_disk_stops_training_and_leaves_whole_files(on_small_disk):
     flags = ("--run-dir", "disk/run", "--checkpoint-seconds", "1", "--keep-checkpoints", "99")
-    run = on_small_disk("16M", *ENDLESS, *flags) / "run"
+    run = on_small_disk("4M", *ENDLESS, *flags) / "run"
     steps = [read_checkpoint(path).step for path in (run / "checkpoints").iterdir()]
     assert len(steps) > 1 and max(steps) > 0
     assert all(map(json.loads, (run / "metrics.jsonl").read_text().splitlines()))

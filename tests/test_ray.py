@@ -13,7 +13,7 @@ from pathlib import Path
 import harness
 import psutil
 import pytest
-from conftest import COMMAND, ROOT, newest, rows, wait_until
+from conftest import COMMAND, PLAIN, ROOT, newest, rows, wait_until
 
 from mario_a3c.training.ray import cluster as ray_cluster
 
@@ -99,6 +99,7 @@ def test_a_users_own_parts_reach_the_actors(network, spawn, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "mine")
     own = "--curiosity mine.bonus:Distillation --encoder mine.encoder:residual"
     flags = f"{own} --wrapper mine.wrapper:Cautious --validate-every 0 --backend ray --run-dir run"
+    flags += " --no-lstm --steps 40"
     process = spawn("train", "--preset", "debug", *flags.split(), program=[*network, *COMMAND])
     assert process.communicate(timeout=120)[1] == "" and process.returncode == 0
     assert last_row(tmp_path / "run")["distillation_loss"] > 0
@@ -142,7 +143,7 @@ def kill_node(node):
 def test_training_goes_on_when_a_node_of_the_cluster_dies(cluster, network, spawn, tmp_path):
     (address, second_node), run = cluster, tmp_path / "run"
     flags = ("--preset", "debug", "--steps", "1e9", "--threads", 2, "--ray-address", address)
-    process = spawn("train", "--run-dir", run, *flags, program=[*network, *COMMAND])
+    process = spawn("train", "--run-dir", run, *flags, *PLAIN, program=[*network, *COMMAND])
 
     def workers_since(step):
         assert process.poll() is None, process.communicate()

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from mario_a3c import machine
-from mario_a3c.cli import evaluate, explore, info, listing, play, record, report, train
+from mario_a3c.cli import evaluate, explore, export, info, listing, play, record, report, train
 from mario_a3c.errors import InputError, RunError, nearest_hint, users_traceback
 from mario_a3c.terminal import Outliving, printable, printable_lines
 from mario_a3c.training.signals import on_signals, unwind
@@ -22,6 +22,7 @@ _VERBS = {
     "eval": evaluate,
     "report": report,
     "explore": explore,
+    "export": export,
     "info": info,
     "list": listing,
 }

@@ -1,4 +1,4 @@
-"""Write one offline HTML page about one run or several."""
+"""Write one offline HTML page about runs or agents."""
 
 import argparse
 
@@ -7,7 +7,12 @@ from mario_a3c.cli.shared import add_part_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("runs", nargs="+", metavar="RUN", help="a run directory")
+    parser.add_argument(
+        "runs",
+        nargs="+",
+        metavar="RUN",
+        help="a run, a folder of runs, or any agent",
+    )
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="an .html file")
     parser.add_argument(
         "--env",

@@ -51,7 +51,8 @@ def play_options(options: argparse.Namespace) -> dict[str, Any]:
 
 def describe_episode(number: int, episode: dict[str, Any]) -> str:
     text = f"Episode {number}: return {episode['return']:.1f} in {episode['length']} steps"
+    if "age" in episode:
+        text = f"After {episode['age']:,} steps of training:{text.partition(':')[2]}"
     if "distance" in episode:
         text += f", distance {episode['distance']} in {printable(episode['stage'])}"
-        text += ", cleared" if episode["flag"] else ""
-    return text
+    return f"{text}, {episode['ending']}"

@@ -60,6 +60,7 @@ class Curiosity(Network):
         super().__init__(seed)
         self.spaces, self.settings = spaces, settings
         self._studying, self._watching = Graph(self._with_gradient), Graph(self._judged)
+        self._probing = Graph(self._judged)
         with building():
             self.build()
         self.reset()
@@ -103,6 +104,11 @@ class Curiosity(Network):
         judged = self._watching(Transitions(observations, action[None], even))
         steps = observations[:, None], action[None, None], np.array([[False]])
         return self._checked_bonus(*steps, *judged).item()
+
+    def errors_of(self, before: np.ndarray, actions: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """Return `predict`'s errors for separate transitions. Nothing is remembered."""
+        even = np.full_like(actions[0], 1 / actions.shape[1])
+        return self._probing(Transitions(np.concatenate([before, after]), actions, even))[0].numpy()
 
     def _checked_bonus(
         self,

@@ -60,3 +60,10 @@ def episode_means(episodes: Sequence[Episode]) -> dict[str, float]:
         for key, name in _MEANS.items()
         if episodes and all(key in episode for episode in episodes)
     }
+
+
+def merit(episode: Episode) -> tuple[float, ...]:
+    """Better episodes compare higher. Among Mario's clears, the quicker has the higher return."""
+    if episode.get("flag"):
+        return 1, episode["return"]
+    return 0, episode["distance" if "distance" in episode else "return"]

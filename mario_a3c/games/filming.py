@@ -1,6 +1,5 @@
 """Hands a watcher the picture of an environment that has no way of its own to do so."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +12,8 @@ from mario_a3c.machine import temporary_environment
 from mario_a3c.wrappers.base import Step
 
 FrameListener = Callable[[np.ndarray], None]
+
+has_window = False  # set by ours, while it is open
 
 _NO_PICTURE = np.zeros((240, 16, 3), np.uint8)
 
@@ -56,6 +57,5 @@ class FrameTap(gym.Wrapper):
 
     def close(self) -> None:
         # Gymnasium's games shut all of pygame down as they close, and our window with it.
-        pygame = sys.modules.get("pygame")
-        if not (pygame and pygame.display.get_surface()):
+        if not has_window:
             super().close()

@@ -19,6 +19,8 @@ from mario_a3c.games.spaces import Spaces, adapted, shows_images
 from mario_a3c.machine import usable_cores
 from mario_a3c.wrappers.base import Options
 
+Rectangle = tuple[int, int, int, int]  # left, top, width and height
+
 # Settings that only some families read, by what they need.
 _NEEDS = {
     "goal_episodes": "FourRooms-v0",
@@ -117,6 +119,10 @@ class Game(abc.ABC):
     def training_batch(self, settings: GameSettings, size: int) -> Batch:
         """Return games with whatever helps learning, but would falsify a score."""
         return EnvBatch([self.make_env(settings) for _ in range(size)])
+
+    def view_of(self, env: gym.Env) -> Rectangle | None:
+        """Return where on the screen the agent's picture lies, unless it is all of it."""
+        return None
 
     def play_out(self, env: gym.Env) -> bool:
         """Let a watcher see how an episode ended. Return whether the next goes on from there."""

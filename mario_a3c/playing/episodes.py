@@ -21,6 +21,7 @@ class Turn(NamedTuple):
     seen: np.ndarray  # before the step, for every slot
     choices: Choices
     rewards: np.ndarray
+    terminated: np.ndarray
     finished: list[Episode]  # each with its number, under "episode"
 
 
@@ -62,6 +63,6 @@ def play(
         for broken in {games.not_finite(slot) for slot in ended} - told:
             told.add(broken)
             warn(f"the environment's {broken} was not finite, which cut an episode short")
-        yield Turn(seen, choices, rewards, finished)
+        yield Turn(seen, choices, rewards, terminated, finished)
         for slot in ended:
             start_next(slot)

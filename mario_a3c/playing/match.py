@@ -25,6 +25,7 @@ from mario_a3c.storage.library import shipped_agents
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route
 
 _MOST_EPISODES = 100_000
+_FRAMES_AFTER_A_ROUTE = 180  # one that stops short would otherwise idle until the clock ran out
 _FOR_TRAINING_ONLY = {
     "reward": "game",
     **dict.fromkeys(("sticky", "sticky_frames", "episode_steps", "stall_steps"), 0),
@@ -80,6 +81,8 @@ def prepare(
                 )
             own = Config(env=route.level.id, actions=route.action_set, frame_skip=route.frame_skip)
             game, settings, spaces = by_protocol(own)
+            steps = len(route.actions) + _FRAMES_AFTER_A_ROUTE // route.frame_skip
+            settings = dataclasses.replace(settings, episode_steps=steps)
             return Match(RoutePlayer(route, spaces), game, settings, seed)
         source = load_agent(source, **own_parts)
     config = getattr(source, "config", None)

@@ -8,6 +8,7 @@ import numpy as np
 
 from mario_a3c import parts
 from mario_a3c.curiosity.settings import CuriositySettings
+from mario_a3c.playing import saliency
 from mario_a3c.playing.player import Choices, Player
 from mario_a3c.storage.agent_file import Checkpoint
 
@@ -32,6 +33,10 @@ class CuriosityMeter:
 
     def read(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> float:
         return float(self._curiosity.watch(before, action, after) / self._scale)
+
+    def explain(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> np.ndarray:
+        curiosity = self._curiosity
+        return saliency.surprise_map(curiosity.errors_of, curiosity.spaces, before, action, after)
 
 
 class NetworkPlayer(Player):
@@ -77,6 +82,10 @@ class NetworkPlayer(Player):
         super().reset(slot, generator)
         self._previous[slot : slot + 1] = 0  # which clears its memory too
 
+    def overrule(self, slot: int, action: int) -> None:
+        if not self.checkpoint.config.has_options:  # which remember the option, not the move
+            self._previous[slot] = self.policy.distribution.as_previous(np.array(action))
+
     def act(self, observations: np.ndarray, slots: np.ndarray, info: Any = None) -> Choices:
         policy, distribution = self.policy, self.policy.distribution
         if len(self._previous) != len(observations):
@@ -85,7 +94,8 @@ class NetworkPlayer(Player):
         # A graph is traced for each width, so a batch that is emptying narrows in few steps.
         width = min(len(observations), 4 ** math.ceil(math.log(max(len(slots), 2), 4)))
         rows = np.resize(slots, width)
-        decision = policy.decide(observations[rows], self._previous[rows], self._memory[rows])
+        inputs = observations[rows], self._previous[rows], self._memory[rows]
+        decision = policy.decide(*inputs)
         outputs, values, self._memory[slots] = (np.asarray(a)[: len(slots)] for a in decision)
         drawn = np.stack(
             [
@@ -100,4 +110,8 @@ class NetworkPlayer(Player):
             actions if self.spaces.continuous else distribution.expected(outputs),
             values.reshape(len(values), -1)[:, 0],
             [distribution.describe(action) for action in drawn],
+            [
+                functools.partial(saliency.action_map, policy, *(part[row] for part in inputs))
+                for row in range(0 if self.spaces.vector_size else len(slots))
+            ],
         )

@@ -13,6 +13,7 @@ from mario_a3c.errors import InputError
 from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.networks.distributions import Categorical, distribution_for
+from mario_a3c.playing.saliency import Explanation
 from mario_a3c.wrappers.base import Options
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Choices(NamedTuple):
     levels: np.ndarray  # [S, A]: each action's probability, or if they are continuous, its value
     values: np.ndarray | None = None  # [S]
     notes: Sequence[str] = ()  # on each action, such as the option that chose it
+    explanations: Sequence[Explanation] = ()  # of each action, where it comes from a picture
 
 
 class Player(abc.ABC):
@@ -48,6 +50,9 @@ class Player(abc.ABC):
         self, observations: np.ndarray, slots: np.ndarray, info: Callable[[int], dict[str, Any]]
     ) -> Choices:
         """`observations` has a row for every slot of the batch. A network never asks for `info`."""
+
+    def overrule(self, slot: int, action: int) -> None:  # noqa: B027
+        """Hear that this was done in place of what it has just chosen."""
 
     def standardize(self, observations: np.ndarray) -> np.ndarray:
         """Return them as it sees them."""
@@ -73,7 +78,7 @@ class RandomPlayer(Player):
 class RoutePlayer(Player):
     """Presses a route's buttons without looking, and then none."""
 
-    caption = "fixed button presses, found by search"
+    caption = "fixed button presses, from a search or a person"
     most_games = 1
 
     def __init__(self, route: Route, spaces: Spaces) -> None:

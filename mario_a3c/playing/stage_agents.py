@@ -51,8 +51,15 @@ class StageAgents(Player):
                 observations[slot, ..., :hidden] = observations[slot, ..., hidden, None]
         actions, values = np.zeros(len(slots), int), np.zeros(len(slots))
         levels = np.zeros((len(slots), self.spaces.action_size))
+        explanations = np.empty(len(slots), object)
         for name in set(names):
             agent, rows = self._agent(name), np.equal(names, name)
             own = agent.act(observations, slots[rows])
             actions[rows], levels[rows, : agent.spaces.action_size], values[rows] = own[:3]
-        return Choices(actions, levels, values)
+            explanations[rows] = own.explanations
+        return Choices(actions, levels, values, explanations=explanations.tolist())
+
+    def overrule(self, slot: int, action: int) -> None:
+        agent = self._agent(self.agent_for(self._stages[slot][0]))
+        if action < agent.spaces.action_size:
+            agent.overrule(slot, action)

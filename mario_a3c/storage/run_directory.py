@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from mario_a3c.storage.agent_file import (
     read_checkpoint,
     write_checkpoint,
 )
-from mario_a3c.storage.atomic import PARTIAL_SUFFIX, HeldOpenError, prepare_output
+from mario_a3c.storage.atomic import PARTIAL_SUFFIX, HeldOpenError, prepare_output, writing
 from mario_a3c.storage.config_file import read_settings
 from mario_a3c.terminal import warn
 
@@ -29,7 +29,7 @@ _STEP_NAME = f"step-{'[0-9]' * 12}"
 _WRITTEN_BY_TRAINING = (
     *(".config.toml", ".metrics.jsonl", ".episodes.jsonl", "routes/.*.route"),
     *(f"checkpoints/.{_STEP_NAME}{SUFFIX}", f"checkpoints/.best*{SUFFIX}"),
-    f"videos/.{_STEP_NAME}.mp4",
+    *(f"videos/.{_STEP_NAME}.mp4", f"ages/.{_STEP_NAME}{SUFFIX}"),
 )
 
 
@@ -47,6 +47,7 @@ class RunDirectory:
         self.tensorboard = path / "tensorboard"
         self.videos = path / "videos"
         self.routes = path / "routes"
+        self.ages = path / "ages"
         self.checkpoints = path / "checkpoints"
         self.best = self.checkpoints / f"best{SUFFIX}"
         self._lock = path / ".lock"
@@ -103,6 +104,26 @@ class RunDirectory:
         older = [other for other in self._newest_first() if other < path]
         for old in older[checkpoint.config.keep_checkpoints - 1 :]:
             _discard(old)
+
+    def keep_age(self, checkpoint: Checkpoint) -> None:
+        """These are never deleted, so that a learning film has a past to show."""
+        with writing(self.ages):
+            self.ages.mkdir(exist_ok=True)
+        path = self.ages / f"step-{checkpoint.step:012}{SUFFIX}"
+        if not path.exists():
+            write_checkpoint(path, checkpoint.without_optimizer())
+
+    def at_ages(self, shares: Sequence[float]) -> list[Checkpoint]:
+        """Return a different saved agent for each share of the run's steps, while there are any."""
+        if not (last := self.newest()):
+            return []
+        paths = [*self._newest_first(), *self.ages.glob(f"{_STEP_NAME}{SUFFIX}")]
+        earlier = {step: path for path in paths if (step := int(path.stem[-12:])) < last.step}
+        picked = [last]
+        for share in shares[: min(len(earlier), len(shares) - 1)]:
+            nearest = min(earlier, key=lambda step: abs(step - share * last.step))
+            picked.append(read_checkpoint(earlier.pop(nearest)))
+        return sorted(picked, key=lambda checkpoint: checkpoint.step)
 
     def newest(self) -> Checkpoint | None:
         """Return the newest checkpoint that is whole, or None if the run has saved none."""

@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from mario_a3c import parts
-from mario_a3c.config import Config
+from mario_a3c.config import Config, module_flags
 from mario_a3c.storage.library import RANDOM
 from mario_a3c.terminal import quoted
 
@@ -16,11 +15,7 @@ def _as_argument(run: Path) -> str:
 
 
 def next_commands(run: Path, config: Config, ray_address: str | None, stopped: bool) -> list[str]:
-    agent = _as_argument(run)
-    for kind in ("env", *parts.KINDS):
-        # These flags import. A module that only a file named may be a stranger's.
-        if (name := getattr(config, kind)).rpartition(":")[0] in parts.named_modules:
-            agent += f" --{kind} {quoted(name)}"
+    agent = _as_argument(run) + module_flags(config)
     address = f" --ray-address {quoted(ray_address)}" if ray_address else ""
     return [
         *[f"Saved. To go on:  mario-a3c train --run-dir {agent}{address}"] * stopped,

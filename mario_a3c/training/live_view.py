@@ -25,7 +25,9 @@ class LiveView:
         game = find_game(config.env).for_validation()
         settings = dataclasses.replace(config.only(GameSettings), emulator=game.emulator)
         self._playthrough = Playthrough(Match(self._player, game, settings, config.seed))
-        self._window = Window(self._playthrough, most_draws=_DRAWS_PER_SECOND)
+        self._window = Window(
+            self._playthrough, self._playthrough.frames(None), most_draws=_DRAWS_PER_SECOND
+        )
         self._updated = time.monotonic()
         self.is_open = True
 

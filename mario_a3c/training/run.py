@@ -135,6 +135,7 @@ class Training:
         write_config(run.config, self.config)
         if not saved:
             run.save(start)  # so that a live run can be played and scored from the outset
+            run.keep_age(start)
         return start
 
 
@@ -175,5 +176,4 @@ def _has_display(progress: Progress, config: Config, run: RunDirectory) -> bool:
             instead = "there is nothing to watch; --validate-every would write videos"
         progress.say(f"There is no display, so {instead}.")
         return False
-    progress.say(f"In the window, {window.KEYS}.")
     return True

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _SECONDS_BETWEEN_REPORTS = 2.0
 _NAP_SECONDS = 0.05
+_AGES = 4  # slim copies of the agent that a run keeps, evenly spaced
 
 
 class Supervisor:
@@ -44,7 +45,7 @@ class Supervisor:
         self._model = SharedModel(start)
         self._tally = Tally(start.step, start.seconds, find_game(start.config.env))
         self._validator = Validator(start, run.videos if videos else None, progress.warn)
-        self._validated_step = start.step
+        self._validated_step, self._age = start.step, int(_AGES * self._model.progress)
         self._validation: dict[str, float] = {}
         self._best_score = run.best_score()
         self._unsaved_best: Checkpoint | None = None
@@ -103,6 +104,9 @@ class Supervisor:
             self._saved_at = now
             self._run.save(self._model.checkpoint())
             self._save_best()
+        if (age := int(_AGES * self._model.progress)) > self._age:
+            self._age = age
+            self._run.keep_age(self._model.checkpoint())
         due = every and self._model.step // every > self._validated_step // every
         if due and not self._validator.busy:
             self._start_validation()

@@ -61,7 +61,7 @@ class _Validation(threading.Thread):
         if self._videos and not self.is_cancelled:
             self._heard_at += _START_SECONDS
             path = self._videos / f"step-{self.checkpoint.step:012}.mp4"
-            film(match, path, cancelled=self._check_in)
+            film([match], path, cancelled=self._check_in)
 
 
 class Validator:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import av
 import numpy as np
@@ -17,11 +17,21 @@ from mario_a3c.viewing import panel
 
 # Browsers slow a GIF down if a frame lasts under 20 ms, so faster frames are dropped instead.
 _FASTEST_GIF = 50
+_Frame = TypeVar("_Frame")
 
 
 def check_suffix(path: Path) -> None:
     if path.suffix.lower() not in (".mp4", ".gif"):
         raise InputError(f"cannot write {path}: the name must end in .mp4 or .gif")
+
+
+def at_speed(frames: Iterable[_Frame], speed: float) -> Iterator[_Frame]:
+    """Drop or repeat frames, so that the video keeps the game's frame rate."""
+    shown = 0
+    for number, frame in enumerate(frames, 1):
+        while shown * speed < number:
+            shown += 1
+            yield frame
 
 
 def write_video(path: Path, pictures: Iterable[np.ndarray], frames_per_second: int) -> None:

@@ -4,19 +4,22 @@ import math
 import os
 import sys
 import time
+from collections.abc import Iterator
 
-import numpy as np
 import pygame
 
 from mario_a3c.errors import InputError
-from mario_a3c.playing.watching import Playthrough
-from mario_a3c.viewing.panel import Composer
-
-KEYS = "space pauses, right arrow steps, up and down change the speed, Q closes"
+from mario_a3c.playing.person import Person
+from mario_a3c.playing.watching import Frame, Playthrough
+from mario_a3c.viewing.composer import Composer
+from mario_a3c.viewing.controls import Controls
+from mario_a3c.viewing.reel import Reel
+from mario_a3c.viewing.screen import Screen
 
 _SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
 _FASTER = (pygame.K_UP, pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS)
 _SLOWER = (pygame.K_DOWN, pygame.K_MINUS, pygame.K_KP_MINUS)
+_CLOSINGS = (pygame.QUIT, pygame.WINDOWCLOSE)
 _LONGEST_LAG = 0.25  # seconds; a slower machine plays slowly instead of jumping
 
 
@@ -50,19 +53,32 @@ class Window:
     """
 
     def __init__(
-        self, playthrough: Playthrough, episodes: int | None = None, most_draws: float = math.inf
+        self,
+        playthrough: Playthrough,
+        frames: Iterator[Frame],
+        controls: Controls | None = None,
+        most_draws: float = math.inf,
     ) -> None:
         connect_to_display()
-        self._frames, self._period = playthrough.frames(episodes), 1 / playthrough.frames_per_second
+        self._playthrough, self._controls = playthrough, controls
+        player = playthrough.match.player
+        self._person = player if isinstance(player, Person) else None
+        if controls:
+            controls.open_gamepads()
+        self._reel, self._period = Reel(frames), 1 / playthrough.frames_per_second
         self._shortest_wait = 1 / most_draws
-        self._composer = Composer(playthrough, panel=True)
-        self._frame = next(self._frames)
+        self.composer = Composer(with_panel=True)
+        self._screen = Screen(self.composer.compose(playthrough, *self._reel.frame))
         self._speed = _SPEEDS.index(1)
-        self._paused = False
+        self._paused = self._is_yours  # until the first button
         self._due = time.monotonic()
-        self._title = ""
+
+    @property
+    def _is_yours(self) -> bool:
+        return bool(self._person and self._person.is_playing)
 
     def close(self) -> None:
+        self._screen.close()
         pygame.display.quit()
 
     def tick(self) -> bool:
@@ -73,39 +89,50 @@ class Window:
             self._catch_up()
         except StopIteration:
             return False
-        self._show(self._composer.compose(*self._frame))
+        states = [f"{_SPEEDS[self._speed]}x", *["you"] * self._is_yours, *["paused"] * self._paused]
+        picture = self.composer.compose(self._playthrough, *self._reel.frame)
+        self._screen.show(picture, " - ".join(["mario-a3c", *states]), self._keys())
         wait = self._period if self._paused else self._due - time.monotonic()
         time.sleep(max(min(wait, self._period), self._shortest_wait))
         return True
+
+    def _keys(self) -> str:
+        keys = ["Space pause", "Left, Right step", "Up, Down speed"]
+        if self._is_yours:
+            keys = ["Arrows move", "X jump", "Z run", "Space pause"]
+        if self._person and self._person.agent:
+            keys.append("Tab hand back" if self._is_yours else "Tab take over")
+        keys += ["S why"] * bool(self._reel.frame[1].explanations)
+        return "  |  ".join([*keys, "F full screen", "Q close"])
 
     def _catch_up(self) -> None:
         now = time.monotonic()
         self._due = now if self._paused else max(self._due, now - _LONGEST_LAG)
         while self._due < now:
-            self._frame = next(self._frames)
+            self._reel.advance()
             self._due += self._period / _SPEEDS[self._speed]
 
     def _handle(self, event: pygame.event.Event) -> bool:
         key = event.key if event.type == pygame.KEYDOWN else None
-        if key == pygame.K_SPACE:
+        if self._controls and self._controls.handle(event) and self._is_yours:
+            self._paused = False
+        elif key == pygame.K_SPACE:
             self._paused = not self._paused
-        elif key == pygame.K_RIGHT:
+        elif key in (pygame.K_LEFT, pygame.K_RIGHT):
             self._paused = True
-            record = self._frame[1]
-            while self._frame[1] is record:
-                self._frame = next(self._frames)
+            self._reel.step_back() if key == pygame.K_LEFT else self._reel.step_on()
         elif key in _FASTER:
             self._speed = min(self._speed + 1, len(_SPEEDS) - 1)
         elif key in _SLOWER:
             self._speed = max(self._speed - 1, 0)
-        return event.type != pygame.QUIT and key not in (pygame.K_q, pygame.K_ESCAPE)
-
-    def _show(self, picture: np.ndarray) -> None:
-        size = (picture.shape[1], picture.shape[0])
-        title = f"mario-a3c - {_SPEEDS[self._speed]}x" + (" - paused" if self._paused else "")
-        if title != self._title:
-            self._title = title
-            pygame.display.set_caption(title)
-        surface = pygame.display.get_surface() or pygame.display.set_mode(size)
-        surface.blit(pygame.image.frombuffer(picture.data, size, "RGB"), (0, 0))
-        pygame.display.flip()
+        elif key == pygame.K_s:
+            overlays = [None, *self._reel.frame[1].explanations, None]
+            shown = self.composer.overlay
+            self.composer.overlay = overlays[overlays.index(shown) + 1 if shown in overlays else 0]
+        elif key in (pygame.K_f, pygame.K_F11):
+            self._screen.toggle_full_screen()
+        elif key == pygame.K_TAB and self._person and self._person.agent:
+            self._person.is_playing = not self._is_yours
+            self._speed = min(self._speed, _SPEEDS.index(1))
+            self._reel.skip_to_the_present()
+        return event.type not in _CLOSINGS and key not in (pygame.K_q, pygame.K_ESCAPE)

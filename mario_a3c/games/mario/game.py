@@ -10,10 +10,16 @@ from mario_a3c.errors import InputError
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.filming import FrameListener
-from mario_a3c.games.game import Game, console_paced
-from mario_a3c.games.mario import nes, tiles
+from mario_a3c.games.game import Game, Rectangle, console_paced
+from mario_a3c.games.mario import nes, ram, tiles
 from mario_a3c.games.mario.curriculum import Curriculum
-from mario_a3c.games.mario.env import STATUS_BAR_HEIGHT, VIEW_SHAPES, MarioEnv, SavedState
+from mario_a3c.games.mario.env import (
+    SCREEN_SHAPE,
+    STATUS_BAR_HEIGHT,
+    VIEW_SHAPES,
+    MarioEnv,
+    SavedState,
+)
 from mario_a3c.games.mario.incentives import ExactStart, FlagReward, StallLimit
 from mario_a3c.games.mario.pool import StagePool
 from mario_a3c.games.mario.stages import (
@@ -110,6 +116,14 @@ class MarioGame(Game):
         if len(self.levels) > 1 or settings.route_starts or settings.rewind_starts:
             return Curriculum(games, settings, self.levels, self.head_starts)
         return games
+
+    def view_of(self, env: gym.Env) -> Rectangle:
+        height, width = SCREEN_SHAPE
+        if not env.has_wrapper_attr("shows_tiles"):
+            return 0, STATUS_BAR_HEIGHT, width, height - STATUS_BAR_HEIGHT
+        column, row = env.get_wrapper_attr("window").tolist()
+        left = column * tiles.CELL - ram.camera_x(env.get_wrapper_attr("nes").ram)
+        return left, row * tiles.CELL, tiles.COLUMNS * tiles.CELL, tiles.ROWS * tiles.CELL
 
     def play_out(self, env: gym.Env) -> bool:
         env.get_wrapper_attr("play_on")(CLOSING_FRAMES)

@@ -33,7 +33,7 @@ class TileView(gym.ObservationWrapper, RecordConstructorArgs):
         RecordConstructorArgs.__init__(self)
         gym.ObservationWrapper.__init__(self, env)
         self.observation_space = gym.spaces.Box(0, 255, tiles.SHAPE, np.uint8)
-        self._grid, self._window = np.zeros(tiles.SHAPE, np.uint8), np.zeros(2, np.int64)
+        self._grid, self.window = np.zeros(tiles.SHAPE, np.uint8), np.zeros(2, np.int64)
         self._is_first = True
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
@@ -41,7 +41,7 @@ class TileView(gym.ObservationWrapper, RecordConstructorArgs):
         return super().reset(seed=seed, options=options)
 
     def observation(self, observation: np.ndarray) -> np.ndarray:
-        _painter()(observation, self._grid, self._window, self._is_first)
+        _painter()(observation, self._grid, self.window, self._is_first)
         self._is_first = False
         return self._grid.copy()
 

@@ -1,0 +1,30 @@
+"""Makes the docs' pictures of the curious agent, from its first clear."""
+
+import itertools
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from mario_a3c.playing.match import prepare
+from mario_a3c.playing.watching import Playthrough
+from mario_a3c.viewing.composer import Composer
+from mario_a3c.viewing.video import write_video
+
+DOCS = Path(__file__).parent.parent / "docs"
+SALIENT_X = 560
+
+if __name__ == "__main__":
+    for seed in itertools.count():
+        playthrough = Playthrough(prepare("1-1-curious", seed=seed))
+        frames = list(playthrough.frames(1))
+        if playthrough.episodes[0]["flag"]:
+            break
+    write_video(DOCS / "curious.gif", (screen for screen, _ in frames[::3]), 20)
+    frame = next(frame for frame in frames if frame[1].info["x"] > SALIENT_X)
+    halves = []
+    for overlay in ("action", "curiosity"):
+        composer = Composer(with_panel=overlay == "curiosity")
+        composer.overlay = overlay
+        halves.append(composer.compose(playthrough, *frame))
+    cv2.imwrite(str(DOCS / "saliency.png"), np.hstack(halves)[..., ::-1])

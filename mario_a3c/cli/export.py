@@ -1,0 +1,23 @@
+"""Write a slim agent file to give away, and a card with its lineage and scores."""
+
+import argparse
+
+from mario_a3c import parts
+from mario_a3c.cli.shared import add_part_arguments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", metavar="AGENT", help="an agent file, a run or a shipped agent")
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="a .safetensors file")
+    parser.add_argument("--env", help="to score it on (default: the agent's own)")
+    parser.add_argument("--episodes", metavar="N", default=100, help="(default: 100)")
+    parser.add_argument("--seed", metavar="N", default=0, help="(default: 0)")
+    add_part_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from mario_a3c.reports.card import export
+
+    names = ("env", "episodes", "seed", *parts.KINDS)
+    card = export(options.agent, options.output, **{name: getattr(options, name) for name in names})
+    print(f"Wrote {options.output} and {card}")

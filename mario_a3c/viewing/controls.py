@@ -1,0 +1,64 @@
+"""The NES's buttons, from the keyboard and any gamepad."""
+
+import pygame
+from pygame._sdl2 import controller
+
+_KEYS = {
+    pygame.K_LEFT: "left",
+    pygame.K_RIGHT: "right",
+    pygame.K_UP: "up",
+    pygame.K_DOWN: "down",
+    pygame.K_x: "A",
+    pygame.K_z: "B",
+}
+_PAD_BUTTONS = {
+    pygame.CONTROLLER_BUTTON_DPAD_LEFT: "left",
+    pygame.CONTROLLER_BUTTON_DPAD_RIGHT: "right",
+    pygame.CONTROLLER_BUTTON_DPAD_UP: "up",
+    pygame.CONTROLLER_BUTTON_DPAD_DOWN: "down",
+    pygame.CONTROLLER_BUTTON_A: "A",
+    pygame.CONTROLLER_BUTTON_B: "B",
+    pygame.CONTROLLER_BUTTON_X: "B",
+}
+_STICK = {
+    pygame.CONTROLLER_AXIS_LEFTX: ("left", "right"),
+    pygame.CONTROLLER_AXIS_LEFTY: ("up", "down"),
+}
+_HALF_TILT = 16_000
+
+
+class Controls:
+    def __init__(self) -> None:
+        self._held: dict[tuple[str, int], str] = {}
+        self._tapped: set[str] = set()  # since the last step, though perhaps let go again
+        self._pads: list[controller.Controller] = []
+
+    def open_gamepads(self) -> None:
+        """SDL then announces each one, now or when it is plugged in."""
+        controller.init()
+
+    def handle(self, event: pygame.event.Event) -> bool:
+        """Return whether the event pressed a button."""
+        if event.type in (pygame.KEYDOWN, pygame.KEYUP):
+            return self._set(("key", event.key), _KEYS.get(event.key), event.type == pygame.KEYDOWN)
+        if event.type in (pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP):
+            is_down = event.type == pygame.CONTROLLERBUTTONDOWN
+            return self._set(("pad", event.button), _PAD_BUTTONS.get(event.button), is_down)
+        if event.type == pygame.CONTROLLERAXISMOTION and event.axis in _STICK:
+            way = _STICK[event.axis][event.value > 0]
+            return self._set(("stick", event.axis), way, abs(event.value) > _HALF_TILT)
+        if event.type == pygame.CONTROLLERDEVICEADDED:
+            self._pads.append(controller.Controller(event.device_index))
+        return False
+
+    def _set(self, source: tuple[str, int], button: str | None, is_down: bool) -> bool:
+        if button and is_down:
+            self._held[source] = button
+            self._tapped.add(button)
+        else:
+            self._held.pop(source, None)
+        return source in self._held
+
+    def buttons(self) -> set[str]:
+        tapped, self._tapped = self._tapped, set()
+        return tapped | set(self._held.values())
