@@ -105,20 +105,26 @@ class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings,
             raise InputError("route_starts and imitation_updates need routes to be at least 1")
         if self.routes and not (self.route_starts or self.imitation_updates):
             raise InputError("routes are of no use without route_starts or imitation_updates")
-        if self.route_starts + self.rewind_starts > 1:
-            raise InputError("route_starts and rewind_starts must add up to at most 1")
-        if self.reward == "none" and (self.routes or self.rewind_starts):
-            raise InputError("routes and rewind_starts read Mario's memory, so they need a reward")
-        if self.reward == "none" and self.observation == "tiles":
+        if self.route_starts + self.rewind_starts + self.deep_starts > 1:
+            raise InputError("route_starts, rewind_starts and deep_starts must add up to at most 1")
+        if self.reward != "none":
+            return
+        for name in ("routes", "rewind_starts", "deep_starts", "varied_starts"):
+            if getattr(self, name):
+                raise InputError(f"{name} read Mario's memory, so they need a reward")
+        if self.observation == "tiles":
             raise InputError("tiles are read from Mario's memory, so they need a reward")
+        if self.teacher:
+            raise InputError("a teacher passes on what it was paid for, so it needs a reward")
 
     def _check_combinations(self) -> None:
-        if self.has_options and (self.imitation_updates or self.separate_critic):
-            raise InputError(
-                f"{self.algo} works with neither imitation_updates nor separate_critic"
-            )
+        for name in ("imitation_updates", "separate_critic", "curiosity_critic", "teacher"):
+            if self.has_options and getattr(self, name):
+                raise InputError(f"{self.algo} does not work with {name}")
         if self.critic_learning_rate and not self.separate_critic:
             raise InputError("critic_learning_rate needs separate_critic")
+        if self.endless_curiosity and not self.curiosity_critic:
+            raise InputError("endless_curiosity needs curiosity_critic")
         if self.reward == "none" and self.curiosity == "none":
             raise InputError("reward and curiosity are both 'none': there is nothing to learn from")
         if self.video and not self.validate_every:

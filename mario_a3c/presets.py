@@ -12,7 +12,7 @@ class Preset(NamedTuple):
     settings: dict[str, Any]
 
 
-_SIZES = ("conv_layers", "hidden_size")
+_SIZES = ("conv_layers", "dense_layers", "hidden_size")
 _REUSE = {
     "algo": "appo",
     "lstm": False,
@@ -31,6 +31,7 @@ _QUICK = _REUSE | {
     "entropy_weight": 0.003,
     "stall_steps": 60,
 }
+_UNRECITABLE = {"sticky_frames": 0.25, "noops": 120, "deep_starts": 0.6, "varied_starts": True}
 _NO_REWARD = {
     "reward": "none",
     "actions": "paper",
@@ -87,6 +88,28 @@ PRESETS = {
             "minutes": 1,
         },
     ),
+    "player-tiles": Preset(
+        "one network that plays any stage, from tiles",
+        {
+            **_QUICK,
+            **_UNRECITABLE,
+            "env": "all,generated",
+            "observation": "tiles",
+            "actions": "complex",
+            "conv_layers": "32x4x4,64x3x2",
+            "dense_layers": "256",
+            "hidden_size": 256,
+            "envs_per_thread": 64,
+            "minibatches": 8,
+            "learning_rate": 1e-3,
+            "reward_scale": 0.5,
+            "entropy_weight": 0.008,
+            "stall_steps": 100,
+            "validate_every": 2_500_000,
+            "validate_episodes": 200,
+            "steps": 10_000_000,
+        },
+    ),
     "curious": Preset(
         "the flag with no reward at all",
         {
@@ -116,6 +139,19 @@ PRESETS = {
             "normalize_advantages": False,
             "entropy_weight": 0.0005,
             "max_grad_norm": 40,
+        },
+    ),
+    "doom": Preset(
+        "the ICM paper's mazes; doom-sparse unless another is named",
+        {
+            **_REUSE,
+            "env": "doom-sparse",
+            "curiosity": "icm-episodic",
+            "curiosity_critic": True,
+            "curiosity_weight": 0.3,
+            "gamma": 0.99,
+            "validate_every": 500_000,
+            "steps": 4_000_000,
         },
     ),
     "stage": Preset("any one stage, by imitating searched routes", _IMITATION),

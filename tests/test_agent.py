@@ -155,6 +155,9 @@ def test_appo_uses_each_step_once_an_epoch(lstm):
         ("icm-episodic", "features", 0),
         ("pixels", "pixels", 0),
         ("pixels", "pixels", 5),
+        ("rnd", "pixels", 0),
+        ("disagreement", "pixels", 0),
+        ("e3b", "pixels", 0),
     ],
 )
 def test_a_step_across_a_reset_is_neither_paid_nor_learned_from(kind, novelty_in, vector_size):

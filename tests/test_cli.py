@@ -9,12 +9,11 @@ from toys import Cue, register
 
 import mario_a3c
 import wrappers
+from mario_a3c.cli import _VERBS
 from mario_a3c.runtime import tf
 
 
-@pytest.mark.parametrize(
-    "verb", ["", "train", "play", "record", "eval", "report", "explore", "export", "info", "list"]
-)
+@pytest.mark.parametrize("verb", ["", *_VERBS])
 def test_help_imports_nothing_heavy(verb):
     command = [sys.executable, "-X", "importtime", "-m", "mario_a3c", *verb.split(), "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
@@ -125,6 +124,22 @@ def test_the_public_names():
         ("report mine -o page.html", "not a run directory"),
         ("report copy -o copy/config.toml", ".html"),
         ("play copy", "no display"),
+        ("eval random --lives 3", "--env SuperMarioBros-v0"),
+        ("eval random --env SuperMarioBros-v0 --lives 0", "lives must be"),
+        ("train --preset curious --deep-starts 0.5", "read Mario's memory"),
+        ("train --env CartPole-v1 --varied-starts", "is for Mario's stages"),
+        ("train --preset curious --teacher copy", "needs a reward"),
+        ("train --teacher nowhere", "no agent file"),
+        ("train --teacher copy --actions complex", "the teacher has actions = simple"),
+        ("train --teacher copy --frame-size 50", "what its pupil sees"),
+        ("train --endless-curiosity", "needs curiosity_critic"),
+        ("compare --vary curiosity -o out", "KEY=A,B"),
+        ("compare --vary gama=0,1 -o out", "did you mean 'gamma'"),
+        ("compare --vary steps=1,000,2,000 -o out", "write 2M"),
+        ("compare --vary gamma=.5,0.5 -o out", "differ from each other"),
+        ("compare --vary seed=0,1 -o out", "use --seeds"),
+        ("compare --vary gamma=0,1 --gamma 1 -o out", "leave out --gamma"),
+        ("compare --vary env=1-1,Nothing-v0 -o out", "env=Nothing-v0,seed=0: unknown env"),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_nothing(command, cause, cli, run_copy, tmp_path):

@@ -96,10 +96,11 @@ class Counts(Curiosity):
         return is_new
 
 
-@pytest.mark.parametrize("curiosity", ["icm-episodic", Counts])
-def test_with_no_reward_the_bonus_alone_leads_the_agent_to_the_far_end(curiosity):
+@pytest.mark.parametrize(("curiosity", "own_critic"), [("icm-episodic", False), (Counts, True)])
+def test_with_no_reward_the_bonus_alone_leads_the_agent_to_the_far_end(curiosity, own_critic):
     env = register("Corridor", Corridor)
     settings = {"reward": "none", "curiosity_weight": 1, "lstm": False, "steps": 10_000}
+    settings |= {"curiosity_critic": own_critic, "curiosity_gamma": 0.8}
     run = train(toy_config(env, curiosity=curiosity, **settings), quiet=True)
     assert evaluate("random", env=env)["mean_return"] < 0.05
     assert evaluate(run)["mean_return"] > 0.6

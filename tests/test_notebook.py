@@ -4,7 +4,8 @@ from conftest import ROOT
 
 SHORTER = {
     "SPEED = 1": "SPEED = 16",
-    "MINUTES = 2": "MINUTES = 0.06",
+    "minutes=MINUTES)": "steps=512, threads=1, envs_per_thread=8)",
+    "minutes=MINUTES / 2": "steps=512, threads=1",
     "EPISODES = 50": "EPISODES = 1",
 }
 

@@ -39,8 +39,8 @@ def test_seeds_share_one_offline_page_and_names_stay_text(debug_run, cli, tmp_pa
     assert cli("report", debug_run, name, "-o", "page.html")[0] == 0
     page = Page((tmp_path / "page.html").read_text())
     assert name in page.text and "script" not in page.tags
-    assert "seed 1" in page.text and len(page.sources) == 2  # the curves, and one map for both
-    for source in page.sources:
+    assert "seed 1" in page.text and len(page.sources) == 3  # the curves, their SVG, and one map
+    for source in page.sources[::2]:
         data = base64.b64decode(source.removeprefix("data:image/png;base64,"))
         assert np.array(Image.open(io.BytesIO(data))).std() > 10
 

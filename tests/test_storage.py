@@ -1,4 +1,5 @@
 import contextlib
+import dataclasses
 import json
 import re
 import shutil
@@ -12,6 +13,7 @@ from mario_a3c import Config, load_agent
 from mario_a3c.config import SETTINGS, merged
 from mario_a3c.errors import InputError
 from mario_a3c.presets import PRESETS
+from mario_a3c.storage.agent_file import FORMAT_VERSION
 from mario_a3c.storage.atomic import replacing
 from mario_a3c.storage.config_file import read_settings, write_config
 
@@ -77,10 +79,11 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
 
 
-def test_a_run_directory_of_format_1_opens_whole_and_resumes(tmp_path, cli):
-    run = shutil.copytree(ROOT / "tests/fixtures/format-1", tmp_path / "run")
-    agent = load_agent(run)
-    assert agent.config == Config(**read_settings(run / "config.toml"))
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_run_directory_of_each_format_opens_whole_and_resumes(version, tmp_path, cli):
+    run = shutil.copytree(ROOT / f"tests/fixtures/format-{version}", tmp_path / "run")
+    written = read_settings(run / "config.toml")
+    assert written.items() <= dataclasses.asdict(load_agent(run).config).items()
     assert cli("train", "--run-dir", run, "--steps", 120)[0] == 0
     assert [row["step"] for row in rows(run / "metrics.jsonl")][-2:] == [100, 120]
 

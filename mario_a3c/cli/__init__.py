@@ -9,7 +9,18 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from mario_a3c import machine
-from mario_a3c.cli import evaluate, explore, export, info, listing, play, record, report, train
+from mario_a3c.cli import (
+    compare,
+    evaluate,
+    explore,
+    export,
+    info,
+    listing,
+    play,
+    record,
+    report,
+    train,
+)
 from mario_a3c.errors import InputError, RunError, nearest_hint, users_traceback
 from mario_a3c.terminal import Outliving, printable, printable_lines
 from mario_a3c.training.signals import on_signals, unwind
@@ -20,6 +31,7 @@ _VERBS = {
     "play": play,
     "record": record,
     "eval": evaluate,
+    "compare": compare,
     "report": report,
     "explore": explore,
     "export": export,

@@ -56,10 +56,22 @@ def run(options: argparse.Namespace) -> None:
     print(f"{match.game.id}, {summary['episodes']} episodes{emulator}, with 95% intervals")
     for key, (label, style) in _LINES.items():
         if key in summary:
+            if key == "flag_rate" and getattr(match.game, "is_whole_game", False):
+                label = "finished" if match.lives else "cleared 1-1"
             low, high = summary[f"{key}_ci95"]
             print(f"{label:14}{summary[key]:>7{style}}  ({low:{style}} to {high:{style}})")
     if "stages" in summary:
         _print_stages(summary["stages"], count)
+    if "games" in summary:
+        _print_games(summary["games"])
+
+
+def _print_games(games: list[dict[str, Any]]) -> None:
+    print("\nGame  Stages cleared  Deaths  Ending")
+    for number, game in enumerate(games, 1):
+        ending = "finished" if game["finished"] else f"out of lives in {game['stage']}"
+        ending += ", after a warp" * game["warped"]
+        print(f"{number:4}{game['stages_cleared']:16}{game['deaths']:8}  {ending}")
 
 
 def _print_stages(stages: dict[str, dict[str, Any]], episodes: int) -> None:

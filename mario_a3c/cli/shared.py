@@ -8,7 +8,7 @@ from mario_a3c.config import SETTINGS
 from mario_a3c.games.settings import PLAY_SETTINGS
 from mario_a3c.terminal import printable
 
-_PLAY_OPTIONS = ("env", "seed", "greedy", *PLAY_SETTINGS, *parts.KINDS)
+_PLAY_OPTIONS = ("env", "seed", "greedy", "lives", *PLAY_SETTINGS, *parts.KINDS)
 
 
 def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -> None:
@@ -33,6 +33,9 @@ def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -
         meaning = f"{SETTINGS[name].metadata['meaning']} (default: 0)"
         parser.add_argument(f"--{name.replace('_', '-')}", metavar="P", help=meaning)
     parser.add_argument("--noops", metavar="N", help="most no-op frames at a start (default: 30)")
+    parser.add_argument(
+        "--lives", metavar="N", help="an episode is a whole game, with so many lives"
+    )
     parser.add_argument(
         "--emulator", help="builtin or nes-py (default: builtin, if it runs the game)"
     )

@@ -13,10 +13,14 @@ from mario_a3c.training.signals import exit_at_once, on_signals
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--render", action="store_true", help="watch the agent as it learns")
     parser.add_argument(
         "--run-dir", metavar="DIR", help="resumes if it holds a run (default: runs/<number>-<env>)"
     )
+    add_training_arguments(parser)
+
+
+def add_training_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--render", action="store_true", help="watch the agent as it learns")
     parser.add_argument("--load", metavar="AGENT", help="start a new run from these weights")
     parser.add_argument("--preset", metavar="NAME", help=", ".join(PRESETS))
     parser.add_argument(
@@ -44,26 +48,35 @@ def _flag_details(field: dataclasses.Field[Any]) -> dict[str, Any]:
     return details
 
 
-def run(options: argparse.Namespace) -> None:
+def typed_settings(options: argparse.Namespace) -> dict[str, Any]:
     given = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
     flags = {name: parse_setting(name, value) for name, value in given.items()}
-    preset = preset_settings(options.preset)
     if options.ray_address is not None:
         flags.setdefault("backend", "ray")
+    return flags
+
+
+def over_the_config_file(options: argparse.Namespace, flags: dict[str, Any]) -> dict[str, Any]:
+    """This also imports the modules that the flags name."""
+    from mario_a3c.games.registry import import_named_module
+    from mario_a3c.storage.config_file import read_settings
+
+    import_named_module(flags.get("env", ""))
+    parts.trust(**{kind: flags.get(kind) for kind in parts.KINDS})
+    if options.config is None:
+        return flags
+    return merged(read_settings(parse_path("the config file", options.config)), flags)
+
+
+def run(options: argparse.Namespace) -> None:
+    flags, preset = typed_settings(options), preset_settings(options.preset)
     # Until training takes the signals over there is nothing to save, and imports unwind badly.
     with on_signals(exit_at_once):
         print("Starting mario-a3c...", flush=True)
 
-        from mario_a3c.games.registry import import_named_module
-        from mario_a3c.storage.config_file import read_settings
         from mario_a3c.training.run import Training
 
-        import_named_module(flags.get("env", ""))
-        parts.trust(**{kind: flags.get(kind) for kind in parts.KINDS})
-        file = {}
-        if options.config is not None:
-            file = read_settings(parse_path("the config file", options.config))
-        chosen = merged(firm_settings(options.preset), file, flags)
+        chosen = merged(firm_settings(options.preset), over_the_config_file(options, flags))
         training = Training(chosen, options.run_dir, options.load, preset)
         machine.hides_gpus &= training.config.device == "cpu"
         training.run(options.render, quiet=False, ray_address=options.ray_address)

@@ -79,22 +79,31 @@ class Curiosity(Network):
         """Return [T, B], at any scale. This is plain NumPy, and may keep state."""
         return steps.errors
 
-    def reward(self, bonus: np.ndarray, moments: Moments) -> np.ndarray:
+    def normalized(self, bonus: np.ndarray, moments: Moments) -> np.ndarray:
         """Scale a bonus by the running deviation of all bonuses."""
-        if not self.settings.paper_icm:
-            bonus = np.clip(bonus / moments.scale, -_LARGEST_BONUS, _LARGEST_BONUS)
-        return self.settings.curiosity_weight * bonus
+        if self.settings.paper_icm:
+            return bonus
+        return np.clip(bonus / moments.scale, -_LARGEST_BONUS, _LARGEST_BONUS)
 
     def study(
-        self, observations: np.ndarray, actions: np.ndarray, ended: np.ndarray, usual: np.ndarray
+        self,
+        observations: np.ndarray,
+        actions: np.ndarray,
+        ended: np.ndarray,
+        usual: np.ndarray,
+        chances: np.ndarray | None = None,
     ) -> tuple[np.ndarray, Tensor, dict[str, float]]:
         """Return the bonus, the gradient and the metrics, from one forward pass.
 
-        A transition across a reset is neither rewarded nor learned from.
+        A transition across a reset is neither rewarded nor learned from. `chances` [T, B]
+        are those that the policy gave to its actions.
         """
         valid = (~ended).astype(np.float32).ravel()
         steps = Transitions(_rows(observations), _rows(actions), usual)
-        judged, gradient, metrics = self._studying(steps, valid)
+        to_uniform = np.ones(ended.shape) if chances is None else 1 / (actions.shape[-1] * chances)
+        judged, gradient, metrics = self._studying(
+            steps, valid, to_uniform.astype(np.float32).ravel()
+        )
         bonus = self._checked_bonus(observations, actions, ended, *judged)
         return bonus, gradient, {name: float(value) for name, value in metrics.items()}
 
@@ -131,7 +140,9 @@ class Curiosity(Network):
         errors, _, _, features = prediction or self.predict(steps)
         return [errors] if features is None else [errors, features]
 
-    def _with_gradient(self, steps: Transitions, valid: Tensor) -> tuple[Tensor, ...]:
+    def _with_gradient(
+        self, steps: Transitions, valid: Tensor, to_uniform: Tensor
+    ) -> tuple[Tensor, ...]:
         with tf.GradientTape() as tape:
             if not isinstance(prediction := self.predict(steps), Prediction):
                 raise TypeError(
@@ -144,6 +155,9 @@ class Curiosity(Network):
                     raise ValueError(f"{name} must have the shape {valid.shape}, not {shape}")
             loss = masked_mean(prediction.loss, valid)
         metrics = {name: masked_mean(value, valid) for name, value in prediction.metrics.items()}
+        # Weighted so, any guess that knows only the policy scores 1 / A in expectation.
+        if (is_right := prediction.metrics.get("inverse_accuracy")) is not None:
+            metrics["inverse_uniform_accuracy"] = masked_mean(is_right * to_uniform, valid)
         gradient = flat_gradients(tape, loss, {"": self})[""] if self.variables else tf.zeros(0)
         return self._judged(steps, prediction), gradient, metrics
 

@@ -1,7 +1,7 @@
 """The Intrinsic Curiosity Module (Pathak et al. 2017)."""
 
 from mario_a3c.curiosity.base import Curiosity, Prediction, Transitions
-from mario_a3c.curiosity.features import HIDDEN, feature_encoder, scaled_pixels
+from mario_a3c.curiosity.features import HIDDEN, feature_encoder, normalized, scaled_pixels
 from mario_a3c.maths import losses
 from mario_a3c.runtime import Tensor, tf
 
@@ -48,11 +48,7 @@ class ICM(Curiosity):
 
     def _features(self, observations: Tensor) -> Tensor:
         features = self._encoder(self._view(observations))
-        if self._paper:
-            return features
-        # Normalised, so that the error cannot drift with the scale of the features.
-        mean, variance = tf.nn.moments(features, [1], keepdims=True)
-        return (features - mean) * tf.math.rsqrt(variance + 1e-5)
+        return features if self._paper else normalized(features)
 
     def predict(self, steps: Transitions) -> Prediction:
         observations, actions, usual_action = steps

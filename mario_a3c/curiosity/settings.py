@@ -7,7 +7,14 @@ from mario_a3c.parts import is_users, read_part
 from mario_a3c.settings import parse_choice, setting
 
 # Each as `file:Class` in this folder.
-BUILT_IN = {"icm": "icm:ICM", "icm-episodic": "episodic:EpisodicICM", "pixels": "pixels:Pixels"}
+BUILT_IN = {
+    "icm": "icm:ICM",
+    "icm-episodic": "episodic:EpisodicICM",
+    "pixels": "pixels:Pixels",
+    "rnd": "rnd:Distillation",
+    "disagreement": "disagreement:Disagreement",
+    "e3b": "e3b:Elliptical",
+}
 
 _CHOICES = (*BUILT_IN, "none")
 

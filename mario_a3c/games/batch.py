@@ -40,7 +40,10 @@ class Batch(abc.ABC):
 
     @abc.abstractmethod
     def episode(self, slot: int) -> Episode | None:
-        """Return the record of the episode that has just ended, unless it is not to be logged."""
+        """Return the record of the episode that has just ended, unless it is not to be logged.
+
+        A game that has lives left has no record yet, and a reset with no seed goes on with it.
+        """
 
     def not_finite(self, slot: int) -> str | None:
         """Return "reward" or "observation", if a broken one is what cut the episode."""
@@ -50,8 +53,40 @@ class Batch(abc.ABC):
         """Return what a reset's option "state" goes on from, in a game that has such a thing."""
         raise NotImplementedError
 
+    def ram(self, slot: int) -> memoryview:
+        """Return the live memory of a game that runs on our NES."""
+        raise NotImplementedError
+
     def close(self) -> None:  # noqa: B027
         pass
+
+
+class BatchWrapper(Batch):
+    """Does just what the games inside it do, until a method is overridden."""
+
+    def __init__(self, games: Batch) -> None:
+        self._games, self.observations = games, games.observations
+
+    def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
+        self._games.reset(slot, seed, options)
+
+    def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
+        return self._games.step(actions, slots)
+
+    def info(self, slot: int) -> dict[str, Any]:
+        return self._games.info(slot)
+
+    def episode(self, slot: int) -> Episode | None:
+        return self._games.episode(slot)
+
+    def not_finite(self, slot: int) -> str | None:
+        return self._games.not_finite(slot)
+
+    def ram(self, slot: int) -> memoryview:
+        return self._games.ram(slot)
+
+    def close(self) -> None:
+        self._games.close()
 
 
 class EnvBatch(Batch):
@@ -90,6 +125,9 @@ class EnvBatch(Batch):
 
     def save_state(self, slot: int) -> Any:
         return self.envs[slot].get_wrapper_attr("save_state")()
+
+    def ram(self, slot: int) -> memoryview:
+        return self.envs[slot].get_wrapper_attr("nes").ram
 
     def close(self) -> None:
         if self._pool:

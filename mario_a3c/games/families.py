@@ -1,6 +1,7 @@
 """From an id to its game."""
 
 from mario_a3c.games.atari import AtariGame
+from mario_a3c.games.doom import DoomGame
 from mario_a3c.games.four_rooms import FourRoomsGame
 from mario_a3c.games.game import Game
 from mario_a3c.games.mario.game import MarioGame
@@ -8,7 +9,14 @@ from mario_a3c.games.registered import RegisteredGame
 from mario_a3c.games.sequels import SequelGame
 
 # The first that claims an id gets it.
-FAMILIES: list[type[Game]] = [SequelGame, MarioGame, FourRoomsGame, AtariGame, RegisteredGame]
+FAMILIES: list[type[Game]] = [
+    SequelGame,
+    MarioGame,
+    FourRoomsGame,
+    DoomGame,
+    AtariGame,
+    RegisteredGame,
+]
 
 
 def find_game(env_id: str) -> Game:

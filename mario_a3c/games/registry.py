@@ -50,11 +50,11 @@ def _advice(name: str) -> str:
         newest = max(namesakes, key=lambda spec: (spec.version or 0, not spec.namespace))
         return f"; use {newest.id}"
     has_atari = importlib.util.find_spec("ale_py") is not None
-    atari = "" if has_atari else f", and Atari games need: {_install('atari')}"
+    atari = "" if has_atari else f", and Atari games need: {install_command('atari')}"
     return f"{nearest_hint(name, gym.registry)}; `mario-a3c list` shows the stages{atari}"
 
 
-def _install(extra: str) -> str:
+def install_command(extra: str) -> str:
     return f"pip install {quoted(f'.[{extra}]')} in mario-a3c's folder"
 
 
@@ -64,5 +64,5 @@ def make(spec: EnvSpec, **options: Any) -> gym.Env:
     except Exception as error:
         is_missing = isinstance(error, gym.error.DependencyNotInstalled | ImportError)
         if is_missing and "box2d" in str(spec.entry_point):
-            raise InputError(f"{spec.id} needs Box2D; run: {_install('box2d')}") from error
+            raise InputError(f"{spec.id} needs Box2D; run: {install_command('box2d')}") from error
         raise InputError(f"cannot make {spec.id}: {describe_error(error)}") from error

@@ -33,6 +33,10 @@ class GameSettings:
     episode_steps: int = setting(0, "cut training episodes at this length; 0 never", 0, 10**9)
     stall_steps: int = setting(150, "with game reward, cut a training episode after so many "
                                "steps without progress; 0 never", 0, 10**9)
+    deep_starts: float = setting(0.0, "share of a stage's training episodes that start where "
+                                 "earlier ones got to, most often just before a failure", 0, 1)
+    varied_starts: bool = setting(False, "start training episodes as the whole game may: big or "
+                                  "small, at the midway point, and with other dice")
     goal_episodes: int = setting(0, "FourRooms-v0: each environment moves its goal after so many "
                                  "episodes; 0 never", 0, 10**9)
     route_starts: float = setting(0.0, "share of episodes that start along a route", 0, 1,

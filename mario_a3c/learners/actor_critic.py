@@ -1,6 +1,7 @@
 """A3C (Mnih et al. 2016), and APPO, which reuses each rollout under PPO's clipped ratio."""
 
 import functools
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from mario_a3c.learners.learner import Learner, ParameterServer, pull_policy
 from mario_a3c.learners.rollouts import Rollout
 from mario_a3c.maths import losses
-from mario_a3c.maths.returns import generalized_advantages
+from mario_a3c.maths.returns import ReturnScale, generalized_advantages
 from mario_a3c.maths.statistics import explained_variance, finite_means
 from mario_a3c.networks.network import flat_gradients
 from mario_a3c.runtime import Graph, Tensor, tf
@@ -25,6 +26,7 @@ class Steps(NamedTuple):
     outputs: Tensor  # of the policy that acted
     advantages: Tensor
     returns: Tensor
+    advice: Tensor  # a teacher's logits; with no teacher, their last axis is empty
 
 
 class A3C(Learner):
@@ -33,23 +35,39 @@ class A3C(Learner):
         fit = explained_variance(rollout.values, whole.returns)
         return self._update(whole, server) | {"explained_variance": fit}
 
-    def steps_of(self, rollout: Rollout) -> Steps:
-        settings = self._settings
-        advantages = generalized_advantages(
-            rollout.earned(settings.reward_scale),
-            rollout.values,
-            rollout.next_values,
-            rollout.terminated,
-            rollout.truncated,
-            settings.gamma,
-            settings.gae_lambda,
+    def _estimates(self, rollout: Rollout) -> tuple[np.ndarray, np.ndarray]:
+        """Return the advantages, and what the critic is to learn."""
+        settings, values, following = self._settings, rollout.values, rollout.next_values
+        ends, gae_lambda = (rollout.terminated, rollout.truncated), settings.gae_lambda
+        if not settings.curiosity_critic:
+            paid = rollout.earned(settings.reward_scale)
+            own = generalized_advantages(paid, values, following, *ends, settings.gamma, gae_lambda)
+            return own, own + values
+        paid = settings.reward_scale * rollout.rewards
+        of_game = generalized_advantages(
+            paid, values[..., 0], following[..., 0], *ends, settings.gamma, gae_lambda
         )
-        returns = advantages + rollout.values
+        if settings.endless_curiosity:
+            assert rollout.later_values is not None
+            following, ends = rollout.later_values, (np.zeros_like(ends[0]),) * 2
+        paid = self._bonus_scale.divide(np.broadcast_to(rollout.bonuses, paid.shape))
+        of_bonus = generalized_advantages(
+            paid, values[..., 1], following[..., 1], *ends, settings.curiosity_gamma, gae_lambda
+        )
+        summed = of_game + np.float32(rollout.bonus_weight) * of_bonus
+        return summed, values + np.stack([of_game, of_bonus], -1)
+
+    @functools.cached_property
+    def _bonus_scale(self) -> ReturnScale:
+        return ReturnScale(self._settings.curiosity_gamma)
+
+    def steps_of(self, rollout: Rollout) -> Steps:
+        settings, (advantages, returns) = self._settings, self._estimates(rollout)
         if settings.normalize_advantages:
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
         seen = self._policy.standardize(rollout.observations[:-1])
         played = rollout.previous, rollout.actions, rollout.outputs
-        return Steps(rollout.memory[None], seen, *played, advantages, returns)
+        return Steps(rollout.memory[None], seen, *played, advantages, returns, rollout.advice)
 
     def _update(self, steps: Steps, server: ParameterServer) -> dict[str, float]:
         gradients, terms = self.gradients(steps)
@@ -70,11 +88,14 @@ class A3C(Learner):
                 "value_loss": losses.value_loss(values, steps.returns),
                 "entropy": entropy(outputs),
             }
+            if settings.teacher:
+                terms["teacher_loss"] = losses.divergence(steps.advice, outputs)
             terms = {name: tf.reduce_mean(term) for name, term in terms.items()}
             loss = (
                 terms["policy_loss"]
                 + settings.value_weight * terms["value_loss"]
                 - settings.entropy_weight * terms["entropy"]
+                + settings.teacher_weight * terms.get("teacher_loss", 0.0)
             )
         return flat_gradients(tape, loss, policy.networks), terms
 
@@ -91,8 +112,9 @@ class A3C(Learner):
 class APPO(A3C):
     def minibatches(self, whole: Steps) -> Iterator[Steps]:
         if not self._settings.lstm:  # with no memory, each step is a sequence of its own
-            steps = (array.reshape(1, -1, *array.shape[2:]) for array in whole[1:])
-            whole = Steps(self._policy.blank_memory(whole.returns.size)[None], *steps)
+            count = math.prod(whole.actions.shape[:2])
+            steps = (array.reshape(1, count, *array.shape[2:]) for array in whole[1:])
+            whole = Steps(self._policy.blank_memory(count)[None], *steps)
         for _ in range(self._settings.epochs):
             order = self._generator.permutation(whole.actions.shape[1])
             for columns in np.split(order, self._settings.minibatches):

@@ -7,7 +7,9 @@ import numpy as np
 
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.episodes import Episode
+from mario_a3c.learners.teaching import Teacher
 from mario_a3c.networks.policy import Policy
+from mario_a3c.runtime import Tensor
 
 
 @dataclass
@@ -25,7 +27,10 @@ class Rollout:
     rewards: np.ndarray  # the game's
     terminated: np.ndarray
     truncated: np.ndarray
-    bonuses: np.ndarray | float = 0.0  # what curiosity pays
+    advice: np.ndarray | None = None  # [T, B, A], a teacher's logits; [T, B, 0] with no teacher
+    later_values: np.ndarray | None = None  # of the next observation, even across a reset
+    bonuses: np.ndarray | float = 0.0  # what curiosity pays, before its weight
+    bonus_weight: float = 0.0
     not_finite: str | None = None  # what an environment got wrong, if anything
 
     @property
@@ -33,13 +38,19 @@ class Rollout:
         return self.terminated | self.truncated
 
     def earned(self, reward_scale: float) -> np.ndarray:
-        return (reward_scale * self.rewards + self.bonuses).astype(np.float32)
+        return (reward_scale * self.rewards + self.bonus_weight * self.bonuses).astype(np.float32)
 
 
 class Actor:
-    def __init__(self, policy: Policy, games: Batch, generator: np.random.Generator) -> None:
+    def __init__(
+        self,
+        policy: Policy,
+        games: Batch,
+        generator: np.random.Generator,
+        teacher: Teacher | None = None,
+    ) -> None:
         self._policy, self._games, self._generator = policy, games, generator
-        self._slots = np.arange(len(games))
+        self._teacher, self._slots = teacher, np.arange(len(games))
         for slot in range(len(games)):
             games.reset(slot, int(generator.integers(2**63)))
         self._previous = policy.distribution.no_previous(len(games))
@@ -48,17 +59,21 @@ class Actor:
     def collect(self, steps: int) -> tuple[Rollout, list[Episode]]:
         policy, games, distribution = self._policy, self._games, self._policy.distribution
         observations = np.empty((steps + 1, *games.observations.shape), games.observations.dtype)
-        memory, columns, episodes, not_finite = np.asarray(self._memory), [], [], None
+        memory, columns, cuts = np.asarray(self._memory), [], []
+        episodes, not_finite = [], None
         for step in range(steps):
             observations[step], previous = games.observations, self._previous
+            if self._teacher:
+                self._teacher.look()
             outputs, values, self._memory = policy.decide(
                 observations[step], previous, self._memory
             )
             actions = distribution.sample(outputs, self._generator)
             self._previous = distribution.as_previous(actions)
             outcome = games.step(distribution.for_env(actions), self._slots)
-            at_cut = self._values_now() if outcome.truncated.any() else np.zeros_like(values)
-            columns.append((previous, outputs, actions, values, at_cut, *outcome))
+            if outcome.truncated.any():
+                cuts.append([np.asarray(part)[outcome.truncated] for part in self._now()])
+            columns.append((previous, outputs, actions, values, np.zeros_like(values), *outcome))
             for slot in np.flatnonzero(outcome.terminated | outcome.truncated).tolist():
                 not_finite = games.not_finite(slot) or not_finite
                 episodes.append(games.episode(slot))
@@ -66,11 +81,25 @@ class Actor:
                 self._previous[slot] = 0
         observations[steps] = games.observations
         arrays: list[Any] = [np.stack(column) for column in zip(*columns, strict=True)]
-        rollout = Rollout(observations, memory, *arrays)
-        following = np.concatenate([rollout.values[1:], self._values_now()[None]])
-        rollout.next_values[~rollout.ended] = following[~rollout.ended]
+        rollout, teacher = Rollout(observations, memory, *arrays), self._teacher
+        rollout.advice = teacher.advise(rollout.previous) if teacher else rollout.outputs[..., :0]
         rollout.not_finite = not_finite
+        following = np.concatenate([rollout.values[1:], policy.decide(*self._now()).values[None]])
+        rollout.later_values = following
+        rollout.next_values[~rollout.ended] = following[~rollout.ended]
+        if cuts:
+            last_seen = map(np.concatenate, zip(*cuts, strict=True))
+            rollout.next_values[rollout.truncated] = self._values_of(*last_seen)
         return rollout, [episode for episode in episodes if episode]
 
-    def _values_now(self) -> np.ndarray:
-        return self._policy.decide(self._games.observations, self._previous, self._memory).values
+    def _now(self) -> tuple[np.ndarray, np.ndarray, Tensor]:
+        return self._games.observations, self._previous, self._memory
+
+    def _values_of(self, *situations: np.ndarray) -> np.ndarray:
+        """They go through in batches of the one width that has been traced."""
+        count, width = len(situations[0]), len(self._games)
+        batches = np.resize(np.arange(count), (-(-count // width), width))
+        values = [
+            self._policy.decide(*(part[rows] for part in situations)).values for rows in batches
+        ]
+        return np.concatenate(values)[:count]

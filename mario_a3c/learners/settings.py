@@ -1,9 +1,13 @@
 """The settings of learning, and the table of algorithms."""
 
+import os
 from dataclasses import dataclass
+from typing import Any
 
+from mario_a3c.errors import InputError
 from mario_a3c.networks.settings import NetworkSettings
 from mario_a3c.settings import setting
+from mario_a3c.terminal import printable
 
 # Each as `file:Class` in this folder.
 ALGORITHMS = {
@@ -14,6 +18,12 @@ ALGORITHMS = {
 }
 OPTION_ALGOS = ("option-critic", "eigenoption")
 STEPS_IN_AN_UPDATE = 128  # of imitation
+
+
+def _read_teacher(name: str, value: Any) -> str:
+    if not isinstance(value, str | os.PathLike) or printable(text := str(value)) != text:
+        raise InputError(f"{name} must be an agent's path or name, not {value!r}")
+    return text.strip()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +37,9 @@ class LearnerSettings(NetworkSettings):
     reward_scale: float = setting(1.0, "multiplies the game's reward for learning, but not in "
                                   "scores", 1e-9, 10**6)
     gamma: float = setting(0.95, "discount for each step", 0, 1)
+    curiosity_gamma: float = setting(0.99, "curiosity_critic: that discount", 0, 1)
+    endless_curiosity: bool = setting(False, "curiosity_critic: the intrinsic return goes on past "
+                                      "an episode's end, so that a death is no penalty")
     gae_lambda: float = setting(0.95, "lambda of generalised advantage estimation", 0, 1)
     normalize_advantages: bool = setting(True, "standardise the advantages of each rollout")
     entropy_weight: float = setting(0.01, "weight of the entropy bonus", 0, 10)
@@ -38,6 +51,9 @@ class LearnerSettings(NetworkSettings):
                           "wins a start that the others lose", 0, 1000)
     imitation_updates: int = setting(0, "updates that imitate the routes, after each rollout",
                                      0, 1024)
+    teacher: str = setting("", "an agent whose choices are imitated, wherever the pupil goes",
+                           read=_read_teacher)
+    teacher_weight: float = setting(4.0, "weight of that imitation in the loss", 0, 1000)
     options: int = setting(4, "options that are learned", 1, 32, fixed=True)
     option_epsilon: float = setting(0.1, "chance that an option is chosen at random", 0, 1)
     termination_margin: float = setting(0.05, "an option learns to end only where it is worse "

@@ -16,6 +16,12 @@ def entropy(logits: Tensor) -> Tensor:
     return -tf.reduce_sum(tf.exp(log_policy) * log_policy, -1)
 
 
+def divergence(teacher_logits: Tensor, logits: Tensor) -> Tensor:
+    """KL(teacher, pi), for logits [..., A]."""
+    log_teacher = tf.nn.log_softmax(tf.stop_gradient(teacher_logits))
+    return tf.reduce_sum(tf.exp(log_teacher) * (log_teacher - tf.nn.log_softmax(logits)), -1)
+
+
 def gaussian_log_probability(outputs: Tensor, actions: Tensor) -> Tensor:
     """log N(a), for means and then log deviations [..., 2A], and actions [..., A]."""
     means, log_deviations = tf.split(outputs, 2, axis=-1)

@@ -75,6 +75,7 @@ def stacked_encoder(
     convolutions: Sequence[Convolution],
     widths: Sequence[int] = (),
     activation: str = "relu",
+    prefix: str = "",
 ) -> Encoder:
     layers = {}
     for number, convolution in enumerate(convolutions, 1):
@@ -87,7 +88,7 @@ def stacked_encoder(
         layers[f"dense{number}"] = keras.layers.Dense(
             width, activation, kernel_initializer=network.orthogonal()
         )
-    return Encoder(network, shape, layers)
+    return Encoder(network, shape, {prefix + name: layer for name, layer in layers.items()})
 
 
 @building()

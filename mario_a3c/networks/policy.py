@@ -95,7 +95,10 @@ class Policy:
         for index, tower in enumerate(self.networks.values()):
             own, memories[index] = tower.unroll(inputs, previous, memories[index])
             heads |= own
-        return heads["actor"], heads["critic"][..., 0], tf.concat(memories, 1)
+        values = heads["critic"][..., 0]
+        if "curiosity_critic" in heads:  # then they are [T, B, 2]
+            values = tf.stack([values, heads["curiosity_critic"][..., 0]], -1)
+        return heads["actor"], values, tf.concat(memories, 1)
 
     def _one_step(self, observations: Tensor, previous: Tensor, memory: Tensor) -> Decision:
         outputs, values, memory = self.unroll(observations, previous[None], memory)
@@ -109,6 +112,7 @@ class Policy:
 
 def actor_critic(settings: NetworkSettings, spaces: Spaces, seed: int) -> Policy:
     actor, critic = {"actor": spaces.action_size}, {"critic": 1}
+    critic |= {"curiosity_critic": 1} if settings.curiosity_critic else {}
     heads = {"policy": actor, "critic": critic}
     if not settings.separate_critic:
         heads = {"policy": actor | critic}

@@ -81,6 +81,8 @@ class NetworkSettings:
     lstm: bool = setting(True, "after the encoder, use an LSTM, or else a dense layer", fixed=True)
     hidden_size: int = setting(256, "units in that layer", 1, 2048, fixed=True)
     separate_critic: bool = setting(False, "give the critic a network of its own", fixed=True)
+    curiosity_critic: bool = setting(False, "give the intrinsic reward a value head and a discount "
+                                     "of its own", fixed=True)
     # fmt: on
 
     def layers_for(self, shape: tuple[int, ...]) -> tuple[list[Convolution], list[int]]:

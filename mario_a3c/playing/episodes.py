@@ -40,12 +40,13 @@ def play(
     With `stages`, each a reset's options, the numbers go round them, and a round shares its seeds.
     """
     waiting, playing = iter(numbers), dict[int, int]()
+    generators: dict[int, np.random.Generator] = {}
     told: set[str | None] = {None}
 
     def start_next(slot: int) -> None:
         if (number := next(waiting, None)) is not None:
             own_number, stage = divmod(number, len(stages))
-            generator = np.random.default_rng([seed, stream, own_number, 0xE7A1])
+            generator = generators[slot] = np.random.default_rng([seed, stream, own_number, 0xE7A1])
             env_seed, playing[slot] = int(generator.integers(2**63)), number
             games.reset(
                 slot, None if goes_on() else env_seed, stages[stage] or player.start_options
@@ -59,10 +60,15 @@ def play(
         choices = player.act(seen, slots, games.info)
         rewards, terminated, truncated = games.step(choices.actions, slots)
         ended = slots[terminated | truncated].tolist()
-        finished = [{"episode": playing.pop(s), **(games.episode(s) or {})} for s in ended]
+        records = {slot: games.episode(slot) for slot in ended}
+        finished = [{"episode": playing.pop(s), **own} for s, own in records.items() if own]
         for broken in {games.not_finite(slot) for slot in ended} - told:
             told.add(broken)
             warn(f"the environment's {broken} was not finite, which cut an episode short")
         yield Turn(seen, choices, rewards, terminated, finished)
         for slot in ended:
-            start_next(slot)
+            if slot in playing:  # with the next life of a whole game
+                games.reset(slot)
+                player.reset(slot, generators[slot])
+            else:
+                start_next(slot)

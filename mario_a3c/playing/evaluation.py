@@ -16,6 +16,8 @@ from mario_a3c.wrappers.base import Options
 
 Scored = Iterator[tuple[int, Episode]]  # each with its stage's place in the list
 
+_OF_A_GAME = ("stages_cleared", "deaths", "finished", "stage", "warped")
+
 
 def play_episodes(
     match: Match,
@@ -25,7 +27,7 @@ def play_episodes(
     stages: Sequence[Options] = (None,),
 ) -> Iterator[Episode]:
     size = int(min(match.game.games_at_once(match.settings), episodes, match.player.most_games))
-    with contextlib.closing(match.game.batch(match.settings, size)) as games:
+    with contextlib.closing(match.counting_lives(match.game.batch(match.settings, size))) as games:
         for turn in play(match.player, games, range(episodes), match.seed, stream, stages=stages):
             yield from turn.finished
             if cancelled():
@@ -52,6 +54,8 @@ def summarize(env: str, episodes: list[Episode]) -> dict[str, Any]:
         flags = sum(episode["flag"] for episode in episodes)
         summary["flag_rate"] = means["flag_rate"]
         summary["flag_rate_ci95"] = list(wilson_interval(flags, len(episodes)))
+    if "deaths" in episodes[0]:
+        summary["games"] = [{key: episode[key] for key in _OF_A_GAME} for episode in episodes]
     return summary
 
 

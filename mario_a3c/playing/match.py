@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from mario_a3c import parts
 from mario_a3c.config import Config, merged, parse_setting
 from mario_a3c.errors import InputError
+from mario_a3c.games.batch import Batch
 from mario_a3c.games.families import find_game
 from mario_a3c.games.game import Game
 from mario_a3c.games.mario.game import MarioGame
-from mario_a3c.games.mario.stages import ALL
+from mario_a3c.games.mario.lives import MOST_LIVES, WholeGames
+from mario_a3c.games.mario.stages import ALL, Level
 from mario_a3c.games.registry import import_named_module
 from mario_a3c.games.settings import PLAY_SETTINGS, GameSettings
 from mario_a3c.games.spaces import Spaces
@@ -29,7 +31,8 @@ _FRAMES_AFTER_A_ROUTE = 180  # one that stops short would otherwise idle until t
 _FOR_TRAINING_ONLY = {
     "reward": "game",
     **dict.fromkeys(("sticky", "sticky_frames", "episode_steps", "stall_steps"), 0),
-    **dict.fromkeys(("goal_episodes", "rewind_starts"), 0),
+    **dict.fromkeys(("goal_episodes", "route_starts", "rewind_starts", "deep_starts"), 0),
+    "varied_starts": False,
 }
 
 
@@ -38,16 +41,32 @@ class Match(NamedTuple):
     game: Game
     settings: GameSettings
     seed: int = 0
+    lives: int = 0  # if an episode is a whole game
+
+    def counting_lives(self, games: Batch) -> Batch:
+        return WholeGames(games, self.lives) if self.lives else games
 
 
 def parse_episodes(episodes: Any) -> int:
     return parse_number("episodes", episodes, int, 1, _MOST_EPISODES)
 
 
-def prepare(
+def prepare(source: Any, *, lives: int | None = None, **asked: Any) -> Match:
+    """`asked` has a user's parts, and settings of the game. None leaves one to the protocol."""
+    if lives is None:
+        return _prepare(source, **asked)
+    lives = parse_number("lives", lives, int, 1, MOST_LIVES)
+    game = (match := _prepare(source, **asked)).game
+    if not (isinstance(game, MarioGame) and game.is_whole_game):
+        raise InputError(f"lives are for a whole game, --env {Level().id}; not for {game.id}")
+    if match.settings.wrapper:
+        raise InputError("lives are counted in the plain game, so it cannot have a wrapper")
+    return match._replace(lives=lives)
+
+
+def _prepare(
     source: Any, *, env: str | None = None, seed: int = 0, greedy: bool = False, **asked: Any
 ) -> Match:
-    """`asked` is a user's parts, and settings of the game. None leaves one to the protocol."""
     seed = parse_setting("seed", seed)
     own_parts = {kind: asked.pop(kind, None) for kind in parts.KINDS}
     for name in asked.keys() - set(PLAY_SETTINGS):

@@ -104,11 +104,13 @@ class NetworkPlayer(Player):
             ]
         )
         self._previous[slots] = distribution.as_previous(drawn)
-        actions = distribution.for_env(drawn)
+        actions, values = distribution.for_env(drawn), values.reshape(len(slots), -1)
+        if (config := self.checkpoint.config).curiosity_critic:
+            values = values[:, :1] + config.curiosity_weight * values[:, 1:]
         return Choices(
             actions,
             actions if self.spaces.continuous else distribution.expected(outputs),
-            values.reshape(len(values), -1)[:, 0],
+            values[:, 0],
             [distribution.describe(action) for action in drawn],
             [
                 functools.partial(saliency.action_map, policy, *(part[row] for part in inputs))

@@ -1,7 +1,6 @@
 """A row for each step that a player takes."""
 
 import contextlib
-import csv
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.playing.evaluation import Scored, by_stage
 from mario_a3c.playing.match import Match, parse_episodes, prepare
 from mario_a3c.playing.watching import Playthrough
-from mario_a3c.storage.atomic import prepare_output, replacing
+from mario_a3c.storage.spreadsheet import writing_rows
 
 COLUMNS = (
     "episode",
@@ -27,7 +26,6 @@ COLUMNS = (
 )
 
 _PLACE = {"x": float, "y": float, "stage": str}
-_STARTS_A_FORMULA = tuple("=+-@\t\r")
 
 
 def _traced(
@@ -60,23 +58,9 @@ def trace(agent: Any = None, *, episodes: int = 1, **options: Any) -> list[dict[
 @contextlib.contextmanager
 def tracing(path: Path) -> Iterator[Callable[[Match, int], Scored]]:
     """Yield a way to play episodes that also writes their steps to a CSV file."""
-    prepare_output(path)
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS)
-        writer.writeheader()
-
-        def write(row: dict[str, Any]) -> None:
-            writer.writerow({name: _as_cell(value) for name, value in row.items()})
-
+    with writing_rows(path, COLUMNS) as write:
         yield lambda match, episodes: (
             (place, episode)
             for place, stage in enumerate(by_stage(match))
             for episode in _traced(stage, episodes, write)
         )
-
-
-def _as_cell(value: Any) -> Any:
-    """A spreadsheet would run an action called "=..."."""
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    return f"'{value}" if isinstance(value, str) and value.startswith(_STARTS_A_FORMULA) else value

@@ -80,12 +80,14 @@ class Playthrough:
         for record in self.steps(episodes):
             if record.is_last:
                 has_lives = self.match.game.play_out(self.env)
-                self._goes_on = has_lives and not isinstance(episodes, Iterable)
+                self._goes_on = has_lives and not (
+                    self.match.lives or isinstance(episodes, Iterable)
+                )
             screens, self._screens[:] = list(self._screens), []
             yield from ((screen, record) for screen in screens)
 
     def steps(self, episodes: Episodes) -> Iterator[StepRecord]:
-        player, games = self.match.player, EnvBatch([self.env])
+        player, games = self.match.player, self.match.counting_lives(EnvBatch([self.env]))
         numbers = range(episodes) if isinstance(episodes, int) else episodes or itertools.count()
         step, total = 0, 0.0
         values, bonuses = deque[float](maxlen=RECENT_STEPS), deque[float](maxlen=RECENT_STEPS)
@@ -131,6 +133,11 @@ class Playthrough:
 
 
 def _ending(episode: Episode, info: dict[str, Any], terminated: bool) -> str:
+    if "deaths" in episode:
+        outcome = "finished the game" if episode["finished"] else "ran out of lives"
+        return (
+            f"{outcome} (stages cleared: {episode['stages_cleared']}, deaths: {episode['deaths']})"
+        )
     if not terminated:
         return "ran out of time"
     if info.get("dead") is True:

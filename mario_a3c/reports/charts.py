@@ -1,12 +1,16 @@
-"""The report's pictures, as PNG bytes. None holds text that a user wrote."""
+"""The report's pictures."""
 
 import io
-from typing import Any
+import math
+import textwrap
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
+from mario_a3c.config import Config
 from mario_a3c.reports.panorama import Trail
 from mario_a3c.storage.jsonl import Row
 
@@ -20,14 +24,39 @@ _CURVES = {
     "intrinsic_reward": "Intrinsic reward",
     "inverse_accuracy": "Inverse model's accuracy (dashed: blind guess)",
 }
+_OF_EPISODES, _EPISODES_TO_SETTLE = ("flag_rate", "mean_distance", "mean_return"), 3
 _POINTS = 150
 _STRIP_WIDTH = 1140
 
 
-def png(figure: Figure) -> bytes:
+class Group(NamedTuple):
+    """Runs that differ only in their seed."""
+
+    label: str
+    runs: list[list[Row]]
+    random: dict[str, float]  # the random policy's means
+
+
+def saved_as(figure: Figure, kind: str) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=130)
+    figure.savefig(buffer, format=kind, dpi=130)
     return buffer.getvalue()
+
+
+def png(figure: Figure) -> bytes:
+    return saved_as(figure, "png")
+
+
+def settled(rows: list[Row], config: Config) -> list[Row]:
+    """Leave out the episode figures from just after a start, when only short ones have ended."""
+    kept, start, is_settled = [], 0, False
+    for row in rows[:-1]:
+        if "resumed_at" in row:
+            start, is_settled = row["resumed_at"], False
+        played = (row["step"] - start) / (config.threads * config.envs_per_thread)
+        is_settled |= played >= _EPISODES_TO_SETTLE * row.get("mean_length", math.inf)
+        kept.append({k: v for k, v in row.items() if is_settled or k not in _OF_EPISODES})
+    return kept + rows[-1:]
 
 
 def _draw_seeds(axes: Any, runs: list[list[Row]], name: str, colour: str, style: str) -> None:
@@ -44,19 +73,30 @@ def _draw_seeds(axes: Any, runs: list[list[Row]], name: str, colour: str, style:
     axes.fill_between(steps, values.min(0), values.max(0), color=colour, alpha=0.18, linewidth=0)
 
 
-def learning_curves(groups: list[tuple[list[list[Row]], dict[str, float]]]) -> bytes:
-    """Each group is the metrics of runs that differ only in seed, and the random policy's means."""
-    logged = {name for runs, _ in groups for rows in runs for row in rows for name in row}
+def _add_legend(figure: Figure, groups: list[Group]) -> None:
+    handles = [Line2D([], [], color=COLOURS[n % len(COLOURS)]) for n in range(len(groups))]
+    labels = [textwrap.shorten(group.label, 90, placeholder=" ...") for group in groups]
+    columns = max(1, 140 // (10 + max(map(len, labels))))
+    legend = figure.legend(handles, labels, loc="outside upper left", ncols=columns, frameon=False)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+
+
+def learning_curves(groups: list[Group]) -> Figure:
+    logged = {name for group in groups for rows in group.runs for row in rows for name in row}
     names = [name for name in _CURVES if name in logged]
     lines = max(1, -(-len(names) // 3))
     figure = Figure(figsize=(12, 3 * lines), layout="constrained")
     for place, name in enumerate(names, 1):
         axes = figure.add_subplot(lines, 3, place)
-        for index, (runs, baseline) in enumerate(groups):
+        for index, (_, runs, baseline) in enumerate(groups):
             colour = COLOURS[index % len(COLOURS)]
             _draw_seeds(axes, runs, name, colour, "-")
             if name == "inverse_accuracy":
                 _draw_seeds(axes, runs, "inverse_baseline_accuracy", colour, "--")
+            resumes = [row["resumed_at"] for rows in runs for row in rows if "resumed_at" in row]
+            bottom = axes.get_xaxis_transform()
+            axes.plot(resumes, [0.02] * len(resumes), "^", color=colour, transform=bottom)
             if name in baseline:
                 axes.axhline(baseline[name], color=colour, linestyle=":", linewidth=1.4)
         axes.set_title(_CURVES[name], loc="left", fontsize=10)
@@ -67,7 +107,9 @@ def learning_curves(groups: list[tuple[list[list[Row]], dict[str, float]]]) -> b
             axes.set_ylim(-0.03, 1.03)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.2)
-    return png(figure)
+    if len(groups) > 1:
+        _add_legend(figure, groups)
+    return figure
 
 
 def stage_map(picture: np.ndarray, trails: list[Trail]) -> bytes:

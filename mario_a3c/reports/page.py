@@ -66,6 +66,11 @@ def report(runs: _Path | Iterable[_Path], path: _Path) -> Path:
     output = parse_path("the report", path)
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"cannot write {output}: the name must end in .html")
+    write_report(paths, output)
+    return output
+
+
+def write_report(paths: Iterable[_Path], output: Path, opening: str = "") -> None:
     groups: dict[Config, list[_Run]] = defaultdict(list)
     agents: dict[str, Checkpoint] = {}
     for source in paths:
@@ -76,7 +81,7 @@ def report(runs: _Path | Iterable[_Path], path: _Path) -> Path:
     prepare_output(output)
     suffixes = (f"-{number}" if number > 1 else "" for number in itertools.count(1))
     arrays = (output.with_name(f"{output.stem}{suffix}.npz") for suffix in suffixes)
-    body = [_runs_section(groups)] if groups else []
+    body = [opening, _runs_section(groups) if groups else ""]
     for first, *_ in groups.values():
         name = str(first.directory.path)
         body.append(sections.stages_table(name, first.config, first.rows))
@@ -91,7 +96,6 @@ def report(runs: _Path | Iterable[_Path], path: _Path) -> Path:
 </html>
 """
     write_whole(output, page.encode(errors="replace"))
-    return output
 
 
 def _runs_in(path: Path) -> list[RunDirectory]:
@@ -110,15 +114,30 @@ def _runs_in(path: Path) -> list[RunDirectory]:
 def _runs_section(groups: dict[Config, list[_Run]]) -> str:
     baseline = functools.cache(_random_means)
     baselines = [baseline(_game_settings(config)) for config in groups]
-    metrics = [[run.rows for run in own] for own in groups.values()]
-    curves = charts.learning_curves(list(zip(metrics, baselines, strict=True)))
+    metrics = [[charts.settled(run.rows, run.config) for run in own] for own in groups.values()]
+    shared, labels = _labels(list(groups))
+    curves = charts.learning_curves(list(map(charts.Group, labels, metrics, baselines)))
     return f"""<p>Figures are means of each run's last 100 training episodes. The random policy
 played {_RANDOM_EPISODES} episodes with the same actions and cut-offs.</p>
-{_table(groups, baselines)}
+<p>Settings: {escape(shared)}.</p>
+{_table(groups, labels, baselines)}
 <h2>Learning curves</h2>
 <p>Runs that differ only in their seed share a colour: the line is their median and the band their
-range. Dotted lines are the random policy.</p>
-{sections.image(curves, "Learning curves")}"""
+range. Dotted lines are the random policy, and triangles mark resumes. A curve starts once its games
+have had time for three episodes, since the first to end are the short ones.</p>
+{sections.chart(curves, "Learning curves")}"""
+
+
+def _labels(configs: list[Config]) -> tuple[str, list[str]]:
+    """Return what they all change from the defaults, and what sets each apart from the others."""
+
+    def listed(config: Config, names: Iterable[str]) -> str:
+        return ", ".join(f"{name}={getattr(config, name)}" for name in names)
+
+    first, defaults = configs[0], Config()
+    apart = [name for name in SETTINGS if len({getattr(config, name) for config in configs}) > 1]
+    changed = (n for n in SETTINGS if n not in apart and getattr(first, n) != getattr(defaults, n))
+    return listed(first, changed) or "the defaults", [listed(config, apart) for config in configs]
 
 
 def _read_run(directory: RunDirectory) -> _Run:
@@ -153,7 +172,9 @@ def _random_means(settings: GameSettings) -> dict[str, float]:
     return episode_means(list(play_episodes(Match(player, game, settings), _RANDOM_EPISODES)))
 
 
-def _table(groups: dict[Config, list[_Run]], baselines: list[dict[str, float]]) -> str:
+def _table(
+    groups: dict[Config, list[_Run]], labels: list[str], baselines: list[dict[str, float]]
+) -> str:
     logged = {"minutes"}.union(*(run.rows[-1] for runs in groups.values() for run in runs))
     columns = {key: column for key, column in _COLUMNS.items() if key in logged}
 
@@ -162,12 +183,10 @@ def _table(groups: dict[Config, list[_Run]], baselines: list[dict[str, float]]) 
         return f"<tr><td>{label}" + "".join(f"<td>{cell}" for cell in cells)
 
     lines = ["<tr><th>Run" + "".join(f"<th>{title}" for title, _ in columns.values())]
-    defaults = Config()
-    for index, (config, runs) in enumerate(groups.items()):
+    for index, runs in enumerate(groups.values()):
         swatch = f'<span style="color:{charts.COLOURS[index % len(charts.COLOURS)]}">&#9632;</span>'
-        changed = [name for name in SETTINGS if getattr(config, name) != getattr(defaults, name)]
-        settings = ", ".join(f"{name}={getattr(config, name)}" for name in changed) or "defaults"
-        lines.append(f'<tr><td colspan="6">{swatch} <small>{escape(settings)}</small>')
+        if labels[index]:
+            lines.append(f'<tr><td colspan="6">{swatch} {escape(labels[index])}')
         for run in runs:
             label = f"{escape(str(run.directory.path))} <small>seed {run.config.seed}</small>"
             lines.append(line(label, run.rows[-1] | {"minutes": run.rows[-1]["seconds"] / 60}))

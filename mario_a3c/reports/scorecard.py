@@ -12,7 +12,7 @@ STICKY_FRAMES = 0.25
 
 Table = list[list[str]]  # the first row is the titles
 
-_FIGURES = {
+FIGURES = {
     "flag_rate": ("Flag rate", ".0%"),
     "mean_distance": ("Mean distance", ",.0f"),
     "mean_return": ("Mean return", ",.1f"),
@@ -20,15 +20,21 @@ _FIGURES = {
 
 
 def _figure(summary: dict[str, Any], key: str) -> str:
-    style, (low, high) = _FIGURES[key][1], summary[f"{key}_ci95"]
+    style, (low, high) = FIGURES[key][1], summary[f"{key}_ci95"]
     return f"{summary[key]:{style}} ({low:{style}} to {high:{style}})"
+
+
+def headline(match: Match) -> Match:
+    """Return it by the sticky protocol, if its game has one."""
+    if "sticky_frames" not in match.game.reads:
+        return match
+    return match._replace(settings=dataclasses.replace(match.settings, sticky_frames=STICKY_FRAMES))
 
 
 def score_table(match: Match, episodes: int) -> Table:
     """The random policy has the agent's actions and pace. Intervals are 95%."""
     protocols = {"plain": match.settings}
-    if "sticky_frames" in match.game.reads:
-        sticky = dataclasses.replace(match.settings, sticky_frames=STICKY_FRAMES)
+    if (sticky := headline(match).settings) != match.settings:
         protocols = {"sticky": sticky, **protocols}
     players = {"this agent": match.player, "random": RandomPlayer(match.player.spaces)}
     scores = {
@@ -36,9 +42,9 @@ def score_table(match: Match, episodes: int) -> Table:
         for protocol, settings in protocols.items()
         for who, player in players.items()
     }
-    keys = [key for key in _FIGURES if all(key in summary for summary in scores.values())]
+    keys = [key for key in FIGURES if all(key in summary for summary in scores.values())]
     return [
-        ["Protocol", "Player", *(_FIGURES[key][0] for key in keys)],
+        ["Protocol", "Player", *(FIGURES[key][0] for key in keys)],
         *([*names, *(_figure(own, key) for key in keys)] for names, own in scores.items()),
     ]
 

@@ -5,6 +5,8 @@ import dataclasses
 from html import escape
 from pathlib import Path
 
+from matplotlib.figure import Figure
+
 from mario_a3c.config import Config
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
@@ -28,7 +30,13 @@ def image(png: bytes, description: str) -> str:
     return f'<img alt="{description}" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
 
 
-def _html(table: Table) -> str:
+def chart(figure: Figure, description: str) -> str:
+    drawing = base64.b64encode(charts.saved_as(figure, "svg")).decode()
+    link = f'<a download="chart.svg" href="data:image/svg+xml;base64,{drawing}">Save as SVG</a>'
+    return f"{image(charts.png(figure), description)}<p>{link}</p>"
+
+
+def html_table(table: Table) -> str:
     lines = (
         "<tr>" + "".join(f"<{'td' if number else 'th'}>{escape(cell)}" for cell in row)
         for number, row in enumerate(table)
@@ -37,7 +45,9 @@ def _html(table: Table) -> str:
 
 
 def scores(name: str, agent: Checkpoint) -> str:
-    html = f"<h2>{escape(name)}</h2><p>{escape(agent.caption)}.</p>{_html(lineage_table(agent))}"
+    html = (
+        f"<h2>{escape(name)}</h2><p>{escape(agent.caption)}.</p>{html_table(lineage_table(agent))}"
+    )
     try:
         match = prepare(Agent(agent.config, agent))
     except InputError as error:  # the lineage needs no user's part
@@ -46,7 +56,7 @@ def scores(name: str, agent: Checkpoint) -> str:
     episodes = max(2, _SCORED_EPISODES // max(1, len(match.game.stages)))
     each = " a stage" * bool(match.game.stages)
     html += f"<p>Scores over {episodes} episodes{each}, with 95% intervals.</p>"
-    return html + _html(score_table(match, episodes))
+    return html + html_table(score_table(match, episodes))
 
 
 def stages_table(name: str, config: Config, rows: list[Row]) -> str:

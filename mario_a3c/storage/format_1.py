@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from mario_a3c.config import merged
+from mario_a3c.storage.later_settings import LATER_SETTINGS
 
 # fmt: off
 _DEFAULTS = {
@@ -25,13 +26,11 @@ _DEFAULTS = {
     "validate_every": 250000, "validate_episodes": 60, "video": False,
 }
 # fmt: on
-# Later settings, each with the value that does what format 1 did.
-_NOT_YET_KNOWN = {"encoder": "", "wrapper": "", "observation": "pixels", "sticky_frames": 0.0}
 
 
 def upgraded(fields: dict[str, Any], shapes: dict[str, tuple[int, ...]]) -> dict[str, Any]:
     """Return the description that format 2 gives the same agent. The tensors are the same."""
-    config = merged(_DEFAULTS, _NOT_YET_KNOWN, fields["config"])
+    config = merged(_DEFAULTS, LATER_SETTINGS, fields["config"])
     policies = config["options"] if config["algo"] in ("option-critic", "eigenoption") else 1
     frames = [config["frame_size"], config["frame_size"], config["frame_stack"]]
     spaces = {

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from mario_a3c.config import Config
@@ -28,7 +29,10 @@ class TrainingRun:
     @classmethod
     def of(cls, config: Config) -> "TrainingRun":
         same = {name: getattr(config, name) for name in ("env", "reward", "curiosity", "wrapper")}
-        return cls(**same, teachers=("routes",) if config.routes else ())
+        agent = f"the agent {PurePath(config.teacher).name}"
+        return cls(
+            **same, teachers=("routes",) * bool(config.routes) + (agent,) * bool(config.teacher)
+        )
 
     @classmethod
     def read(cls, fields: dict[str, Any]) -> "TrainingRun":

@@ -29,7 +29,7 @@ _STEP_NAME = f"step-{'[0-9]' * 12}"
 _WRITTEN_BY_TRAINING = (
     *(".config.toml", ".metrics.jsonl", ".episodes.jsonl", "routes/.*.route"),
     *(f"checkpoints/.{_STEP_NAME}{SUFFIX}", f"checkpoints/.best*{SUFFIX}"),
-    *(f"videos/.{_STEP_NAME}.mp4", f"ages/.{_STEP_NAME}{SUFFIX}"),
+    *(f"videos/.{_STEP_NAME}.mp4", f"ages/.{_STEP_NAME}{SUFFIX}", f".teacher{SUFFIX}"),
 )
 
 
@@ -48,6 +48,7 @@ class RunDirectory:
         self.videos = path / "videos"
         self.routes = path / "routes"
         self.ages = path / "ages"
+        self.teacher = path / f"teacher{SUFFIX}"
         self.checkpoints = path / "checkpoints"
         self.best = self.checkpoints / f"best{SUFFIX}"
         self._lock = path / ".lock"
@@ -72,7 +73,7 @@ class RunDirectory:
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """Be the only trainer here. The system frees the lock if the process dies."""
-        if not self.is_run and (self.config.exists() or self.metrics.exists()):
+        if not self.is_run and any(map(Path.exists, (self.config, self.metrics, self.teacher))):
             raise InputError(f"{self.path} holds other files of a run's names; use another folder")
         prepare_output(self.config)
         lock = filelock.FileLock(self._lock, timeout=0)

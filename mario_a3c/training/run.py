@@ -14,7 +14,7 @@ from mario_a3c.games.families import find_game
 from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.settings import parse_path
-from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.storage.agent_file import Checkpoint, write_checkpoint
 from mario_a3c.storage.config_file import write_config
 from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.library import find_checkpoint
@@ -25,6 +25,7 @@ from mario_a3c.training.ray import cluster
 from mario_a3c.training.route_finding import find_routes
 from mario_a3c.training.signals import Stopped, caught_signals
 from mario_a3c.training.start import check_compatible, checked_spaces, settle
+from mario_a3c.training.teachers import find_teacher
 
 _Path = str | os.PathLike[str] | None
 
@@ -68,9 +69,9 @@ class Training:
         quiet: bool,
         ray_address: str | None,
         callback: Callable[[Row], Any] | None = None,
+        hints: bool = True,
     ) -> Path:
-        config, spaces = self.config, checked_spaces(self.config)
-        self._check(spaces, ray_address)
+        config, (spaces, teacher) = self.config, self.check(ray_address)
         run = self._run or RunDirectory.numbered(find_game(config.env).short_id)
         progress = Progress(config, quiet)
         signals: list[int] = []
@@ -84,23 +85,28 @@ class Training:
                 videos = config.video or (render and not window)
                 with _backend(config, ray_address) as backend:
                     from mario_a3c.training.supervisor import Supervisor
+                    from mario_a3c.training.worker import Job
 
-                    start = self._open(run, spaces, saved)
+                    start = self._open(run, spaces, saved, teacher)
                     routes = find_routes(config, run, progress.say)
-                    supervisor = Supervisor(start, routes, run, progress, backend, videos, callback)
+                    job = Job(config, spaces, routes, teacher=teacher)
+                    supervisor = Supervisor(start, job, run, progress, backend, videos, callback)
                     if window:
                         supervisor.open_window()
                     # Signals wait for a save only from here, after the slow steps of starting.
                     with caught_signals() as signals, seeded_globals(config.seed, start.step):
                         supervisor.run(lambda: bool(signals))
-        for line in next_commands(run.path, config, ray_address, stopped=bool(signals)):
-            progress.say(line)
+        if hints:
+            for line in next_commands(run.path, config, ray_address, stopped=bool(signals)):
+                progress.say(line)
         if signals:
             raise Stopped(signals[0])
         return run.path
 
-    def _check(self, spaces: Spaces, ray_address: str | None) -> None:
-        config = self.config
+    def check(self, ray_address: str | None) -> tuple[Spaces, Checkpoint | None]:
+        """Refuse what cannot work, with nothing written. Return the spaces and the teacher."""
+        config, spaces = self.config, checked_spaces(self.config)
+        teacher = find_teacher(config, spaces, self._run)
         if self._donor:
             check_compatible(self._donor, config, spaces, resuming=False)
         cluster.check_ray(config, ray_address)
@@ -112,6 +118,7 @@ class Training:
             from mario_a3c.training.weights import first_checkpoint
 
             first_checkpoint(config, spaces, self._donor)  # which tries the user's parts
+        return spaces, teacher
 
     def _resume_point(self, run: RunDirectory, spaces: Spaces) -> Checkpoint | None:
         if saved := run.newest():
@@ -124,7 +131,13 @@ class Training:
             )
         return saved
 
-    def _open(self, run: RunDirectory, spaces: Spaces, saved: Checkpoint | None) -> Checkpoint:
+    def _open(
+        self,
+        run: RunDirectory,
+        spaces: Spaces,
+        saved: Checkpoint | None,
+        teacher: Checkpoint | None,
+    ) -> Checkpoint:
         from mario_a3c.training.weights import first_checkpoint, resumed_checkpoint
 
         if saved:
@@ -132,6 +145,8 @@ class Training:
         else:
             start = first_checkpoint(self.config, spaces, self._donor)
         run.create()
+        if teacher:
+            write_checkpoint(run.teacher, teacher)
         write_config(run.config, self.config)
         if not saved:
             run.save(start)  # so that a live run can be played and scored from the outset

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mario_a3c.games.families import find_game
-from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.storage.agent_file import Checkpoint, write_checkpoint
 from mario_a3c.storage.atomic import HeldOpenError
 from mario_a3c.storage.jsonl import Row
@@ -34,7 +33,7 @@ class Supervisor:
     def __init__(
         self,
         start: Checkpoint,
-        routes: list[Route],
+        job: Job,
         run: RunDirectory,
         progress: Progress,
         backend: Backend,
@@ -46,15 +45,13 @@ class Supervisor:
         self._tally = Tally(start.step, start.seconds, find_game(start.config.env))
         self._validator = Validator(start, run.videos if videos else None, progress.warn)
         self._validated_step, self._age = start.step, int(_AGES * self._model.progress)
-        self._validation: dict[str, float] = {}
+        self._once: dict[str, float] = {"resumed_at": start.step} if start.step else {}  # to log
         self._best_score = run.best_score()
         self._unsaved_best: Checkpoint | None = None
         self._saved_at = self._reported_at = time.monotonic()
         self._logs = RunLogs(run, start.step)
         self._alarms = Alarms(start.config.curiosity_weight, start.spaces.continuous)
-        self._workers = WorkerPool(
-            Job(start.config, start.spaces, routes), self._model, backend, progress.warn
-        )
+        self._workers = WorkerPool(job, self._model, backend, progress.warn)
         self._view: LiveView | None = None
         self._callback, self._is_called_off = callback, False
 
@@ -90,7 +87,8 @@ class Supervisor:
                     self._progress.say("The window is closed; training goes on.")
             else:
                 time.sleep(_NAP_SECONDS)
-            self._do_chores()
+            if not interrupted():  # Ctrl+C also ends a game's own processes, which is no failure
+                self._do_chores()
 
     def _do_chores(self) -> None:
         now, every = time.monotonic(), self._config.validate_every
@@ -117,12 +115,12 @@ class Supervisor:
         if not self._tally.has_news:
             return
         row, by_worker, episodes = self._tally.close_interval(self._model.seconds)
-        row |= self._validation | self._model.dropped
+        row |= self._once | self._model.dropped
         row |= {
             "learning_rate": self._config.learning_rate * self._model.rate_share,
             "replaced_workers": self._workers.replaced,
         }
-        self._validation = {}
+        self._once = {}
         self._logs.write(row, by_worker, episodes)
         self._progress.show(row, self._model.progress)
         for warning in self._alarms.warnings(row):
@@ -139,8 +137,8 @@ class Supervisor:
         if not (verdict := self._validator.take_verdict()):
             return
         checkpoint, means = verdict
-        self._validation = {f"validation_{name}": value for name, value in means.items()}
-        self._validation["validation_step"] = checkpoint.step
+        self._once |= {f"validation_{name}": value for name, value in means.items()}
+        self._once["validation_step"] = checkpoint.step
         is_best = checkpoint.score >= self._best_score
         if is_best:
             self._best_score = checkpoint.score

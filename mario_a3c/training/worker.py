@@ -21,6 +21,8 @@ from mario_a3c.learners.learner import ParameterServer, algorithm, pull_policy
 from mario_a3c.learners.rollouts import Actor, Rollout
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.runtime import on_device
+from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.training.teachers import seated
 
 
 class Job(NamedTuple):
@@ -31,6 +33,7 @@ class Job(NamedTuple):
     routes: Sequence[Route] = ()
     worker: int = 0
     first_step: int = 0
+    teacher: Checkpoint | None = None
 
 
 class Report(NamedTuple):
@@ -47,7 +50,8 @@ class Worker:
         # The step is part of the seed, so that a resumed run does not replay its first episodes.
         generator = np.random.default_rng([config.seed, job.worker, job.first_step])
         self._policy = algorithm(config).build_policy(config, job.spaces, config.seed)
-        self._actor = Actor(self._policy, games, generator)
+        teacher, games = seated(job.teacher, job.spaces, games) if job.teacher else (None, games)
+        self._actor = Actor(self._policy, games, generator, teacher)
         self._learners = [algorithm(config)(config, self._policy, generator)]
         if job.routes and config.imitation_updates:
             self._learners.append(self._imitation(generator))
@@ -78,21 +82,27 @@ class Worker:
             return {}
         if curiosity.variables:
             curiosity.load(server.pull("curiosity"))
+        taken, expected = (
+            distribution.encode(rollout.actions),
+            distribution.expected(rollout.outputs),
+        )
         bonus, gradient, metrics = curiosity.study(
             self._policy.standardize(rollout.observations),
-            distribution.encode(rollout.actions),
+            taken,
             rollout.ended,
-            distribution.expected(rollout.outputs).mean((0, 1)),
+            expected.mean((0, 1)),
+            None if curiosity.spaces.continuous else (taken * expected).sum(-1) + 1e-8,
         )
         if curiosity.variables:
             server.push("curiosity", gradient)
         moments = server.merge("bonus", Moments.of(bonus[~rollout.ended]))
-        rollout.bonuses = paid = curiosity.reward(bonus, moments)
-        return metrics | {"intrinsic_reward": float(paid.mean())}
+        rollout.bonuses = bonus = curiosity.normalized(bonus, moments)
+        rollout.bonus_weight = weight = curiosity.settings.curiosity_weight
+        return metrics | {"intrinsic_reward": weight * float(bonus.mean())}
 
     def _imitation(self, generator: np.random.Generator) -> Imitation:
         """Each worker learns its own share of the starts that the routes win."""
-        config, _, routes, index, _ = self._job
+        config, _, routes, index, *_ = self._job
         starts = [(route, wait) for route in routes for wait in route.waits]
         share = starts[index % len(starts) :: config.threads]
         replays = (replay(config, *share[i]) for i in generator.permutation(len(share)))

@@ -170,6 +170,9 @@ class MarioBatch(Batch):
     def save_state(self, slot: int) -> SavedState:
         return self._game(slot).save_state()
 
+    def ram(self, slot: int) -> memoryview:
+        return self._games[slot].nes.ram
+
     def go_on_from(self, slot: int, observation: np.ndarray) -> None:
         self.observations[slot] = observation
 

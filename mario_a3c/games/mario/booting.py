@@ -17,6 +17,7 @@ _START_BUTTON = 8
 # In these worlds the walk to stage 2's pipe is an area of its own, which shifts the later ones.
 _WORLDS_WITH_INTRO = {False: (1, 2, 4, 7), True: (1, 3)}
 _GENERATED_KEPT = 64
+_FAR_PAGE = 15
 
 _generated = functools.lru_cache(_GENERATED_KEPT)(generate)
 rom_of = functools.cache(rom_path)
@@ -51,11 +52,21 @@ def start_level(nes: Emulator, level: Level) -> None:
         ram[game.WORLD], ram[game.STAGE], ram[game.AREA] = _place_of(level)
     wait_for(lambda: ram[game.MODE] != game.TITLE, lambda _: nes.advance(_START_BUTTON))
 
+    _wait_for_control(nes)
+
+
+def _wait_for_control(nes: Emulator) -> None:
     def hurry(buttons: int) -> None:
-        ram[game.SCREEN_TIMER] = 0  # the card that shows the lives is most of the wait
+        nes.ram[game.SCREEN_TIMER] = 0  # the card that shows the lives is most of the wait
         nes.advance(buttons)
 
-    wait_for(lambda: game.in_control(ram), hurry)
+    wait_for(lambda: game.in_control(nes.ram), hurry)
+
+
+def _go_to_midway(nes: Emulator) -> None:
+    """Lose a life as if far along. The game knows where the next one starts."""
+    nes.ram[game.CAMERA_PAGE], nes.ram[game.PLAYER_STATE] = _FAR_PAGE, game.LOSING_LIFE
+    _wait_for_control(nes)
 
 
 class Start(NamedTuple):
@@ -65,13 +76,15 @@ class Start(NamedTuple):
     rom_owner: Emulator | None
 
 
-def _boot(emulator: str, level: Level) -> Start:
+def _boot(emulator: str, level: Level, midway: bool) -> Start:
     nes = power_on(emulator, rom_of(level.lost_levels))
     if patches := patches_of(level):
         switched_on = nes.snapshot()
         nes.patch(patches)
         nes.restore(switched_on)
     start_level(nes, level)
+    if midway:
+        _go_to_midway(nes)
     return Start(nes.snapshot(), nes if emulator == "nes-py" else None)
 
 
@@ -79,6 +92,6 @@ def _boot(emulator: str, level: Level) -> Start:
 _real_start, _generated_start = functools.cache(_boot), functools.lru_cache(_GENERATED_KEPT)(_boot)
 
 
-def start_of(emulator: str, level: Level) -> Start:
+def start_of(emulator: str, level: Level, midway: bool = False) -> Start:
     """Return the level's first frame. Booting takes as long as many steps."""
-    return (_real_start if level.seed is None else _generated_start)(emulator, level)
+    return (_real_start if level.seed is None else _generated_start)(emulator, level, midway)

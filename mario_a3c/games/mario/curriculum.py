@@ -2,13 +2,15 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from mario_a3c.games.batch import Batch, Outcome
+from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.episodes import Episode
+from mario_a3c.games.mario import ram as game
 from mario_a3c.games.mario.env import SavedState
+from mario_a3c.games.mario.places import PLACE_WIDTH, Place, Places
 from mario_a3c.games.mario.pool import GENERATED_SHARE
 from mario_a3c.games.mario.stages import ANY_GENERATED, Level
 from mario_a3c.games.settings import GameSettings
@@ -19,9 +21,23 @@ _MASTERED_WEIGHT = 0.1  # so that a mastered stage is not forgotten
 _STEPS_BETWEEN_STATES, _STATES_REWOUND, _REWINDS_KEPT = 6, 6, 64
 # A retry that has got this far past its start has passed the trouble, and may as well end.
 _RETRY_STEPS = 3 * _STEPS_BETWEEN_STATES * _STATES_REWOUND
+_PLACES_BLAMED = 2  # for a failure
+_BIG_SHARE, _MIDWAY_SHARE = 0.15, 0.15  # of varied starts
+_AMPLE_TIME = 3  # in hundreds
 
 
-class Curriculum(Batch):
+@dataclass
+class _Attempt:
+    """One slot's episode."""
+
+    stage: int = 0
+    is_helped: bool = False
+    recent: deque[SavedState] = field(default_factory=lambda: deque(maxlen=_STATES_REWOUND))
+    trail: list[Place] = field(default_factory=list)
+    unproven: SavedState | None = None  # in the trail's last place; he may be about to die
+
+
+class Curriculum(BatchWrapper):
     """Plays most the stages that it fails. An episode with a head start is left out of the logs."""
 
     def __init__(
@@ -31,31 +47,42 @@ class Curriculum(Batch):
         levels: Sequence[Level],
         on_routes: Mapping[Level, Sequence[SavedState]],
     ) -> None:
-        self._games, self._settings, self._on_routes = games, settings, on_routes
-        self.observations = games.observations
+        super().__init__(games)
+        self._settings, self._on_routes = settings, on_routes
         self._levels, self._mastery = levels, np.zeros(len(levels))
         self._is_generated = np.array([level == ANY_GENERATED for level in levels])
         self._rewinds = [deque[SavedState](maxlen=_REWINDS_KEPT) for _ in levels]
-        self._recent = [deque[SavedState](maxlen=_STATES_REWOUND) for _ in range(len(games))]
-        self._stage, self._steps = np.zeros((2, len(games)), int)
-        self._has_head_start = np.zeros(len(games), bool)
+        self._places = [Places() for _ in levels]
+        self._attempts = [_Attempt() for _ in range(len(games))]
+        self._steps, self._is_retry = np.zeros(len(games), int), np.zeros(len(games), bool)
         self._generator = np.random.default_rng()
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
         if seed is not None:
             self._generator = np.random.default_rng([seed, 1])
-        generator = self._generator
-        stage = self._stage[slot] = generator.choice(len(self._levels), p=self._chances())
-        draw, settings = generator.random(), self._settings
-        states: Sequence[SavedState] = ()
-        if draw < settings.route_starts:
-            states = self._on_routes.get(self._levels[stage], ())
-        elif draw < settings.route_starts + settings.rewind_starts:
-            states = self._rewinds[stage]
+        generator, is_varied = self._generator, self._settings.varied_starts
+        stage = generator.choice(len(self._levels), p=self._chances())
+        level, states = self._levels[stage], self._head_starts(stage)
         state = states[int(generator.integers(len(states)))] if states else None
-        self._has_head_start[slot], self._steps[slot] = state is not None, 0
-        self._recent[slot].clear()
-        self._games.reset(slot, seed, {"level": self._levels[stage], "state": state})
+        is_midway, is_big = (
+            is_varied and state is None and generator.random() < share
+            for share in (_MIDWAY_SHARE * (level.seed is None), _BIG_SHARE)
+        )
+        self._attempts[slot] = _Attempt(stage, state is not None or is_midway or is_big)
+        self._is_retry[slot], self._steps[slot] = state is not None, 0
+        self._games.reset(slot, seed, {"level": level, "state": state, "midway": is_midway})
+        if state and self._settings.deep_starts:  # or starts from starts would run the clock down
+            self.ram(slot)[game.CLOCK_DIGITS.start] = _AMPLE_TIME
+        if is_varied:
+            _vary(self.ram(slot), generator, is_big)
+
+    def _head_starts(self, stage: int) -> Sequence[SavedState]:
+        draw, settings = self._generator.random(), self._settings
+        if (draw := draw - settings.route_starts) < 0:
+            return self._on_routes.get(self._levels[stage], ())
+        if (draw := draw - settings.rewind_starts) < 0:
+            return self._rewinds[stage]
+        return self._places[stage].draw(self._generator) if draw < settings.deep_starts else ()
 
     def _chances(self) -> np.ndarray:
         weights, is_generated = 1 + _MASTERED_WEIGHT - self._mastery, self._is_generated
@@ -67,34 +94,52 @@ class Curriculum(Batch):
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
         rewards, terminated, truncated = self._games.step(actions, slots)
         self._steps[slots] += 1
-        steps, is_whole, ended = (
-            self._steps[slots],
-            ~self._has_head_start[slots],
-            terminated | truncated,
-        )
-        for slot in slots[ended & is_whole]:
+        steps, ended = self._steps[slots], terminated | truncated
+        for slot in slots[ended].tolist():
             self._learn_from(slot)
-        if self._settings.rewind_starts:
-            for slot in slots[~ended & is_whole & (steps % _STEPS_BETWEEN_STATES == 0)]:
-                self._recent[slot].append(self._games.save_state(slot))
-        is_past_trouble = ~ended & ~is_whole & (steps >= _RETRY_STEPS)
+        for slot in slots[~ended & (steps % _STEPS_BETWEEN_STATES == 0)].tolist():
+            attempt = self._attempts[slot]
+            if self._settings.rewind_starts and not attempt.is_helped:
+                attempt.recent.append(self._games.save_state(slot))
+            if self._settings.deep_starts and not self._is_generated[attempt.stage]:
+                self._note_place(slot, attempt)
+        is_past_trouble = ~ended & self._is_retry[slots] & (steps >= _RETRY_STEPS)
         return Outcome(rewards, terminated, truncated | is_past_trouble)
 
+    def _note_place(self, slot: int, attempt: _Attempt) -> None:
+        ram, places = self.ram(slot), self._places[attempt.stage]
+        if not game.on_ground(ram) and not ram[game.SWIMMING]:
+            return
+        if attempt.unproven:
+            places.add(attempt.trail[-1], attempt.unproven)
+            attempt.unproven = None
+        if (place := (game.area(ram), game.player_x(ram) // PLACE_WIDTH)) in attempt.trail:
+            return
+        state = self._games.save_state(slot)
+        if state.referee.x + PLACE_WIDTH < state.referee.furthest[state.referee.area]:
+            return  # a maze has sent him back, and this lap pays nothing
+        attempt.trail.append(place)
+        places.judge(attempt.trail[:-_PLACES_BLAMED], failed=False)
+        attempt.trail, attempt.unproven = attempt.trail[-_PLACES_BLAMED:], state
+
     def _learn_from(self, slot: int) -> None:
-        stage, cleared = self._stage[slot], (self._games.episode(slot) or {})["flag"]
+        attempt, cleared = self._attempts[slot], (self._games.episode(slot) or {})["flag"]
+        stage = attempt.stage
+        self._places[stage].judge(attempt.trail, failed=not cleared)
+        if attempt.is_helped:
+            return
         if self._settings.reward != "none":  # or the choice of stage would tell of the flag
             self._mastery[stage] += (cleared - self._mastery[stage]) / _MASTERY_MEMORY
         if not cleared:
-            self._rewinds[stage].extend(list(self._recent[slot])[: _STATES_REWOUND // 2])
-
-    def info(self, slot: int) -> dict[str, Any]:
-        return self._games.info(slot)
+            self._rewinds[stage].extend(list(attempt.recent)[: _STATES_REWOUND // 2])
 
     def episode(self, slot: int) -> Episode | None:
-        return None if self._has_head_start[slot] else self._games.episode(slot)
+        return None if self._attempts[slot].is_helped else self._games.episode(slot)
 
-    def not_finite(self, slot: int) -> str | None:
-        return self._games.not_finite(slot)
 
-    def close(self) -> None:
-        self._games.close()
+def _vary(ram: memoryview, generator: np.random.Generator, is_big: bool) -> None:
+    """Enemies take their timing and their choices from these bytes."""
+    for address in (game.FRAME_COUNTER, *range(game.SIZE)[game.RANDOM_BYTES]):
+        ram[address] = int(generator.integers(1, 256))
+    if is_big:
+        ram[game.IS_SMALL], ram[game.POWER_UP] = 0, int(generator.integers(1, 3))

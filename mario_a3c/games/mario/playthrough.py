@@ -59,12 +59,13 @@ class Playthrough:
             wait_for(lambda: game.in_control(ram), self._advance)
             self.referee, self.buttons = Referee.starting(ram, self.referee.earlier_distance), 0
         else:
-            self.enter(self.pool.draw(generator, options.get("level")))
+            level = self.pool.draw(generator, options.get("level"))
+            self.enter(level, options.get("midway", False))
         self.is_running, self.has_next_life = True, False
 
-    def enter(self, level: Level) -> None:
+    def enter(self, level: Level, midway: bool = False) -> None:
         self._check_rom(level, "stage")
-        self._load(level, *start_of(self._emulator, level))
+        self._load(level, *start_of(self._emulator, level, midway))
         self.referee, self.buttons = Referee.starting(self.nes.ram), 0
 
     def save_state(self) -> SavedState:

@@ -12,7 +12,7 @@ from mario_a3c.games.mario.tiles.terrain import paint_terrain
 _FACING, _RIGHT = 0x0033, 1
 _FALL_SPEED, _FALL_SPEED_FRACTION = 0x009F, 0x0433
 _BUTTONS, _A, _B = 0x06FC, 0x80, 0x40
-_SWIMMING, _HURT_TIMER, _STAR_TIMER = 0x0704, 0x079E, 0x079F
+_HURT_TIMER, _STAR_TIMER = 0x079E, 0x079F
 _TALL_MARIO = 32  # pixels
 _BAND_ROWS, _STILL, _FULL = 2, 128, 255
 
@@ -35,7 +35,7 @@ def _paint_status(ram: memoryview, grid: np.ndarray, x: int, feet: int) -> None:
         fall,
         fall,
         _FULL * game.on_ground(ram),
-        _FULL * (ram[_SWIMMING] != 0),
+        _FULL * (ram[game.SWIMMING] != 0),
         128 * ram[game.POWER_UP],
         256 - feet,
         36 * (x % CELL),

@@ -1,4 +1,4 @@
-"""Tiles as a Gymnasium wrapper, for either emulator."""
+"""Tiles on either emulator: in place of a game's observations, or beside them."""
 
 import functools
 from collections.abc import Callable
@@ -8,6 +8,7 @@ import numba
 import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 
+from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.mario import tiles
 from mario_a3c.games.mario.nes.compiling import array_of, compiled
 from mario_a3c.games.mario.tiles.painting import paint
@@ -48,3 +49,25 @@ class TileView(gym.ObservationWrapper, RecordConstructorArgs):
     def go_on_from(self, observation: np.ndarray) -> None:
         """Take an earlier observation as the latest, for a game that has been put back there."""
         self._grid[:] = observation
+
+
+class TilesBeside(BatchWrapper):
+    """Keeps `tiles` up to date for a teacher, whatever the games show their own player."""
+
+    def __init__(self, games: Batch) -> None:
+        super().__init__(games)
+        self.tiles = np.zeros((len(games), *tiles.SHAPE), np.uint8)
+        self._windows = np.zeros((len(games), 2), np.int64)
+
+    def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
+        super().reset(slot, seed, options)
+        self._paint(slot, is_first=True)
+
+    def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
+        outcome = super().step(actions, slots)
+        for slot in slots.tolist():
+            self._paint(slot, is_first=False)
+        return outcome
+
+    def _paint(self, slot: int, is_first: bool) -> None:
+        _painter()(np.asarray(self.ram(slot)), self.tiles[slot], self._windows[slot], is_first)

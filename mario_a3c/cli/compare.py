@@ -1,0 +1,46 @@
+"""Train variants on several seeds, score them alike, and write one report."""
+
+import argparse
+import functools
+
+from mario_a3c import machine
+from mario_a3c.cli.train import add_training_arguments, over_the_config_file, typed_settings
+from mario_a3c.errors import InputError
+from mario_a3c.settings import parse_path
+from mario_a3c.training.signals import exit_at_once, on_signals
+from mario_a3c.training.variants import variants
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--vary",
+        action="append",
+        default=[],
+        metavar="KEY=A,B",
+        help="a setting or `preset`, and its values; give it again for every combination",
+    )
+    parser.add_argument("--seeds", metavar="0,1,2", help="(default: 0,1,2, or else --seed)")
+    parser.add_argument("--episodes", metavar="N", default=100, help="to score (default: 100)")
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="DIR", help="resumes if it holds the runs"
+    )
+    add_training_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    flags, folder = typed_settings(options), parse_path("the output", options.output)
+    seeds = str(flags.pop("seed", "0,1,2")) if options.seeds is None else options.seeds
+    runs = variants(options.vary, seeds)
+    for name in runs[0].keys() & {*flags, *["preset"] * (options.preset is not None)}:
+        raise InputError(f"{name} is varied, so leave out --{name.replace('_', '-')}")
+    with on_signals(exit_at_once):
+        from mario_a3c.playing.match import parse_episodes
+        from mario_a3c.training.comparison import Comparison
+
+        settings, episodes = over_the_config_file(options, flags), parse_episodes(options.episodes)
+        machine.hides_gpus &= all((settings | own).get("device", "cpu") == "cpu" for own in runs)
+        comparison = Comparison(
+            folder, options.preset, settings, options.load, options.ray_address, episodes
+        )
+        comparison.run(runs, options.render, functools.partial(print, flush=True))
+    print(f"Wrote {folder / 'report.html'} and {folder / 'scores.csv'}")

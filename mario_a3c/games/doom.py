@@ -1,0 +1,116 @@
+"""The mazes of the ICM paper: ViZDoom's "my way home", from any start or from a far one."""
+
+import contextlib
+import importlib
+import importlib.util
+import os
+import threading
+from typing import Any
+
+import cv2
+import gymnasium as gym
+import numpy as np
+
+from mario_a3c import wrappers
+from mario_a3c.errors import InputError, RunError
+from mario_a3c.games import orphans, registry
+from mario_a3c.games.filming import FrameListener
+from mario_a3c.games.game import Game
+from mario_a3c.games.settings import GameSettings
+from mario_a3c.wrappers.base import Options, Reset, Step
+
+# x, y and degrees. The dense maze keeps the map's own random starts.
+STARTS = {"doom-dense": None, "doom-sparse": (240, -176, 0), "doom-very-sparse": (544, -672, 180)}
+
+_BUTTONS = ("TURN_LEFT", "TURN_RIGHT", "MOVE_FORWARD", "TURN_LEFT_RIGHT_DELTA")
+_PRESSES = ([0, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0])
+_starting = threading.Lock()  # two at once would race to make the same folder
+
+
+def _started_engine(vizdoom: Any) -> Any:
+    engine = vizdoom.DoomGame()
+    engine.load_config(os.path.join(vizdoom.scenarios_path, "my_way_home.cfg"))
+    engine.set_doom_config_path(os.devnull)
+    engine.set_window_visible(False)
+    engine.set_screen_resolution(vizdoom.ScreenResolution.RES_160X120)
+    engine.set_screen_format(vizdoom.ScreenFormat.RGB24)
+    engine.set_available_buttons([getattr(vizdoom.Button, name) for name in _BUTTONS])
+    engine.set_living_reward(0)
+    engine.add_game_args("+sv_cheats 1")  # for `warp`
+    with _starting:
+        engine.init()
+        orphans.watch("vizdoom")
+        with contextlib.suppress(OSError):
+            os.rmdir("_vizdoom")  # which it leaves, empty, in the current folder
+    return engine
+
+
+class Maze(gym.Env):
+    """A step is one tic, and an episode at most 2,100. The armour at the goal pays 1."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 35}  # noqa: RUF012
+    action_names = ("nothing", "left", "right", "forward")
+
+    def __init__(self, name: str, on_frame: FrameListener | None = None) -> None:
+        self.observation_space = gym.spaces.Box(0, 255, (120, 160), np.uint8)
+        self.action_space = gym.spaces.Discrete(len(_PRESSES))
+        self.render_mode = "rgb_array"
+        self._start, self._on_frame = STARTS[name], on_frame
+        self._vizdoom = importlib.import_module("vizdoom")
+        self._engine = _started_engine(self._vizdoom)
+
+    def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
+        super().reset(seed=seed)
+        self._engine.set_seed(int(self.np_random.integers(2**31)))
+        self._engine.new_episode()
+        if self._start:
+            x, y, degrees = self._start
+            self._engine.send_game_command(f"warp {x} {y}")
+            self._engine.make_action([0, 0, 0, self._variable("ANGLE") - degrees])
+        return self._look()
+
+    def step(self, action: int) -> Step:
+        return self.hold(action, 1)
+
+    def hold(self, action: int, frames: int) -> Step:
+        reward = 0.0
+        for tics in [1] * frames if self._on_frame else [frames]:
+            try:
+                reward += self._engine.make_action(_PRESSES[action], tics)
+            except self._vizdoom.ViZDoomUnexpectedExitException as error:
+                raise RunError("Doom's process has ended") from error
+            seen, info = self._look()
+            if self._on_frame:
+                self._on_frame(self._screen.copy())
+            if is_over := self._engine.is_episode_finished():
+                break
+        return seen, reward, reward > 0, is_over and not reward, info
+
+    def render(self) -> Any:
+        return self._screen
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def _look(self) -> Reset:
+        if state := self._engine.get_state():  # the end of an episode has no picture
+            self._screen = state.screen_buffer
+        place = {"x": self._variable("POSITION_X"), "y": self._variable("POSITION_Y")}
+        return cv2.cvtColor(self._screen, cv2.COLOR_RGB2GRAY), place
+
+    def _variable(self, name: str) -> float:
+        return self._engine.get_game_variable(getattr(self._vizdoom.GameVariable, name))
+
+
+class DoomGame(Game):
+    def __init__(self, env_id: str) -> None:
+        super().__init__(env_id.lower())
+
+    @classmethod
+    def claims(cls, env_id: str) -> bool:
+        return env_id.lower() in STARTS
+
+    def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
+        if not importlib.util.find_spec("vizdoom"):
+            raise InputError(f"{self.id} needs ViZDoom; run: {registry.install_command('doom')}")
+        return wrappers.FrameSkip(Maze(self.id, on_frame), settings.frame_skip)

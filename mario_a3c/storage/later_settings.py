@@ -1,0 +1,15 @@
+"""Each setting that an older file may lack, with the value that does what was done without it."""
+
+LATER_SETTINGS = {
+    "encoder": "",
+    "wrapper": "",
+    "observation": "pixels",
+    "sticky_frames": 0.0,
+    "deep_starts": 0.0,
+    "varied_starts": False,
+    "teacher": "",
+    "teacher_weight": 4.0,
+    "curiosity_critic": False,
+    "curiosity_gamma": 0.99,
+    "endless_curiosity": False,
+}

@@ -1,0 +1,27 @@
+"""CSV files in which text stays text."""
+
+import contextlib
+import csv
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from mario_a3c.storage.atomic import prepare_output, replacing
+
+_STARTS_A_FORMULA = tuple("=+-@\t\r")
+
+
+@contextlib.contextmanager
+def writing_rows(path: Path, columns: Sequence[str]) -> Iterator[Callable[[dict[str, Any]], Any]]:
+    prepare_output(path)
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, columns)
+        writer.writeheader()
+        yield lambda row: writer.writerow({name: _as_cell(value) for name, value in row.items()})
+
+
+def _as_cell(value: Any) -> Any:
+    """A spreadsheet would run an action called "=..."."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return f"'{value}" if isinstance(value, str) and value.startswith(_STARTS_A_FORMULA) else value

@@ -1,0 +1,111 @@
+"""What each built-in bonus pays for, and the value head that a bonus may have to itself."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from test_agent import actor_for
+from toys import Walk, register, toy_config
+
+from mario_a3c.curiosity import e3b
+from mario_a3c.curiosity.base import build_curiosity
+from mario_a3c.games.spaces import Spaces
+from mario_a3c.learners.actor_critic import A3C
+from mario_a3c.maths.returns import ReturnScale
+from mario_a3c.networks.distributions import Categorical
+from mario_a3c.training.shared_model import SharedModel
+from mario_a3c.training.weights import first_checkpoint
+
+SPACES, EVEN = Spaces((6,), 2), np.full(2, 0.5, np.float32)
+
+
+def bonuses_after_study(kind, draw):
+    """Train on steps from `draw`, and return a function from any steps to their mean bonus."""
+    config = toy_config("any", curiosity=kind, schedule="constant")
+    curiosity, model = (
+        build_curiosity(config, SPACES, 0),
+        SharedModel(first_checkpoint(config, SPACES)),
+    )
+    actions, ended = Categorical(2).encode(np.zeros((1, 60))), np.zeros((1, 60), bool)
+
+    def study(before, after):
+        return curiosity.study(np.float32([before, after]), actions, ended, EVEN)
+
+    for _ in range(250):
+        model.push("curiosity", study(*draw())[1])
+        curiosity.load(model.pull("curiosity"))
+    return lambda *steps: study(*steps)[0].mean()
+
+
+def test_rnd_pays_for_what_it_has_not_seen():
+    known, new = np.random.default_rng(0).normal(size=(2, 60, 6))
+    bonus = bonuses_after_study("rnd", lambda: (known, known))
+    assert bonus(known, new) > 5 * bonus(new, known)
+
+
+def test_disagreement_pays_for_a_new_place_and_not_for_chance():
+    dice = np.random.default_rng(0)
+    known, new = np.tile(dice.normal(size=(2, 1, 6)), (1, 60, 1))
+    bonus = bonuses_after_study("disagreement", lambda: (known, dice.normal(size=(60, 6))))
+    assert bonus(new, new) > 20 * bonus(known, dice.normal(size=(60, 6)))
+
+
+@given(st.integers(0, 10_000))
+def test_the_elliptical_bonus_is_its_formula_within_each_episode(seed):
+    dice = np.random.default_rng(seed)
+    features, starts = dice.normal(size=(12, 1, 3)), dice.random((12, 1)) < 0.2
+    ellipses, seen = e3b.Ellipses(features[0]), [features[0, 0]]
+    for row, is_start in zip(features[1:], starts[1:], strict=True):
+        seen = [] if is_start[0] else seen
+        spread = e3b.RIDGE * np.eye(3) + sum(np.outer(old, old) for old in seen)
+        assert ellipses.visit(row, is_start) == pytest.approx(
+            row[0] @ np.linalg.solve(spread, row[0])
+        )
+        seen.append(row[0])
+
+
+def test_knowing_the_policy_does_not_pass_the_uniform_test():
+    """The observations say nothing, so the model can only guess the usual action."""
+    curiosity = build_curiosity(toy_config("any", curiosity="icm"), SPACES, 0)
+    usual, taken = np.float32([0.9, 0.1]), np.arange(100)[None] // 90
+    steps = (
+        np.zeros((2, 100, 6), np.float32),
+        Categorical(2).encode(taken),
+        np.zeros((1, 100), bool),
+    )
+    metrics = curiosity.study(*steps, usual, usual[taken])[2]
+    assert metrics["inverse_accuracy"] == pytest.approx(0.9)
+    assert metrics["inverse_uniform_accuracy"] == pytest.approx(0.5)
+
+
+def test_a_stream_is_divided_by_the_deviation_of_its_discounted_sums():
+    rewards, scale = np.random.default_rng(0).random((40, 3)), ReturnScale(0.9)
+    sums = [sum(0.9 ** (t - k) * rewards[k] for k in range(t + 1)) for t in range(40)]
+    scale.divide(rewards[:25])
+    np.testing.assert_allclose(scale.divide(rewards[25:]), rewards[25:] / np.std(sums), rtol=1e-5)
+
+
+@pytest.mark.parametrize("endless", [False, True])
+def test_each_stream_has_its_own_discount_and_only_curiosity_may_outlast_a_death(endless):
+    streams = {"gamma": 0.5, "curiosity_gamma": 0.9, "gae_lambda": 1, "endless_curiosity": endless}
+    own = {"curiosity_critic": True, "normalize_advantages": False, "lstm": False}
+    config = toy_config(register("Walk", Walk), **streams, **own)
+    policy, actor = actor_for(config)
+    rollout, _ = actor.collect(3)
+    for values in (rollout.values, rollout.next_values, rollout.later_values):
+        values[:] = 0
+    rollout.terminated[1], rollout.rewards[:] = True, 1
+    rollout.bonuses, rollout.bonus_weight = np.ones((3, 8)), 0.1
+    steps = A3C(config, policy, np.random.default_rng(0)).steps_of(rollout)
+    of_bonus = np.array([2.71, 1.9, 1] if endless else [1.9, 1, 1]) / np.std([1, 1.9, 2.71])
+    np.testing.assert_allclose(steps.returns[:, 0].T, [[1.5, 1, 1], of_bonus], rtol=1e-5)
+    np.testing.assert_allclose(steps.advantages[:, 0], [1.5, 1, 1] + 0.1 * of_bonus, rtol=1e-5)
+
+
+def test_e3b_pays_less_for_a_return_until_the_episode_ends():
+    curiosity = build_curiosity(toy_config("any", curiosity="e3b"), SPACES, 0)
+    places = np.random.default_rng(0).normal(size=(3, 1, 6)).astype(np.float32)
+    ended = np.arange(6)[:, None] == 4
+    steps = places[[0, 1, 2, 1, 1, 0, 1]], Categorical(2).encode(np.zeros((6, 1))), ended
+    first, _, again, third_time, _, next_episode = curiosity.study(*steps, EVEN)[0][:, 0]
+    assert third_time < again < first / 3 and next_episode == pytest.approx(first)
