@@ -3,6 +3,7 @@
 import argparse
 import os
 import time
+import timeit
 from collections import defaultdict
 from typing import Any
 
@@ -10,10 +11,18 @@ os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # as the command sets it
 
 from mario_a3c.config import Config
 from mario_a3c.games.families import find_game
+from mario_a3c.runtime import tf
 from mario_a3c.training.link import Link
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.weights import first_checkpoint
 from mario_a3c.training.worker import Job, Worker
+
+
+def gigaflops(side: int = 1024, repeats: int = 20) -> float:
+    """One core's best, on a large matrix product."""
+    square = tf.ones((side, side))
+    seconds = min(timeit.repeat(lambda: square @ square, number=1, repeat=repeats))
+    return 2 * side**3 / seconds / 1e9
 
 
 def main() -> None:
@@ -58,6 +67,7 @@ def main() -> None:
         print(
             f"{label:32}{1e6 * seconds / (model.step - first_step):6.0f} us{seconds / elapsed:6.0%}"
         )
+    print(f"A large matrix product runs at {gigaflops():.0f} GFLOP/s.")
 
 
 if __name__ == "__main__":

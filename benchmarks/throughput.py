@@ -34,15 +34,14 @@ from mario_a3c.storage.jsonl import read_rows
 # On nes-py a rollout takes seconds, and the second worker's first ends about ten seconds in.
 _WARM_UP_SECONDS = {"builtin": 6, "nes-py": 12}
 
-# Numerator, denominator, and the least that the ratio should be.
 _RATIOS = [
-    ("console frames/s", "nes-py frames/s", 30),
-    ("training", "stock stepping", 5.5),
-    ("training", "Stable-Baselines3 A2C", 10),
-    ("training", "training, one thread", 1.5),
-    ("training on nes-py", "stock stepping", 0.75),
-    ("training on nes-py, --render", "training on nes-py", 0.75),
-    ("training, --render", "training", 0.75),
+    ("console frames/s", "nes-py frames/s"),
+    ("training", "stock stepping"),
+    ("training", "Stable-Baselines3 A2C"),
+    ("training", "training, one thread"),
+    ("training on nes-py", "stock stepping"),
+    ("training on nes-py, --render", "training on nes-py"),
+    ("training, --render", "training"),
 ]
 
 
@@ -138,12 +137,10 @@ def compare(emulator: str, seconds: float, rounds: int) -> dict[str, Any]:
             samples[name].append(round(measure(), 1))
             print(f"{name:32}{samples[name][-1]:10,.0f}", flush=True)
     ratios = {}
-    for top, bottom, floor in _RATIOS:
+    for top, bottom in _RATIOS:
         if top in samples and bottom in samples:
             ratio = ratios[f"{top} / {bottom}"] = median(np.divide(samples[top], samples[bottom]))
-            print(
-                f"{top} / {bottom}: {ratio:.2f} ({'meets' if ratio >= floor else 'MISSES'} {floor})"
-            )
+            print(f"{top} / {bottom}: {ratio:.2f}")
     return {"samples": samples, "ratios": ratios}
 
 

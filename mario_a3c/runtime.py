@@ -6,6 +6,7 @@ Every module takes `tf` and `keras` from here, so that these settings come first
 import contextlib
 import contextvars
 import functools
+import gc
 import os
 import sys
 import threading
@@ -40,10 +41,22 @@ def _silenced_stderr() -> Iterator[None]:
         os.close(saved)
 
 
+@contextlib.contextmanager
+def _no_collecting() -> Iterator[None]:
+    """A quarter of the import's time would go on searching its new objects for garbage."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 
-with _silenced_stderr(), temporary_environment(KERAS_BACKEND="tensorflow"):
+with _silenced_stderr(), _no_collecting(), temporary_environment(KERAS_BACKEND="tensorflow"):
     import keras
     import tensorflow as tf
 

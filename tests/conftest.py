@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -17,6 +18,8 @@ from mario_a3c.storage.run_directory import RunDirectory
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+gc.set_threshold(100_000)  # tracing makes objects by the million
 
 ROOT = Path(__file__).parent.parent
 COMMAND = harness.COMMAND

@@ -1,5 +1,6 @@
 """Faults from outside the program: kills, signals, sleep, a full disk and a second trainer."""
 
+import dataclasses
 import json
 import shutil
 import signal
@@ -142,14 +143,18 @@ def test_sigterm_leaves_no_half_video(spawn, tmp_path):
 
 @pytest.mark.parametrize("damage", ["cut", "flipped"])
 def test_a_damaged_newest_checkpoint_falls_back_and_the_logs_do_not_repeat(damage, run_copy, cli):
-    cli("train", "--run-dir", run_copy, "--steps", 440, "--validate-every", 0)
+    *earlier, run = (saved := newest(run_copy)).lineage
+    lineage = (*earlier, dataclasses.replace(run, steps=440))
+    RunDirectory(run_copy).save(dataclasses.replace(saved, lineage=lineage))
     path = run_copy / "checkpoints/step-000000000440.safetensors"
     data = bytearray(path.read_bytes())
     data[len(data) // 2] ^= 1
     path.write_bytes(data[:-9] if damage == "cut" else data)
     with (run_copy / "metrics.jsonl").open("a") as log:
-        log.write('{"step": 4')
-    status, output, errors = cli("train", "--run-dir", run_copy, "--steps", 420)
+        log.write('{"step": 440, "seconds": 9}\n{"step": 4')
+    status, output, errors = cli(
+        "train", "--run-dir", run_copy, "--steps", 420, "--validate-every", 0
+    )
     assert status == 0 and "from step 400" in output and "damaged" in errors
     steps = [row["step"] for row in rows(run_copy / "metrics.jsonl")]
     assert steps == sorted(set(steps)) and steps[-1] == 420

@@ -56,10 +56,10 @@ def test_the_number_of_cores_does_not_change_the_route(monkeypatch):
 
 
 def test_the_first_route_format_still_plays_to_the_axe(tmp_path):
-    [episode] = mario_a3c.record(FIXTURE, "route.mp4", panel=False)
+    [episode] = mario_a3c.record(FIXTURE, "route.mp4", panel=False, speed=8)
     assert episode["flag"] and episode["stage"] == "1-4"
     with av.open(tmp_path / "route.mp4") as video:
-        assert video.streams.video[0].frames > 4 * episode["length"]
+        assert video.streams.video[0].frames > 4 / 8 * episode["length"]
 
 
 @needs_nes_py
@@ -168,11 +168,11 @@ def test_too_much_to_imitate_is_refused_before_the_search(cli, tmp_path):
 
 
 def test_one_command_takes_a_stage_from_nothing_to_the_axe(cli, tmp_path):
-    flags = ["--preset", "stage", "--env", "1-4", "--threads", 1, "--steps", 1000]
+    flags = ["--preset", "stage", "--env", "1-4", "--threads", 1, "--steps", 512, "--noops", 3]
     status, _, warnings = cli("train", *flags, "--run-dir", "run")
     assert status == 0 and "entropy" not in warnings
     assert rows(tmp_path / "run/metrics.jsonl")[-1]["imitation_loss"] < 0.05
-    assert mario_a3c.evaluate("run", episodes=10)["flag_rate"] >= 0.5
+    assert mario_a3c.evaluate("run", episodes=10, noops=3)["flag_rate"] >= 0.5
     assert mario_a3c.evaluate("random", env="1-4", episodes=10)["flag_rate"] == 0
 
 

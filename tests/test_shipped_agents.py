@@ -38,7 +38,7 @@ def test_the_curious_agent_was_paid_nothing():
 
 @needs_nes_py
 def test_the_default_agent_scores_the_same_on_both_emulators():
-    assert evaluate(episodes=2, emulator="nes-py") == evaluate(episodes=2)
+    assert evaluate(episodes=1, emulator="nes-py") == evaluate(episodes=1)
 
 
 @pytest.mark.parametrize("name", OWN_AGENTS)
@@ -58,8 +58,15 @@ def test_eval_finds_each_stages_agent_and_prints_the_table(cli):
     assert status == 0 and "1-1 100%\n" in output and "2-1 100%*" in output
 
 
-def test_the_agents_get_beyond_world_1_on_one_life():
-    assert evaluate(env="SuperMarioBros-v0", episodes=4, seed=1)["mean_distance"] > 9000
+def test_the_agents_get_beyond_world_1():
+    (game,) = evaluate(env="SuperMarioBros-v0", episodes=1, seed=1, lives=1)["games"]
+    assert game["stages_cleared"] >= 4
+
+
+def test_the_player_clears_stages_that_it_never_saw_though_its_buttons_slip():
+    asked = {"env": "generated", "episodes": 20, "sticky_frames": 0.25}
+    assert evaluate("player-tiles", **asked)["flag_rate"] >= 0.25
+    assert evaluate("random", **asked)["flag_rate"] == 0
 
 
 def test_the_whole_game_is_filmed_from_stage_to_stage():

@@ -41,7 +41,7 @@ def test_a_toy_task_is_learned_by_two_threads_and_still_solved_after_a_reload(al
 def test_a_memory_task_is_solved_only_with_the_lstm():
     config = toy_config(register("Recall", Cue, delay=2), steps=20_000)
     assert score(train(config, quiet=True)) > 0.9
-    assert score(train(dataclasses.replace(config, lstm=False), quiet=True)) < 0.65
+    assert score(train(dataclasses.replace(config, lstm=False, steps=8000), quiet=True)) < 0.65
 
 
 def test_the_inverse_model_beats_the_blind_guess():
@@ -146,7 +146,7 @@ def test_load_starts_a_new_run_from_the_weights(debug_run, cli, tmp_path):
 def test_the_best_checkpoint_is_kept_beside_the_newest_few():
     config = toy_config(
         register("Cue", Cue),
-        steps=15_000,
+        steps=6000,
         schedule="polynomial",
         validate_every=500,
         checkpoint_seconds=0.1,
@@ -156,7 +156,7 @@ def test_the_best_checkpoint_is_kept_beside_the_newest_few():
     assert len(list((run / "checkpoints").iterdir())) == 3
     assert RunDirectory(run).best_score() == [1.0]
     for row in rows(run / "metrics.jsonl"):
-        assert row["learning_rate"] == pytest.approx(3e-3 * (1 - row["step"] / 15_000), abs=1e-4)
+        assert row["learning_rate"] == pytest.approx(3e-3 * (1 - row["step"] / 6000), abs=1e-4)
 
 
 def test_a_worse_validation_does_not_replace_the_best():

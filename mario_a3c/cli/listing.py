@@ -10,6 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from mario_a3c.games.doom import STARTS
     from mario_a3c.games.families import find_game
     from mario_a3c.games.mario.stages import STAGES, Level
     from mario_a3c.storage.agent_file import read_checkpoint
@@ -18,8 +19,11 @@ def run(options: argparse.Namespace) -> None:
     print("Agents")
     for name, path in shipped_agents().items():
         agent = read_checkpoint(path)
-        print(f"  {name:18}{find_game(agent.config.env).short_id}: {agent.caption}")
+        game = find_game(agent.config.env)
+        recites = "sticky_frames" in game.reads and not agent.config.sticky_frames
+        print(f"  {name:18}{game.short_id}: {agent.caption}{'; it recites' * recites}")
     print(f"  {'random':18}the uniform baseline")
+    print("  One that recites never trained with sticky frames, and seldom recovers from a slip.")
     print("\nPresets")
     for name, preset in PRESETS.items():
         print(f"  {name:18}{preset.summary}")
@@ -27,6 +31,8 @@ def run(options: argparse.Namespace) -> None:
     for stage in range(4):
         print("  " + "  ".join(level.short_id for level in STAGES[stage::4]))
     print(f"  {'1-1,1-2 or all':24}several stages")
+    print(f"  {'generated, generated-17':24}a new stage for each episode, or that of a seed")
     print(f"  {Level().id:24}the whole game")
     print(f"  {Level(True).id:24}Lost Levels")
     print(f"  {Level(True, 1, 1).id:24}one of its stages, from 1-1 to 4-4")
+    print(f"\nDoom's mazes\n  {', '.join(STARTS)}")
