@@ -12,7 +12,7 @@ from mario_a3c.viewing.composer import Composer
 from mario_a3c.viewing.video import write_video
 
 DOCS = Path(__file__).parent.parent / "docs"
-SALIENT_X = 560
+SALIENT_XS = range(400, 800)
 
 if __name__ == "__main__":
     for seed in itertools.count():
@@ -21,7 +21,8 @@ if __name__ == "__main__":
         if playthrough.episodes[0]["flag"]:
             break
     write_video(DOCS / "curious.gif", (screen for screen, _ in frames[::3]), 20)
-    frame = next(frame for frame in frames if frame[1].info["x"] > SALIENT_X)
+    near = [frame for frame in frames if frame[1].info["x"] in SALIENT_XS]
+    frame = max(near, key=lambda frame: frame[1].explanations["action"]().sum())
     halves = []
     for overlay in ("action", "curiosity"):
         composer = Composer(with_panel=overlay == "curiosity")

@@ -11,6 +11,17 @@ MAX_THREADS = 256
 # TensorFlow takes memory on every GPU that it sees. A command can hide them; a library must not.
 hides_gpus = False
 
+compilations: list[None] = []  # one for each that is under way, which may take minutes
+
+
+@contextlib.contextmanager
+def compiling() -> Iterator[None]:
+    compilations.append(None)
+    try:
+        yield
+    finally:
+        compilations.pop()
+
 
 def usable_cores() -> int:
     """Count the cores that this process may use, heeding a container's quota."""

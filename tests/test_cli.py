@@ -129,6 +129,7 @@ def test_the_public_names():
         ("train --preset curious --deep-starts 0.5", "read Mario's memory"),
         ("train --env CartPole-v1 --varied-starts", "is for Mario's stages"),
         ("train --preset curious --teacher copy", "needs a reward"),
+        ("train --teacher=", "the path of the teacher is empty"),
         ("train --teacher nowhere", "no agent file"),
         ("train --teacher copy --actions complex", "the teacher has actions = simple"),
         ("train --teacher copy --frame-size 50", "what its pupil sees"),

@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from conftest import newest, rows
 from toys import TOY_SPACES, Cue, cue_image, register, toy_config
 
 from mario_a3c.storage.config_file import write_config
+from mario_a3c import machine
 from mario_a3c.training import clock, validator, worker_pool
 from mario_a3c.training.alarms import Alarms
 from mario_a3c.training.link import DismissedError, Link
@@ -56,6 +58,12 @@ def test_a_worker_is_reported_and_replaced(kind, train_toy, hang):
     status, errors, last = train_toy(env, steps=480, hang_seconds=2)
     assert status == 0 and f"warning: worker 0 {kind}" in errors
     assert last["step"] == 480 and last["replaced_workers"] == 1
+
+
+def test_compiling_is_not_hanging(train_toy):
+    env = striking(machine.compiling()(lambda: time.sleep(3)), lambda call: call == 100)
+    status, errors, last = train_toy(env, steps=480, hang_seconds=2, lstm=False)
+    assert status == 0 and "hung" not in errors and last["replaced_workers"] == 0
 
 
 @pytest.mark.parametrize("kind", ["failed", "hung"])

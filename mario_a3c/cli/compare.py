@@ -7,7 +7,7 @@ from mario_a3c import machine
 from mario_a3c.cli.train import add_training_arguments, over_the_config_file, typed_settings
 from mario_a3c.errors import InputError
 from mario_a3c.settings import parse_path
-from mario_a3c.training.signals import exit_at_once, on_signals
+from mario_a3c.training.signals import Stopped, exit_at_once, on_signals
 from mario_a3c.training.variants import variants
 
 
@@ -42,5 +42,9 @@ def run(options: argparse.Namespace) -> None:
         comparison = Comparison(
             folder, options.preset, settings, options.load, options.ray_address, episodes
         )
-        comparison.run(runs, options.render, functools.partial(print, flush=True))
+        try:
+            comparison.run(runs, options.render, functools.partial(print, flush=True))
+        except Stopped:
+            print("Saved. The same command goes on.")
+            raise
     print(f"Wrote {folder / 'report.html'} and {folder / 'scores.csv'}")

@@ -51,6 +51,8 @@ def _flag_details(field: dataclasses.Field[Any]) -> dict[str, Any]:
 def typed_settings(options: argparse.Namespace) -> dict[str, Any]:
     given = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
     flags = {name: parse_setting(name, value) for name, value in given.items()}
+    if options.teacher is not None:
+        parse_path("the teacher", options.teacher)
     if options.ray_address is not None:
         flags.setdefault("backend", "ray")
     return flags

@@ -94,7 +94,8 @@ def learning_curves(groups: list[Group]) -> Figure:
             _draw_seeds(axes, runs, name, colour, "-")
             if name == "inverse_accuracy":
                 _draw_seeds(axes, runs, "inverse_baseline_accuracy", colour, "--")
-            resumes = [row["resumed_at"] for rows in runs for row in rows if "resumed_at" in row]
+            drawn = (rows for rows in runs if name in rows[-1])
+            resumes = [row["resumed_at"] for rows in drawn for row in rows if "resumed_at" in row]
             bottom = axes.get_xaxis_transform()
             axes.plot(resumes, [0.02] * len(resumes), "^", color=colour, transform=bottom)
             if name in baseline:

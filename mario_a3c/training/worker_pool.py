@@ -8,6 +8,7 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable, Generator
 
+from mario_a3c import machine
 from mario_a3c.errors import InputError, RunError, describe_error, users_traceback
 from mario_a3c.training.clock import AwakeClock
 from mario_a3c.training.link import DismissedError, Link, NotFiniteError
@@ -18,7 +19,7 @@ Backend = Callable[[Job, Link], Generator[Report, None, None]]  # it yields once
 
 # For each worker, within an hour: a long run on machines that come and go must not use them up.
 _MOST_REPLACEMENTS, _FORGIVEN_SECONDS = 3, 3600
-# A first rollout may have to compile the console, and workers take turns to trace their graphs.
+# A worker on Ray may have to compile the console, and workers take turns to trace their graphs.
 _START_SECONDS, _START_SECONDS_PER_WORKER = 30, 5
 _PATIENCE_FOR_A_CORE = 15
 _FINISH_SECONDS, _LEAVE_SECONDS = 3.5, 0.5
@@ -65,6 +66,8 @@ class WorkerPool:
                 raise worker.error
             if worker.error:
                 self._replace(worker, f"failed: {describe_error(worker.error)}", now)
+            elif machine.compilations:
+                worker.heard_at = now
             elif worker.link.awaits_a_core and not all(s.link.awaits_a_core for s in self._workers):
                 self._excuse(worker, now)
             elif (silence := now - worker.heard_at) > self._patience(worker):

@@ -14,6 +14,7 @@ import numba
 import numpy as np
 from numba.core import caching, serialize
 
+from mario_a3c import machine
 from mario_a3c.errors import InputError
 from mario_a3c.games.mario.nes.state import KERNEL_OPTIONS
 
@@ -41,7 +42,7 @@ def compiled(
     """
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         raise InputError("the built-in console must be compiled; unset NUMBA_DISABLE_JIT")
-    with _COMPILING:
+    with _COMPILING, machine.compiling():
         (overload,) = _dispatcher(function, argument_types, sources).overloads.values()
     return overload.entry_point
 

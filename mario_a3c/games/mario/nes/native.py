@@ -12,6 +12,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from mario_a3c.games.mario.nes.blocks import find_blocks
 from mario_a3c.games.mario.nes.compiling import CONSOLE_SOURCES, CacheFile
 from mario_a3c.games.mario.nes.translation import ENTRY, translate
+from mario_a3c.machine import compiling
 
 _ENGINES: list[Any] = []  # each owns code, which a cartridge may call for as long as Python runs
 
@@ -25,6 +26,7 @@ def _target_machine() -> Any:
     return target.create_target_machine(opt=1, reloc="pic", codemodel="small", jit=True)
 
 
+@compiling()
 def _object_code(cartridge: np.ndarray, machine: Any) -> bytes:
     module = llvm.parse_assembly(translate(find_blocks(cartridge)), llvm.create_context())
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
@@ -42,7 +44,7 @@ def load_native(cartridge: np.ndarray) -> int:
     """Return the address, in this process, of the function that runs this cartridge's blocks."""
     machine = _target_machine()
     name = hashlib.sha256(cartridge["program"].tobytes()).hexdigest()[:16]
-    cache = CacheFile(_object_code, f"program-{name}", CONSOLE_SOURCES)
+    cache = CacheFile(_target_machine, f"program-{name}", CONSOLE_SOURCES)
     key = (name, machine.triple, llvmlite.__version__)
     code = cache.load(key)
     if code is None:
