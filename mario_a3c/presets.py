@@ -105,9 +105,9 @@ PRESETS = {
             "reward_scale": 0.5,
             "entropy_weight": 0.008,
             "stall_steps": 100,
-            "validate_every": 3_500_000,
+            "validate_every": 2_500_000,
             "validate_episodes": 200,
-            "steps": 7_000_000,
+            "steps": 5_000_000,
         },
     ),
     "curious": Preset(
