@@ -2,7 +2,6 @@ import contextlib
 import dataclasses
 import functools
 import json
-import resource
 import subprocess
 
 import numpy as np
@@ -146,6 +145,8 @@ def test_foreign_newer_and_absurd_files_are_refused_at_once_under_a_memory_cap(t
     write_sparse(tmp_path / "huge-tensor", describe(small), "policy/actor/bias", 2**30)
     (tmp_path / "huge-header").write_bytes((2**40).to_bytes(8, "little") + b"{}")
     causes = {"newer": "upgrade", "huge-network": "do not fit", "huge-tensor": "do not fit"}
+
+    resource = pytest.importorskip("resource")
 
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))
