@@ -165,7 +165,9 @@ def test_the_users_backend_and_own_wrappers_module_are_left_alone(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGHUP")
 def test_training_outlasts_its_reader_and_saves_when_the_terminal_closes(spawn, tmp_path):
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
     process = spawn("train", *TINY, "--minutes", "5m", "--run-dir", "run")
+    signal.signal(signal.SIGHUP, inherited)
     process.stdout.readline()
     process.stdout.close()
     wait_until(lambda: rows(tmp_path / "run/metrics.jsonl"))
@@ -225,7 +227,7 @@ def test_a_report_says_when_the_config_no_longer_fits(cli, tmp_path):
 
 
 def test_make_demo_films_a_clear_where_there_is_no_display(tmp_path):
-    plan = subprocess.check_output(["make", "-n", "-C", ROOT, "demo"], text=True)
+    plan = subprocess.check_output(["make", "-n", "-C", ROOT, "demo", "ARGS="], text=True)
     (line,) = (line for line in plan.splitlines() if "mario_a3c play" in line)
     command = f"{shlex.join(COMMAND)} {line.partition('mario_a3c ')[2]}"
     output = subprocess.check_output(command, shell=True, text=True)

@@ -9,9 +9,9 @@ import pytest
 from conftest import newest, rows
 from toys import TOY_SPACES, Cue, cue_image, register, toy_config
 
+from mario_a3c import machine, train
 from mario_a3c.storage.config_file import write_config
-from mario_a3c import machine
-from mario_a3c.training import clock, validator, worker_pool
+from mario_a3c.training import clock, supervisor, validator, worker_pool
 from mario_a3c.training.alarms import Alarms
 from mario_a3c.training.link import DismissedError, Link
 from mario_a3c.training.shared_model import SharedModel
@@ -146,11 +146,18 @@ def test_sleep_does_not_count_as_time(monkeypatch):
         assert [awake.read() for _ in range(4)] == [0, 1, 11, 13]
 
 
-def test_training_warns_once_when_entropy_collapses_and_curiosity_vanishes(train_toy):
-    env = register("Still", Still)
-    settings = {"curiosity": "icm-episodic", "entropy_weight": 0}
-    status, errors, _ = train_toy(env, minutes=0.2, lstm=False, **settings)
-    assert status == 0 and errors.count("entropy has collapsed") == 1
+def test_training_warns_once_when_entropy_collapses_and_curiosity_vanishes(capsys, monkeypatch):
+    monkeypatch.setattr(supervisor, "_SECONDS_BETWEEN_REPORTS", 0.2)
+    said = []
+
+    def goes_on(_):
+        said.append(capsys.readouterr().err)
+        return not all(word in "".join(said[:-5]) for word in ("collapsed", "vanished"))
+
+    settings = {"curiosity": "icm-episodic", "entropy_weight": 0, "lstm": False, "minutes": 2}
+    train(toy_config(register("Still", Still), **settings), quiet=True, callback=goes_on)
+    errors = "".join(said)
+    assert errors.count("entropy has collapsed") == 1
     assert errors.count("curiosity reward has vanished") == 1
 
 
