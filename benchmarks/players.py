@@ -15,7 +15,7 @@ from mario_a3c.games.mario.stages import stage_grid
 from mario_a3c.playing.agent import Agent
 from mario_a3c.reports.scorecard import STICKY_FRAMES
 
-SEED = 7001
+PROTOCOL: dict[str, Any] = {"seed": 7002, "sticky_frames": STICKY_FRAMES}
 TESTS: dict[str, dict[str, Any]] = {
     "all": {"episodes": 30},
     "generated": {"episodes": 300},
@@ -28,8 +28,7 @@ def scores(name: str) -> dict[str, Any]:
     path = harness.RESULTS / f"players/{name}.json"
     if not path.exists():
         agent = Agent(Config(actions="complex", observation="tiles")) if name == "random" else name
-        protocol: dict[str, Any] = {"seed": SEED, "sticky_frames": STICKY_FRAMES}
-        results = {env: evaluate(agent, env=env, **protocol, **own) for env, own in TESTS.items()}
+        results = {env: evaluate(agent, env=env, **PROTOCOL, **own) for env, own in TESTS.items()}
         harness.save(path, results | {"machine": harness.machine()})
     return json.loads(path.read_text())
 
@@ -57,5 +56,5 @@ def print_tables(players: dict[str, dict[str, Any]]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("agents", nargs="*", default=["player-tiles"])
+    parser.add_argument("agents", nargs="*", default=["player-tiles", "player"])
     print_tables({name: scores(name) for name in [*parser.parse_args().agents, "random"]})

@@ -21,6 +21,14 @@ DEFAULT_STEPS = 1_500_000
 MAX_ENVIRONMENTS = 4096
 MAX_ROLLOUT_BYTES = 2**28
 
+_NOT_WITH_OPTIONS = (
+    "imitation_updates",
+    "separate_critic",
+    "curiosity_critic",
+    "teacher",
+    "entropy_decay",
+)
+
 _Group = TypeVar("_Group", bound=Any)
 
 
@@ -37,6 +45,8 @@ class RunSettings:
     threads: int = setting(usable_cores, "workers, each a thread or a Ray actor", 1, MAX_THREADS)
     envs_per_thread: int = setting(32, "environments that a worker steps as one batch", 1, 1024)
     device: str = setting("cpu", "where the networks run", "cpu", "gpu")
+    bfloat16: bool = setting(False, "train with 16-bit products; faster only on a CPU that has "
+                             "them, such as AMD's since Zen 4")
     checkpoint_seconds: float = setting(60.0, "time between checkpoints", 0.1, 10**6)
     hang_seconds: float = setting(60.0, "replace a worker whose rollout takes longer", 2, 10**6)
     keep_checkpoints: int = setting(3, "newest checkpoints to keep beside the best", 2, 10**4)
@@ -56,7 +66,7 @@ class OptimizerSettings:
     """The optimiser"""
 
     # fmt: off
-    optimizer: str = setting("adam", "for every network", "adam", "rmsprop")
+    optimizer: str = setting("adam", "for every network", "adam", "rmsprop", "muon")
     learning_rate: float = setting(1e-3, "step size for the policy", 0, 1)
     critic_learning_rate: float = setting(0.0, "step size for a separate critic; 0 is the "
                                           "policy's", 0, 1)
@@ -112,13 +122,16 @@ class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings,
         for name in ("routes", "rewind_starts", "deep_starts", "varied_starts"):
             if getattr(self, name):
                 raise InputError(f"{name} read Mario's memory, so they need a reward")
+        for name in ("clear_bonus", "death_penalty", "maze_help"):
+            if getattr(self, name):
+                raise InputError(f"{name} tells how the game is going, so it needs a reward")
         if self.observation == "tiles":
             raise InputError("tiles are read from Mario's memory, so they need a reward")
         if self.teacher:
             raise InputError("a teacher passes on what it was paid for, so it needs a reward")
 
     def _check_combinations(self) -> None:
-        for name in ("imitation_updates", "separate_critic", "curiosity_critic", "teacher"):
+        for name in _NOT_WITH_OPTIONS:
             if self.has_options and getattr(self, name):
                 raise InputError(f"{self.algo} does not work with {name}")
         if self.critic_learning_rate and not self.separate_critic:

@@ -25,6 +25,7 @@ Tensor: TypeAlias = Any
 # Tracing holds the GIL, so taking turns costs nothing and gets the first worker going sooner.
 _TRACING = threading.RLock()
 _DEVICE = contextvars.ContextVar("device", default="/CPU:0")
+_BFLOAT16 = contextvars.ContextVar("bfloat16", default=False)
 
 
 @contextlib.contextmanager
@@ -89,13 +90,14 @@ def device_name(device: str) -> str:
 
 
 @contextlib.contextmanager
-def on_device(device: str) -> Iterator[None]:
+def on_device(device: str, bfloat16: bool = False) -> Iterator[None]:
     """The networks and graphs that this thread makes in here live on that device for good."""
-    token = _DEVICE.set(device_name(device))
+    token, precision = _DEVICE.set(device_name(device)), _BFLOAT16.set(bfloat16)
     try:
         yield
     finally:
         _DEVICE.reset(token)
+        _BFLOAT16.reset(precision)
 
 
 @contextlib.contextmanager
@@ -122,12 +124,20 @@ def _plain_keras() -> Iterator[None]:
         choose(*theirs)
 
 
+def _graph_options(bfloat16: bool) -> bytes:
+    options = tf.compat.v1.ConfigProto()
+    if bfloat16:  # for products and convolutions; the weights stay in float32
+        rewriting = options.graph_options.rewrite_options
+        rewriting.auto_mixed_precision_onednn_bfloat16 = rewriting.ON
+    return options.SerializeToString()
+
+
 class Graph:
     """A function traced once, for the shapes of its first call."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-        self._device = _DEVICE.get()
+        self._device, self._options = _DEVICE.get(), _graph_options(_BFLOAT16.get())
         self._traced: Any = None
 
     def __call__(self, *arrays: Any) -> Any:
@@ -140,7 +150,10 @@ class Graph:
             # Called as an op, the graph runs on this thread. Called as a function, it would be
             # handed to a pool and back, which costs a fifth of the time of acting.
             outputs = tf.raw_ops.StatefulPartitionedCall(
-                args=tensors + self._captured, Tout=self._output_types, f=self._traced
+                args=tensors + self._captured,
+                Tout=self._output_types,
+                f=self._traced,
+                config_proto=self._options,
             )
         return tf.nest.pack_sequence_as(self._traced.structured_outputs, outputs or [])
 

@@ -74,7 +74,7 @@ def test_with_the_weights_that_acted_appos_gradient_is_a3cs():
     rollout, _ = actor.collect(6)
     rollout.rewards = np.random.default_rng(0).random((6, 8))
     learners = [kind(config, policy, np.random.default_rng(0)) for kind in (A3C, APPO)]
-    plain, clipped = (learner.gradients(learner.steps_of(rollout)) for learner in learners)
+    plain, clipped = (learner.gradients(learner.steps_of(rollout), 0.01) for learner in learners)
     np.testing.assert_allclose(plain[0]["policy"], clipped[0]["policy"], rtol=1e-3, atol=1e-5)
     assert clipped[1]["approx_kl"] < 1e-6 and clipped[1]["clip_fraction"] == 0
 
@@ -86,7 +86,7 @@ def test_appo_logs_the_mean_of_its_minibatches():
     rollout.rewards = np.random.default_rng(0).random((6, 8))
     learner, each = APPO(config, policy, np.random.default_rng(0)), []
     gradients = learner.gradients
-    learner.gradients = lambda steps: each.append(gradients(steps)) or each[-1]
+    learner.gradients = lambda *steps: each.append(gradients(*steps)) or each[-1]
     metrics = learner.learn(rollout, SharedModel(first_checkpoint(config, policy.spaces)))
     for name in ("value_loss", "approx_kl", "clip_fraction"):
         values = [float(terms[name]) for _, terms in each]

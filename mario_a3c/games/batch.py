@@ -45,6 +45,10 @@ class Batch(abc.ABC):
         A game that has lives left has no record yet, and a reset with no seed goes on with it.
         """
 
+    def nudged(self, actions: np.ndarray) -> np.ndarray:
+        """Return the actions to train with. A game may put in some that are worth a try."""
+        return actions
+
     def not_finite(self, slot: int) -> str | None:
         """Return "reward" or "observation", if a broken one is what cut the episode."""
         return None
@@ -79,8 +83,14 @@ class BatchWrapper(Batch):
     def episode(self, slot: int) -> Episode | None:
         return self._games.episode(slot)
 
+    def nudged(self, actions: np.ndarray) -> np.ndarray:
+        return self._games.nudged(actions)
+
     def not_finite(self, slot: int) -> str | None:
         return self._games.not_finite(slot)
+
+    def save_state(self, slot: int) -> Any:
+        return self._games.save_state(slot)
 
     def ram(self, slot: int) -> memoryview:
         return self._games.ram(slot)

@@ -23,12 +23,11 @@ Rectangle = tuple[int, int, int, int]  # left, top, width and height
 
 # Settings that only some families read, by what they need.
 _NEEDS = {
-    "deep_starts": "Mario's stages",
+    **dict.fromkeys(("deep_starts", "rewind_starts", "varied_starts"), "Mario's stages"),
+    **dict.fromkeys(("clear_bonus", "death_penalty", "maze_help"), "Mario's stages"),
     "goal_episodes": "FourRooms-v0",
     "observation": "Super Mario Bros. and Lost Levels",
-    "rewind_starts": "Mario's stages",
     "sticky_frames": "the Mario games",
-    "varied_starts": "Mario's stages",
 }
 
 

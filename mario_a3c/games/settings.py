@@ -37,6 +37,10 @@ class GameSettings:
                                  "earlier ones got to, most often just before a failure", 0, 1)
     varied_starts: bool = setting(False, "start training episodes as the whole game may: big or "
                                   "small, at the midway point, and with other dice")
+    clear_bonus: float = setting(0.0, "added in training to the reward for a clear", 0, 1000)
+    death_penalty: float = setting(0.0, "taken in training from the reward for a death", 0, 1000)
+    maze_help: bool = setting(False, "in training, count a warp or a wrong turn as a death, and "
+                              "at times show the way down the pipes of 8-4")
     goal_episodes: int = setting(0, "FourRooms-v0: each environment moves its goal after so many "
                                  "episodes; 0 never", 0, 10**9)
     route_starts: float = setting(0.0, "share of episodes that start along a route", 0, 1,

@@ -26,14 +26,17 @@ class Steps(NamedTuple):
     outputs: Tensor  # of the policy that acted
     advantages: Tensor
     returns: Tensor
-    advice: Tensor  # a teacher's logits; with no teacher, their last axis is empty
+    advice: Tensor  # with no teacher, its last axis is empty
 
 
 class A3C(Learner):
     def learn(self, rollout: Rollout, server: ParameterServer) -> dict[str, float]:
         whole = self.steps_of(rollout)
         fit = explained_variance(rollout.values, whole.returns)
-        return self._update(whole, server) | {"explained_variance": fit}
+        settings = self._settings
+        gone = settings.entropy_decay and settings.entropy_decay * server.share_done()
+        entropy_weight = np.float32(settings.entropy_weight * (1 - gone))
+        return self._update(whole, entropy_weight, server) | {"explained_variance": fit}
 
     def _estimates(self, rollout: Rollout) -> tuple[np.ndarray, np.ndarray]:
         """Return the advantages, and what the critic is to learn."""
@@ -65,37 +68,48 @@ class A3C(Learner):
         settings, (advantages, returns) = self._settings, self._estimates(rollout)
         if settings.normalize_advantages:
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        # Unlearning an action that the policy would never take has no end.
+        advantages = np.where(rollout.nudged, np.maximum(advantages, 0), advantages)
         seen = self._policy.standardize(rollout.observations[:-1])
         played = rollout.previous, rollout.actions, rollout.outputs
         return Steps(rollout.memory[None], seen, *played, advantages, returns, rollout.advice)
 
-    def _update(self, steps: Steps, server: ParameterServer) -> dict[str, float]:
-        gradients, terms = self.gradients(steps)
+    def _update(
+        self, steps: Steps, entropy_weight: Tensor, server: ParameterServer
+    ) -> dict[str, float]:
+        gradients, terms = self.gradients(steps, entropy_weight)
         norms = {name: server.push(name, vector) for name, vector in gradients.items()}
         return {name: float(term) for name, term in terms.items()} | {"grad_norm": norms["policy"]}
 
     @functools.cached_property
     def gradients(self) -> Graph:
-        """From `Steps` to one gradient for each of the policy's networks, and the losses."""
+        """From `Steps` and the entropy's weight to a gradient for each network, and the losses."""
         return Graph(self._gradients)
 
-    def _gradients(self, steps: Steps) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+    def _gradients(
+        self, steps: Steps, entropy_weight: Tensor
+    ) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
         policy, settings = self._policy, self._settings
         entropy = losses.gaussian_entropy if policy.spaces.continuous else losses.entropy
         with tf.GradientTape() as tape:
-            outputs, values, _ = policy.unroll(steps.observations, steps.previous, steps.memory[0])
+            seen = steps.observations, steps.previous, steps.memory[0]
+            outputs, values, _, hidden = policy.unroll_with_hidden(*seen)
             terms = self._policy_terms(outputs, steps) | {
                 "value_loss": losses.value_loss(values, steps.returns),
                 "entropy": entropy(outputs),
             }
             if settings.teacher:
-                terms["teacher_loss"] = losses.divergence(steps.advice, outputs)
+                logits, layer = tf.split(steps.advice, [outputs.shape[-1], -1], -1)
+                terms["teacher_loss"] = losses.divergence(logits, outputs)
+                if settings.teacher_layer_weight:
+                    terms["teacher_layer_loss"] = tf.square(hidden - layer)
             terms = {name: tf.reduce_mean(term) for name, term in terms.items()}
             loss = (
                 terms["policy_loss"]
                 + settings.value_weight * terms["value_loss"]
-                - settings.entropy_weight * terms["entropy"]
+                - entropy_weight * terms["entropy"]
                 + settings.teacher_weight * terms.get("teacher_loss", 0.0)
+                + settings.teacher_layer_weight * terms.get("teacher_layer_loss", 0.0)
             )
         return flat_gradients(tape, loss, policy.networks), terms
 
@@ -120,11 +134,13 @@ class APPO(A3C):
             for columns in np.split(order, self._settings.minibatches):
                 yield Steps(*(array.take(columns, axis=1) for array in whole))
 
-    def _update(self, steps: Steps, server: ParameterServer) -> dict[str, float]:
+    def _update(
+        self, steps: Steps, entropy_weight: Tensor, server: ParameterServer
+    ) -> dict[str, float]:
         metrics = []
         for part in self.minibatches(steps):
             pull_policy(self._policy, server)  # the clipped ratio allows for newer weights
-            metrics.append(super()._update(part, server))
+            metrics.append(super()._update(part, entropy_weight, server))
         return finite_means(metrics)
 
     def _policy_terms(self, outputs: Tensor, steps: Steps) -> dict[str, Tensor]:

@@ -28,6 +28,8 @@ class ParameterServer(Protocol):
 
     def count(self, steps: int) -> int: ...
 
+    def share_done(self) -> float: ...
+
 
 class Learner(abc.ABC):
     """Turns rollouts, or a data set of its own, into gradients."""

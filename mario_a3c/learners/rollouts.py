@@ -27,8 +27,9 @@ class Rollout:
     rewards: np.ndarray  # the game's
     terminated: np.ndarray
     truncated: np.ndarray
-    advice: np.ndarray | None = None  # [T, B, A], a teacher's logits; [T, B, 0] with no teacher
+    advice: np.ndarray | None = None  # see `Teacher.advise`; [T, B, 0] with no teacher
     later_values: np.ndarray | None = None  # of the next observation, even across a reset
+    nudged: np.ndarray | bool = False  # where the game chose the action, in the policy's place
     bonuses: np.ndarray | float = 0.0  # what curiosity pays, before its weight
     bonus_weight: float = 0.0
     not_finite: str | None = None  # what an environment got wrong, if anything
@@ -60,7 +61,7 @@ class Actor:
         policy, games, distribution = self._policy, self._games, self._policy.distribution
         observations = np.empty((steps + 1, *games.observations.shape), games.observations.dtype)
         memory, columns, cuts = np.asarray(self._memory), [], []
-        episodes, not_finite = [], None
+        episodes, nudges, not_finite = [], [], None
         for step in range(steps):
             observations[step], previous = games.observations, self._previous
             if self._teacher:
@@ -68,7 +69,9 @@ class Actor:
             outputs, values, self._memory = policy.decide(
                 observations[step], previous, self._memory
             )
-            actions = distribution.sample(outputs, self._generator)
+            chosen = distribution.sample(outputs, self._generator)
+            actions = games.nudged(chosen)
+            nudges.append((actions != chosen).reshape(len(games), -1).any(1))
             self._previous = distribution.as_previous(actions)
             outcome = games.step(distribution.for_env(actions), self._slots)
             if outcome.truncated.any():
@@ -83,7 +86,7 @@ class Actor:
         arrays: list[Any] = [np.stack(column) for column in zip(*columns, strict=True)]
         rollout, teacher = Rollout(observations, memory, *arrays), self._teacher
         rollout.advice = teacher.advise(rollout.previous) if teacher else rollout.outputs[..., :0]
-        rollout.not_finite = not_finite
+        rollout.not_finite, rollout.nudged = not_finite, np.stack(nudges)
         following = np.concatenate([rollout.values[1:], policy.decide(*self._now()).values[None]])
         rollout.later_values = following
         rollout.next_values[~rollout.ended] = following[~rollout.ended]

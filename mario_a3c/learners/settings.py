@@ -43,6 +43,7 @@ class LearnerSettings(NetworkSettings):
     gae_lambda: float = setting(0.95, "lambda of generalised advantage estimation", 0, 1)
     normalize_advantages: bool = setting(True, "standardise the advantages of each rollout")
     entropy_weight: float = setting(0.01, "weight of the entropy bonus", 0, 10)
+    entropy_decay: float = setting(0.0, "share of that weight that is gone by the run's end", 0, 1)
     value_weight: float = setting(0.25, "weight of the squared value error", 0, 100)
     epochs: int = setting(3, "appo: passes over each rollout", 1, 100)
     minibatches: int = setting(4, "appo: updates in each pass", 1, 1024)
@@ -54,6 +55,8 @@ class LearnerSettings(NetworkSettings):
     teacher: str = setting("", "an agent whose choices are imitated, wherever the pupil goes",
                            read=_read_teacher)
     teacher_weight: float = setting(4.0, "weight of that imitation in the loss", 0, 1000)
+    teacher_layer_weight: float = setting(0.0, "weight of imitating the teacher's last layer too, "
+                                          "which says more than its choice", 0, 1000)
     options: int = setting(4, "options that are learned", 1, 32, fixed=True)
     option_epsilon: float = setting(0.1, "chance that an option is chosen at random", 0, 1)
     termination_margin: float = setting(0.05, "an option learns to end only where it is worse "

@@ -28,7 +28,11 @@ from mario_a3c.terminal import printable
 FORMAT_VERSION = 2
 SUFFIX = ".safetensors"
 OPTIMIZER, OBSERVATION, SPECTRUM = "optimizer", "observation", "spectrum"
-SLOTS = {"adam": ("momentum", "velocity"), "rmsprop": ("velocity",)}
+SLOTS = {
+    "adam": ("momentum", "velocity"),
+    "muon": ("momentum", "velocity"),
+    "rmsprop": ("velocity",),
+}
 
 _METADATA_KEY = "mario-a3c"
 _MAX_HEADER_BYTES = 2**20

@@ -73,6 +73,9 @@ class Link:
         self.check()
         return self._model.count(steps)
 
+    def share_done(self) -> float:
+        return self._model.share_done()
+
     def take_metrics(self) -> dict[str, float]:
         staleness, self._staleness = self._staleness, []
         return {"staleness": fmean(staleness)} if staleness else {}

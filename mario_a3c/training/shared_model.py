@@ -7,64 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from mario_a3c.config import OptimizerSettings
 from mario_a3c.maths.returns import polynomial_decay
 from mario_a3c.maths.spectrum import Spectrum
-from mario_a3c.networks.network import flatten, unflatten
-from mario_a3c.runtime import Graph, Tensor, building, on_device, tf
+from mario_a3c.networks.network import unflatten
+from mario_a3c.runtime import Tensor, on_device
 from mario_a3c.storage.agent_file import (
     OBSERVATION,
     OPTIMIZER,
-    SLOTS,
     SPECTRUM,
     Checkpoint,
     statistic_tensors,
 )
 from mario_a3c.training.clock import AwakeClock
+from mario_a3c.training.optimizers import OptimizedWeights
 
 # The bonus shrinks as the predictor learns, so its deviation forgets steps older than about this.
 _MEMORY = {"bonus": 100_000, OBSERVATION: math.inf}
 _LONGEST_GAP = 10.0  # seconds; any longer, and the machine was asleep
-_ADAM = {"beta1": 0.9, "beta2": 0.999, "epsilon": 1e-5}  # added outside the root
-_RMSPROP = {"rho": 0.99, "momentum": 0.0, "epsilon": 1e-8}  # added under the root
-
-
-class _Part:
-    """One network's weights as a vector, with its optimiser.
-
-    These are TensorFlow's fused updates. Keras's optimisers pass over the weights a dozen times.
-    """
-
-    def __init__(
-        self, config: OptimizerSettings, weights: dict[str, np.ndarray], rate: float
-    ) -> None:
-        self.rate = rate
-        self.shapes = {name: weight.shape for name, weight in weights.items()}
-        self._max_norm, self._is_adam = config.max_grad_norm, config.optimizer == "adam"
-        with building():
-            self.vector = tf.Variable(flatten(weights))
-            blanks = {name: tf.Variable(tf.zeros_like(self.vector)) for name in SLOTS["adam"]}
-            self.slots = {name: blanks[name] for name in SLOTS[config.optimizer]}
-            self.slots["iterations"] = tf.Variable(0, dtype=tf.int64)
-        self._averages = blanks  # RMSProp's kernel wants a momentum, though it is not used
-        self.norm = Graph(tf.norm)
-        self.apply = Graph(self._apply)
-
-    def _apply(self, gradient: Tensor, norm: Tensor, rate: Tensor) -> list[Tensor]:
-        step = {"lr": rate, "grad": gradient * (self._max_norm / tf.maximum(norm, self._max_norm))}
-        count = tf.cast(self.slots["iterations"].assign_add(1), tf.float32)
-        vector = self.vector.handle
-        momentum, velocity = (self._averages[name].handle for name in SLOTS["adam"])
-        if self._is_adam:
-            powers = {f"{name}_power": _ADAM[name] ** count for name in ("beta1", "beta2")}
-            tf.raw_ops.ResourceApplyAdam(
-                var=vector, m=momentum, v=velocity, **step, **powers, **_ADAM
-            )
-        else:
-            tf.raw_ops.ResourceApplyRMSProp(
-                var=vector, mom=momentum, ms=velocity, **step, **_RMSPROP
-            )
-        return []
 
 
 class SharedModel:
@@ -80,9 +39,11 @@ class SharedModel:
             OBSERVATION,
             SPECTRUM,
         }
-        with on_device(config.device):
+        with on_device(config.device, config.bfloat16):
             self._parts = {
-                name: _Part(config, start.part(name), rates.get(name, config.learning_rate))
+                name: OptimizedWeights(
+                    config, start.part(name), rates.get(name, config.learning_rate)
+                )
                 for name in networks
             }
         for name, part in self._parts.items():
@@ -110,15 +71,14 @@ class SharedModel:
     def stop_clock(self) -> None:
         self._earlier_seconds, self._clock = self.seconds, None
 
-    @property
-    def progress(self) -> float:
-        return self._config.share_done(self.step, self.seconds)
+    def share_done(self) -> float:
+        return min(self._config.share_done(self.step, self.seconds), 1.0)
 
     @property
     def rate_share(self) -> float:
         if self._config.schedule == "constant":
             return 1.0
-        return polynomial_decay(self.progress, self._config.schedule_power)
+        return polynomial_decay(self.share_done(), self._config.schedule_power)
 
     def pull(self, name: str) -> Tensor:
         with self._lock:

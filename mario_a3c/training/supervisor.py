@@ -44,7 +44,7 @@ class Supervisor:
         self._model = SharedModel(start)
         self._tally = Tally(start.step, start.seconds, find_game(start.config.env))
         self._validator = Validator(start, run.videos if videos else None, progress.warn)
-        self._validated_step, self._age = start.step, int(_AGES * self._model.progress)
+        self._validated_step, self._age = start.step, int(_AGES * self._model.share_done())
         self._once: dict[str, float] = {"resumed_at": start.step} if start.step else {}  # to log
         self._best_score = run.best_score()
         self._unsaved_best: Checkpoint | None = None
@@ -80,7 +80,7 @@ class Supervisor:
                 self._validate_last(interrupted)
 
     def _watch(self, interrupted: Callable[[], bool]) -> None:
-        while self._model.progress < 1 and not interrupted() and not self._is_called_off:
+        while self._model.share_done() < 1 and not interrupted() and not self._is_called_off:
             if self._view and self._view.is_open:
                 self._view.tick()
                 if not self._view.is_open:
@@ -93,7 +93,7 @@ class Supervisor:
     def _do_chores(self) -> None:
         now, every = time.monotonic(), self._config.validate_every
         self._take_verdict()
-        if self._model.progress >= 1:
+        if self._model.share_done() >= 1:
             return  # the last report waits for the last validation
         self._workers.inspect()
         if now - self._reported_at >= _SECONDS_BETWEEN_REPORTS:
@@ -102,7 +102,7 @@ class Supervisor:
             self._saved_at = now
             self._run.save(self._model.checkpoint())
             self._save_best()
-        if (age := int(_AGES * self._model.progress)) > self._age:
+        if (age := int(_AGES * self._model.share_done())) > self._age:
             self._age = age
             self._run.keep_age(self._model.checkpoint())
         due = every and self._model.step // every > self._validated_step // every
@@ -122,7 +122,7 @@ class Supervisor:
         }
         self._once = {}
         self._logs.write(row, by_worker, episodes)
-        self._progress.show(row, self._model.progress)
+        self._progress.show(row, self._model.share_done())
         for warning in self._alarms.warnings(row):
             self._progress.warn(warning)
         if self._callback and isinstance(answer := self._callback(dict(row)), bool | np.bool_):

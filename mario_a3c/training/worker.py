@@ -116,7 +116,7 @@ def rollouts(job: Job, server: ParameterServer) -> Generator[Report, None, None]
     if config.route_starts and isinstance(game, MarioGame):
         game.head_starts = states_along(config, job.routes)
     games = game.training_batch(config, config.envs_per_thread)
-    with contextlib.closing(games), on_device(config.device):
+    with contextlib.closing(games), on_device(config.device, config.bfloat16):
         worker = Worker(job, games, server)
         while True:
             yield worker.train_on_rollout()

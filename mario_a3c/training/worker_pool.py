@@ -97,7 +97,7 @@ class WorkerPool:
                     report.metrics.update(worker.link.take_metrics())
                     worker.has_reported, worker.heard_at = True, self._clock.read()
                     self._reports.put(report)
-                    if self._stopping.is_set() or self._model.progress >= 1:
+                    if self._stopping.is_set() or self._model.share_done() >= 1:
                         return
         except BaseException as error:  # an environment that calls sys.exit is a failure too
             worker.error = error

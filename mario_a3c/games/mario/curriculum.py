@@ -10,19 +10,24 @@ from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.mario import ram as game
 from mario_a3c.games.mario.env import SavedState
-from mario_a3c.games.mario.places import PLACE_WIDTH, Place, Places
+from mario_a3c.games.mario.places import PLACE_WIDTH, Place, Places, place_in
 from mario_a3c.games.mario.pool import GENERATED_SHARE
+from mario_a3c.games.mario.rules import REWARD_PER_PIXEL
 from mario_a3c.games.mario.stages import ANY_GENERATED, Level
 from mario_a3c.games.settings import GameSettings
+from mario_a3c.wrappers.actions import ACTION_SETS
 from mario_a3c.wrappers.base import Options
 
 _MASTERY_MEMORY = 20  # episodes
 _MASTERED_WEIGHT = 0.1  # so that a mastered stage is not forgotten
 _STEPS_BETWEEN_STATES, _STATES_REWOUND, _REWINDS_KEPT = 6, 6, 64
 # A retry that has got this far past its start has passed the trouble, and may as well end.
-_RETRY_STEPS = 3 * _STEPS_BETWEEN_STATES * _STATES_REWOUND
-_PLACES_BLAMED = 2  # for a failure
+_RETRY_STEPS = 2 * _STEPS_BETWEEN_STATES * _STATES_REWOUND
+_PLACES_BLAMED = 3  # for a failure
 _BIG_SHARE, _MIDWAY_SHARE = 0.15, 0.15  # of varied starts
+_GENERATED_DEEP_SHARE = 0.25  # of deep starts
+# A policy's own noise never waits or turns back for long enough to learn that it should.
+_DETOUR_SHARE, _LONGEST_DETOUR = 0.4, 10  # of deep starts, and steps
 _AMPLE_TIME = 3  # in hundreds
 
 
@@ -33,8 +38,8 @@ class _Attempt:
     stage: int = 0
     is_helped: bool = False
     recent: deque[SavedState] = field(default_factory=lambda: deque(maxlen=_STATES_REWOUND))
-    trail: list[Place] = field(default_factory=list)
-    unproven: SavedState | None = None  # in the trail's last place; he may be about to die
+    trail: dict[Place, SavedState] = field(default_factory=dict)  # his latest places
+    unproven: Place | None = None  # the last of them; he may have been about to die there
 
 
 class Curriculum(BatchWrapper):
@@ -55,14 +60,15 @@ class Curriculum(BatchWrapper):
         self._places = [Places() for _ in levels]
         self._attempts = [_Attempt() for _ in range(len(games))]
         self._steps, self._is_retry = np.zeros(len(games), int), np.zeros(len(games), bool)
+        self._detours, self._held = np.zeros((2, len(games)), int)  # so many steps, of this action
         self._generator = np.random.default_rng()
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
         if seed is not None:
             self._generator = np.random.default_rng([seed, 1])
         generator, is_varied = self._generator, self._settings.varied_starts
-        stage = generator.choice(len(self._levels), p=self._chances())
-        level, states = self._levels[stage], self._head_starts(stage)
+        stage, states = self._stage_and_head_starts()
+        level = self._levels[stage]
         state = states[int(generator.integers(len(states)))] if states else None
         is_midway, is_big = (
             is_varied and state is None and generator.random() < share
@@ -70,26 +76,40 @@ class Curriculum(BatchWrapper):
         )
         self._attempts[slot] = _Attempt(stage, state is not None or is_midway or is_big)
         self._is_retry[slot], self._steps[slot] = state is not None, 0
+        self._detours[slot] = 0
         self._games.reset(slot, seed, {"level": level, "state": state, "midway": is_midway})
         if state and self._settings.deep_starts:  # or starts from starts would run the clock down
             self.ram(slot)[game.CLOCK_DIGITS.start] = _AMPLE_TIME
+            if generator.random() < _DETOUR_SHARE:
+                self._detours[slot] = generator.integers(1, _LONGEST_DETOUR + 1)
+                self._held[slot] = generator.integers(len(ACTION_SETS[self._settings.actions]))
         if is_varied:
             _vary(self.ram(slot), generator, is_big)
 
-    def _head_starts(self, stage: int) -> Sequence[SavedState]:
+    def _stage_and_head_starts(self) -> tuple[int, Sequence[SavedState]]:
         draw, settings = self._generator.random(), self._settings
-        if (draw := draw - settings.route_starts) < 0:
-            return self._on_routes.get(self._levels[stage], ())
-        if (draw := draw - settings.rewind_starts) < 0:
-            return self._rewinds[stage]
-        return self._places[stage].draw(self._generator) if draw < settings.deep_starts else ()
+        if draw < settings.deep_starts:
+            stage = self._any_stage(_GENERATED_DEEP_SHARE)
+            if self._is_generated[
+                stage
+            ]:  # it is never the same twice, so only a failure comes back
+                return stage, self._rewinds[stage]
+            return stage, self._places[stage].draw(self._generator)
+        stage, draw = self._any_stage(GENERATED_SHARE), draw - settings.deep_starts
+        if draw < settings.route_starts:
+            return stage, self._on_routes.get(self._levels[stage], ())
+        is_rewind = draw < settings.route_starts + settings.rewind_starts
+        return stage, self._rewinds[stage] if is_rewind else ()
 
-    def _chances(self) -> np.ndarray:
+    def _any_stage(self, generated_share: float) -> int:
         weights, is_generated = 1 + _MASTERED_WEIGHT - self._mastery, self._is_generated
         if len(weights) > 1 and is_generated.any():
             others = weights[~is_generated].sum()
-            weights[is_generated] = others * GENERATED_SHARE / (1 - GENERATED_SHARE)
-        return weights / weights.sum()
+            weights[is_generated] = others * generated_share / (1 - generated_share)
+        return self._generator.choice(len(weights), p=weights / weights.sum())
+
+    def nudged(self, actions: np.ndarray) -> np.ndarray:
+        return np.where(self._steps < self._detours, self._held, super().nudged(actions))
 
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
         rewards, terminated, truncated = self._games.step(actions, slots)
@@ -101,31 +121,39 @@ class Curriculum(BatchWrapper):
             attempt = self._attempts[slot]
             if self._settings.rewind_starts and not attempt.is_helped:
                 attempt.recent.append(self._games.save_state(slot))
-            if self._settings.deep_starts and not self._is_generated[attempt.stage]:
+            if self._settings.deep_starts:
                 self._note_place(slot, attempt)
         is_past_trouble = ~ended & self._is_retry[slots] & (steps >= _RETRY_STEPS)
+        for slot in slots[is_past_trouble].tolist():
+            attempt, earned = self._attempts[slot], (self._games.episode(slot) or {})["return"]
+            if earned < PLACE_WIDTH * REWARD_PER_PIXEL:  # he only waited
+                self._places[attempt.stage].judge(attempt.trail, failed=True)
         return Outcome(rewards, terminated, truncated | is_past_trouble)
 
     def _note_place(self, slot: int, attempt: _Attempt) -> None:
-        ram, places = self.ram(slot), self._places[attempt.stage]
+        ram, places, trail = self.ram(slot), self._places[attempt.stage], attempt.trail
         if not game.on_ground(ram) and not ram[game.SWIMMING]:
             return
-        if attempt.unproven:
-            places.add(attempt.trail[-1], attempt.unproven)
-            attempt.unproven = None
-        if (place := (game.area(ram), game.player_x(ram) // PLACE_WIDTH)) in attempt.trail:
+        if attempt.unproven and not self._is_generated[attempt.stage]:
+            places.add(attempt.unproven, trail[attempt.unproven])
+        attempt.unproven = None
+        if (place := place_in(ram)) in trail:
             return
         state = self._games.save_state(slot)
-        if state.referee.x + PLACE_WIDTH < state.referee.furthest[state.referee.area]:
+        is_lap = state.referee.x + PLACE_WIDTH < state.referee.furthest[state.referee.area]
+        if is_lap and not self._settings.maze_help:
             return  # a maze has sent him back, and this lap pays nothing
-        attempt.trail.append(place)
-        places.judge(attempt.trail[:-_PLACES_BLAMED], failed=False)
-        attempt.trail, attempt.unproven = attempt.trail[-_PLACES_BLAMED:], state
+        trail[place], attempt.unproven = state, place
+        if len(trail) > _PLACES_BLAMED:
+            del trail[passed := next(iter(trail))]
+            places.judge([passed], failed=False)
 
     def _learn_from(self, slot: int) -> None:
         attempt, cleared = self._attempts[slot], (self._games.episode(slot) or {})["flag"]
         stage = attempt.stage
         self._places[stage].judge(attempt.trail, failed=not cleared)
+        if self._is_generated[stage] and not cleared and not self._is_retry[slot]:
+            self._rewinds[stage].extend(list(attempt.trail.values())[:2])
         if attempt.is_helped:
             return
         if self._settings.reward != "none":  # or the choice of stage would tell of the flag

@@ -30,12 +30,14 @@ from mario_a3c.games.mario.stages import (
     parse_levels,
     short_id,
 )
+from mario_a3c.games.mario.stakes import Stakes
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces
 
 CLOSING_FRAMES = 90  # shown after the fall or the flag
 
 _STARTS = ("route_starts", "rewind_starts", "deep_starts", "varied_starts")
+_STAKES = ("clear_bonus", "death_penalty", "maze_help")
 
 # What each observation is made from. Only Gymnasium's environments offer the last two.
 VIEWS = {"pixels": "gray", "tiles": "ram", "ram": "ram", "rgb": "rgb"}
@@ -62,7 +64,7 @@ class MarioGame(Game):
         self.is_whole_game = self.levels[0].whole_game
         self.has_one_start = len(self.levels) == 1 and ANY_GENERATED not in self.levels
         self.reads = ("observation", "sticky_frames")
-        self.reads += () if self.is_whole_game else _STARTS
+        self.reads += () if self.is_whole_game else _STARTS + _STAKES
         self.head_starts: Mapping[Level, Sequence[SavedState]] = {}  # for `route_starts`
 
     @classmethod
@@ -115,7 +117,9 @@ class MarioGame(Game):
         unscored = self.for_validation()
         make = Game.training_batch if _needs_wrappers(settings) else MarioGame.batch
         games = make(unscored, settings, size)
-        if len(self.levels) > 1 or any(getattr(settings, name) for name in _STARTS):
+        if any(getattr(settings, name) for name in _STAKES):
+            games = Stakes(games, settings)
+        if len(self.levels) > 1 or any(getattr(settings, name) for name in _STARTS + _STAKES):
             return Curriculum(games, settings, self.levels, self.head_starts)
         return games
 

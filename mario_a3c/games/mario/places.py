@@ -5,15 +5,20 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from mario_a3c.games.mario import ram as game
 from mario_a3c.games.mario.playthrough import SavedState
 
-Place = tuple[int, int]  # an area, and a stretch of it
+Place = tuple[int, int, int]  # an area, a stretch of it, and a height
 
-PLACE_WIDTH = 128  # pixels
+PLACE_WIDTH, _PLACE_HEIGHT = 128, 32  # pixels
 
 _STATES_IN_A_PLACE = 4
 _TROUBLE_MEMORY = 10  # visits
 _LEAST_WEIGHT = 0.05
+
+
+def place_in(ram: memoryview) -> Place:
+    return game.area(ram), game.player_x(ram) // PLACE_WIDTH, game.player_y(ram) // _PLACE_HEIGHT
 
 
 class Places:

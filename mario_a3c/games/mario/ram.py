@@ -8,10 +8,11 @@ from typing import Any
 FRAME_COUNTER = 0x0009
 PLAYER_STATE = 0x000E
 PLAYER_FOOTING = 0x001D  # 0 on the ground
-PLAYER_SPEED = 0x0057
+PLAYER_SPEED, FALL_SPEED = 0x0057, 0x009F
 PLAYER_PAGE, PLAYER_X = 0x006D, 0x0086
 PLAYER_SCREEN_ROW, PLAYER_Y = 0x00B5, 0x00CE  # row 1 is the visible screen
 MAZE_CHECKS_PASSED, MAZE_CHECKS_MET = 0x06D9, 0x06DA
+BUTTONS, A_BUTTON, B_BUTTON = 0x06FC, 0x80, 0x40
 SWIMMING = 0x0704
 CAMERA_PAGE, CAMERA_X = 0x071A, 0x071C
 IN_CLOUDS = 0x0743
@@ -37,6 +38,10 @@ RUNNING = 3
 
 # Values of PLAYER_STATE. Below IN_CONTROL the game is moving Mario: vines, pipes, entrances.
 ON_FLAGPOLE, LOSING_LIFE, IN_CONTROL, DYING = 4, 6, 8, 11
+
+
+def signed(byte: int) -> int:
+    return ((byte + 128) & 255) - 128
 
 
 def signed_word(high: int, low: int) -> int:

@@ -71,3 +71,6 @@ class Relay:
 
     def count(self, steps: int) -> int:
         return self._ask("count", steps)
+
+    def share_done(self) -> float:
+        return self._ask("share_done")

@@ -10,22 +10,18 @@ from mario_a3c.games.mario.tiles.objects import paint_objects
 from mario_a3c.games.mario.tiles.terrain import paint_terrain
 
 _FACING, _RIGHT = 0x0033, 1
-_FALL_SPEED, _FALL_SPEED_FRACTION = 0x009F, 0x0433
-_BUTTONS, _A, _B = 0x06FC, 0x80, 0x40
+_FALL_SPEED_FRACTION = 0x0433
 _HURT_TIMER, _STAR_TIMER = 0x079E, 0x079F
 _TALL_MARIO = 32  # pixels
 _BAND_ROWS, _STILL, _FULL = 2, 128, 255
 
 
 @inlined
-def _signed(byte: int) -> int:
-    return (int64(byte) ^ 0x80) - 0x80
-
-
-@inlined
 def _paint_status(ram: memoryview, grid: np.ndarray, x: int, feet: int) -> None:
-    run = _STILL + 5 * _signed(ram[game.PLAYER_SPEED]) // 2
-    fall = _STILL + 20 * (256 * _signed(ram[_FALL_SPEED]) + ram[_FALL_SPEED_FRACTION]) // 256
+    run = _STILL + 5 * game.signed(ram[game.PLAYER_SPEED]) // 2
+    fall = (
+        _STILL + 20 * (256 * game.signed(ram[game.FALL_SPEED]) + ram[_FALL_SPEED_FRACTION]) // 256
+    )
     fall = _STILL if game.on_ground(ram) else fall
     bands = (
         run,  # the speeds get three bands each
@@ -40,8 +36,8 @@ def _paint_status(ram: memoryview, grid: np.ndarray, x: int, feet: int) -> None:
         256 - feet,
         36 * (x % CELL),
         36 * (feet % CELL),
-        _FULL * (ram[_BUTTONS] & _A != 0),
-        _FULL * (ram[_BUTTONS] & _B != 0),
+        _FULL * (ram[game.BUTTONS] & game.A_BUTTON != 0),
+        _FULL * (ram[game.BUTTONS] & game.B_BUTTON != 0),
         _FULL * (ram[_FACING] == _RIGHT),
         _FULL * (ram[_HURT_TIMER] != 0 or ram[_STAR_TIMER] != 0),
     )
