@@ -15,6 +15,7 @@ TRAINED = {
     "defaults": "",
     "fast": "--preset fast",
     "tiles": "--preset tiles",
+    "sturdy": "--preset sturdy --threads 3 --bfloat16",
     "appo": APPO,
     "curious": "--preset curious",
     "icm": "--preset icm",

@@ -153,8 +153,10 @@ PRESETS = {
             "minibatches": 4,
             "entropy_weight": 0.0,
             "entropy_decay": 0.0,
+            "learning_rate": 5e-3,
+            "value_weight": 0.5,
             "validate_every": 4_000_000,
-            "steps": 12_000_000,
+            "steps": 4_000_000,
         },
     ),
     "curious": Preset(

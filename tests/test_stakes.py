@@ -46,7 +46,7 @@ def test_a_death_costs_more_in_training_and_no_more_in_the_logs():
     assert raised.episode(0) == plain.episode(0)
 
 
-@pytest.mark.parametrize("stage", ["4-4", "7-4", "8-4"])
+@pytest.mark.parametrize("stage", ["1-2", "4-2", "4-4", "7-4", "8-4"])
 def test_the_right_way_through_a_maze_is_never_cut_and_earns_the_bonus(stage):
     games, (reward, _) = along_the_route(stage, maze_help=True, clear_bonus=12)
     assert games.episode(0)["flag"] and reward == pytest.approx(14, abs=0.5)
@@ -55,6 +55,7 @@ def test_the_right_way_through_a_maze_is_never_cut_and_earns_the_bonus(stage):
 @pytest.mark.parametrize(
     ("stage", "steps", "y", "where"),
     [
+        ("1-2", 300, 0, range(2711, 2730)),
         ("4-4", 100, 176, range(-99, 99)),
         ("7-4", 80, 64, range(740, 900)),
         ("8-4", 325, 32, range(3728, 3750)),

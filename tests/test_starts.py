@@ -33,7 +33,7 @@ def test_deep_starts_spread_along_the_stage_and_only_whole_episodes_are_logged()
     assert len({x // 128 for x in starts}) > 6 and max(starts) > 1000
 
 
-def test_a_place_before_a_failure_is_drawn_most_and_none_is_forgotten():
+def test_a_place_before_a_failure_is_drawn_most_while_play_still_reaches_it():
     places, dice = Places(), np.random.default_rng(0)
     assert not places.draw(dice)
     for name, failed in (("easy", False), ("hard", True)):
@@ -41,7 +41,11 @@ def test_a_place_before_a_failure_is_drawn_most_and_none_is_forgotten():
         for _ in range(60):
             places.judge([name], failed)
     drawn = [places.draw(dice)[0] for _ in range(2000)]
-    assert drawn.count("easy") / 2000 == pytest.approx(0.05 / 1.1, abs=0.015)
+    assert drawn.count("easy") / 2000 == pytest.approx(0.02 / 1.04, abs=0.01)
+    places.judge(["hard"], failed=True)  # and no play has reached it since all those draws
+    assert places.weight == pytest.approx(3 * 0.02, abs=0.001)
+    places.add("hard", "again")
+    assert places.weight == pytest.approx(1 + 3 * 0.02, abs=0.001)
 
 
 @pytest.mark.parametrize("emulator", ["builtin", pytest.param("nes-py", marks=needs_nes_py)])

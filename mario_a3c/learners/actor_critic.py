@@ -26,7 +26,7 @@ class Steps(NamedTuple):
     outputs: Tensor  # of the policy that acted
     advantages: Tensor
     returns: Tensor
-    advice: Tensor  # with no teacher, its last axis is empty
+    advice: Tensor  # a teacher's logits; with no teacher, their last axis is empty
 
 
 class A3C(Learner):
@@ -92,24 +92,19 @@ class A3C(Learner):
         policy, settings = self._policy, self._settings
         entropy = losses.gaussian_entropy if policy.spaces.continuous else losses.entropy
         with tf.GradientTape() as tape:
-            seen = steps.observations, steps.previous, steps.memory[0]
-            outputs, values, _, hidden = policy.unroll_with_hidden(*seen)
+            outputs, values, _ = policy.unroll(steps.observations, steps.previous, steps.memory[0])
             terms = self._policy_terms(outputs, steps) | {
                 "value_loss": losses.value_loss(values, steps.returns),
                 "entropy": entropy(outputs),
             }
             if settings.teacher:
-                logits, layer = tf.split(steps.advice, [outputs.shape[-1], -1], -1)
-                terms["teacher_loss"] = losses.divergence(logits, outputs)
-                if settings.teacher_layer_weight:
-                    terms["teacher_layer_loss"] = tf.square(hidden - layer)
+                terms["teacher_loss"] = losses.divergence(steps.advice, outputs)
             terms = {name: tf.reduce_mean(term) for name, term in terms.items()}
             loss = (
                 terms["policy_loss"]
                 + settings.value_weight * terms["value_loss"]
                 - entropy_weight * terms["entropy"]
                 + settings.teacher_weight * terms.get("teacher_loss", 0.0)
-                + settings.teacher_layer_weight * terms.get("teacher_layer_loss", 0.0)
             )
         return flat_gradients(tape, loss, policy.networks), terms
 

@@ -27,7 +27,7 @@ class Rollout:
     rewards: np.ndarray  # the game's
     terminated: np.ndarray
     truncated: np.ndarray
-    advice: np.ndarray | None = None  # see `Teacher.advise`; [T, B, 0] with no teacher
+    advice: np.ndarray | None = None  # [T, B, A], a teacher's logits; [T, B, 0] with no teacher
     later_values: np.ndarray | None = None  # of the next observation, even across a reset
     nudged: np.ndarray | bool = False  # where the game chose the action, in the policy's place
     bonuses: np.ndarray | float = 0.0  # what curiosity pays, before its weight

@@ -55,8 +55,6 @@ class LearnerSettings(NetworkSettings):
     teacher: str = setting("", "an agent whose choices are imitated, wherever the pupil goes",
                            read=_read_teacher)
     teacher_weight: float = setting(4.0, "weight of that imitation in the loss", 0, 1000)
-    teacher_layer_weight: float = setting(0.0, "weight of imitating the teacher's last layer too, "
-                                          "which says more than its choice", 0, 1000)
     options: int = setting(4, "options that are learned", 1, 32, fixed=True)
     option_epsilon: float = setting(0.1, "chance that an option is chosen at random", 0, 1)
     termination_margin: float = setting(0.05, "an option learns to end only where it is worse "

@@ -10,20 +10,13 @@ class Teacher:
     def __init__(self, policy: Policy, view: np.ndarray) -> None:
         """`view` is what it sees of each game, and is overwritten as they are played."""
         self._policy, self._view, self._seen = policy, view, list[np.ndarray]()
-        self._memory, self._unroll = (
-            policy.blank_memory(len(view)),
-            Graph(policy.unroll_with_hidden),
-        )
+        self._memory, self._unroll = policy.blank_memory(len(view)), Graph(policy.unroll)
 
     def look(self) -> None:
         self._seen.append(self._view.copy())
 
     def advise(self, previous: np.ndarray) -> np.ndarray:
-        """Return its logits, then its last layer at unit size: [T, B, A + H].
-
-        It is told the pupil's actions as its own.
-        """
+        """Return its logits [T, B, A] for each look, told the pupil's actions as its own."""
         seen, self._seen = self._policy.standardize(np.stack(self._seen)), []
-        logits, _, self._memory, hidden = self._unroll(seen, previous, self._memory)
-        size = np.sqrt(np.square(hidden).mean()) + 1e-8
-        return np.concatenate([logits, hidden / size], -1)
+        logits, _, self._memory = self._unroll(seen, previous, self._memory)
+        return logits.numpy()

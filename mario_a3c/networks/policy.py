@@ -63,7 +63,6 @@ class Tower(Network):
         features = tf.concat([self._encoder(inputs), actions], 1)
         hidden, memory = self.core(features, previous[..., -1:], memory)
         heads = {name: head(hidden) for name, head in self._heads.items()}
-        heads |= {"hidden": hidden} if "actor" in heads else {}
         if self._log_deviations is not None:
             means = heads["actor"]
             heads["actor"] = tf.concat([means, tf.zeros_like(means) + self._log_deviations], 1)
@@ -91,12 +90,6 @@ class Policy:
         self, observations: Tensor, previous: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """From standardised observations [T, B, ...]: outputs [T, B, O], values [T, B], memory."""
-        return self.unroll_with_hidden(observations, previous, memory)[:3]
-
-    def unroll_with_hidden(
-        self, observations: Tensor, previous: Tensor, memory: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Also return the layer that the actor reads, [T, B, H]."""
         inputs, heads = network_input(observations, self.spaces), dict[str, Tensor]()
         memories = tf.split(memory, len(self.networks), axis=1)
         for index, tower in enumerate(self.networks.values()):
@@ -105,7 +98,7 @@ class Policy:
         values = heads["critic"][..., 0]
         if "curiosity_critic" in heads:  # then they are [T, B, 2]
             values = tf.stack([values, heads["curiosity_critic"][..., 0]], -1)
-        return heads["actor"], values, tf.concat(memories, 1), heads["hidden"]
+        return heads["actor"], values, tf.concat(memories, 1)
 
     def _one_step(self, observations: Tensor, previous: Tensor, memory: Tensor) -> Decision:
         outputs, values, memory = self.unroll(observations, previous[None], memory)

@@ -14,7 +14,6 @@ LATER_SETTINGS = {
     "bfloat16": False,
     "teacher": "",
     "teacher_weight": 4.0,
-    "teacher_layer_weight": 0.0,
     "curiosity_critic": False,
     "curiosity_gamma": 0.99,
     "endless_curiosity": False,

@@ -38,6 +38,7 @@ class _Attempt:
     stage: int = 0
     is_helped: bool = False
     recent: deque[SavedState] = field(default_factory=lambda: deque(maxlen=_STATES_REWOUND))
+    origin: list[Place] = field(default_factory=list)  # of a deep start, to blame for all of it
     trail: dict[Place, SavedState] = field(default_factory=dict)  # his latest places
     unproven: Place | None = None  # the last of them; he may have been about to die there
 
@@ -80,6 +81,7 @@ class Curriculum(BatchWrapper):
         self._games.reset(slot, seed, {"level": level, "state": state, "midway": is_midway})
         if state and self._settings.deep_starts:  # or starts from starts would run the clock down
             self.ram(slot)[game.CLOCK_DIGITS.start] = _AMPLE_TIME
+            self._attempts[slot].origin = [place_in(self.ram(slot))]
             if generator.random() < _DETOUR_SHARE:
                 self._detours[slot] = generator.integers(1, _LONGEST_DETOUR + 1)
                 self._held[slot] = generator.integers(len(ACTION_SETS[self._settings.actions]))
@@ -89,20 +91,20 @@ class Curriculum(BatchWrapper):
     def _stage_and_head_starts(self) -> tuple[int, Sequence[SavedState]]:
         draw, settings = self._generator.random(), self._settings
         if draw < settings.deep_starts:
-            stage = self._any_stage(_GENERATED_DEEP_SHARE)
-            if self._is_generated[
-                stage
-            ]:  # it is never the same twice, so only a failure comes back
+            troubles = np.array([places.weight for places in self._places])
+            stage = self._any_stage(troubles, _GENERATED_DEEP_SHARE)
+            if self._is_generated[stage]:  # it never comes twice, so only its failures are kept
                 return stage, self._rewinds[stage]
             return stage, self._places[stage].draw(self._generator)
-        stage, draw = self._any_stage(GENERATED_SHARE), draw - settings.deep_starts
+        stage = self._any_stage(1 + _MASTERED_WEIGHT - self._mastery, GENERATED_SHARE)
+        draw -= settings.deep_starts
         if draw < settings.route_starts:
             return stage, self._on_routes.get(self._levels[stage], ())
         is_rewind = draw < settings.route_starts + settings.rewind_starts
         return stage, self._rewinds[stage] if is_rewind else ()
 
-    def _any_stage(self, generated_share: float) -> int:
-        weights, is_generated = 1 + _MASTERED_WEIGHT - self._mastery, self._is_generated
+    def _any_stage(self, weights: np.ndarray, generated_share: float) -> int:
+        is_generated = self._is_generated
         if len(weights) > 1 and is_generated.any():
             others = weights[~is_generated].sum()
             weights[is_generated] = others * generated_share / (1 - generated_share)
@@ -126,8 +128,9 @@ class Curriculum(BatchWrapper):
         is_past_trouble = ~ended & self._is_retry[slots] & (steps >= _RETRY_STEPS)
         for slot in slots[is_past_trouble].tolist():
             attempt, earned = self._attempts[slot], (self._games.episode(slot) or {})["return"]
-            if earned < PLACE_WIDTH * REWARD_PER_PIXEL:  # he only waited
-                self._places[attempt.stage].judge(attempt.trail, failed=True)
+            only_waited = earned < PLACE_WIDTH * REWARD_PER_PIXEL
+            blamed = [*attempt.origin, *(attempt.trail if only_waited else ())]
+            self._places[attempt.stage].judge(blamed, failed=only_waited)
         return Outcome(rewards, terminated, truncated | is_past_trouble)
 
     def _note_place(self, slot: int, attempt: _Attempt) -> None:
@@ -137,7 +140,7 @@ class Curriculum(BatchWrapper):
         if attempt.unproven and not self._is_generated[attempt.stage]:
             places.add(attempt.unproven, trail[attempt.unproven])
         attempt.unproven = None
-        if (place := place_in(ram)) in trail:
+        if (place := place_in(ram)) in (*trail, *attempt.origin):
             return
         state = self._games.save_state(slot)
         is_lap = state.referee.x + PLACE_WIDTH < state.referee.furthest[state.referee.area]
@@ -151,7 +154,7 @@ class Curriculum(BatchWrapper):
     def _learn_from(self, slot: int) -> None:
         attempt, cleared = self._attempts[slot], (self._games.episode(slot) or {})["flag"]
         stage = attempt.stage
-        self._places[stage].judge(attempt.trail, failed=not cleared)
+        self._places[stage].judge([*attempt.origin, *attempt.trail], failed=not cleared)
         if self._is_generated[stage] and not cleared and not self._is_retry[slot]:
             self._rewinds[stage].extend(list(attempt.trail.values())[:2])
         if attempt.is_helped:

@@ -1,4 +1,4 @@
-"""Help in training through 4-4, 7-4 and 8-4: when he is lost, and what to try at a pipe."""
+"""Help in training through the mazes and past the warp zones: when he is lost, and what to try at a pipe."""
 
 import numpy as np
 
@@ -7,10 +7,11 @@ from mario_a3c.games.mario.playthrough import SavedState
 from mario_a3c.games.mario.stages import Level
 
 _LAST = Level(world=8, stage=4)
-MAZES = (Level(world=4, stage=4), Level(world=7, stage=4), _LAST)
+_EXITS = {Level(world=1, stage=2): 2631, Level(world=4, stage=2): 2977}  # x; warp zones lie beyond
+MAZES = (*_EXITS, Level(world=4, stage=4), Level(world=7, stage=4), _LAST)
 
 _SCREEN, _LOOP = 256, 1024  # pixels
-_CASTLE = 3  # an area's type
+_UNDERGROUND, _CASTLE = 2, 3  # types of area
 _PIPES = {1296: 128, 2432: 64, 3648: 96}  # that 8-4 goes on down: each x, and Mario's y on top
 _ON_A_PIPE, _PAST_A_PIPE = range(4, 13), range(80, _SCREEN)
 # A hidden block is the step up to the second.
@@ -27,6 +28,7 @@ class MazeGuide:
 
     def __init__(self, start: SavedState, generator: np.random.Generator) -> None:
         self._pipes = _PIPES if start.level == _LAST else {}
+        self._exit = _EXITS.get(start.level)
         self._furthest = max(start.referee.furthest)
         self._is_guiding = bool(self._pipes) and generator.random() < _GUIDED_SHARE
 
@@ -38,6 +40,8 @@ class MazeGuide:
 
     def is_lost(self, ram: memoryview) -> bool:
         """Call this after each step."""
+        if self._exit and ram[game.AREA_TYPE] == _UNDERGROUND:
+            return game.player_x(ram) - self._exit in _PAST_A_PIPE
         if ram[game.AREA_TYPE] != _CASTLE:
             return False
         x, self._furthest = self._x(ram), max(self._furthest, game.player_x(ram))
