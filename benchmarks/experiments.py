@@ -53,9 +53,10 @@ class Replay(NamedTuple):
 
 AS_SHIPPED = {
     **{f"{stage}-as-is": Replay("1-1-curious", stage) for stage in _TRANSFER_STAGES},
-    **{f"{agent}-greedy": Replay(agent, greedy=True) for agent in ("1-1", "1-1-curious")},
-    **{f"{agent}-sticky": Replay(agent, sticky=0.25) for agent in ("1-1", "1-1-curious")},
-    **{f"{agent}-frames": Replay(agent, sticky_frames=0.25) for agent in ("1-1", "1-1-curious")},
+    "1-1-curious-greedy": Replay("1-1-curious", greedy=True),
+    "1-1-curious-sticky": Replay("1-1-curious", sticky=0.25),
+    "1-1-curious-frames": Replay("1-1-curious", sticky_frames=0.25),
+    "1-1-frames": Replay("1-1", sticky_frames=0.25),
 }
 
 # The uniform policy: the preset whose actions and frame skip it has, and a stage if not its own.

@@ -57,8 +57,9 @@ def _confirmation(stage: str, agent: str) -> Result:
 
 
 def _pairs(stages: list[str]) -> list[tuple[str, str]]:
-    """Each stage is played by the single network, and by its own agent if one ships."""
-    return [(s, agent) for s in stages or NAMES for agent in (s, ALL) if agent in shipped_agents()]
+    """Each stage is played by the single network, and by its own agent if one recites it."""
+    reciters = shipped_agents().keys() - {"1-1"}
+    return [(s, agent) for s in stages or NAMES for agent in (s, ALL) if agent in reciters]
 
 
 def train_all(_: list[str]) -> None:

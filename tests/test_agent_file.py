@@ -65,7 +65,7 @@ def test_any_kind_of_agent_is_read_back_as_it_was_written(settings, spaces, tmp_
 
 
 def test_format_1_fills_in_its_own_defaults_and_format_2_none(tmp_path):
-    tensors = read_checkpoint(ROOT / "saved_models/1-1.safetensors").tensors
+    tensors = read_checkpoint(ROOT / "tests/fixtures/release-0.1/1-1.safetensors").tensors
     fields = {"format_version": 1, "config": {"lstm": False}, "step": 7, "seconds": 90}
     write_signed(tmp_path / "old", json.dumps(fields | {"bonus_moments": [], "score": []}), tensors)
     old = read_checkpoint(tmp_path / "old")

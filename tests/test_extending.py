@@ -201,7 +201,8 @@ def test_an_actions_name_is_no_formula_in_the_trace(cli, tmp_path):
 
 def test_lineage_follows_the_weights_through_loads_and_resumes(cli, tmp_path):
     quick = ("--preset", "debug", "--hidden-size", 256, "--validate-every", 0, "--run-dir", "run")
-    assert cli("train", "--load", "1-1", "--reward", "none", *quick, "--steps", 20)[0] == 0
+    donor = ROOT / "tests/fixtures/release-0.1/1-1.safetensors"
+    assert cli("train", "--load", donor, "--reward", "none", *quick, "--steps", 20)[0] == 0
     assert cli("train", "--run-dir", "run", "--steps", 40)[0] == 0
     described = json.loads(cli("info", "run", "--json")[1])
     assert [(run["reward"], run["steps"]) for run in described["lineage"]] == [

@@ -13,10 +13,17 @@ from conftest import ROOT, newest, rows
 
 from mario_a3c import Config, load_agent
 from mario_a3c.cli import _parse
+from mario_a3c.config import FIXED_SETTINGS
 from mario_a3c.presets import PRESETS
 
 RELEASE = ROOT / "tests/fixtures/release-0.1"
 EXPECTED = json.loads((RELEASE / "expected.json").read_text())
+
+
+def as_released(name):
+    """A better agent has since taken some names."""
+    kept = RELEASE / f"{name}.safetensors"
+    return kept if kept.exists() else name
 
 
 def assert_same_network(source, expected):
@@ -33,12 +40,14 @@ def assert_same_score(source, expected):
 
 @pytest.mark.parametrize("name", probes.SHIPPED)
 def test_a_shipped_agent_gives_the_same_logits_and_values(name):
-    assert_same_network(name, EXPECTED["agents"][name])
+    assert_same_network(as_released(name), EXPECTED["agents"][name])
+    now, then = load_agent(name).config, load_agent(as_released(name)).config
+    assert all(getattr(now, key) == getattr(then, key) for key in FIXED_SETTINGS)
 
 
 @pytest.mark.parametrize("name", EXPECTED["scores"])
 def test_a_shipped_agent_scores_the_same(name):
-    assert_same_score(name, EXPECTED["scores"][name])
+    assert_same_score(as_released(name), EXPECTED["scores"][name])
 
 
 @pytest.mark.parametrize("name", probes.EPISODES)

@@ -65,8 +65,23 @@ def test_the_agents_get_beyond_world_1():
 
 def test_the_player_clears_stages_that_it_never_saw_though_its_buttons_slip():
     asked = {"env": "generated", "episodes": 30, "sticky_frames": 0.25}
-    assert evaluate("player-tiles", **asked)["flag_rate"] >= 0.15
+    assert evaluate("player-tiles", **asked)["flag_rate"] >= 0.5
     assert evaluate("random", **asked | {"episodes": 10})["flag_rate"] == 0
+
+
+@pytest.mark.parametrize(
+    ("slips", "agents"),
+    [
+        ({}, ["1-1", "2-4", "all", "player", "player"]),
+        ({"sticky_frames": "0.25"}, ["1-1", "player", "player", "player", "player"]),
+    ],
+)
+def test_with_no_agent_named_the_protocol_chooses_and_a_list_agrees_with_its_stages(slips, agents):
+    stages = evaluate(env="1-1,2-4,3-1,lost-1-1,generated-17", episodes=1, **slips)["stages"]
+    assert [own.pop("agent") for own in stages.values()] == agents
+    for stage, agent in (("1-1", agents[0]), ("generated-17", agents[-1])):
+        asked = {"env": stage, "episodes": 1, **slips}
+        assert stages[stage] == evaluate(**asked) == evaluate(agent, **asked)
 
 
 def test_the_whole_game_is_filmed_from_stage_to_stage():
@@ -75,3 +90,7 @@ def test_the_whole_game_is_filmed_from_stage_to_stage():
     later, record = next((n, r) for n, (_, r) in enumerate(frames) if r.info["x"] < 3000)
     assert record.info["stage"] == "1-2" and count + later >= 4 * record.step
     assert sum(r is record for _, r in itertools.islice(frames, 300)) == 300  # the cutscene
+
+
+def test_the_tiles_player_gets_through_the_last_maze_with_no_guide():
+    assert evaluate("player-tiles", env="8-4", episodes=16, sticky_frames=0.25)["flag_rate"] > 0

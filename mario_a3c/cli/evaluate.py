@@ -88,4 +88,6 @@ def _print_stages(stages: dict[str, dict[str, Any]], episodes: int) -> None:
         )
         print("".join(f"{cell:11}  " for cell in cells).rstrip())
     if borrowed:
-        print(f"* no agent ships for this stage, so {min(borrowed.values())}'s played it")
+        print(
+            f"* played by {' or '.join(sorted(set(borrowed.values())))}, not by an agent of its own"
+        )

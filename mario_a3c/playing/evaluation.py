@@ -11,7 +11,6 @@ from mario_a3c.maths.statistics import mean_interval, wilson_interval
 from mario_a3c.playing.episodes import EVALUATION, play
 from mario_a3c.playing.match import Match, parse_episodes, prepare
 from mario_a3c.playing.player import RoutePlayer
-from mario_a3c.playing.stage_agents import StageAgents
 from mario_a3c.wrappers.base import Options
 
 Scored = Iterator[tuple[int, Episode]]  # each with its stage's place in the list
@@ -35,11 +34,15 @@ def play_episodes(
 
 
 def play_stages(match: Match, episodes: int) -> Scored:
-    """With several stages, each gets the episodes that it would get alone, all in one batch."""
-    stages = [game.entry for game in match.game.stages.values()] or [None]
-    for episode in play_episodes(match, episodes * len(stages), stages=stages):
-        episode["episode"], stage = divmod(episode["episode"], len(stages))
-        yield stage, episode
+    """Each stage gets the episodes that it would get alone. A player's stages share a batch."""
+    matches = by_stage(match)
+    for player in dict.fromkeys(own.player for own in matches):
+        places = [place for place, own in enumerate(matches) if own.player is player]
+        stages = [matches[place].game.entry for place in places] if match.game.stages else [None]
+        together = matches[places[0]]._replace(game=match.game)
+        for episode in play_episodes(together, episodes * len(stages), stages=stages):
+            episode["episode"], stage = divmod(episode["episode"], len(stages))
+            yield places[stage], episode
 
 
 def summarize(env: str, episodes: list[Episode]) -> dict[str, Any]:
@@ -60,7 +63,10 @@ def summarize(env: str, episodes: list[Episode]) -> dict[str, Any]:
 
 
 def by_stage(match: Match) -> list[Match]:
-    return [match._replace(game=game) for game in match.game.stages.values()] or [match]
+    return [
+        (match.shipped[name][1] if match.shipped else match)._replace(game=game)
+        for name, game in match.game.stages.items()
+    ] or [match]
 
 
 def score(
@@ -75,8 +81,8 @@ def score(
     summary = summarize(match.game.id, [episode for own in played for episode in own])
     for (name, game), own in zip(match.game.stages.items(), played, strict=False):
         summary.setdefault("stages", {})[name] = summarize(game.id, own)
-        if isinstance(match.player, StageAgents):
-            summary["stages"][name]["agent"] = match.player.agent_for(name)
+        if match.shipped:
+            summary["stages"][name]["agent"] = match.shipped[name][0]
     return summary
 
 

@@ -1,7 +1,9 @@
 """From what a user names to a player, and the game that it is to play by the protocol."""
 
 import dataclasses
+import functools
 import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,14 +15,14 @@ from mario_a3c.games.families import find_game
 from mario_a3c.games.game import Game
 from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.mario.lives import MOST_LIVES, WholeGames
-from mario_a3c.games.mario.stages import ALL, Level
+from mario_a3c.games.mario.stages import Level
 from mario_a3c.games.registry import import_named_module
 from mario_a3c.games.settings import PLAY_SETTINGS, GameSettings
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.playing.agent import Agent, load_agent
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.player import OutsidePlayer, Player, RandomPlayer, RoutePlayer
-from mario_a3c.playing.stage_agents import StageAgents
+from mario_a3c.playing.stage_agents import PLAYER, StageAgents, best_agent
 from mario_a3c.settings import parse_number, parse_path
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.library import shipped_agents
@@ -28,11 +30,13 @@ from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route
 
 _MOST_EPISODES = 100_000
 _FRAMES_AFTER_A_ROUTE = 180  # one that stops short would otherwise idle until the clock ran out
+_SLIPS = ("sticky", "sticky_frames")
 _FOR_TRAINING_ONLY = {
     "reward": "game",
     **dict.fromkeys(("sticky", "sticky_frames", "episode_steps", "stall_steps"), 0),
     **dict.fromkeys(("goal_episodes", "route_starts", "rewind_starts", "deep_starts"), 0),
-    "varied_starts": False,
+    **dict.fromkeys(("clear_bonus", "death_penalty"), 0),
+    **dict.fromkeys(("varied_starts", "maze_help"), False),
 }
 
 
@@ -42,6 +46,8 @@ class Match(NamedTuple):
     settings: GameSettings
     seed: int = 0
     lives: int = 0  # if an episode is a whole game
+    # With no agent named, each listed stage's agent. It may see otherwise than `player` does.
+    shipped: Mapping[str, tuple[str, "Match"]] = {}
 
     def counting_lives(self, games: Batch) -> Batch:
         return WholeGames(games, self.lives) if self.lives else games
@@ -84,11 +90,21 @@ def _prepare(
         )
         return game, settings, game.spaces(settings)
 
+    @functools.cache
+    def shipped_match(name: str | None) -> Match:
+        """With no name, the stages' agents take turns."""
+        if name is None:
+            agents = StageAgents(greedy)
+            return Match(agents, *by_protocol(agents.config)[:2], seed)
+        agent = load_agent(shipped_agents()[name], **own_parts)
+        game, settings, spaces = by_protocol(agent.config)
+        return Match(_player_for(agent, game, spaces, greedy), game, settings, seed)
+
     if source is None:
         game = find_game(env := env or GameSettings.env)
-        if isinstance(game, MarioGame) and (game.stages or game.is_whole_game):
-            agents = StageAgents(not all(level.lost_levels for level in game.levels), greedy)
-            return Match(agents, *by_protocol(agents.config)[:2], seed)
+        if isinstance(game, MarioGame):
+            has_slips = any(parse_setting(name, asked.get(name) or 0) for name in _SLIPS)
+            return _shipped_match(game, has_slips, shipped_match)
         source = _shipped_for(game)
     if isinstance(source, str | os.PathLike):
         path = parse_path("the agent", source)
@@ -122,12 +138,25 @@ def _player_for(source: Any, game: Game, spaces: Spaces, greedy: bool) -> Player
     return NetworkPlayer(source.checkpoint, greedy)
 
 
+def _shipped_match(
+    game: MarioGame, has_slips: bool, match_of: Callable[[str | None], Match]
+) -> Match:
+    names = {game.pool.key(level): best_agent(level, has_slips) for level in game.levels}
+    if not game.stages and not game.is_whole_game:
+        return match_of(*names.values())
+
+    def shared(name: str) -> Match:
+        """Those that can take turns do, in one batch."""
+        return match_of(name if name == PLAYER or has_slips else None)
+
+    chief = match_of(PLAYER if has_slips or set(names.values()) == {PLAYER} else None)
+    return chief._replace(shipped={key: (names[key], shared(names[key])) for key in game.stages})
+
+
 def _shipped_for(game: Game) -> Path:
     """An agent's name is its environment's, without a namespace such as `ALE/`."""
     if path := shipped_agents().get(game.short_id.removeprefix("ALE/")):
         return path
-    if isinstance(game, MarioGame):
-        return shipped_agents()[ALL]
     game.spaces(Config(**game.defaults))  # an unknown env says so first
     raise InputError(f"no agent ships for {game.id}; name one, or train one with that --env")
 

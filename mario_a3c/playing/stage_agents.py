@@ -1,4 +1,4 @@
-"""The shipped agents taking turns, each on its own stages."""
+"""Which shipped agent plays a stage when none is named, and those that recite, taking turns."""
 
 import functools
 from collections.abc import Callable
@@ -6,11 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from mario_a3c.games.mario.stages import ALL
+from mario_a3c.games.mario.stages import ALL, Level
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.player import Choices, Player
 from mario_a3c.storage.agent_file import read_checkpoint
 from mario_a3c.storage.library import shipped_agents
+
+PLAYER = "player"
+_STURDY = ("1-1",)  # the stages whose own agents trained with sticky frames
+
+
+def best_agent(level: Level, has_slips: bool) -> str:
+    """An agent that recites is the best on the stages that it knows, until a button slips."""
+    if level.lost_levels or level.seed is not None or (has_slips and level.name not in _STURDY):
+        return PLAYER
+    return level.name if level.name in shipped_agents() else ALL
 
 
 class StageAgents(Player):
@@ -18,12 +28,12 @@ class StageAgents(Player):
 
     caption = "each stage's shipped agent"
 
-    def __init__(self, has_own_agents: bool, greedy: bool) -> None:
+    def __init__(self, greedy: bool) -> None:
         paths = shipped_agents()
         self._agent = functools.cache(
             lambda name: NetworkPlayer(read_checkpoint(paths[name]), greedy)
         )
-        self._own = set(paths) if has_own_agents else set()
+        self._own = set(paths)
         self._stages: dict[int, tuple[str, int]] = {}  # and the steps that have been played there
         self.config = self._agent(ALL).checkpoint.config
         super().__init__(self._agent(ALL).spaces)
