@@ -105,7 +105,7 @@ PRESETS = {
             **_PLAYER,
             "env": "1-1",
             "actions": "simple",
-            "conv_layers": "32x3x2,32x3x2,32x3x2,32x3x2",  # so that `--load 1-1` fits as it always has
+            "conv_layers": "32x3x2,32x3x2,32x3x2,32x3x2",  # as the first `1-1` had, for `--load`
             "envs_per_thread": 64,
             "minibatches": 4,
             "deep_starts": 0.7,
