@@ -1,4 +1,4 @@
-"""Help in training through the mazes and past the warp zones: when he is lost, and what to try at a pipe."""
+"""Help in training through mazes and past warp zones: when he is lost, and how to go on."""
 
 import numpy as np
 
