@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from mario_a3c import parts
 from mario_a3c.curiosity.settings import CuriositySettings
 from mario_a3c.errors import InputError, nearest_hint
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.settings import STAKES, STARTS, GameSettings
 from mario_a3c.learners.settings import LearnerSettings
 from mario_a3c.machine import MAX_THREADS, usable_cores
 from mario_a3c.networks.settings import NetworkSettings
@@ -27,6 +27,8 @@ _NOT_WITH_OPTIONS = (
     "curiosity_critic",
     "teacher",
     "entropy_decay",
+    "deep_starts",  # which, like the next, chooses some moves in the policy's place
+    "maze_help",
 )
 
 _Group = TypeVar("_Group", bound=Any)
@@ -119,10 +121,10 @@ class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings,
             raise InputError("route_starts, rewind_starts and deep_starts must add up to at most 1")
         if self.reward != "none":
             return
-        for name in ("routes", "rewind_starts", "deep_starts", "varied_starts"):
+        for name in ("routes", *STARTS):
             if getattr(self, name):
                 raise InputError(f"{name} read Mario's memory, so they need a reward")
-        for name in ("clear_bonus", "death_penalty", "maze_help"):
+        for name in STAKES:
             if getattr(self, name):
                 raise InputError(f"{name} tells how the game is going, so it needs a reward")
         if self.observation == "tiles":

@@ -136,8 +136,8 @@ PRESETS = {
             "observation": "tiles",
             "conv_layers": "48x4x4,64x3x2",
             "dense_layers": "384",
-            "validate_every": 14_000_000,
-            "steps": 42_000_000,
+            "validate_every": 16_000_000,
+            "steps": 64_000_000,
         },
     ),
     "player": Preset(
@@ -145,6 +145,7 @@ PRESETS = {
         {
             **_PLAYER,
             "teacher": "player-tiles",
+            "observation": "closeup",
             "frame_size": 64,
             "frame_stack": 2,
             "conv_layers": "32x4x4,48x3x2,64x3x2",
@@ -155,7 +156,7 @@ PRESETS = {
             "learning_rate": 5e-3,
             "value_weight": 0.5,
             "validate_every": 4_000_000,
-            "steps": 4_000_000,
+            "steps": 16_000_000,
         },
     ),
     "curious": Preset(

@@ -49,7 +49,7 @@ def any_settings(generator):
     choices = {
         "reward": ["game", "game", "flag", "none"],
         "actions": list(wrappers.ACTION_SETS),
-        "observation": ["pixels", "pixels", "tiles"],
+        "observation": ["pixels", "closeup", "tiles"],
         "frame_skip": [1, 4, 7, 12],
         "frame_size": [14, 42, 53, 84],
         "frame_stack": [1, 3, 4],
@@ -130,13 +130,14 @@ def resize_only(plans, image):
     resizing.resize(plans[0], image)
 
 
-def test_every_frame_size_gets_the_bytes_of_opencv():
+@pytest.mark.parametrize("shape", [(208, 256), (192, 192)])  # the screen, and a closeup
+def test_every_frame_size_gets_the_bytes_of_opencv(shape):
     resize = compiled(resize_only, array_of(resizing.RESIZER), array_of(np.uint8))
-    image = np.random.default_rng(0).integers(256, size=(208, 256), dtype=np.uint8)
+    image = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
     env = gym.Env()
     env.observation_space = gym.spaces.Box(0, 255, image.shape, np.uint8)
     for size in range(14, 257):
-        resize(plans := resizing.new_resizer(208, size), image.ravel())
+        resize(plans := resizing.new_resizer(*shape, size), image.ravel())
         expected = wrappers.Resize(env, size).observation(image)
         assert np.array_equal(plans["scaled"][0, : size * size], expected.ravel()), size
 

@@ -14,7 +14,7 @@ from mario_a3c.games.batch import Batch, EnvBatch
 from mario_a3c.games.episodes import MARIO_FACTS, Episode, EpisodeTotals
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.global_draws import seeded_globals
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.settings import STAKES, STARTS, GameSettings
 from mario_a3c.games.spaces import Spaces, adapted, shows_images
 from mario_a3c.machine import usable_cores
 from mario_a3c.wrappers.base import Options
@@ -23,8 +23,7 @@ Rectangle = tuple[int, int, int, int]  # left, top, width and height
 
 # Settings that only some families read, by what they need.
 _NEEDS = {
-    **dict.fromkeys(("deep_starts", "rewind_starts", "varied_starts"), "Mario's stages"),
-    **dict.fromkeys(("clear_bonus", "death_penalty", "maze_help"), "Mario's stages"),
+    **dict.fromkeys(STARTS + STAKES, "Mario's stages"),
     "goal_episodes": "FourRooms-v0",
     "observation": "Super Mario Bros. and Lost Levels",
     "sticky_frames": "the Mario games",

@@ -6,6 +6,9 @@ from mario_a3c.parts import read_part
 from mario_a3c.settings import setting
 
 PLAY_SETTINGS = ("sticky", "sticky_frames", "noops", "emulator")  # chosen when an agent plays
+# Help that a training run on Mario's stages may have, and a score never has.
+STARTS = ("route_starts", "rewind_starts", "deep_starts", "varied_starts")
+STAKES = ("clear_bonus", "death_penalty", "maze_help")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,8 +23,9 @@ class GameSettings:
     reward: str = setting("game", "what the game pays", "game", "flag", "none")
     actions: str = setting("simple", "the NES button combinations on offer",
                            "right-only", "simple", "complex", "paper", fixed=True)
-    observation: str = setting("pixels", "what a Mario agent sees: the screen, or a grid around "
-                               "Mario that is read from RAM", "pixels", "tiles", fixed=True)
+    observation: str = setting("pixels", "what a Mario agent sees: the screen, a square of it "
+                               "that follows Mario, or a grid around him that is read from RAM",
+                               "pixels", "closeup", "tiles", fixed=True)
     frame_skip: int = setting(4, "frames that an action is held for", 1, 60, fixed=True)
     frame_size: int = setting(42, "side of the frame that the agent sees", 14, 256, fixed=True)
     frame_stack: int = setting(4, "frames in an observation", 1, 16, fixed=True)

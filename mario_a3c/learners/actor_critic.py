@@ -98,7 +98,8 @@ class A3C(Learner):
                 "entropy": entropy(outputs),
             }
             if settings.teacher:
-                terms["teacher_loss"] = losses.divergence(steps.advice, outputs)
+                # This way round, a pupil in doubt shuns whatever the teacher might shun.
+                terms["teacher_loss"] = losses.divergence(outputs, steps.advice)
             terms = {name: tf.reduce_mean(term) for name, term in terms.items()}
             loss = (
                 terms["policy_loss"]

@@ -16,10 +16,10 @@ def entropy(logits: Tensor) -> Tensor:
     return -tf.reduce_sum(tf.exp(log_policy) * log_policy, -1)
 
 
-def divergence(teacher_logits: Tensor, logits: Tensor) -> Tensor:
-    """KL(teacher, pi), for logits [..., A]."""
-    log_teacher = tf.nn.log_softmax(tf.stop_gradient(teacher_logits))
-    return tf.reduce_sum(tf.exp(log_teacher) * (log_teacher - tf.nn.log_softmax(logits)), -1)
+def divergence(logits: Tensor, other_logits: Tensor) -> Tensor:
+    """KL(first, other), for logits [..., A]."""
+    log_first = tf.nn.log_softmax(logits)
+    return tf.reduce_sum(tf.exp(log_first) * (log_first - tf.nn.log_softmax(other_logits)), -1)
 
 
 def gaussian_log_probability(outputs: Tensor, actions: Tensor) -> Tensor:

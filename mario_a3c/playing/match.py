@@ -17,7 +17,7 @@ from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.mario.lives import MOST_LIVES, WholeGames
 from mario_a3c.games.mario.stages import Level
 from mario_a3c.games.registry import import_named_module
-from mario_a3c.games.settings import PLAY_SETTINGS, GameSettings
+from mario_a3c.games.settings import PLAY_SETTINGS, STAKES, STARTS, GameSettings
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.playing.agent import Agent, load_agent
 from mario_a3c.playing.network_player import NetworkPlayer
@@ -31,13 +31,11 @@ from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route
 _MOST_EPISODES = 100_000
 _FRAMES_AFTER_A_ROUTE = 180  # one that stops short would otherwise idle until the clock ran out
 _SLIPS = ("sticky", "sticky_frames")
+_CUTS = ("episode_steps", "stall_steps")
 _FOR_TRAINING_ONLY = {
-    "reward": "game",
-    **dict.fromkeys(("sticky", "sticky_frames", "episode_steps", "stall_steps"), 0),
-    **dict.fromkeys(("goal_episodes", "route_starts", "rewind_starts", "deep_starts"), 0),
-    **dict.fromkeys(("clear_bonus", "death_penalty"), 0),
-    **dict.fromkeys(("varied_starts", "maze_help"), False),
-}
+    name: getattr(GameSettings, name)
+    for name in ("reward", "goal_episodes", *_SLIPS, *STARTS, *STAKES)
+} | dict.fromkeys(_CUTS, 0)
 
 
 class Match(NamedTuple):
@@ -90,21 +88,24 @@ def _prepare(
         )
         return game, settings, game.spaces(settings)
 
+    def match_for(player: Any) -> Match:
+        config = getattr(player, "config", None)
+        game, settings, spaces = by_protocol(config if isinstance(config, Config) else Config())
+        return Match(_player_for(player, game, spaces, greedy), game, settings, seed)
+
     @functools.cache
     def shipped_match(name: str | None) -> Match:
         """With no name, the stages' agents take turns."""
-        if name is None:
-            agents = StageAgents(greedy)
-            return Match(agents, *by_protocol(agents.config)[:2], seed)
-        agent = load_agent(shipped_agents()[name], **own_parts)
-        game, settings, spaces = by_protocol(agent.config)
-        return Match(_player_for(agent, game, spaces, greedy), game, settings, seed)
+        if name is not None:
+            return match_for(load_agent(shipped_agents()[name], **own_parts))
+        agents = StageAgents(greedy)
+        return Match(agents, *by_protocol(agents.config)[:2], seed)
 
     if source is None:
         game = find_game(env := env or GameSettings.env)
         if isinstance(game, MarioGame):
             has_slips = any(parse_setting(name, asked.get(name) or 0) for name in _SLIPS)
-            return _shipped_match(game, has_slips, shipped_match)
+            return _best_for_each_stage(game, has_slips, shipped_match)
         source = _shipped_for(game)
     if isinstance(source, str | os.PathLike):
         path = parse_path("the agent", source)
@@ -120,9 +121,7 @@ def _prepare(
             settings = dataclasses.replace(settings, episode_steps=steps)
             return Match(RoutePlayer(route, spaces), game, settings, seed)
         source = load_agent(source, **own_parts)
-    config = getattr(source, "config", None)
-    game, settings, spaces = by_protocol(config if isinstance(config, Config) else Config())
-    return Match(_player_for(source, game, spaces, greedy), game, settings, seed)
+    return match_for(source)
 
 
 def _player_for(source: Any, game: Game, spaces: Spaces, greedy: bool) -> Player:
@@ -138,7 +137,7 @@ def _player_for(source: Any, game: Game, spaces: Spaces, greedy: bool) -> Player
     return NetworkPlayer(source.checkpoint, greedy)
 
 
-def _shipped_match(
+def _best_for_each_stage(
     game: MarioGame, has_slips: bool, match_of: Callable[[str | None], Match]
 ) -> Match:
     names = {game.pool.key(level): best_agent(level, has_slips) for level in game.levels}

@@ -20,7 +20,12 @@ def best_agent(level: Level, has_slips: bool) -> str:
     """An agent that recites is the best on the stages that it knows, until a button slips."""
     if level.lost_levels or level.seed is not None or (has_slips and level.name not in _STURDY):
         return PLAYER
-    return level.name if level.name in shipped_agents() else ALL
+    return _own_agent(level.name)
+
+
+@functools.cache
+def _own_agent(stage: str) -> str:
+    return stage if stage in shipped_agents() else ALL
 
 
 class StageAgents(Player):
@@ -33,13 +38,9 @@ class StageAgents(Player):
         self._agent = functools.cache(
             lambda name: NetworkPlayer(read_checkpoint(paths[name]), greedy)
         )
-        self._own = set(paths)
         self._stages: dict[int, tuple[str, int]] = {}  # and the steps that have been played there
         self.config = self._agent(ALL).checkpoint.config
         super().__init__(self._agent(ALL).spaces)
-
-    def agent_for(self, stage: str) -> str:
-        return stage if stage in self._own else ALL
 
     def reset(self, slot: int, generator: np.random.Generator) -> None:
         super().reset(slot, generator)
@@ -51,7 +52,7 @@ class StageAgents(Player):
         observations, names = observations.copy(), []
         for slot in slots:
             (earlier, age), stage = self._stages[slot], info(slot)["stage"]
-            names.append(self.agent_for(stage))
+            names.append(_own_agent(stage))
             if stage != earlier:
                 age = 0
                 self._agent(names[-1]).reset(slot, self._generators[slot])
@@ -70,6 +71,6 @@ class StageAgents(Player):
         return Choices(actions, levels, values, explanations=explanations.tolist())
 
     def overrule(self, slot: int, action: int) -> None:
-        agent = self._agent(self.agent_for(self._stages[slot][0]))
+        agent = self._agent(_own_agent(self._stages[slot][0]))
         if action < agent.spaces.action_size:
             agent.overrule(slot, action)

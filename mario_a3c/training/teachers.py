@@ -30,7 +30,7 @@ def find_teacher(config: Config, spaces: Spaces, run: RunDirectory | None) -> Ch
         raise InputError("a teacher needs discrete actions, and no options")
     if teacher.config.encoder:
         parts.find("encoder", teacher.config.encoder)
-    for name in ("actions", "frame_skip"):
+    for name in ("actions", "frame_skip", *(() if teacher.spaces.planes else ("observation",))):
         if (theirs := getattr(teacher.config, name)) != getattr(config, name):
             raise InputError(f"the teacher has {name} = {theirs}, so its pupil needs the same")
     has_tiles = teacher.spaces.planes and "observation" in find_game(config.env).reads

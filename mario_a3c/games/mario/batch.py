@@ -12,8 +12,8 @@ from gymnasium.utils import seeding
 from mario_a3c.errors import RunError
 from mario_a3c.games.batch import Batch, Outcome
 from mario_a3c.games.episodes import MARIO_FACTS, Episode, facts_in
+from mario_a3c.games.mario import closeup, stepping
 from mario_a3c.games.mario import ram as game
-from mario_a3c.games.mario import stepping
 from mario_a3c.games.mario.booting import UNRESPONSIVE, rom_of
 from mario_a3c.games.mario.env import EPISODE_OVER, SCREEN_SHAPE, STATUS_BAR_HEIGHT
 from mario_a3c.games.mario.game import observation_shape, stall_frames
@@ -77,14 +77,16 @@ class MarioBatch(Batch):
             for machine in self._machines.reshape(size, 1)
         ]
         self._generators: dict[int, np.random.Generator] = {}
-        canvas = gray_canvas()
-        if settings.observation == "rgb":
+        canvas, shown = gray_canvas(), (SCREEN_SHAPE[0] - STATUS_BAR_HEIGHT, SCREEN_SHAPE[1])
+        if settings.observation == "closeup":
+            canvas["shades"], shown = closeup.SHADES, (closeup.SIDE, closeup.SIDE)
+        elif settings.observation == "rgb":
             canvas["shades"] = palette.INDICES
         roms = sorted({level.lost_levels for level in pool.levels})
         self._run = functools.partial(
             compiled(stepping.run, *stepping.RUN_TYPES),
             _plan(pool, settings),
-            new_resizer(SCREEN_SHAPE[0] - STATUS_BAR_HEIGHT, settings.frame_size),
+            new_resizer(*shown, settings.frame_size),
             canvas,
             load_cartridge(rom_of(roms[0])),
             load_cartridge(rom_of(roms[-1])),

@@ -25,7 +25,6 @@ _STEPS_BETWEEN_STATES, _STATES_REWOUND, _REWINDS_KEPT = 6, 6, 64
 _RETRY_STEPS = 2 * _STEPS_BETWEEN_STATES * _STATES_REWOUND
 _PLACES_BLAMED = 3  # for a failure
 _BIG_SHARE, _MIDWAY_SHARE = 0.15, 0.15  # of varied starts
-_GENERATED_DEEP_SHARE = 0.25  # of deep starts
 # A policy's own noise never waits or turns back for long enough to learn that it should.
 _DETOUR_SHARE, _LONGEST_DETOUR = 0.4, 10  # of deep starts, and steps
 _AMPLE_TIME = 3  # in hundreds
@@ -92,22 +91,22 @@ class Curriculum(BatchWrapper):
         draw, settings = self._generator.random(), self._settings
         if draw < settings.deep_starts:
             troubles = np.array([places.weight for places in self._places])
-            stage = self._any_stage(troubles, _GENERATED_DEEP_SHARE)
+            stage = self._any_stage(troubles)
             if self._is_generated[stage]:  # it never comes twice, so only its failures are kept
                 return stage, self._rewinds[stage]
             return stage, self._places[stage].draw(self._generator)
-        stage = self._any_stage(1 + _MASTERED_WEIGHT - self._mastery, GENERATED_SHARE)
+        stage = self._any_stage(1 + _MASTERED_WEIGHT - self._mastery)
         draw -= settings.deep_starts
         if draw < settings.route_starts:
             return stage, self._on_routes.get(self._levels[stage], ())
         is_rewind = draw < settings.route_starts + settings.rewind_starts
         return stage, self._rewinds[stage] if is_rewind else ()
 
-    def _any_stage(self, weights: np.ndarray, generated_share: float) -> int:
+    def _any_stage(self, weights: np.ndarray) -> int:
         is_generated = self._is_generated
         if len(weights) > 1 and is_generated.any():
             others = weights[~is_generated].sum()
-            weights[is_generated] = others * generated_share / (1 - generated_share)
+            weights[is_generated] = others * GENERATED_SHARE / (1 - GENERATED_SHARE)
         return self._generator.choice(len(weights), p=weights / weights.sum())
 
     def nudged(self, actions: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from mario_a3c.games.batch import Batch
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.game import Game, Rectangle, console_paced
-from mario_a3c.games.mario import nes, ram, tiles
+from mario_a3c.games.mario import closeup, nes, ram, tiles
 from mario_a3c.games.mario.curriculum import Curriculum
 from mario_a3c.games.mario.env import (
     SCREEN_SHAPE,
@@ -31,21 +31,17 @@ from mario_a3c.games.mario.stages import (
     short_id,
 )
 from mario_a3c.games.mario.stakes import Stakes
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.settings import STAKES, STARTS, GameSettings
 from mario_a3c.games.spaces import Spaces
 
 CLOSING_FRAMES = 90  # shown after the fall or the flag
 
-_STARTS = ("route_starts", "rewind_starts", "deep_starts", "varied_starts")
-_STAKES = ("clear_bonus", "death_penalty", "maze_help")
-
 # What each observation is made from. Only Gymnasium's environments offer the last two.
-VIEWS = {"pixels": "gray", "tiles": "ram", "ram": "ram", "rgb": "rgb"}
+VIEWS = {"pixels": "gray", "closeup": "rgb", "tiles": "ram", "ram": "ram", "rgb": "rgb"}
 
 
 def observation_shape(settings: GameSettings) -> tuple[int, ...]:
-    shapes = VIEW_SHAPES | {"pixels": settings.frame_shape, "tiles": tiles.SHAPE}
-    return shapes[settings.observation]
+    return (VIEW_SHAPES | {"tiles": tiles.SHAPE}).get(settings.observation, settings.frame_shape)
 
 
 def stall_frames(settings: GameSettings) -> int:
@@ -64,7 +60,7 @@ class MarioGame(Game):
         self.is_whole_game = self.levels[0].whole_game
         self.has_one_start = len(self.levels) == 1 and ANY_GENERATED not in self.levels
         self.reads = ("observation", "sticky_frames")
-        self.reads += () if self.is_whole_game else _STARTS + _STAKES
+        self.reads += () if self.is_whole_game else STARTS + STAKES
         self.head_starts: Mapping[Level, Sequence[SavedState]] = {}  # for `route_starts`
 
     @classmethod
@@ -93,8 +89,8 @@ class MarioGame(Game):
 
     def check(self, settings: GameSettings) -> None:
         super().check(settings)
-        if settings.noise and settings.observation != "pixels":
-            raise InputError(f"--noise needs --observation pixels, not {settings.observation}")
+        if settings.noise and settings.observation == "tiles":
+            raise InputError("--noise needs --observation pixels or closeup, not tiles")
 
     def spaces(self, settings: GameSettings) -> Spaces:
         if settings.wrapper:
@@ -117,14 +113,16 @@ class MarioGame(Game):
         unscored = self.for_validation()
         make = Game.training_batch if _needs_wrappers(settings) else MarioGame.batch
         games = make(unscored, settings, size)
-        if any(getattr(settings, name) for name in _STAKES):
+        if any(getattr(settings, name) for name in STAKES):
             games = Stakes(games, settings)
-        if len(self.levels) > 1 or any(getattr(settings, name) for name in _STARTS + _STAKES):
+        if len(self.levels) > 1 or any(getattr(settings, name) for name in STARTS + STAKES):
             return Curriculum(games, settings, self.levels, self.head_starts)
         return games
 
     def view_of(self, env: gym.Env) -> Rectangle:
         height, width = SCREEN_SHAPE
+        if env.has_wrapper_attr("closeup_corner"):
+            return *env.get_wrapper_attr("closeup_corner"), closeup.SIDE, closeup.SIDE
         if not env.has_wrapper_attr("shows_tiles"):
             return 0, STATUS_BAR_HEIGHT, width, height - STATUS_BAR_HEIGHT
         column, row = env.get_wrapper_attr("window").tolist()
@@ -146,6 +144,8 @@ class MarioGame(Game):
             from mario_a3c.games.mario.tiles.view import TileView  # which imports Numba
 
             return TileView(env)
+        if settings.observation == "closeup":
+            return closeup.Closeup(env)
         # The status bar shows the score, and its clock would make every frame look new.
         return wrappers.Crop(env, top=STATUS_BAR_HEIGHT) if view == "gray" else env
 

@@ -11,13 +11,14 @@ from mario_a3c.errors import InputError, nearest_hint
 from mario_a3c.games.batch import EnvBatch
 from mario_a3c.games.mario.batch import MarioBatch
 from mario_a3c.games.mario.env import FRAMES_PER_SECOND, SavedState
-from mario_a3c.games.mario.game import VIEWS, MarioGame
+from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.settings import parse_choice, parse_value
 from mario_a3c.wrappers.actions import ACTION_SETS
 from mario_a3c.wrappers.base import Options
 
 _FIELDS = {field.name: field for field in dataclasses.fields(GameSettings)}
+_OBSERVATIONS = ("pixels", "tiles", "ram", "rgb")  # a saved state would lack a closeup's place
 _KEYWORDS = (
     *("actions", "frame_skip", "frame_size", "frame_stack"),
     *("noops", "sticky_frames", "stall_steps", "emulator"),
@@ -58,7 +59,7 @@ def _settings(observation: str, most_steps: int | None, keywords: dict[str, Any]
         raise InputError(f"Mario-v0 has no keyword {name!r}{hint}")
     given = {"stall_steps": 0, "episode_steps": most_steps or 0} | keywords
     return GameSettings(
-        observation=parse_choice("observation", observation, tuple(VIEWS)),
+        observation=parse_choice("observation", observation, _OBSERVATIONS),
         **{name: parse_value(_FIELDS[name], value) for name, value in given.items()},
     )
 

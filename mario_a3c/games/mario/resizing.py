@@ -14,9 +14,10 @@ _ONE = 256  # OpenCV's exact linear filter has weights of eight bits
 _TAP = [("sources", np.uint32, WIDTH), ("weights", np.uint32, WIDTH)]  # a weight is the next one's
 RESIZER = np.dtype(
     [
-        *((name, np.int64) for name in ("height", "size", "side", "halvings")),
+        *((name, np.int64) for name in ("height", "width", "size", "side", "halvings")),
         *((f"{axis}_{name}", *rest) for axis in ("row", "column") for name, *rest in _TAP),
         ("line", np.uint16, WIDTH + 1),
+        ("cropped", np.uint8, WIDTH * WIDTH),  # for a caller whose image is not yet flat
         ("halved", np.uint8, WIDTH * WIDTH // 4),
         ("scaled", np.uint8, WIDTH * WIDTH),
     ],
@@ -29,13 +30,14 @@ def _taps(source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
     return np.floor(centres), np.rint(centres % 1 * _ONE)
 
 
-def new_resizer(height: int, size: int) -> np.ndarray:
-    """Return a one-element RESIZER array for images that are as wide as the screen."""
-    passes, resizer = resize_passes(height, WIDTH, size), np.zeros(1, RESIZER)
+def new_resizer(height: int, width: int, size: int) -> np.ndarray:
+    """Return a one-element RESIZER array for images that are no larger than the screen."""
+    passes, resizer = resize_passes(height, width, size), np.zeros(1, RESIZER)
     halvings = [kind for _, kind in passes].index(cv2.INTER_LINEAR_EXACT)
     side, plan = passes[halvings][0][0], resizer[0]
-    plan["height"], plan["size"], plan["side"], plan["halvings"] = height, size, side, halvings
-    for axis, length in (("row", height), ("column", WIDTH)):
+    plan["height"], plan["width"], plan["size"] = height, width, size
+    plan["side"], plan["halvings"] = side, halvings
+    for axis, length in (("row", height), ("column", width)):
         taps = _taps(length >> halvings, side)
         plan[f"{axis}_sources"][:side], plan[f"{axis}_weights"][:side] = taps
     return resizer
@@ -75,7 +77,7 @@ def _scale(plan: Any, source: np.ndarray, height: int, width: int) -> None:
 @inlined
 def resize(plan: Any, image: np.ndarray) -> None:
     """Leave the result at the start of `plan.scaled`. Images are flat."""
-    height, width, halved, scaled = plan.height, int64(WIDTH), plan.halved[:], plan.scaled[:]
+    height, width, halved, scaled = plan.height, plan.width, plan.halved[:], plan.scaled[:]
     for _ in range(plan.halvings):
         _halve(image, halved, height, width)
         image, height, width = halved, height // 2, width // 2

@@ -9,8 +9,9 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from mario_a3c.games.mario import resizing
+from mario_a3c.games.mario import closeup, resizing
 from mario_a3c.games.mario.env import STATUS_BAR_HEIGHT
+from mario_a3c.games.mario.following import follow
 from mario_a3c.games.mario.jitable import ram as game
 from mario_a3c.games.mario.jitable import rules
 from mario_a3c.games.mario.nes import palette
@@ -27,8 +28,9 @@ from mario_a3c.games.mario.nes.state import (
 )
 from mario_a3c.games.mario.tiles.painting import paint
 
-OBSERVATIONS = ("pixels", "tiles", "ram", "rgb")
-_PIXELS, _TILES, _RAM, _RGB = range(len(OBSERVATIONS))
+OBSERVATIONS = ("pixels", "closeup", "tiles", "ram", "rgb")
+_PIXELS, _CLOSEUP, _TILES, _RAM, _RGB = range(len(OBSERVATIONS))
+_FIRST_LINES = (STATUS_BAR_HEIGHT, closeup.BACKDROP_ROW, UNDRAWN, UNDRAWN, 0)  # drawn for each
 REWARDS = ("game", "flag", "none")
 _GAME_REWARD, _FLAG_REWARD, _ = range(len(REWARDS))
 FINE, BAD_SLOT, BAD_ACTION, NOT_RUNNING, JAMMED, STUCK = range(6)
@@ -44,7 +46,7 @@ SLOT = np.dtype(
         *((name, np.int64) for name in ("buttons", "last_world", "last_action", "length")),
         ("total", np.float64),  # of the game's own reward
         ("generator", np.int64, 2),  # see `addresses_of`
-        ("window", np.int64, 2),  # of the tiles
+        ("window", np.int64, 2),  # of the tiles or the closeup
     ],
     align=True,
 )
@@ -98,8 +100,7 @@ def _play(
 ) -> tuple[int, float, bool]:
     """Return any trouble, the reward, and whether the episode was terminated."""
     ram, undrawn, whole_game = nes.ram, int64(UNDRAWN), plan.whole_game
-    top = STATUS_BAR_HEIGHT if plan.observation == _PIXELS else 0
-    first_line = top if plan.observation in (_PIXELS, _RGB) else undrawn
+    first_line = int64(_FIRST_LINES[plan.observation])
     reward, won, drawn_from = 0.0, False, undrawn
     for frame in range(1, frames + 1):
         if not _sticks(slot, plan.sticky_frames):
@@ -141,8 +142,12 @@ def _observe(
     flat: Any,
     is_first: bool,
 ) -> None:
-    if plan.observation == _PIXELS:
-        resizing.resize(resizer, canvas.pixels[STATUS_BAR_HEIGHT * WIDTH :])
+    if plan.observation in (_PIXELS, _CLOSEUP):
+        image = canvas.pixels[STATUS_BAR_HEIGHT * WIDTH :]
+        if plan.observation == _CLOSEUP:
+            image = resizer.cropped[:]
+            follow(canvas.pixels, image, slot.window, is_first)
+        resizing.resize(resizer, image)
         resizing.push(resizer, flat, is_first)
     elif plan.observation == _TILES:
         paint(nes.ram, shaped, slot.window, is_first)

@@ -27,7 +27,7 @@ def replay(settings: GameSettings, route: Route, wait: int) -> Replay:
     exact = dataclasses.replace(
         settings, frame_stack=1, sticky=0, sticky_frames=0, episode_steps=0, stall_steps=0
     )
-    frames, is_stacked = [], settings.observation == "pixels"
+    frames, is_stacked = [], settings.observation != "tiles"
     with contextlib.closing(MarioGame(route.level.id).make_env(exact)) as env:
         observation, _ = env.reset(seed=wait, options={"wait": wait})
         for action in route.actions:

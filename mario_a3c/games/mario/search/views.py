@@ -19,7 +19,7 @@ def _views(settings: GameSettings, level: Level, actions: bytes, wait: int) -> l
     """Return a digest of each step's newest frames and last action."""
     route = Route(level, settings.actions, settings.frame_skip, actions)
     frames = replay(dataclasses.replace(settings, emulator="builtin"), route, wait).frames
-    depth = settings.frame_stack if settings.observation == "pixels" else 1
+    depth = 1 if settings.observation == "tiles" else settings.frame_stack
     return [
         hashlib.sha256(
             frames[max(0, step + 1 - depth) : step + 1].tobytes() + actions[max(0, step - 1) : step]
