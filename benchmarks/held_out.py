@@ -21,11 +21,11 @@ RUNS, SCORES = Path("runs/held-out"), harness.RESULTS / "held-out"
 
 _KEPT = ",".join(level.name for level in STAGES if level.name not in HELD_OUT)
 _ALIKE = "--threads 1 --validate-every 0 --bfloat16"
-_TILES = f"--preset player-tiles {_ALIKE} --steps 4M"
+_TILES = f"--preset player-tiles {_ALIKE} --envs-per-thread 256 --minibatches 4 --steps 16M"
 FLAGS = {
     "with-generated": f"{_TILES} --env {_KEPT},generated",
     "real-only": f"{_TILES} --env {_KEPT}",
-    "pixels": f"--preset player {_ALIKE} --steps 700k --env {_KEPT},generated "
+    "pixels": f"--preset player {_ALIKE} --steps 1M --env {_KEPT},generated "
     f"--teacher {RUNS / 'with-generated'}",
 }
 

@@ -15,10 +15,10 @@ from mario_a3c.games.mario.stages import stage_grid
 from mario_a3c.playing.agent import Agent
 from mario_a3c.reports.scorecard import STICKY_FRAMES
 
-PROTOCOL: dict[str, Any] = {"seed": 7002, "sticky_frames": STICKY_FRAMES}
+PROTOCOL: dict[str, Any] = {"seed": 7003, "sticky_frames": STICKY_FRAMES}
 TESTS: dict[str, dict[str, Any]] = {
-    "all": {"episodes": 30},
-    "generated": {"episodes": 300},
+    "all": {"episodes": 50},
+    "generated": {"episodes": 500},
     "lost-levels": {"episodes": 20},
     "SuperMarioBros-v0": {"episodes": 10, "lives": 100},
 }

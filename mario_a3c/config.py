@@ -27,6 +27,7 @@ _NOT_WITH_OPTIONS = (
     "curiosity_critic",
     "teacher",
     "entropy_decay",
+    "final_gamma",
     "deep_starts",  # which, like the next, chooses some moves in the policy's place
     "maze_help",
 )

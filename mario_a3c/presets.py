@@ -56,6 +56,8 @@ _PLAYER = _QUICK | {
     "entropy_decay": 0.95,
     "validate_episodes": 400,
 }
+# A far horizon makes a good player careful, but makes a beginner stand still.
+_ANY_STAGE = _PLAYER | {"final_gamma": 0.996}
 _NO_REWARD = {
     "reward": "none",
     "actions": "paper",
@@ -132,18 +134,18 @@ PRESETS = {
     "player-tiles": Preset(
         "one network that plays any stage, from tiles",
         {
-            **_PLAYER,
+            **_ANY_STAGE,
             "observation": "tiles",
             "conv_layers": "48x4x4,64x3x2",
             "dense_layers": "384",
-            "validate_every": 16_000_000,
-            "steps": 64_000_000,
+            "validate_every": 22_000_000,
+            "steps": 66_000_000,
         },
     ),
     "player": Preset(
         "one network that plays any stage, from pixels; player-tiles teaches it",
         {
-            **_PLAYER,
+            **_ANY_STAGE,
             "teacher": "player-tiles",
             "observation": "closeup",
             "frame_size": 64,

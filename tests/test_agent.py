@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -94,6 +96,21 @@ def test_appo_logs_the_mean_of_its_minibatches():
     returns = learner.steps_of(rollout).returns
     unexplained = (returns - rollout.values).var() / returns.var()
     assert metrics["explained_variance"] == pytest.approx(1 - unexplained)
+
+
+def test_the_discount_moves_to_the_final_one_as_the_run_goes():
+    moving = toy_config(register("Walk", Walk), steps=1000, gamma=0.5, final_gamma=0.9)
+    policy, actor = actor_for(moving)
+    rollout, _ = actor.collect(6)
+    rollout.rewards = np.ones((6, 8))
+
+    def value_loss(config):
+        model = SharedModel(first_checkpoint(config, policy.spaces))
+        model.count(750)
+        return A3C(config, policy, np.random.default_rng(0)).learn(rollout, model)["value_loss"]
+
+    early, late = (value_loss(replace(moving, gamma=g, final_gamma=0)) for g in (0.5, 0.8))
+    assert early < value_loss(moving) == pytest.approx(late)
 
 
 @pytest.mark.parametrize("activation", ["relu", "elu"])

@@ -31,24 +31,24 @@ class Steps(NamedTuple):
 
 class A3C(Learner):
     def learn(self, rollout: Rollout, server: ParameterServer) -> dict[str, float]:
-        whole = self.steps_of(rollout)
-        fit = explained_variance(rollout.values, whole.returns)
         settings = self._settings
-        gone = settings.entropy_decay and settings.entropy_decay * server.share_done()
-        entropy_weight = np.float32(settings.entropy_weight * (1 - gone))
+        done = server.share_done() if settings.entropy_decay or settings.final_gamma else 0.0
+        whole = self.steps_of(rollout, done)
+        fit = explained_variance(rollout.values, whole.returns)
+        entropy_weight = np.float32(settings.entropy_weight * (1 - settings.entropy_decay * done))
         return self._update(whole, entropy_weight, server) | {"explained_variance": fit}
 
-    def _estimates(self, rollout: Rollout) -> tuple[np.ndarray, np.ndarray]:
+    def _estimates(self, rollout: Rollout, gamma: float) -> tuple[np.ndarray, np.ndarray]:
         """Return the advantages, and what the critic is to learn."""
         settings, values, following = self._settings, rollout.values, rollout.next_values
         ends, gae_lambda = (rollout.terminated, rollout.truncated), settings.gae_lambda
         if not settings.curiosity_critic:
             paid = rollout.earned(settings.reward_scale)
-            own = generalized_advantages(paid, values, following, *ends, settings.gamma, gae_lambda)
+            own = generalized_advantages(paid, values, following, *ends, gamma, gae_lambda)
             return own, own + values
         paid = settings.reward_scale * rollout.rewards
         of_game = generalized_advantages(
-            paid, values[..., 0], following[..., 0], *ends, settings.gamma, gae_lambda
+            paid, values[..., 0], following[..., 0], *ends, gamma, gae_lambda
         )
         if settings.endless_curiosity:
             assert rollout.later_values is not None
@@ -64,8 +64,10 @@ class A3C(Learner):
     def _bonus_scale(self) -> ReturnScale:
         return ReturnScale(self._settings.curiosity_gamma)
 
-    def steps_of(self, rollout: Rollout) -> Steps:
-        settings, (advantages, returns) = self._settings, self._estimates(rollout)
+    def steps_of(self, rollout: Rollout, share_done: float = 0.0) -> Steps:
+        settings = self._settings
+        first, last = settings.gamma, settings.final_gamma or settings.gamma
+        advantages, returns = self._estimates(rollout, first + (last - first) * share_done)
         if settings.normalize_advantages:
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
         # Unlearning an action that the policy would never take has no end.

@@ -37,6 +37,8 @@ class LearnerSettings(NetworkSettings):
     reward_scale: float = setting(1.0, "multiplies the game's reward for learning, but not in "
                                   "scores", 1e-9, 10**6)
     gamma: float = setting(0.95, "discount for each step", 0, 1)
+    final_gamma: float = setting(0.0, "the discount moves evenly to this by the run's end; 0 keeps "
+                                 "gamma", 0, 1)
     curiosity_gamma: float = setting(0.99, "curiosity_critic: that discount", 0, 1)
     endless_curiosity: bool = setting(False, "curiosity_critic: the intrinsic return goes on past "
                                       "an episode's end, so that a death is no penalty")

@@ -11,6 +11,7 @@ LATER_SETTINGS = {
     "death_penalty": 0.0,
     "maze_help": False,
     "entropy_decay": 0.0,
+    "final_gamma": 0.0,
     "bfloat16": False,
     "teacher": "",
     "teacher_weight": 4.0,

@@ -122,7 +122,8 @@ class MarioGame(Game):
     def view_of(self, env: gym.Env) -> Rectangle:
         height, width = SCREEN_SHAPE
         if env.has_wrapper_attr("closeup_corner"):
-            return *env.get_wrapper_attr("closeup_corner"), closeup.SIDE, closeup.SIDE
+            left, top = env.get_wrapper_attr("closeup_corner")
+            return left, top, closeup.SIDE, closeup.SIDE
         if not env.has_wrapper_attr("shows_tiles"):
             return 0, STATUS_BAR_HEIGHT, width, height - STATUS_BAR_HEIGHT
         column, row = env.get_wrapper_attr("window").tolist()
