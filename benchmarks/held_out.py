@@ -20,8 +20,8 @@ EPISODES = 50  # a stage
 RUNS, SCORES = Path("runs/held-out"), harness.RESULTS / "held-out"
 
 _KEPT = ",".join(level.name for level in STAGES if level.name not in HELD_OUT)
-_ALIKE = "--threads 1 --validate-every 0 --bfloat16"
-_TILES = f"--preset player-tiles {_ALIKE} --envs-per-thread 256 --minibatches 4 --steps 16M"
+_ALIKE = "--threads 1 --validate-every 0"
+_TILES = f"--preset player-tiles {_ALIKE} --envs-per-thread 256 --minibatches 4 --steps 10M"
 FLAGS = {
     "with-generated": f"{_TILES} --env {_KEPT},generated",
     "real-only": f"{_TILES} --env {_KEPT}",

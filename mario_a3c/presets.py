@@ -157,8 +157,8 @@ PRESETS = {
             "entropy_decay": 0.0,
             "learning_rate": 5e-3,
             "value_weight": 0.5,
-            "validate_every": 4_000_000,
-            "steps": 16_000_000,
+            "validate_every": 5_000_000,
+            "steps": 10_000_000,
         },
     ),
     "curious": Preset(
