@@ -98,7 +98,7 @@ class Curiosity(Network):
         A transition across a reset is neither rewarded nor learned from. `chances` [T, B]
         are those that the policy gave to its actions.
         """
-        valid = (~ended).astype(np.float32).ravel()
+        observations, valid = self._attended(observations), (~ended).astype(np.float32).ravel()
         steps = Transitions(_rows(observations), _rows(actions), usual)
         to_uniform = np.ones(ended.shape) if chances is None else 1 / (actions.shape[-1] * chances)
         judged, gradient, metrics = self._studying(
@@ -109,15 +109,19 @@ class Curiosity(Network):
 
     def watch(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> float:
         """Return the bonus for one transition of one game."""
-        observations, even = np.stack([before, after]), np.full_like(action, 1 / len(action))
-        judged = self._watching(Transitions(observations, action[None], even))
-        steps = observations[:, None], action[None, None], np.array([[False]])
+        observations = self._attended(np.stack([before, after])[:, None])
+        even = np.full_like(action, 1 / len(action))
+        judged = self._watching(Transitions(_rows(observations), action[None], even))
+        steps = observations, action[None, None], np.array([[False]])
         return self._checked_bonus(*steps, *judged).item()
 
     def errors_of(self, before: np.ndarray, actions: np.ndarray, after: np.ndarray) -> np.ndarray:
         """Return `predict`'s errors for separate transitions. Nothing is remembered."""
         even = np.full_like(actions[0], 1 / actions.shape[1])
         return self._probing(Transitions(np.concatenate([before, after]), actions, even))[0].numpy()
+
+    def _attended(self, observations: np.ndarray) -> np.ndarray:
+        return observations
 
     def _checked_bonus(
         self,

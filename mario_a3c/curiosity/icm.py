@@ -1,7 +1,10 @@
 """The Intrinsic Curiosity Module (Pathak et al. 2017)."""
 
+import numpy as np
+
 from mario_a3c.curiosity.base import Curiosity, Prediction, Transitions
 from mario_a3c.curiosity.features import HIDDEN, feature_encoder, normalized, scaled_pixels
+from mario_a3c.curiosity.static import StaticFilter
 from mario_a3c.maths import losses
 from mario_a3c.runtime import Tensor, tf
 
@@ -38,6 +41,11 @@ class ICM(Curiosity):
             "forward_hidden", size + actions, HIDDEN, activation="relu"
         )
         self._forward = self.dense("forward", HIDDEN, size, gain=0.01)
+        self._without_static = StaticFilter()
+
+    def _attended(self, observations: np.ndarray) -> np.ndarray:
+        is_plain = self._paper or self.spaces.vector_size
+        return observations if is_plain else self._without_static(observations)
 
     def _view(self, observations: Tensor) -> Tensor:
         if self.spaces.vector_size:
