@@ -6,6 +6,7 @@ With no run named, it prints the table of the results that exist.
 
 import argparse
 import json
+import shutil
 from pathlib import Path
 
 import harness
@@ -21,10 +22,11 @@ RUNS, SCORES = Path("runs/held-out"), harness.RESULTS / "held-out"
 
 _KEPT = ",".join(level.name for level in STAGES if level.name not in HELD_OUT)
 _ALIKE = "--threads 1 --validate-every 0"
-_TILES = f"--preset player-tiles {_ALIKE} --envs-per-thread 256 --minibatches 4 --steps 10M"
+_TILES = f"--preset player-tiles {_ALIKE} --envs-per-thread 256 --minibatches 4"
 FLAGS = {
-    "with-generated": f"{_TILES} --env {_KEPT},generated",
-    "real-only": f"{_TILES} --env {_KEPT}",
+    "with-generated": f"{_TILES} --steps 10M --env {_KEPT},generated",
+    "real-only": f"{_TILES} --steps 10M --env {_KEPT}",
+    "longer": f"{_TILES} --steps 22M --bfloat16 --env {_KEPT},generated",
     "pixels": f"--preset player {_ALIKE} --steps 1M --env {_KEPT},generated "
     f"--teacher {RUNS / 'with-generated'}",
 }
@@ -33,6 +35,8 @@ FLAGS = {
 def measure(name: str) -> None:
     if not (path := SCORES / f"{name}.json").exists():
         run = RunDirectory(RUNS / name)
+        if name == "longer" and not run.is_run:
+            shutil.copytree(RUNS / "with-generated", run.path)
         effort = harness.trained(run, FLAGS[name])
         score = evaluate(run.path, env=",".join(HELD_OUT), episodes=EPISODES, **PROTOCOL)
         harness.save(path, effort | score | {"machine": harness.machine()})
@@ -54,7 +58,7 @@ def print_table() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", nargs="*", help=f"{', '.join(FLAGS)}; the first teaches the last")
+    parser.add_argument("runs", nargs="*", help=f"{', '.join(FLAGS)}; the last two need the first")
     for name in parser.parse_args().runs:
         measure(name)
     print_table()
