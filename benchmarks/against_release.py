@@ -88,7 +88,7 @@ def scoring(tree: Path, seed: int) -> Figures:
 
 
 def fast(tree: Path, seed: int) -> Figures:
-    run = f"runs/learning/fast-{seed}"  # where `learning.py` would train it, and so finds it
+    run = f"runs/learning/fast/seed={seed}"  # where `learning.py` finds it
     shutil.rmtree(tree / run, ignore_errors=True)
     _python(tree, *f"-m mario_a3c train --preset fast --seed {seed} --run-dir {run}".split())
     last = list(read_rows(tree / run / "metrics.jsonl"))[-1]

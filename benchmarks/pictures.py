@@ -1,25 +1,24 @@
-"""Makes the docs' pictures of the curious agent, from its first clear."""
+"""Makes the docs' pictures of the curious agent, from the quickest clear of ten seeds."""
 
-import itertools
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from mario_a3c import evaluate
 from mario_a3c.playing.match import prepare
 from mario_a3c.playing.watching import Playthrough
 from mario_a3c.viewing.composer import Composer
 from mario_a3c.viewing.video import write_video
 
 DOCS = Path(__file__).parent.parent / "docs"
-SALIENT_XS = range(400, 800)
+AGENT, SALIENT_XS = "1-1-curious", range(400, 800)
 
 if __name__ == "__main__":
-    for seed in itertools.count():
-        playthrough = Playthrough(prepare("1-1-curious", seed=seed))
-        frames = list(playthrough.frames(1))
-        if playthrough.episodes[0]["flag"]:
-            break
+    # Time costs return, and this agent often lingers by the flag.
+    seed = max(range(10), key=lambda s: evaluate(AGENT, episodes=1, seed=s)["mean_return"])
+    playthrough = Playthrough(prepare(AGENT, seed=seed))
+    frames = list(playthrough.frames(1))
     write_video(DOCS / "curious.gif", (screen for screen, _ in frames[::3]), 20)
     near = [frame for frame in frames if frame[1].info["x"] in SALIENT_XS]
     frame = max(near, key=lambda frame: frame[1].explanations["action"]().sum())

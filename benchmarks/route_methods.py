@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import harness
-from experiments import APPO
 
 from mario_a3c import evaluate, load_agent, make_env
 from mario_a3c.games.mario.search.rescue import ways_out
@@ -23,7 +22,11 @@ RUNS = Path("runs/route-methods")
 STAGE = "5-3"
 
 _ONE_CORE = f"--env {STAGE} --threads 1 --validate-every 0"
-_PLAIN = f"{APPO} --actions complex {_ONE_CORE} --steps 100k"
+_APPO = (
+    "--algo appo --no-lstm --envs-per-thread 16 --rollout 32 --epochs 2 --curiosity none "
+    "--conv-layers 32x3x2,32x3x2,32x3x2,32x3x2 --validate-episodes 20"
+)
+_PLAIN = f"{_APPO} --actions complex {_ONE_CORE} --steps 100k"
 _IMITATION = f"--preset stage {_ONE_CORE} --steps 4k"
 METHODS = {
     "plain": _PLAIN,
@@ -33,7 +36,7 @@ METHODS = {
     "policy-rescues": _IMITATION,
     "route-rescues": _IMITATION,
     "route-rescues-no-rewinds": f"{_IMITATION} --rewind-starts 0",
-    "then-curious": f"{APPO} {_ONE_CORE} --load {RUNS}/route-rescues "
+    "then-curious": f"{_APPO} {_ONE_CORE} --load {RUNS}/route-rescues "
     "--curiosity icm --learning-rate 1e-4 --steps 50k",
 }
 

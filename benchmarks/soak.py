@@ -1,4 +1,4 @@
-"""Runs the hour-long `whole-game` experiment, and watches its memory and its speed.
+"""Trains on the whole game for an hour with no reward, and watches its memory and its speed.
 
 Run it on an idle machine. Shared machines drift, so a fixed loop is timed throughout as well.
 """
@@ -6,15 +6,17 @@ Run it on an idle machine. Shared machines drift, so a fixed loop is timed throu
 import argparse
 import subprocess
 import time
+from pathlib import Path
 from statistics import median
 from typing import Any
 
 import harness
-import learning
 import psutil
 
 from mario_a3c.storage.jsonl import Row, read_rows
+from mario_a3c.storage.run_directory import RunDirectory
 
+_FLAGS = "--preset curious --env SuperMarioBros-v0 --episode-steps 0 --minutes 60"
 _SAMPLE_SECONDS = 5
 _PERIODS = 6  # the first is the warm-up
 
@@ -48,7 +50,7 @@ def summarize(rows: list[Row], samples: list[tuple[float, float]]) -> list[dict[
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    run, flags = learning.run_of("whole-game", seed=0)
+    run, flags = RunDirectory(Path("runs/soak")), _FLAGS.split()
     if run.path.exists():
         raise SystemExit(f"a soak is one unbroken run; move {run.path} away first")
     command = [*harness.COMMAND, "train", "--run-dir", str(run.path), *flags]

@@ -13,7 +13,7 @@ from mario_a3c.games.settings import STAKES, STARTS, GameSettings
 from mario_a3c.learners.settings import LearnerSettings
 from mario_a3c.machine import MAX_THREADS, usable_cores
 from mario_a3c.networks.settings import NetworkSettings
-from mario_a3c.presets import firm_settings, implied_settings, preset_settings
+from mario_a3c.presets import firm_settings, implied_settings, preset_settings, suited
 from mario_a3c.settings import parse_value, setting
 from mario_a3c.terminal import quoted
 
@@ -92,7 +92,7 @@ class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings,
     def __init__(
         self, *, preset: str | None = None, given: Mapping[str, Any] | None = None, **settings: Any
     ) -> None:
-        chosen = merged(preset_settings(preset), settings)
+        chosen = merged(suited(preset_settings(preset), settings), settings)
         defaults = {name: _default(field) for name, field in SETTINGS.items()}
         values = defaults | merged(implied_settings(chosen) if preset else {}, chosen)
         if not values["steps"] and not values["minutes"]:

@@ -12,7 +12,7 @@ class Preset(NamedTuple):
     settings: dict[str, Any]
 
 
-_SIZES = ("conv_layers", "dense_layers", "hidden_size")
+_YIELDING = ("conv_layers", "dense_layers", "hidden_size", "optimizer", "sticky_frames")
 _REUSE = {
     "algo": "appo",
     "lstm": False,
@@ -157,8 +157,8 @@ PRESETS = {
             "entropy_decay": 0.0,
             "learning_rate": 5e-3,
             "value_weight": 0.5,
-            "validate_every": 5_000_000,
-            "steps": 10_000_000,
+            "validate_every": 8_000_000,
+            "steps": 16_000_000,
         },
     ),
     "curious": Preset(
@@ -167,7 +167,17 @@ PRESETS = {
             **_CURIOUS,
             "curiosity": "icm-episodic",
             "surprise_power": 0.25,
-            "steps": 700_000,
+            "sticky_frames": 0.25,
+            "envs_per_thread": 32,
+            "epochs": 1,
+            "minibatches": 2,
+            "optimizer": "muon",
+            "learning_rate": 3e-3,
+            "gae_lambda": 0.9,
+            "entropy_decay": 0.9,
+            "validate_every": 500_000,
+            "validate_episodes": 100,
+            "steps": 1_000_000,
         },
     ),
     "icm": Preset(
@@ -296,9 +306,18 @@ def implied_settings(chosen: Mapping[str, Any]) -> dict[str, Any]:
     return implied | dict(find_game(chosen["env"]).defaults if "env" in chosen else {})
 
 
+def suited(preset: Mapping[str, Any], chosen: Mapping[str, Any]) -> dict[str, Any]:
+    """Leave a preset's sticky frames out of a game that has none."""
+    from mario_a3c.games.families import find_game
+
+    is_moved = preset.get("sticky_frames") and "env" in chosen
+    is_unread = is_moved and "sticky_frames" not in find_game(chosen["env"]).reads
+    return {**preset, "sticky_frames": 0.0} if is_unread else dict(preset)
+
+
 def firm_settings(name: str | None) -> dict[str, Any]:
-    """Leave out the network's sizes, which yield to a resumed run's or a loaded agent's."""
-    return {key: value for key, value in preset_settings(name).items() if key not in _SIZES}
+    """Leave out what must yield to a resumed run or a loaded agent, which may be older."""
+    return {key: value for key, value in preset_settings(name).items() if key not in _YIELDING}
 
 
 def preset_settings(name: str | None) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from mario_a3c.learners.settings import STEPS_IN_AN_UPDATE
 from mario_a3c.machine import usable_memory
 from mario_a3c.networks.settings import MOST_WEIGHTS
 from mario_a3c.playing.match import check_fit
-from mario_a3c.presets import implied_settings
+from mario_a3c.presets import implied_settings, suited
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.route_finding import check_routes
@@ -36,7 +36,7 @@ def settle(
         names = [*([] if "env" in base else ["env"]), "wrapper", *_fixed(donor.config)]
         inherited = {name: getattr(donor.config, name) for name in names}
     asked = merged(inherited, chosen)
-    settings = merged(implied_settings(asked), base, asked)
+    settings = merged(implied_settings(asked), suited(base, asked), asked)
     settings["env"] = find_game(settings.get("env", Config.env)).id
     return Config(**settings)
 
