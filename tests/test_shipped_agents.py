@@ -94,3 +94,14 @@ def test_the_whole_game_is_filmed_from_stage_to_stage():
 
 def test_the_tiles_player_gets_through_the_last_maze_with_no_guide():
     assert evaluate("player-tiles", env="8-4", episodes=16, sticky_frames=0.25)["flag_rate"] > 0
+
+
+def test_a_game_of_several_lives_goes_to_the_player_that_can_finish_it():
+    match = prepare(None, env="SuperMarioBros-v0", lives=3)
+    assert match.player.checkpoint.config == load_agent("player").config
+
+
+def test_the_pixel_player_clears_real_and_unseen_stages_though_its_buttons_slip():
+    asked = {"sticky_frames": 0.25}
+    assert evaluate("player", env="1-3,3-3,4-4,7-4", episodes=5, **asked)["flag_rate"] >= 0.7
+    assert evaluate("player", env="generated", episodes=30, **asked)["flag_rate"] >= 0.2

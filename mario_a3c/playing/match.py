@@ -58,9 +58,9 @@ def parse_episodes(episodes: Any) -> int:
 def prepare(source: Any, *, lives: int | None = None, **asked: Any) -> Match:
     """`asked` has a user's parts, and settings of the game. None leaves one to the protocol."""
     if lives is None:
-        return _prepare(source, **asked)
+        return _prepare(source, False, **asked)
     lives = parse_number("lives", lives, int, 1, MOST_LIVES)
-    game = (match := _prepare(source, **asked)).game
+    game = (match := _prepare(source, lives > 1, **asked)).game
     if not (isinstance(game, MarioGame) and game.is_whole_game):
         raise InputError(f"lives are for a whole game, --env {Level().id}; not for {game.id}")
     if match.settings.wrapper:
@@ -69,7 +69,14 @@ def prepare(source: Any, *, lives: int | None = None, **asked: Any) -> Match:
 
 
 def _prepare(
-    source: Any, *, env: str | None = None, seed: int = 0, greedy: bool = False, **asked: Any
+    source: Any,
+    has_retries: bool,
+    /,
+    *,
+    env: str | None = None,
+    seed: int = 0,
+    greedy: bool = False,
+    **asked: Any,
 ) -> Match:
     seed = parse_setting("seed", seed)
     own_parts = {kind: asked.pop(kind, None) for kind in parts.KINDS}
@@ -105,7 +112,8 @@ def _prepare(
         game = find_game(env := env or GameSettings.env)
         if isinstance(game, MarioGame):
             has_slips = any(parse_setting(name, asked.get(name) or 0) for name in _SLIPS)
-            return _best_for_each_stage(game, has_slips, shipped_match)
+            # An agent that recites dies in the same place on every life.
+            return _best_for_each_stage(game, has_slips or has_retries, shipped_match)
         source = _shipped_for(game)
     if isinstance(source, str | os.PathLike):
         path = parse_path("the agent", source)
