@@ -37,7 +37,7 @@ def measure(name: str, untimed: bool) -> dict[str, Any]:
     subprocess.run([*harness.COMMAND, "compare", "-o", str(folder), *flags.split()], check=True)
     common = {"machine": harness.machine(), "untimed": untimed}
     with (folder / "scores.csv").open(encoding="utf-8") as file:
-        runs = [
+        runs: list[dict[str, Any]] = [
             row | common | _training(RunDirectory(folder / row["run"]))
             for row in csv.DictReader(file)
         ]
