@@ -1,6 +1,9 @@
 """Every learning experiment, by name, as flags of `mario-a3c compare`."""
 
-_CURIOUS = "--preset curious --threads 2"
+WHOLE_GAME = "SuperMarioBros-v0"
+
+_CURIOUS = "--preset curious --threads 2 --bfloat16"
+_DOOM = "--preset doom --threads 2 --bfloat16 --seeds 0"
 _SHORT = "--steps 200k --validate-every 0"  # the last checkpoint is scored, so nothing picks it
 _ELSEWHERE = f"{_CURIOUS} --vary env=1-2,1-3 --steps 100k --validate-every 0 --seeds 0"
 
@@ -19,6 +22,9 @@ EXPERIMENTS = {
     "tuned": f"{_ELSEWHERE} --load 1-1-curious",
     "scratch": _ELSEWHERE,
     "generated": f"{_CURIOUS} --env generated --seeds 0",
+    "whole-game": "--preset explorer --threads 1 --bfloat16 --seeds 0",
+    "doom-sparse": f"{_DOOM} --vary curiosity=counts,none",
+    "doom-very-sparse": f"{_DOOM} --env doom-very-sparse",
     "cartpole": "--preset cartpole --seeds 0",
     "pendulum": "--preset pendulum --seeds 0",
     "mountain-car": "--preset mountain-car --vary curiosity=icm-episodic,none --seeds 0",
@@ -27,3 +33,4 @@ EXPERIMENTS = {
 }
 # Their first seed is scored on the 32 real stages too.
 TRANSFERRED = ("curious", "generated")
+INVERSE_MODELS = ("curious", "static")

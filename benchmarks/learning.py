@@ -9,10 +9,11 @@ import json
 import math
 import subprocess
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import harness
-from experiments import EXPERIMENTS, TRANSFERRED
+from experiments import EXPERIMENTS, INVERSE_MODELS, TRANSFERRED, WHOLE_GAME
 
 from mario_a3c import Config, evaluate
 from mario_a3c.playing.agent import Agent
@@ -29,7 +30,14 @@ _TRANSFER: dict[str, Any] = {"env": "all", "episodes": 10, "sticky_frames": STIC
 def _training(run: RunDirectory) -> dict[str, Any]:
     rows = list(read_rows(run.metrics))
     curve = rows[:: -max(1, len(rows) // _CURVE_POINTS)][::-1]
-    return {"curve": [{key: round(value, 4) for key, value in row.items()} for row in curve]}
+    entered: dict[str, int] = {}
+    if run.settings()["env"] == WHOLE_GAME:
+        for episode in read_rows(run.episodes):
+            entered.setdefault(episode["stage"], episode["step"])
+    return {
+        "curve": [{key: round(value, 4) for key, value in row.items()} for row in curve],
+        "entered": entered,
+    }
 
 
 def measure(name: str, untimed: bool) -> dict[str, Any]:
@@ -64,10 +72,24 @@ def _cells(name: str, run: dict[str, Any]) -> dict[str, str]:
     }
 
 
+def _inverse_cells(name: str, run: dict[str, Any]) -> dict[str, str]:
+    last_quarter = run["curve"][-len(run["curve"]) // 4 :]
+    return {"Inverse model of": name} | {
+        key: f"{fmean(row[key] for row in last_quarter):.1%}"
+        for key in ("inverse_accuracy", "inverse_baseline_accuracy", "inverse_uniform_accuracy")
+    }
+
+
 def print_tables() -> None:
     paths = {name: SCORES / f"{name}.json" for name in EXPERIMENTS}
     results = {name: json.loads(path.read_text()) for name, path in paths.items() if path.exists()}
     harness.print_tables(_cells(name, run) for name, own in results.items() for run in own["runs"])
+    harness.print_tables(_inverse_cells(name, results[name]["runs"][0]) for name in INVERSE_MODELS)
+    harness.print_tables(
+        {"Entered in": name, "Stage": stage, "Step": f"{step:,}"}
+        for name, own in results.items()
+        for stage, step in own["runs"][0].get("entered", {}).items()
+    )
     harness.print_tables(
         {
             "On the 32 stages": f"{name}, {who}",

@@ -23,6 +23,7 @@ MAX_ROLLOUT_BYTES = 2**28
 
 _NOT_WITH_OPTIONS = (
     "imitation_updates",
+    "self_imitation",
     "separate_critic",
     "curiosity_critic",
     "teacher",
@@ -139,6 +140,8 @@ class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings,
                 raise InputError(f"{self.algo} does not work with {name}")
         if self.critic_learning_rate and not self.separate_critic:
             raise InputError("critic_learning_rate needs separate_critic")
+        if self.self_imitation and self.lstm:
+            raise InputError("self_imitation repeats single steps, so lstm must be false")
         if self.endless_curiosity and not self.curiosity_critic:
             raise InputError("endless_curiosity needs curiosity_critic")
         if self.reward == "none" and self.curiosity == "none":

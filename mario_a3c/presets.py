@@ -12,7 +12,8 @@ class Preset(NamedTuple):
     settings: dict[str, Any]
 
 
-_YIELDING = ("conv_layers", "dense_layers", "hidden_size", "optimizer", "sticky_frames")
+_YIELDING = ("conv_layers", "dense_layers", "hidden_size", "optimizer", "curiosity")
+_YIELDING += ("sticky_frames", "entropy_decay", "final_gamma")
 _REUSE = {
     "algo": "appo",
     "lstm": False,
@@ -58,14 +59,36 @@ _PLAYER = _QUICK | {
 }
 # A far horizon makes a good player careful, but makes a beginner stand still.
 _ANY_STAGE = _PLAYER | {"final_gamma": 0.996}
+_LIGHT = _REUSE | {
+    "conv_layers": "16x4x3,32x3x2,32x3x2",
+    "hidden_size": 128,
+    "envs_per_thread": 32,
+    "minibatches": 2,
+    "optimizer": "muon",
+    "learning_rate": 3e-3,
+}
 _NO_REWARD = {
     "reward": "none",
     "actions": "paper",
     "frame_skip": 6,
     "episode_steps": 1500,
-    "conv_layers": "32x3x2,32x3x2,32x3x2,32x3x2",  # the paper's
 }
-_CURIOUS = _REUSE | _NO_REWARD | {"curiosity_weight": 0.05, "gamma": 0.97, "entropy_weight": 0.005}
+_CURIOUS = {
+    **_LIGHT,
+    **_NO_REWARD,
+    "sticky_frames": 0.25,
+    "curiosity_weight": 0.05,
+    "minibatches": 4,
+    "gamma": 0.98,
+    "final_gamma": 0.995,
+    "gae_lambda": 0.85,
+    "value_weight": 1.0,
+    "entropy_weight": 0.025,
+    "entropy_decay": 1.0,
+    "validate_every": 500_000,
+    "validate_episodes": 100,
+    "steps": 1_000_000,
+}
 _IMITATION = _REUSE | {
     "curiosity": "none",
     "actions": "complex",
@@ -163,31 +186,41 @@ PRESETS = {
     ),
     "curious": Preset(
         "the flag with no reward at all",
+        {**_CURIOUS, "curiosity": "icm-episodic", "surprise_power": 0.25, "novelty_power": 2},
+    ),
+    "explorer": Preset(
+        "as much of the whole game as it can find, with no reward",
         {
             **_CURIOUS,
-            "curiosity": "icm-episodic",
-            "surprise_power": 0.25,
-            "sticky_frames": 0.25,
-            "envs_per_thread": 32,
+            "env": "SuperMarioBros-v0",
+            "episode_steps": 0,
+            "curiosity": "rnd-episodic",
+            "surprise_power": 0.3,
+            "novelty_power": 1.5,
+            "novelty_radius": 12,
+            "frame_size": 48,
+            "hidden_size": 256,
+            "envs_per_thread": 64,
             "epochs": 1,
-            "minibatches": 2,
-            "optimizer": "muon",
-            "learning_rate": 3e-3,
-            "gae_lambda": 0.9,
-            "entropy_decay": 0.9,
-            "validate_every": 500_000,
-            "validate_episodes": 100,
-            "steps": 1_000_000,
+            "learning_rate": 1.5e-3,
+            "schedule": "constant",
+            "gamma": 0.99,
+            "final_gamma": 0.0,
+            "entropy_weight": 0.022,
+            "entropy_decay": 0.0,
+            "validate_every": 0,
+            "steps": 30_000_000,
         },
     ),
     "icm": Preset(
         "ICM alone, with no reward and no episodic term",
-        {**_CURIOUS, "icm_sees": "scenery", "curiosity_learning_rate": 3e-4, "steps": 300_000},
+        {**_CURIOUS, "icm_sees": "scenery", "curiosity_learning_rate": 3e-4},
     ),
     "paper": Preset(
         "the constants of Pathak et al. 2017, with no reward",
         {
             **_NO_REWARD,
+            "conv_layers": "32x3x2,32x3x2,32x3x2,32x3x2",
             "paper_icm": True,
             "envs_per_thread": 16,
             "rollout": 20,
@@ -205,14 +238,25 @@ PRESETS = {
     "doom": Preset(
         "the ICM paper's mazes; doom-sparse unless another is named",
         {
-            **_REUSE,
+            **_LIGHT,
             "env": "doom-sparse",
-            "curiosity": "icm-episodic",
+            "curiosity": "counts",
+            "novelty_in": "shades",
+            "novelty_radius": 29,
+            "surprise_power": 0.6,
+            "novelty_power": 0.6,
             "curiosity_critic": True,
-            "curiosity_weight": 0.3,
-            "gamma": 0.99,
+            "endless_curiosity": True,
+            "curiosity_weight": 0.08,
+            "reward_scale": 10,
+            "self_imitation": 2,
+            "envs_per_thread": 16,
+            "rollout": 64,
+            "gamma": 0.993,
+            "entropy_weight": 0.03,
+            "entropy_decay": 0.9,
             "validate_every": 500_000,
-            "steps": 4_000_000,
+            "steps": 1_000_000,
         },
     ),
     "stage": Preset("any one stage, by imitating searched routes", _IMITATION),
@@ -307,12 +351,13 @@ def implied_settings(chosen: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def suited(preset: Mapping[str, Any], chosen: Mapping[str, Any]) -> dict[str, Any]:
-    """Leave a preset's sticky frames out of a game that has none."""
+    """Leave out those of a preset's refinements that this game or algorithm cannot take."""
     from mario_a3c.games.families import find_game
 
-    is_moved = preset.get("sticky_frames") and "env" in chosen
-    is_unread = is_moved and "sticky_frames" not in find_game(chosen["env"]).reads
-    return {**preset, "sticky_frames": 0.0} if is_unread else dict(preset)
+    unfit = ["entropy_decay", "final_gamma"] * (chosen.get("algo") in OPTION_ALGOS)
+    if preset.get("sticky_frames") and "env" in chosen:
+        unfit += {"sticky_frames"} - set(find_game(chosen["env"]).reads)
+    return {**preset, **dict.fromkeys(unfit, 0.0)}
 
 
 def firm_settings(name: str | None) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from toys import Walk, register, toy_config
 from mario_a3c import Config
 from mario_a3c.curiosity import e3b
 from mario_a3c.curiosity.base import build_curiosity
+from mario_a3c.curiosity.counts import Kinds
+from mario_a3c.curiosity.episodic import shades
 from mario_a3c.curiosity.static import StaticFilter
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.actor_critic import A3C
@@ -21,9 +23,9 @@ from mario_a3c.training.weights import first_checkpoint
 SPACES, EVEN = Spaces((6,), 2), np.full(2, 0.5, np.float32)
 
 
-def bonuses_after_study(kind, draw):
+def bonuses_after_study(kind, draw, **settings):
     """Train on steps from `draw`, and return a function from any steps to their mean bonus."""
-    config = toy_config("any", curiosity=kind, schedule="constant")
+    config = toy_config("any", curiosity=kind, schedule="constant", **settings)
     curiosity, model = (
         build_curiosity(config, SPACES, 0),
         SharedModel(first_checkpoint(config, SPACES)),
@@ -43,6 +45,35 @@ def test_rnd_pays_for_what_it_has_not_seen():
     known, new = np.random.default_rng(0).normal(size=(2, 60, 6))
     bonus = bonuses_after_study("rnd", lambda: (known, known))
     assert bonus(known, new) > 5 * bonus(new, known)
+
+
+def test_rnd_episodic_pays_more_for_the_same_stride_in_a_rare_place():
+    known, new = np.random.default_rng(0).normal(size=(2, 60, 6))
+    bonus = bonuses_after_study("rnd-episodic", lambda: (known, known), novelty_power=0)
+    assert bonus(known, new) > 2 * bonus(new, known)
+
+
+@given(st.integers(0, 10_000))
+def test_keys_of_one_kind_are_near_and_no_kind_is_founded_twice(seed):
+    keys, kinds = np.random.default_rng(seed).normal(size=(40, 2)).astype(np.float32), Kinds(0.5, 2)
+    first = np.concatenate([kinds(keys[:15]), kinds(keys[15:])])
+    apart = np.sqrt(((keys[:, None] - keys) ** 2).mean(-1))
+    assert apart[first[:, None] == first].max() <= 1.001
+    assert set(kinds(keys)) == set(first) and 1 < len(set(first)) < 30
+
+
+def test_counts_pay_for_rarity_in_the_run_and_less_for_each_repeat_in_an_episode():
+    config = toy_config("any", curiosity="counts", surprise_power=1, novelty_power=1)
+    places = np.float32([0, 0, 0, 9, 0, 0, 9])[:, None, None] * np.ones(6, np.float32)
+    steps = places, Categorical(2).encode(np.zeros((6, 1))), np.arange(6)[:, None] == 3
+    bonus = build_curiosity(config, SPACES, 0).study(*steps, EVEN)[0][:, 0]
+    assert bonus == pytest.approx([1, 1 / 2, 1.5 / 1, 0, 2.5 / 4 / 2, 3 / 2])
+
+
+def test_shades_tell_what_is_in_view_and_not_where():
+    frame = np.random.default_rng(0).integers(128, size=(1, 16, 16, 1), dtype=np.uint8)
+    assert np.array_equal(shades(frame), shades(frame[:, ::-1]))
+    assert not (shades(frame) * shades(frame + 128)).any()
 
 
 def test_disagreement_pays_for_a_new_place_and_not_for_chance():
@@ -78,6 +109,25 @@ def test_knowing_the_policy_does_not_pass_the_uniform_test():
     metrics = curiosity.study(*steps, usual, usual[taken])[2]
     assert metrics["inverse_accuracy"] == pytest.approx(0.9)
     assert metrics["inverse_uniform_accuracy"] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(("effect", "expected"), [(0, 0.5), (1, 1.0)])
+def test_the_inverse_model_learns_what_an_action_does_and_not_the_policy(effect, expected):
+    """Each of two places has its usual action, which the policy takes 9 times in 10."""
+    config = toy_config("any", curiosity="icm", schedule="constant")
+    curiosity = build_curiosity(config, SPACES, 0)
+    model = SharedModel(first_checkpoint(config, SPACES))
+    place = np.arange(100) // 50
+    taken = place ^ (np.arange(100) % 10 == 0)
+    policy, seen = np.float32([[0.9, 0.1], [0.1, 0.9]])[place], np.zeros((2, 100, 6), np.float32)
+    seen[..., 0], seen[1, :, 1] = 2 * place - 1, effect * (2 * taken - 1)
+    steps = seen, Categorical(2).encode(taken[None]), np.zeros((1, 100), bool)
+    for _ in range(150):
+        _, gradient, metrics = curiosity.study(*steps, policy, policy[np.arange(100), taken][None])
+        model.push("curiosity", gradient)
+        curiosity.load(model.pull("curiosity"))
+    assert metrics["inverse_baseline_accuracy"] == pytest.approx(0.9)
+    assert metrics["inverse_uniform_accuracy"] == pytest.approx(expected)
 
 
 def test_a_stream_is_divided_by_the_deviation_of_its_discounted_sums():

@@ -1,3 +1,4 @@
+import contextlib
 import importlib.util
 import subprocess
 import sys
@@ -8,7 +9,8 @@ import psutil
 import pytest
 from conftest import wait_until
 
-from mario_a3c import Config, make_env, record, train
+from mario_a3c import Config, evaluate, make_env, record, train
+from mario_a3c.games.families import find_game
 
 pytest.importorskip("vizdoom")
 
@@ -36,6 +38,23 @@ def test_the_goal_pays_1_and_ends_the_episode():
         while not any(outcomes[-1] if outcomes else ()):
             outcomes.append(env.step(3)[1:4])
     assert outcomes[-1] == (1, True, False)
+
+
+def test_the_games_of_a_training_batch_fall_out_of_step():
+    config, ends = Config(preset="doom", frame_skip=50), []
+    with contextlib.closing(find_game(config.env).training_batch(config, 2)) as games:
+        for slot in range(2):
+            games.reset(slot, 0)
+        for step in range(1, 64):
+            for slot in np.flatnonzero(games.step(np.zeros(2, int), np.arange(2)).truncated):
+                ends.append((step, slot))
+                games.reset(slot)
+    assert ends == [(21, 1), (42, 0), (63, 1)]
+
+
+def test_the_shipped_agent_finds_the_goal_and_random_play_does_not():
+    assert evaluate(env="doom-sparse", episodes=5)["mean_return"] >= 0.8
+    assert evaluate("random", env="doom-sparse", episodes=2)["mean_return"] == 0
 
 
 def test_the_preset_trains_and_its_agent_is_filmed():

@@ -104,7 +104,8 @@ def test_curious_still_takes_any_game_and_resumes_a_run_of_its_first_recipe(cli)
     tiny = "--preset curious --threads 1 --envs-per-thread 2 --rollout 4 --validate-every 0"
     assert Config(preset="curious", env="FourRooms-v0").sticky_frames == 0
     assert cli("train", *f"{tiny} --env FourRooms-v0 --steps 8".split())[0] == 0
-    first = "--optimizer adam --sticky-frames 0 --steps 8"
+    assert cli("train", *f"{tiny} --algo option-critic --steps 8".split())[0] == 0
+    first = "--optimizer adam --sticky-frames 0 --hidden-size 256 --curiosity icm --steps 8"
     assert cli("train", *f"{tiny} {first} --run-dir run".split())[0] == 0
     assert cli("train", *f"{tiny} --steps 16 --run-dir run".split())[0] == 0
     resumed = load_agent("run").config

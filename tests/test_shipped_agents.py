@@ -32,8 +32,13 @@ def test_the_agents_for_other_games_are_found_by_their_environment(name, least):
     assert evaluate(env=load_agent(name).config.env, episodes=2)["mean_return"] > least
 
 
-def test_the_curious_agent_was_paid_nothing():
-    assert load_agent("1-1-curious").config.reward == "none"
+@pytest.mark.parametrize("name", ["1-1-curious", "game-curious"])
+def test_a_curious_agent_was_paid_nothing(name):
+    assert load_agent(name).config.reward == "none"
+
+
+def test_the_explorer_gets_beyond_its_first_stage():
+    assert evaluate("game-curious", episodes=10, sticky_frames=0.25)["mean_distance"] > 4000
 
 
 @needs_nes_py

@@ -148,3 +148,8 @@ def toy_config(env, **settings):
     quick["schedule"] = "constant"
     quiet = {"curiosity": "none", "validate_every": 0}
     return Config(env=env, **(plain | quick | quiet | settings))
+
+
+class AlwaysPaid(gym.RewardWrapper):
+    def reward(self, reward):
+        return 1.0

@@ -17,6 +17,8 @@ from mario_a3c.maths.statistics import Moments
 from mario_a3c.networks.network import Network, flat_gradients
 from mario_a3c.runtime import Graph, Tensor, building, tf
 
+UNIFORM = "inverse_uniform_accuracy"
+
 _LARGEST_BONUS = 5.0  # in deviations
 
 
@@ -25,7 +27,7 @@ class Transitions(NamedTuple):
 
     observations: Tensor  # [N + B, ...]: uint8 frames, or standardised vectors
     actions: Tensor  # [N, A]: one-hot, or if they are continuous, from -1 to 1
-    usual_action: Tensor  # [A], the policy's mean
+    usual_action: Tensor  # [A], the policy's mean; with `knows_policy`, [N, A], for each step
 
     def before(self, rows: Tensor) -> Tensor:
         """From a row for each observation, return those that the transitions start from."""
@@ -55,6 +57,8 @@ class Curiosity(Network):
 
     Each worker has its own instance. The weights of the layers that it adds are shared and saved.
     """
+
+    knows_policy = False  # whether, in training, `usual_action` has a row for each transition
 
     def __init__(self, spaces: Spaces, settings: CuriositySettings, seed: int) -> None:
         super().__init__(seed)
@@ -98,7 +102,8 @@ class Curiosity(Network):
         A transition across a reset is neither rewarded nor learned from. `chances` [T, B]
         are those that the policy gave to its actions.
         """
-        observations, valid = self._attended(observations), (~ended).astype(np.float32).ravel()
+        observations = self._encoded(self._attended(observations))
+        valid = (~ended).astype(np.float32).ravel()
         steps = Transitions(_rows(observations), _rows(actions), usual)
         to_uniform = np.ones(ended.shape) if chances is None else 1 / (actions.shape[-1] * chances)
         judged, gradient, metrics = self._studying(
@@ -109,7 +114,7 @@ class Curiosity(Network):
 
     def watch(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> float:
         """Return the bonus for one transition of one game."""
-        observations = self._attended(np.stack([before, after])[:, None])
+        observations = self._encoded(self._attended(np.stack([before, after])[:, None]))
         even = np.full_like(action, 1 / len(action))
         judged = self._watching(Transitions(_rows(observations), action[None], even))
         steps = observations, action[None, None], np.array([[False]])
@@ -118,9 +123,13 @@ class Curiosity(Network):
     def errors_of(self, before: np.ndarray, actions: np.ndarray, after: np.ndarray) -> np.ndarray:
         """Return `predict`'s errors for separate transitions. Nothing is remembered."""
         even = np.full_like(actions[0], 1 / actions.shape[1])
-        return self._probing(Transitions(np.concatenate([before, after]), actions, even))[0].numpy()
+        observations = self._encoded(np.concatenate([before, after]))
+        return self._probing(Transitions(observations, actions, even))[0].numpy()
 
     def _attended(self, observations: np.ndarray) -> np.ndarray:
+        return observations
+
+    def _encoded(self, observations: np.ndarray) -> np.ndarray:
         return observations
 
     def _checked_bonus(
@@ -160,8 +169,9 @@ class Curiosity(Network):
             loss = masked_mean(prediction.loss, valid)
         metrics = {name: masked_mean(value, valid) for name, value in prediction.metrics.items()}
         # Weighted so, any guess that knows only the policy scores 1 / A in expectation.
-        if (is_right := prediction.metrics.get("inverse_accuracy")) is not None:
-            metrics["inverse_uniform_accuracy"] = masked_mean(is_right * to_uniform, valid)
+        is_right = prediction.metrics.get(UNIFORM, prediction.metrics.get("inverse_accuracy"))
+        if is_right is not None:
+            metrics[UNIFORM] = masked_mean(is_right * to_uniform, valid)
         gradient = flat_gradients(tape, loss, {"": self})[""] if self.variables else tf.zeros(0)
         return self._judged(steps, prediction), gradient, metrics
 

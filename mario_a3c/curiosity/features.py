@@ -8,11 +8,11 @@ from mario_a3c.runtime import Tensor, tf
 HIDDEN = 256
 
 _VECTOR_WIDTHS = (64, 32)
-_PIXEL_MEAN, _PIXEL_DEVIATION = 135.0, 40.0  # roughly, in Mario
+_PIXEL_MEAN, PIXEL_DEVIATION = 135.0, 40.0  # roughly, in Mario
 
 
 def scaled_pixels(observations: Tensor) -> Tensor:
-    return (tf.cast(observations, tf.float32) - _PIXEL_MEAN) * (1 / _PIXEL_DEVIATION)
+    return (tf.cast(observations, tf.float32) - _PIXEL_MEAN) * (1 / PIXEL_DEVIATION)
 
 
 def plain_view(bonus: Curiosity, observations: Tensor) -> Tensor:

@@ -1,10 +1,8 @@
 """The Intrinsic Curiosity Module (Pathak et al. 2017)."""
 
-import numpy as np
-
-from mario_a3c.curiosity.base import Curiosity, Prediction, Transitions
+from mario_a3c.curiosity.base import UNIFORM, Prediction, Transitions
 from mario_a3c.curiosity.features import HIDDEN, feature_encoder, normalized, scaled_pixels
-from mario_a3c.curiosity.static import StaticFilter
+from mario_a3c.curiosity.static import Undistracted
 from mario_a3c.maths import losses
 from mario_a3c.runtime import Tensor, tf
 
@@ -27,7 +25,9 @@ def _newest_and_motion(observations: Tensor) -> Tensor:
     return tf.reshape(tf.clip_by_value(mixed, -_LARGEST_INPUT, _LARGEST_INPUT), pixels.shape)
 
 
-class ICM(Curiosity):
+class ICM(Undistracted):
+    knows_policy = True
+
     def build(self) -> None:
         self._paper = self.settings.paper_icm
         self._encoder = (
@@ -41,11 +41,6 @@ class ICM(Curiosity):
             "forward_hidden", size + actions, HIDDEN, activation="relu"
         )
         self._forward = self.dense("forward", HIDDEN, size, gain=0.01)
-        self._without_static = StaticFilter()
-
-    def _attended(self, observations: np.ndarray) -> np.ndarray:
-        is_plain = self._paper or self.spaces.vector_size
-        return observations if is_plain else self._without_static(observations)
 
     def _view(self, observations: Tensor) -> Tensor:
         if self.spaces.vector_size:
@@ -64,8 +59,9 @@ class ICM(Curiosity):
         before, after = steps.before(features), steps.after(features)
         guess = self._inverse(self._inverse_hidden(tf.concat([before, after], 1)))
         blind = usual_action if self.spaces.continuous else tf.math.log(usual_action + 1e-8)
+        unaided = self._judge(guess, actions, "inverse")
         if not self._paper:
-            guess += blind  # given this for free, the features need explain only the rest
+            guess += blind  # given this for free, the features gain nothing by learning the policy
         # Only the inverse model shapes the features; the forward loss would rather erase them.
         known = tf.concat([tf.stop_gradient(before), actions], 1)
         predicted = self._forward(self._forward_hidden(known))
@@ -77,6 +73,8 @@ class ICM(Curiosity):
             **self._judge(tf.zeros_like(guess) + blind, actions, "inverse_baseline"),
             "forward_loss": errors if self._paper else errors / features.shape[1],
         }
+        if not self.spaces.continuous:
+            metrics[UNIFORM] = unaided["inverse_accuracy"]
         share = self.settings.forward_weight
         loss = (1 - share) * metrics["inverse_loss"] + share * metrics["forward_loss"]
         return Prediction(errors, loss, metrics, features)

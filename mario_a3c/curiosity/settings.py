@@ -10,6 +10,9 @@ from mario_a3c.settings import parse_choice, setting
 BUILT_IN = {
     "icm": "icm:ICM",
     "icm-episodic": "episodic:EpisodicICM",
+    "episodic": "episodic:Episodic",
+    "rnd-episodic": "rnd_episodic:EpisodicDistillation",
+    "counts": "counts:Counts",
     "pixels": "pixels:Pixels",
     "rnd": "rnd:Distillation",
     "disagreement": "disagreement:Disagreement",
@@ -34,10 +37,13 @@ class CuriositySettings:
     curiosity_weight: float = setting(0.01, "scale of the intrinsic reward", 0, 100)
     curiosity_learning_rate: float = setting(2e-3, "step size for curiosity", 0, 1)
     forward_weight: float = setting(0.2, "the forward model's share of ICM's loss", 0, 1)
-    surprise_power: float = setting(0.5, "icm-episodic: exponent on ICM's error; 0 leaves the "
-                                    "episodic term alone", 0, 4)
-    novelty_in: str = setting("pixels", "icm-episodic: where the distance to earlier frames is "
-                              "measured", "pixels", "features", retired=True)
+    surprise_power: float = setting(0.5, "exponent on the error or rarity that multiplies an "
+                                    "episodic term; 0 leaves that term alone", 0, 4)
+    novelty_in: str = setting("pixels", "what an episodic term compares: where things are on the "
+                              "screen, how much there is of each gray, or ICM's features", "pixels", "shades", "features")
+    novelty_power: float = setting(1.0, "exponent on that term", 0, 4)
+    novelty_radius: float = setting(20.0, "counts and rnd-episodic: frames within so many gray "
+                                    "levels count as alike", 1e-6, 10**6)
     icm_sees: str = setting("motion", "what ICM's surprise is about: motion suits its inverse "
                             "model, and scenery suits ICM alone", "motion", "scenery")
     paper_icm: bool = setting(False, "use the paper's ICM encoder and its unnormalised bonus")

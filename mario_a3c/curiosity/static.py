@@ -1,6 +1,10 @@
 """Finds the pixels that never hold still, whatever the agent does, and blanks them."""
 
+import functools
+
 import numpy as np
+
+from mario_a3c.curiosity.base import Curiosity
 
 _SAME = 2  # gray levels
 _LEAST_STILLNESS = 0.06  # white noise is still on 2% of steps, and a game on far more
@@ -24,3 +28,15 @@ class StaticFilter:
         blanked = observations.copy()
         blanked[:, :, is_static] = _BLANK
         return blanked
+
+
+class Undistracted(Curiosity):
+    """A bonus that is shown no static."""
+
+    @functools.cached_property
+    def _without_static(self) -> StaticFilter:
+        return StaticFilter()
+
+    def _attended(self, observations: np.ndarray) -> np.ndarray:
+        is_plain = self.settings.paper_icm or self.spaces.vector_size
+        return observations if is_plain else self._without_static(observations)

@@ -14,6 +14,7 @@ import numpy as np
 from mario_a3c import wrappers
 from mario_a3c.errors import InputError, RunError
 from mario_a3c.games import orphans, registry
+from mario_a3c.games.batch import Batch, EnvBatch
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.game import Game
 from mario_a3c.games.settings import GameSettings
@@ -22,6 +23,7 @@ from mario_a3c.wrappers.base import Options, Reset, Step
 # x, y and degrees. The dense maze keeps the map's own random starts.
 STARTS = {"doom-dense": None, "doom-sparse": (240, -176, 0), "doom-very-sparse": (544, -672, 180)}
 
+_TICS = 2100  # in an episode, by the map's own settings
 _BUTTONS = ("TURN_LEFT", "TURN_RIGHT", "MOVE_FORWARD", "TURN_LEFT_RIGHT_DELTA")
 _PRESSES = ([0, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0])
 _starting = threading.Lock()  # two at once would race to make the same folder
@@ -102,6 +104,17 @@ class Maze(gym.Env):
         return self._engine.get_game_variable(getattr(self._vizdoom.GameVariable, name))
 
 
+class _FirstCutShort(gym.Wrapper):
+    def __init__(self, env: gym.Env, steps: int) -> None:
+        super().__init__(env)
+        self._left = steps
+
+    def step(self, action: Any) -> Step:
+        seen, reward, terminated, truncated, info = self.env.step(action)
+        self._left = -1 if terminated or truncated else self._left - 1
+        return seen, reward, terminated, truncated or self._left == 0, info
+
+
 class DoomGame(Game):
     def __init__(self, env_id: str) -> None:
         super().__init__(env_id.lower())
@@ -109,6 +122,11 @@ class DoomGame(Game):
     @classmethod
     def claims(cls, env_id: str) -> bool:
         return env_id.lower() in STARTS
+
+    def training_batch(self, settings: GameSettings, size: int) -> Batch:
+        """Nearly every episode runs out of time, so the games would otherwise stay in step."""
+        cuts = np.linspace(0, _TICS // settings.frame_skip, size, endpoint=False, dtype=int)
+        return EnvBatch([_FirstCutShort(self.make_env(settings), cut) for cut in cuts.tolist()])
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
         if not importlib.util.find_spec("vizdoom"):

@@ -54,6 +54,8 @@ class LearnerSettings(NetworkSettings):
                           "wins a start that the others lose", 0, 1000)
     imitation_updates: int = setting(0, "updates that imitate the routes, after each rollout",
                                      0, 1024)
+    self_imitation: int = setting(0, "updates after each rollout that repeat what led to a reward; "
+                                  "for a rare one", 0, 1024)
     teacher: str = setting("", "an agent whose choices are imitated, wherever the pupil goes",
                            read=_read_teacher)
     teacher_weight: float = setting(4.0, "weight of that imitation in the loss", 0, 1000)

@@ -15,7 +15,7 @@ Table = list[list[str]]  # the first row is the titles
 FIGURES = {
     "flag_rate": ("Flag rate", ".0%"),
     "mean_distance": ("Mean distance", ",.0f"),
-    "mean_return": ("Mean return", ",.1f"),
+    "mean_return": ("Mean return", ",.2f"),
 }
 
 

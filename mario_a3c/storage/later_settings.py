@@ -17,5 +17,8 @@ LATER_SETTINGS = {
     "teacher_weight": 4.0,
     "curiosity_critic": False,
     "curiosity_gamma": 0.99,
+    "novelty_power": 1.0,
+    "novelty_radius": 20.0,
+    "self_imitation": 0,
     "endless_curiosity": False,
 }

@@ -19,6 +19,7 @@ from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.imitation import Imitation
 from mario_a3c.learners.learner import ParameterServer, algorithm, pull_policy
 from mario_a3c.learners.rollouts import Actor, Rollout
+from mario_a3c.learners.self_imitation import SelfImitation
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.runtime import on_device
 from mario_a3c.storage.agent_file import Checkpoint
@@ -55,6 +56,8 @@ class Worker:
         self._learners = [algorithm(config)(config, self._policy, generator)]
         if job.routes and config.imitation_updates:
             self._learners.append(self._imitation(generator))
+        if config.self_imitation:
+            self._learners.append(SelfImitation(config, self._policy, generator))
         self._curiosity = build_curiosity(config.only(CuriositySettings), job.spaces, config.seed)
         self._unshared = Moments()  # of the last rollout's observations
 
@@ -90,7 +93,7 @@ class Worker:
             self._policy.standardize(rollout.observations),
             taken,
             rollout.ended,
-            expected.mean((0, 1)),
+            np.concatenate(expected) if curiosity.knows_policy else expected.mean((0, 1)),
             None if curiosity.spaces.continuous else (taken * expected).sum(-1) + 1e-8,
         )
         if curiosity.variables:
