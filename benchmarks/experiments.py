@@ -3,7 +3,8 @@
 WHOLE_GAME = "SuperMarioBros-v0"
 
 _CURIOUS = "--preset curious --threads 2 --bfloat16"
-_DOOM = "--preset doom --threads 2 --bfloat16 --seeds 0"
+_BONUSES = "icm-episodic,episodic,rnd-episodic,counts,icm,e3b,rnd,disagreement,pixels"
+_DOOM = "--preset doom --bfloat16 --seeds 0"
 _SHORT = "--steps 200k --validate-every 0"  # the last checkpoint is scored, so nothing picks it
 _ELSEWHERE = f"{_CURIOUS} --vary env=1-2,1-3 --steps 100k --validate-every 0 --seeds 0"
 
@@ -13,9 +14,8 @@ EXPERIMENTS = {
     "tiles": "--preset tiles",
     "sturdy": "--preset sturdy --threads 3 --bfloat16 --seeds 0",
     "curious": _CURIOUS,
-    "bonuses": f"{_CURIOUS} {_SHORT} --vary curiosity=icm-episodic,icm,rnd,disagreement,e3b",
-    "episodic": f"{_CURIOUS} {_SHORT} --surprise-power 0",
-    "icm": "--preset icm --threads 2",
+    "bonuses": f"{_CURIOUS} {_SHORT} --vary curiosity={_BONUSES}",
+    "icm": "--preset icm --threads 2 --bfloat16",
     "paper": "--preset paper --threads 2 --steps 1.5M --seeds 0",
     "flag": f"{_CURIOUS} {_SHORT} --reward flag --vary curiosity=icm-episodic,none --seeds 0",
     "static": f"{_CURIOUS} --noise 0.4 --vary curiosity=icm-episodic,pixels --seeds 0",
@@ -23,8 +23,8 @@ EXPERIMENTS = {
     "scratch": _ELSEWHERE,
     "generated": f"{_CURIOUS} --env generated --seeds 0",
     "whole-game": "--preset explorer --threads 1 --bfloat16 --seeds 0",
-    "doom-sparse": f"{_DOOM} --vary curiosity=counts,none",
-    "doom-very-sparse": f"{_DOOM} --env doom-very-sparse",
+    "doom-sparse": f"{_DOOM} --threads 1 --vary curiosity=counts,none",
+    "doom-very-sparse": f"{_DOOM} --threads 2 --env doom-very-sparse",
     "cartpole": "--preset cartpole --seeds 0",
     "pendulum": "--preset pendulum --seeds 0",
     "mountain-car": "--preset mountain-car --vary curiosity=icm-episodic,none --seeds 0",

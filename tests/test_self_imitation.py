@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from test_agent import actor_for
-from toys import TOY_SPACES, Cue, Walk, register, toy_config
+from toys import TOY_SPACES, AlwaysPaid, Cue, Walk, register, toy_config
 
 from mario_a3c import Config, train
 from mario_a3c.learners.rollouts import Rollout
@@ -53,8 +53,8 @@ def test_one_rollout_is_enough_to_learn_the_cue_from():
 
 def test_it_takes_continuous_actions_and_refuses_an_lstm():
     small = {"steps": 600, "threads": 1, "envs_per_thread": 2, "rollout": 50, "validate_every": 0}
-    paid = {"wrapper": "toys:AlwaysPaid", "self_imitation": 1}
-    run = train(Config(preset="pendulum", **small, **paid), quiet=True)
+    config = Config(preset="pendulum", self_imitation=1, **small)
+    run = train(config, wrapper=AlwaysPaid, quiet=True)
     assert "self_imitation_loss" in (run / "metrics.jsonl").read_text()
     with pytest.raises(ValueError, match="lstm must be false"):
         toy_config(register("Walk", Walk), lstm=True, self_imitation=1)
