@@ -4,6 +4,8 @@ WHOLE_GAME = "SuperMarioBros-v0"
 
 _CURIOUS = "--preset curious --threads 2 --bfloat16"
 _BONUSES = "icm-episodic,episodic,rnd-episodic,counts,icm,e3b,rnd,disagreement,pixels"
+_EXPLORER = "--preset explorer --threads 1 --bfloat16 --seeds 0"
+_RESTLESS = "--surprise-power 0.65 --novelty-power 1 --gamma 0.994"
 _DOOM = "--preset doom --bfloat16 --seeds 0"
 _SHORT = "--steps 200k --validate-every 0"  # the last checkpoint is scored, so nothing picks it
 _ELSEWHERE = f"{_CURIOUS} --vary env=1-2,1-3 --steps 100k --validate-every 0 --seeds 0"
@@ -21,8 +23,9 @@ EXPERIMENTS = {
     "static": f"{_CURIOUS} --noise 0.4 --vary curiosity=icm-episodic,pixels --seeds 0",
     "tuned": f"{_ELSEWHERE} --load 1-1-curious",
     "scratch": _ELSEWHERE,
-    "generated": f"{_CURIOUS} --env generated --seeds 0",
-    "whole-game": "--preset explorer --threads 1 --bfloat16 --seeds 0",
+    "generated": f"{_CURIOUS} --env generated --curiosity episodic --steps 2M --seeds 0",
+    "whole-game": f"{_EXPLORER} --steps 6M",
+    "further": f"{_EXPLORER} {_RESTLESS} --steps 24M --load runs/learning/whole-game/seed=0",
     "doom-sparse": f"{_DOOM} --threads 1 --vary curiosity=counts,none",
     "doom-very-sparse": f"{_DOOM} --threads 2 --env doom-very-sparse",
     "cartpole": "--preset cartpole --seeds 0",
