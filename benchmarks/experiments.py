@@ -25,7 +25,7 @@ EXPERIMENTS = {
     "scratch": _ELSEWHERE,
     "generated": f"{_CURIOUS} --env generated --curiosity episodic --steps 2M --seeds 0",
     "whole-game": f"{_EXPLORER} --steps 6M",
-    "further": f"{_EXPLORER} {_RESTLESS} --steps 24M --load runs/learning/whole-game/seed=0",
+    "further": f"{_EXPLORER} {_RESTLESS} --steps 3M --load runs/learning/whole-game/seed=0",
     "doom-sparse": f"{_DOOM} --threads 1 --vary curiosity=counts,none",
     "doom-very-sparse": f"{_DOOM} --threads 2 --env doom-very-sparse",
     "cartpole": "--preset cartpole --seeds 0",

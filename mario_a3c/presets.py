@@ -214,7 +214,14 @@ PRESETS = {
     ),
     "icm": Preset(
         "ICM alone, with no reward and no episodic term",
-        {**_CURIOUS, "icm_sees": "scenery", "curiosity_learning_rate": 3e-4},
+        {
+            **_CURIOUS,
+            "icm_sees": "scenery",
+            "curiosity_learning_rate": 1e-4,
+            "gamma": 0.97,
+            "final_gamma": 0.985,
+            "entropy_weight": 0.01,
+        },
     ),
     "paper": Preset(
         "the constants of Pathak et al. 2017, with no reward",
