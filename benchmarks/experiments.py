@@ -4,6 +4,7 @@ WHOLE_GAME = "SuperMarioBros-v0"
 
 _CURIOUS = "--preset curious --threads 2 --bfloat16"
 _BONUSES = "icm-episodic,episodic,rnd-episodic,counts,icm,e3b,rnd,disagreement,pixels"
+_ONE_WORKER = "--preset curious --threads 1 --bfloat16"
 _EXPLORER = "--preset explorer --threads 1 --bfloat16 --seeds 0"
 _RESTLESS = "--surprise-power 0.65 --novelty-power 1 --gamma 0.994"
 _DOOM = "--preset doom --bfloat16 --seeds 0"
@@ -16,7 +17,7 @@ EXPERIMENTS = {
     "tiles": "--preset tiles",
     "sturdy": "--preset sturdy --threads 3 --bfloat16 --seeds 0",
     "curious": _CURIOUS,
-    "bonuses": f"{_CURIOUS} {_SHORT} --vary curiosity={_BONUSES}",
+    "bonuses": f"{_ONE_WORKER} {_SHORT} --episodes 50 --vary curiosity={_BONUSES}",
     "icm": "--preset icm --threads 2 --bfloat16",
     "paper": "--preset paper --threads 2 --steps 1.5M --seeds 0",
     "flag": f"{_CURIOUS} {_SHORT} --reward flag --vary curiosity=icm-episodic,none --seeds 0",
