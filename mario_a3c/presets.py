@@ -186,7 +186,13 @@ PRESETS = {
     ),
     "curious": Preset(
         "the flag with no reward at all",
-        {**_CURIOUS, "curiosity": "icm-episodic", "surprise_power": 0.25, "novelty_power": 2},
+        {
+            **_CURIOUS,
+            "curiosity": "icm-episodic",
+            "surprise_power": 0.25,
+            "novelty_power": 2,
+            "boredom": 0.15,
+        },
     ),
     "explorer": Preset(
         "as much of the whole game as it can find, with no reward",

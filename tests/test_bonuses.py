@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
+from conftest import rows
 from hypothesis import given
 from hypothesis import strategies as st
 from test_agent import actor_for
-from toys import Walk, register, toy_config
+from toys import Cue, Walk, register, toy_config
 
-from mario_a3c import Config
+from mario_a3c import Config, train
 from mario_a3c.curiosity import e3b
 from mario_a3c.curiosity.base import build_curiosity
 from mario_a3c.curiosity.counts import Kinds
@@ -152,6 +153,15 @@ def test_each_stream_has_its_own_discount_and_only_curiosity_may_outlast_a_death
     of_bonus = np.array([2.71, 1.9, 1] if endless else [1.9, 1, 1]) / np.std([1, 1.9, 2.71])
     np.testing.assert_allclose(steps.returns[:, 0].T, [[1.5, 1, 1], of_bonus], rtol=1e-5)
     np.testing.assert_allclose(steps.advantages[:, 0], [1.5, 1, 1] + 0.1 * of_bonus, rtol=1e-5)
+
+
+@pytest.mark.parametrize("boredom", [0, 0.5])
+def test_only_a_bored_agent_leaves_a_place_where_nothing_is_new(boredom):
+    """After the cue the screen stays blank, and action 1 ends the episode."""
+    unpaid = {"reward": "none", "curiosity": "episodic", "curiosity_weight": 1, "lstm": False}
+    config = toy_config(register("Wait", Cue, delay=30), steps=4000, boredom=boredom, **unpaid)
+    length = rows(train(config, quiet=True) / "metrics.jsonl")[-1]["mean_length"]
+    assert (length < 2.3) == bool(boredom), length
 
 
 def test_e3b_pays_less_for_a_return_until_the_episode_ends():

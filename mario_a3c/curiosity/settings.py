@@ -35,6 +35,8 @@ class CuriositySettings:
     curiosity: str = setting("icm", "the intrinsic reward, or your own as module:Class", *_CHOICES,
                              read=_read_bonus)
     curiosity_weight: float = setting(0.01, "scale of the intrinsic reward", 0, 100)
+    boredom: float = setting(0.0, "taken from each step's normalised bonus, so that waiting is "
+                             "worse than an episode's end", 0, 5)
     curiosity_learning_rate: float = setting(2e-3, "step size for curiosity", 0, 1)
     forward_weight: float = setting(0.2, "the forward model's share of ICM's loss", 0, 1)
     surprise_power: float = setting(0.5, "exponent on the error or rarity that multiplies an "

@@ -20,5 +20,6 @@ LATER_SETTINGS = {
     "novelty_power": 1.0,
     "novelty_radius": 20.0,
     "self_imitation": 0,
+    "boredom": 0.0,
     "endless_curiosity": False,
 }

@@ -99,7 +99,8 @@ class Worker:
         if curiosity.variables:
             server.push("curiosity", gradient)
         moments = server.merge("bonus", Moments.of(bonus[~rollout.ended]))
-        rollout.bonuses = bonus = curiosity.normalized(bonus, moments)
+        bonus = curiosity.normalized(bonus, moments)
+        rollout.bonuses = bonus - curiosity.settings.boredom
         rollout.bonus_weight = weight = curiosity.settings.curiosity_weight
         return metrics | {"intrinsic_reward": weight * float(bonus.mean())}
 
