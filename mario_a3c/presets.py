@@ -12,8 +12,8 @@ class Preset(NamedTuple):
     settings: dict[str, Any]
 
 
-_YIELDING = ("conv_layers", "dense_layers", "hidden_size", "optimizer", "curiosity")
-_YIELDING += ("sticky_frames", "entropy_decay", "final_gamma")
+_YIELDING = {"conv_layers", "dense_layers", "hidden_size", "optimizer", "curiosity"}
+_YIELDING |= {"sticky_frames", "entropy_decay", "final_gamma"}
 _REUSE = {
     "algo": "appo",
     "lstm": False,

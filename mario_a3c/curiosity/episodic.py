@@ -88,6 +88,7 @@ class Episodic(Undistracted):
 
 class EpisodicICM(Episodic, ICM):
     def bonus(self, steps: Experience) -> np.ndarray:
-        in_features = self.settings.novelty_in == "features" and steps.features is not None
+        assert steps.features is not None
+        in_features = self.settings.novelty_in == "features"
         keys = steps.features if in_features else self._keys(steps.observations)
         return steps.errors**self.settings.surprise_power * self._novelty(keys, steps.ended)
