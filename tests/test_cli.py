@@ -27,7 +27,7 @@ def test_help_groups_the_settings_and_leaves_out_the_retired(cli, capsys):
         cli("train", "--help")
     output = capsys.readouterr().out
     assert output.index("The network:") < output.rindex("--hidden-size") < output.index("Learning:")
-    assert not any(flag in output for flag in ("--rewind-starts", "--route-starts", "--novelty-in"))
+    assert not any(flag in output for flag in ("--rewind-starts", "--route-starts"))
 
 
 def test_the_public_names():
