@@ -263,6 +263,7 @@ PRESETS = {
             "curiosity_weight": 0.05,
             "reward_scale": 10,
             "self_imitation": 8,
+            "threads": 1,  # with two, each has its own counts and arrivals, and it learns slowly
             "gae_lambda": 0.98,
             "envs_per_thread": 16,
             "rollout": 64,
