@@ -75,8 +75,8 @@ def _cells(name: str, run: dict[str, Any]) -> dict[str, str]:
 def _inverse_cells(name: str, run: dict[str, Any]) -> dict[str, str]:
     last_quarter = run["curve"][-len(run["curve"]) // 4 :]
     return {"Inverse model of": name} | {
-        key: f"{fmean(row[key] for row in last_quarter):.1%}"
-        for key in ("inverse_accuracy", "inverse_baseline_accuracy", "inverse_uniform_accuracy")
+        key: f"{fmean(row[key] for row in last_quarter):.3f}"
+        for key in ("inverse_loss", "inverse_baseline_loss", "inverse_uniform_accuracy")
     }
 
 
