@@ -10,16 +10,16 @@ from mario_a3c import parts
 from mario_a3c.curiosity.settings import CuriositySettings
 from mario_a3c.errors import InputError, nearest_hint
 from mario_a3c.games.settings import STAKES, STARTS, GameSettings
-from mario_a3c.learners.settings import LearnerSettings
+from mario_a3c.layering import firm_settings, implied_settings, suited
+from mario_a3c.learners.settings import MAX_ROLLOUT_BYTES, LearnerSettings
 from mario_a3c.machine import MAX_THREADS, usable_cores
 from mario_a3c.networks.settings import NetworkSettings
-from mario_a3c.presets import firm_settings, implied_settings, preset_settings, suited
+from mario_a3c.presets import preset_settings
 from mario_a3c.settings import parse_value, setting
 from mario_a3c.terminal import quoted
 
 DEFAULT_STEPS = 1_500_000
 MAX_ENVIRONMENTS = 4096
-MAX_ROLLOUT_BYTES = 2**28
 
 _NOT_WITH_OPTIONS = (
     "imitation_updates",
@@ -93,6 +93,7 @@ class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings,
     def __init__(
         self, *, preset: str | None = None, given: Mapping[str, Any] | None = None, **settings: Any
     ) -> None:
+        settings = merged(settings)
         chosen = merged(suited(preset_settings(preset), settings), settings)
         defaults = {name: _default(field) for name, field in SETTINGS.items()}
         values = defaults | merged(implied_settings(chosen) if preset else {}, chosen)
@@ -100,7 +101,7 @@ class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings,
             values["steps"] = DEFAULT_STEPS
         for name, value in values.items():
             object.__setattr__(self, name, value)
-        chosen = merged(firm_settings(preset), settings)
+        chosen = merged(firm_settings(preset, settings), settings)
         if given is not None:  # from `dataclasses.replace`, which repeats every setting
             defaults["steps"] = DEFAULT_STEPS
             chosen = {k: v for k, v in chosen.items() if k in given or v != defaults[k]}

@@ -1,10 +1,8 @@
 """Named groups of settings. Each lists only what differs from the defaults."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from mario_a3c.errors import InputError
-from mario_a3c.learners.settings import OPTION_ALGOS
 
 
 class Preset(NamedTuple):
@@ -12,8 +10,6 @@ class Preset(NamedTuple):
     settings: dict[str, Any]
 
 
-_YIELDING = {"conv_layers", "dense_layers", "hidden_size", "optimizer", "curiosity"}
-_YIELDING |= {"sticky_frames", "entropy_decay", "final_gamma"}
 _REUSE = {
     "algo": "appo",
     "lstm": False,
@@ -117,7 +113,6 @@ _VECTORS = {
     "validate_every": 100_000,
     "validate_episodes": 20,
 }
-_OPTIONS = {"curiosity": "none", "lstm": False, "normalize_advantages": False, "gae_lambda": 0.8}
 
 PRESETS = {
     "fast": Preset(
@@ -263,7 +258,7 @@ PRESETS = {
             "curiosity_weight": 0.05,
             "reward_scale": 10,
             "self_imitation": 8,
-            "threads": 1,  # with two, each has its own counts and arrivals, and it learns slowly
+            "threads": 1,  # two trial runs with two workers learned far more slowly
             "gae_lambda": 0.98,
             "envs_per_thread": 16,
             "rollout": 64,
@@ -353,31 +348,6 @@ PRESETS = {
         },
     ),
 }
-
-
-def implied_settings(chosen: Mapping[str, Any]) -> dict[str, Any]:
-    """Return what replaces the defaults, which are Mario's and A3C's, for this env and algo."""
-    from mario_a3c.games.families import find_game
-
-    implied = dict(_OPTIONS) if chosen.get("algo") in OPTION_ALGOS else {}
-    if chosen.get("reward") == "none":
-        implied.pop("curiosity", None)
-    return implied | dict(find_game(chosen["env"]).defaults if "env" in chosen else {})
-
-
-def suited(preset: Mapping[str, Any], chosen: Mapping[str, Any]) -> dict[str, Any]:
-    """Leave out those of a preset's refinements that this game or algorithm cannot take."""
-    from mario_a3c.games.families import find_game
-
-    unfit = ["entropy_decay", "final_gamma"] * (chosen.get("algo") in OPTION_ALGOS)
-    if preset.get("sticky_frames") and "env" in chosen:
-        unfit += {"sticky_frames"} - set(find_game(chosen["env"]).reads)
-    return {**preset, **dict.fromkeys(unfit, 0.0)}
-
-
-def firm_settings(name: str | None) -> dict[str, Any]:
-    """Leave out what must yield to a resumed run or a loaded agent, which may be older."""
-    return {key: value for key, value in preset_settings(name).items() if key not in _YIELDING}
 
 
 def preset_settings(name: str | None) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from mario_a3c import Config, train
 from mario_a3c.curiosity import e3b
 from mario_a3c.curiosity.base import build_curiosity
 from mario_a3c.curiosity.counts import Kinds
-from mario_a3c.curiosity.episodic import shades
+from mario_a3c.curiosity.keys import shades, shapes
 from mario_a3c.curiosity.static import StaticFilter
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.actor_critic import A3C
@@ -75,6 +75,14 @@ def test_shades_tell_what_is_in_view_and_not_where():
     frame = np.random.default_rng(0).integers(128, size=(1, 16, 16, 1), dtype=np.uint8)
     assert np.array_equal(shades(frame), shades(frame[:, ::-1]))
     assert not (shades(frame) * shades(frame + 128)).any()
+
+
+def test_shapes_tell_where_things_are_whatever_the_sky_and_the_contrast():
+    things = np.random.default_rng(0).integers(2, size=(1, 14, 14, 1), dtype=np.uint8)
+    sky = np.uint8(100 * (np.arange(14) < 9))[:, None, None]
+    day, night = shapes(sky + 50 * things), shapes(250 * things)
+    assert np.std(day - night) < 0.1 * np.std(day - shapes(sky + 50 * things[:, :, ::-1]))
+    assert not shapes(sky + 0 * things).any()
 
 
 def test_disagreement_pays_for_a_new_place_and_not_for_chance():

@@ -15,6 +15,7 @@ from mario_a3c import Config, load_agent
 from mario_a3c.cli import _parse
 from mario_a3c.config import FIXED_SETTINGS
 from mario_a3c.presets import PRESETS
+from mario_a3c.training.start import settle
 
 RELEASE = ROOT / "tests/fixtures/release-0.1"
 EXPECTED = json.loads((RELEASE / "expected.json").read_text())
@@ -110,3 +111,19 @@ def test_curious_still_takes_any_game_and_resumes_a_run_of_its_first_recipe(cli)
     assert cli("train", *f"{tiny} --steps 16 --run-dir run".split())[0] == 0
     resumed = load_agent("run").config
     assert (resumed.steps, resumed.optimizer, resumed.sticky_frames) == (16, "adam", 0)
+
+
+@pytest.mark.parametrize(
+    ("preset", "chosen", "given_up"),
+    [
+        ("doom", {"lstm": True}, {"self_imitation": 0}),
+        ("doom", {"curiosity_critic": False}, {"endless_curiosity": False}),
+        ("doom", {"curiosity_critic": False, "algo": "option-critic"}, {"self_imitation": 0}),
+        ("curious", {"lstm": True, "envs_per_thread": 2}, {"minibatches": 2}),
+        ("icm", {"algo": "eigenoption"}, {"final_gamma": 0, "entropy_decay": 0}),
+    ],
+)
+def test_a_preset_gives_up_what_does_not_go_with_a_choice(preset, chosen, given_up):
+    config = Config(preset=preset, **chosen)
+    for settled in (config, settle(config.given, None, None, PRESETS[preset].settings)):
+        assert {name: getattr(settled, name) for name in chosen | given_up} == chosen | given_up

@@ -7,7 +7,8 @@ from typing import Any
 
 from mario_a3c import machine, parts
 from mario_a3c.config import GROUPS, SETTINGS, merged, parse_setting
-from mario_a3c.presets import PRESETS, firm_settings, preset_settings
+from mario_a3c.layering import firm_settings
+from mario_a3c.presets import PRESETS, preset_settings
 from mario_a3c.settings import parse_path
 from mario_a3c.training.signals import exit_at_once, on_signals
 
@@ -78,7 +79,8 @@ def run(options: argparse.Namespace) -> None:
 
         from mario_a3c.training.run import Training
 
-        chosen = merged(firm_settings(options.preset), over_the_config_file(options, flags))
+        own = merged(over_the_config_file(options, flags))
+        chosen = merged(firm_settings(options.preset, own), own)
         training = Training(chosen, options.run_dir, options.load, preset)
         machine.hides_gpus &= training.config.device == "cpu"
         training.run(options.render, quiet=False, ray_address=options.ray_address)

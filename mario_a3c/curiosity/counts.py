@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from mario_a3c.curiosity.base import Experience
-from mario_a3c.curiosity.episodic import Episodic
+from mario_a3c.curiosity.keys import Keyed
 
 MOST_KINDS = 4096
 
@@ -32,7 +32,7 @@ class Kinds:
         return kinds
 
 
-class Counts(Episodic):
+class Counts(Keyed):
     """Each worker counts for itself, and starts again when its run is resumed."""
 
     def build(self) -> None:

@@ -1,37 +1,15 @@
 """How unlike anything earlier in its episode a frame is: alone, or times ICM's surprise."""
 
 import itertools
-import math
 from collections import defaultdict
 
-import cv2
 import numpy as np
 
 from mario_a3c.curiosity.base import Experience
-from mario_a3c.curiosity.features import PIXEL_DEVIATION
 from mario_a3c.curiosity.icm import ICM
-from mario_a3c.curiosity.static import Undistracted
+from mario_a3c.curiosity.keys import Keyed
 
 CAPACITY = 1024
-POOLED_SIDE = 14
-SHADES = 16
-
-
-def pooled_frames(observations: np.ndarray) -> np.ndarray:
-    """Average the newest frame of observations [..., H, W, C] down to [..., 14 * 14]."""
-    frames = observations[..., -1].reshape(-1, *observations.shape[-3:-1])
-    size = (POOLED_SIDE, POOLED_SIDE)
-    pooled = [cv2.resize(frame, size, interpolation=cv2.INTER_AREA) for frame in frames]
-    # Centred, so that squared norms stay small enough for float32 to subtract them exactly.
-    return np.reshape(pooled, (*observations.shape[:-3], -1)).astype(np.float32) - 128
-
-
-def shades(observations: np.ndarray) -> np.ndarray:
-    """Return how much of the newest frame has each shade: what is in view, but not where."""
-    frames = observations[..., -1].reshape(-1, math.prod(observations.shape[-3:-1]))
-    counts = [np.bincount(frame // (256 // SHADES), minlength=SHADES) for frame in frames]
-    shares = np.reshape(counts, (*observations.shape[:-3], SHADES)) / frames.shape[1]
-    return 255 * np.sqrt(shares, dtype=np.float32)  # so that distances are Hellinger's
 
 
 class EpisodicMemory:
@@ -60,25 +38,12 @@ class EpisodicMemory:
         return np.sqrt(np.maximum(distances[1:], 0) / keys.shape[1])
 
 
-class Episodic(Undistracted):
+class Episodic(Keyed):
     def reset(self) -> None:
         self._memories: dict[int, EpisodicMemory] = defaultdict(EpisodicMemory)
 
     def bonus(self, steps: Experience) -> np.ndarray:
         return self._novelty(self._keys(steps.observations), steps.ended)
-
-    def _keys(self, observations: np.ndarray) -> np.ndarray:
-        if self.spaces.vector_size:
-            return observations
-        return (shades if self.settings.novelty_in == "shades" else pooled_frames)(observations)
-
-    def _gray_keys(self, observations: np.ndarray) -> np.ndarray:
-        """Return keys in which one distance means about the same for frames and for vectors."""
-        return self._keys(observations) * (PIXEL_DEVIATION if self.spaces.vector_size else 1)
-
-    @property
-    def _key_size(self) -> int:
-        return self._keys(np.zeros((1, *self.spaces.shape), np.uint8)).size
 
     def _novelty(self, keys: np.ndarray, ended: np.ndarray) -> np.ndarray:
         games = range(ended.shape[1])

@@ -42,8 +42,8 @@ class CuriositySettings:
     surprise_power: float = setting(0.5, "exponent on the error or rarity that multiplies an "
                                     "episodic term; 0 leaves that term alone", 0, 4)
     novelty_in: str = setting("pixels", "what an episodic term compares: where things are on the "
-                              "screen, how much there is of each gray, or ICM's features",
-                              "pixels", "shades", "features")
+                              "screen, that at one contrast, how much there is of each gray, or "
+                              "ICM's features", "pixels", "shapes", "shades", "features")
     novelty_power: float = setting(1.0, "exponent on that term", 0, 4)
     novelty_radius: float = setting(20.0, "counts and rnd-episodic: frames within so many gray "
                                     "levels count as alike", 1e-6, 10**6)

@@ -13,13 +13,12 @@ import numpy as np
 from mario_a3c.learners.actor_critic import A3C
 from mario_a3c.learners.learner import ParameterServer, pull_policy
 from mario_a3c.learners.rollouts import Rollout
-from mario_a3c.learners.settings import STEPS_IN_AN_UPDATE, LearnerSettings
+from mario_a3c.learners.settings import MAX_ROLLOUT_BYTES, STEPS_IN_AN_UPDATE, LearnerSettings
 from mario_a3c.networks.network import flat_gradients
 from mario_a3c.networks.policy import Policy
 from mario_a3c.runtime import Graph, Tensor, tf
 
 _LOOK_BACK, _KEPT = 1024, 8192  # steps before an episode's end, and in all
-_MOST_BYTES = 2**28  # of observations, for each of those
 
 
 class Example(NamedTuple):
@@ -55,11 +54,11 @@ class SelfImitation(A3C):
     def remember(self, rollout: Rollout) -> None:
         """Keep the steps that paid off, of each episode that ends in this rollout."""
         seen = rollout.observations
-        rollouts = min(_LOOK_BACK // len(rollout.ended), _MOST_BYTES // seen.nbytes) + 1
+        rollouts = min(_LOOK_BACK // len(rollout.ended), MAX_ROLLOUT_BYTES // seen.nbytes) + 1
         self._recent = deque([*self._recent, rollout], rollouts)
         for step, game in np.argwhere(rollout.ended).tolist():
             self.examples += self._paid_steps(step, game)
-        self.examples = deque(self.examples, min(_KEPT, _MOST_BYTES // seen[0, 0].nbytes))
+        self.examples = deque(self.examples, min(_KEPT, MAX_ROLLOUT_BYTES // seen[0, 0].nbytes))
 
     def _paid_steps(self, last: int, game: int) -> Iterator[Example]:
         settings, worth = self._settings, 0.0

@@ -18,6 +18,7 @@ ALGORITHMS = {
 }
 OPTION_ALGOS = ("option-critic", "eigenoption")
 STEPS_IN_AN_UPDATE = 128  # of imitation
+MAX_ROLLOUT_BYTES = 2**28
 
 
 def _read_teacher(name: str, value: Any) -> str:

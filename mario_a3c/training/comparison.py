@@ -13,11 +13,12 @@ from mario_a3c.games.families import find_game
 from mario_a3c.games.registry import import_named_module
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces
+from mario_a3c.layering import firm_settings
 from mario_a3c.playing.agent import Agent
 from mario_a3c.playing.evaluation import score
 from mario_a3c.playing.match import Match, prepare
 from mario_a3c.playing.player import RandomPlayer
-from mario_a3c.presets import firm_settings, preset_settings
+from mario_a3c.presets import preset_settings
 from mario_a3c.reports.comparison import Result, scores_section, write_scores
 from mario_a3c.reports.page import write_report
 from mario_a3c.reports.scorecard import headline
@@ -66,10 +67,8 @@ class Comparison:
         try:
             import_named_module(own.get("env", ""))
             parts.trust(**{kind: own.get(kind) or None for kind in parts.KINDS})
-            chosen, base = (
-                merged(firm_settings(preset), self.settings, own),
-                preset_settings(preset),
-            )
+            own = merged(self.settings, own)
+            chosen, base = merged(firm_settings(preset, own), own), preset_settings(preset)
             wanted = dataclasses.asdict(Training(chosen, None, self.load, base).config)
             for name, saved in (run.settings() if run.is_run else {}).items():
                 if saved != wanted[name] and name not in _FREE:

@@ -9,11 +9,11 @@ from mario_a3c.config import FIXED_SETTINGS, KEPT_ON_RESUME, Config, merged
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
+from mario_a3c.layering import implied_settings, suited
 from mario_a3c.learners.settings import STEPS_IN_AN_UPDATE
 from mario_a3c.machine import usable_memory
 from mario_a3c.networks.settings import MOST_WEIGHTS
 from mario_a3c.playing.match import check_fit
-from mario_a3c.presets import implied_settings, suited
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.route_finding import check_routes
