@@ -2,13 +2,14 @@
 
 WHOLE_GAME = "SuperMarioBros-v0"
 
-_CURIOUS = "--preset curious --threads 2 --bfloat16"
+_CURIOUS = "--preset curious --threads 2"
+_VARIED = "--threads 1 --envs-per-thread 64 --epochs 1 --hidden-size 256 --novelty-in shapes"
 _BONUSES = "icm-episodic,episodic,rnd-episodic,counts,icm,e3b,rnd,disagreement,pixels"
-_ONE_WORKER = "--preset curious --threads 1 --bfloat16"
 _EXPLORER = "--preset explorer --threads 1 --bfloat16 --seeds 0"
 _RESTLESS = "--surprise-power 0.65 --novelty-power 1 --gamma 0.994"
 _DOOM = "--preset doom --bfloat16 --seeds 0"
 _SHORT = "--steps 200k --validate-every 0"  # the last checkpoint is scored, so nothing picks it
+_AIMLESS = "--learning-rate 0 --epochs 1 --threads 1 --rollout 8 --episodes 10"
 _ELSEWHERE = f"{_CURIOUS} --vary env=1-2,1-3 --steps 100k --validate-every 0 --seeds 0"
 
 EXPERIMENTS = {
@@ -16,15 +17,19 @@ EXPERIMENTS = {
     "fast": "--preset fast",
     "tiles": "--preset tiles",
     "sturdy": "--preset sturdy --threads 3 --bfloat16 --seeds 0",
-    "curious": _CURIOUS,
-    "bonuses": f"{_ONE_WORKER} {_SHORT} --episodes 50 --vary curiosity={_BONUSES}",
+    "curious": f"{_CURIOUS} --bfloat16",
+    "bonuses": f"--preset curious --threads 1 --bfloat16 {_SHORT} --episodes 50 "
+    f"--vary curiosity={_BONUSES}",
     "icm": "--preset icm --threads 2 --bfloat16",
     "paper": "--preset paper --threads 2 --steps 1.5M --seeds 0",
     "flag": f"{_CURIOUS} {_SHORT} --reward flag --vary curiosity=icm-episodic,none --seeds 0",
-    "static": f"{_CURIOUS} --noise 0.4 --vary curiosity=icm-episodic,pixels --seeds 0",
+    "static": f"{_CURIOUS} --bfloat16 --noise 0.4 --vary curiosity=icm-episodic,pixels --seeds 0",
+    "static-longer": f"{_CURIOUS} --noise 0.4 --steps 2M --seeds 0",
+    "inverse": f"--preset curious {_SHORT} {_AIMLESS} --vary noise=0,0.4 --seeds 0",
     "tuned": f"{_ELSEWHERE} --load 1-1-curious",
     "scratch": _ELSEWHERE,
-    "generated": f"{_CURIOUS} --env generated --curiosity episodic --steps 2M --seeds 0",
+    "generated": f"--preset curious {_VARIED} --env generated --curiosity episodic --steps 4M "
+    "--validate-every 0 --seeds 0",
     "whole-game": f"{_EXPLORER} --steps 6M",
     "further": f"{_EXPLORER} {_RESTLESS} --steps 3M --load runs/learning/whole-game/seed=0",
     "doom-sparse": f"{_DOOM} --vary curiosity=counts,none",

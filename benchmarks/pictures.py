@@ -15,7 +15,6 @@ DOCS = Path(__file__).parent.parent / "docs"
 AGENT, SALIENT_XS = "1-1-curious", range(400, 800)
 
 if __name__ == "__main__":
-    # Time costs return, and this agent often lingers by the flag.
     seed = max(range(10), key=lambda s: evaluate(AGENT, episodes=1, seed=s)["mean_return"])
     playthrough = Playthrough(prepare(AGENT, seed=seed))
     frames = list(playthrough.frames(1))
