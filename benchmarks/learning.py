@@ -74,7 +74,7 @@ def _cells(name: str, run: dict[str, Any]) -> dict[str, str]:
 
 def _inverse_cells(name: str, run: dict[str, Any]) -> dict[str, str]:
     last_quarter = run["curve"][-len(run["curve"]) // 4 :]
-    return {"Inverse model of": name} | {
+    return {"Inverse model of": f"{name} {run['run']}"} | {
         key: f"{fmean(row[key] for row in last_quarter):.3f}"
         for key in ("inverse_loss", "inverse_baseline_loss", "inverse_uniform_accuracy")
     }
@@ -84,7 +84,9 @@ def print_tables() -> None:
     paths = {name: SCORES / f"{name}.json" for name in EXPERIMENTS}
     results = {name: json.loads(path.read_text()) for name, path in paths.items() if path.exists()}
     harness.print_tables(_cells(name, run) for name, own in results.items() for run in own["runs"])
-    harness.print_tables(_inverse_cells(name, results[name]["runs"][0]) for name in INVERSE_MODELS)
+    harness.print_tables(
+        _inverse_cells(name, run) for name in INVERSE_MODELS for run in results[name]["runs"]
+    )
     harness.print_tables(
         {"Entered in": name, "Stage": stage, "Step": f"{step:,}"}
         for name, own in results.items()

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from conftest import ROOT
 
 from mario_a3c import Config
 from mario_a3c.playing import saliency
@@ -23,7 +24,8 @@ def marked_and_other(heat, generator):
 
 
 def test_hiding_what_is_marked_changes_the_action_and_the_surprise_more_than_hiding_as_much():
-    match, generator = prepare("1-1-curious", seed=1), np.random.default_rng(0)
+    frozen = ROOT / "tests/fixtures/release-0.1/1-1-curious.safetensors"  # margins vary by agent
+    match, generator = prepare(str(frozen), seed=1), np.random.default_rng(0)
     player, shifts, drops = match.player, [], []
     steps = list(Playthrough(match, filmed=False).steps(1))
     for record, following in list(itertools.pairwise(steps))[10::8]:
