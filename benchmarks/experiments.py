@@ -5,8 +5,12 @@ WHOLE_GAME = "SuperMarioBros-v0"
 _CURIOUS = "--preset curious --threads 2"
 _VARIED = "--threads 1 --envs-per-thread 64 --epochs 1 --hidden-size 256 --novelty-in shapes"
 _BONUSES = "icm-episodic,episodic,rnd-episodic,counts,icm,e3b,rnd,disagreement,pixels"
-_EXPLORER = "--preset explorer --threads 1 --bfloat16 --seeds 0"
-_RESTLESS = "--surprise-power 0.65 --novelty-power 1 --gamma 0.994"
+_EXPLORER = "--preset explorer --seeds 0"
+_AFTER = f"{_EXPLORER} --surprise-power 1.1 --load runs/learning/{{}}/seed=0"
+_CAREFUL = (
+    "--gamma 0.993 --final-gamma 0.996 --entropy-weight 0.018 --entropy-decay 0.7 "
+    "--schedule polynomial"
+)
 _DOOM = "--preset doom --bfloat16 --seeds 0"
 _SHORT = "--steps 200k --validate-every 0"  # the last checkpoint is scored, so nothing picks it
 _AIMLESS = "--learning-rate 0 --epochs 1 --threads 1 --rollout 8 --episodes 10"
@@ -30,8 +34,9 @@ EXPERIMENTS = {
     "scratch": _ELSEWHERE,
     "generated": f"--preset curious {_VARIED} --env generated --curiosity episodic --steps 4M "
     "--validate-every 0 --seeds 0",
-    "whole-game": f"{_EXPLORER} --steps 6M",
-    "further": f"{_EXPLORER} {_RESTLESS} --steps 3M --load runs/learning/whole-game/seed=0",
+    "whole-game": f"{_EXPLORER} --threads 1 --steps 7.5M",
+    "further": f"{_AFTER.format('whole-game')} --threads 1 --steps 5.5M",
+    "furthest": f"{_AFTER.format('further')} {_CAREFUL} --threads 2 --steps 17M",
     "doom-sparse": f"{_DOOM} --vary curiosity=counts,none",
     "doom-very-sparse": f"{_DOOM} --env doom-very-sparse",
     "cartpole": "--preset cartpole --seeds 0",
@@ -42,4 +47,4 @@ EXPERIMENTS = {
 }
 # Their first seed is scored on the 32 real stages too.
 TRANSFERRED = ("curious", "generated")
-INVERSE_MODELS = ("curious", "static")
+INVERSE_MODELS = ("inverse", "curious", "static-longer")
