@@ -101,7 +101,7 @@ class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings,
             values["steps"] = DEFAULT_STEPS
         for name, value in values.items():
             object.__setattr__(self, name, value)
-        chosen = merged(firm_settings(preset, settings), settings)
+        chosen = over_the_preset(preset, settings)
         if given is not None:  # from `dataclasses.replace`, which repeats every setting
             defaults["steps"] = DEFAULT_STEPS
             chosen = {k: v for k, v in chosen.items() if k in given or v != defaults[k]}
@@ -199,6 +199,11 @@ def merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
             settings |= {"steps": 0, "minutes": 0}
         settings |= {name: parse_setting(name, value) for name, value in layer.items()}
     return settings
+
+
+def over_the_preset(preset: str | None, own: Mapping[str, Any]) -> dict[str, Any]:
+    """Return all that counts as chosen, and so overrides a resumed run or a loaded agent."""
+    return merged(firm_settings(preset, own), own)
 
 
 def module_flags(config: Config) -> str:

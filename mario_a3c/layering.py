@@ -8,8 +8,8 @@ from mario_a3c.learners.settings import OPTION_ALGOS
 from mario_a3c.presets import preset_settings
 
 _OPTIONS = {"curiosity": "none", "lstm": False, "normalize_advantages": False, "gae_lambda": 0.8}
-_YIELDING = {"conv_layers", "dense_layers", "hidden_size", "optimizer", "curiosity"}
-_YIELDING |= {"sticky_frames"}
+_LAYERS = {"conv_layers", "dense_layers", "hidden_size"}
+_YIELDING = _LAYERS | {"optimizer", "curiosity", "sticky_frames"}
 
 
 def implied_settings(chosen: Mapping[str, Any]) -> dict[str, Any]:

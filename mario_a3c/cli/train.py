@@ -6,8 +6,7 @@ import inspect
 from typing import Any
 
 from mario_a3c import machine, parts
-from mario_a3c.config import GROUPS, SETTINGS, merged, parse_setting
-from mario_a3c.layering import firm_settings
+from mario_a3c.config import GROUPS, SETTINGS, merged, over_the_preset, parse_setting
 from mario_a3c.presets import PRESETS, preset_settings
 from mario_a3c.settings import parse_path
 from mario_a3c.training.signals import exit_at_once, on_signals
@@ -79,8 +78,7 @@ def run(options: argparse.Namespace) -> None:
 
         from mario_a3c.training.run import Training
 
-        own = merged(over_the_config_file(options, flags))
-        chosen = merged(firm_settings(options.preset, own), own)
+        chosen = over_the_preset(options.preset, merged(over_the_config_file(options, flags)))
         training = Training(chosen, options.run_dir, options.load, preset)
         machine.hides_gpus &= training.config.device == "cpu"
         training.run(options.render, quiet=False, ray_address=options.ray_address)

@@ -115,11 +115,6 @@ class A3C(Learner):
         chosen = self._log_probability(outputs, steps.actions)
         return {"policy_loss": losses.policy_gradient_loss(chosen, steps.advantages)}
 
-    def _log_probability(self, outputs: Tensor, actions: Tensor) -> Tensor:
-        if self._policy.spaces.continuous:
-            return losses.gaussian_log_probability(outputs, actions)
-        return losses.log_probability(outputs, actions)
-
 
 class APPO(A3C):
     def minibatches(self, whole: Steps) -> Iterator[Steps]:

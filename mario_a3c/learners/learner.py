@@ -9,6 +9,7 @@ import numpy as np
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.rollouts import Rollout
 from mario_a3c.learners.settings import ALGORITHMS, LearnerSettings
+from mario_a3c.maths import losses
 from mario_a3c.networks.network import Network
 from mario_a3c.networks.policy import Policy, actor_critic
 from mario_a3c.runtime import Tensor
@@ -49,6 +50,11 @@ class Learner(abc.ABC):
     @abc.abstractmethod
     def learn(self, rollout: Rollout, server: ParameterServer) -> dict[str, float]:
         """Push gradients, and return metrics."""
+
+    def _log_probability(self, outputs: Tensor, actions: Tensor) -> Tensor:
+        if self._policy.spaces.continuous:
+            return losses.gaussian_log_probability(outputs, actions)
+        return losses.log_probability(outputs, actions)
 
 
 def algorithm(settings: LearnerSettings) -> type[Learner]:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.learners.actor_critic import A3C
-from mario_a3c.learners.learner import ParameterServer, pull_policy
+from mario_a3c.learners.learner import Learner, ParameterServer, pull_policy
 from mario_a3c.learners.rollouts import Rollout
 from mario_a3c.learners.settings import MAX_ROLLOUT_BYTES, STEPS_IN_AN_UPDATE, LearnerSettings
 from mario_a3c.networks.network import flat_gradients
@@ -28,7 +27,7 @@ class Example(NamedTuple):
     worth: np.float32  # the discounted reward that followed
 
 
-class SelfImitation(A3C):
+class SelfImitation(Learner):
     def __init__(
         self, settings: LearnerSettings, policy: Policy, generator: np.random.Generator
     ) -> None:

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c import parts
-from mario_a3c.config import merged
+from mario_a3c.config import merged, over_the_preset
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.registry import import_named_module
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.layering import firm_settings
 from mario_a3c.playing.agent import Agent
 from mario_a3c.playing.evaluation import score
 from mario_a3c.playing.match import Match, prepare
@@ -67,8 +66,8 @@ class Comparison:
         try:
             import_named_module(own.get("env", ""))
             parts.trust(**{kind: own.get(kind) or None for kind in parts.KINDS})
-            own = merged(self.settings, own)
-            chosen, base = merged(firm_settings(preset, own), own), preset_settings(preset)
+            chosen = over_the_preset(preset, merged(self.settings, own))
+            base = preset_settings(preset)
             wanted = dataclasses.asdict(Training(chosen, None, self.load, base).config)
             for name, saved in (run.settings() if run.is_run else {}).items():
                 if saved != wanted[name] and name not in _FREE:
