@@ -11,7 +11,7 @@ _CAREFUL = (
     "--gamma 0.993 --final-gamma 0.996 --entropy-weight 0.018 --entropy-decay 0.7 "
     "--schedule polynomial"
 )
-_DOOM = "--preset doom --bfloat16 --seeds 0"
+_DOOM = "--preset doom --vary curiosity=counts,none"
 _SHORT = "--steps 200k --validate-every 0"  # the last checkpoint is scored, so nothing picks it
 _AIMLESS = "--learning-rate 0 --epochs 1 --threads 1 --rollout 8 --episodes 10"
 _ELSEWHERE = f"{_CURIOUS} --vary env=1-2,1-3 --steps 100k --validate-every 0 --seeds 0"
@@ -28,6 +28,8 @@ EXPERIMENTS = {
     "paper": "--preset paper --threads 2 --steps 1.5M --seeds 0",
     "flag": f"{_CURIOUS} {_SHORT} --reward flag --vary curiosity=icm-episodic,none --seeds 0",
     "static": f"{_CURIOUS} --bfloat16 --noise 0.4 --vary curiosity=icm-episodic,pixels --seeds 0",
+    "static-again": f"{_CURIOUS} --noise 0.4 --seeds 1,2",
+    "blindfold": f"{_CURIOUS} --wrapper benchmarks.blindfold:Blindfold --seeds 0",
     "static-longer": f"{_CURIOUS} --noise 0.4 --steps 2M --seeds 0",
     "inverse": f"--preset curious {_SHORT} {_AIMLESS} --vary noise=0,0.4 --seeds 0",
     "tuned": f"{_ELSEWHERE} --load 1-1-curious",
@@ -37,8 +39,8 @@ EXPERIMENTS = {
     "whole-game": f"{_EXPLORER} --threads 1 --steps 7.5M",
     "further": f"{_AFTER.format('whole-game')} --threads 1 --steps 5.5M",
     "furthest": f"{_AFTER.format('further')} {_CAREFUL} --threads 2 --steps 17M",
-    "doom-sparse": f"{_DOOM} --vary curiosity=counts,none",
-    "doom-very-sparse": f"{_DOOM} --env doom-very-sparse",
+    "doom-sparse": _DOOM,
+    "doom-very-sparse": f"{_DOOM} --env doom-very-sparse --seeds 0",
     "cartpole": "--preset cartpole --seeds 0",
     "pendulum": "--preset pendulum --seeds 0",
     "mountain-car": "--preset mountain-car --vary curiosity=icm-episodic,none --seeds 0",
@@ -48,3 +50,4 @@ EXPERIMENTS = {
 # Their first seed is scored on the 32 real stages too.
 TRANSFERRED = ("curious", "generated")
 INVERSE_MODELS = ("inverse", "curious", "static-longer")
+MAZES = ("doom-sparse", "doom-very-sparse")

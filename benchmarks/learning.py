@@ -13,7 +13,7 @@ from statistics import fmean
 from typing import Any
 
 import harness
-from experiments import EXPERIMENTS, INVERSE_MODELS, TRANSFERRED, WHOLE_GAME
+from experiments import EXPERIMENTS, INVERSE_MODELS, MAZES, TRANSFERRED, WHOLE_GAME
 
 from mario_a3c import Config, evaluate
 from mario_a3c.playing.agent import Agent
@@ -80,6 +80,12 @@ def _inverse_cells(name: str, run: dict[str, Any]) -> dict[str, str]:
     }
 
 
+def _maze_cells(name: str, run: dict[str, Any]) -> dict[str, str]:
+    solved = (row["step"] for row in run["curve"] if row.get("mean_return", 0) >= 0.9)
+    first = next((f"{step / 1e6:.2f}M" for step in solved), "never")
+    return {"Maze": f"{name} {run['run']}", "Steps to 90% in training": first}
+
+
 def print_tables() -> None:
     paths = {name: SCORES / f"{name}.json" for name in EXPERIMENTS}
     results = {name: json.loads(path.read_text()) for name, path in paths.items() if path.exists()}
@@ -87,6 +93,7 @@ def print_tables() -> None:
     harness.print_tables(
         _inverse_cells(name, run) for name in INVERSE_MODELS for run in results[name]["runs"]
     )
+    harness.print_tables(_maze_cells(name, run) for name in MAZES for run in results[name]["runs"])
     harness.print_tables(
         {"Entered in": name, "Stage": stage, "Step": f"{step:,}"}
         for name, own in results.items()
