@@ -3,6 +3,7 @@
 WHOLE_GAME = "SuperMarioBros-v0"
 
 _CURIOUS = "--preset curious --threads 2"
+_DAZZLED = f"{_CURIOUS} --noise 0.4 --no-blank-static"
 _VARIED = "--threads 1 --envs-per-thread 64 --epochs 1 --hidden-size 256 --novelty-in shapes"
 _BONUSES = "icm-episodic,episodic,rnd-episodic,counts,icm,e3b,rnd,disagreement,pixels"
 _EXPLORER = "--preset explorer --seeds 0"
@@ -27,10 +28,11 @@ EXPERIMENTS = {
     "icm": "--preset icm --threads 2 --bfloat16",
     "paper": "--preset paper --threads 2 --steps 1.5M --seeds 0",
     "flag": f"{_CURIOUS} {_SHORT} --reward flag --vary curiosity=icm-episodic,none --seeds 0",
-    "static": f"{_CURIOUS} --bfloat16 --noise 0.4 --vary curiosity=icm-episodic,pixels --seeds 0",
-    "static-again": f"{_CURIOUS} --noise 0.4 --seeds 1,2",
-    "blindfold": f"{_CURIOUS} --wrapper benchmarks.blindfold:Blindfold --seeds 0",
-    "static-longer": f"{_CURIOUS} --noise 0.4 --steps 2M --seeds 0",
+    "static": f"{_CURIOUS} --noise 0.4",
+    "static-pixels": f"{_CURIOUS} --noise 0.4 --curiosity pixels --seeds 0",
+    "static-seen": f"{_DAZZLED} --bfloat16 --vary curiosity=icm-episodic,pixels --seeds 0",
+    "static-again": f"{_DAZZLED} --seeds 1,2",
+    "static-longer": f"{_DAZZLED} --steps 2M --seeds 0",
     "inverse": f"--preset curious {_SHORT} {_AIMLESS} --vary noise=0,0.4 --seeds 0",
     "tuned": f"{_ELSEWHERE} --load 1-1-curious",
     "scratch": _ELSEWHERE,
@@ -49,5 +51,5 @@ EXPERIMENTS = {
 }
 # Their first seed is scored on the 32 real stages too.
 TRANSFERRED = ("curious", "generated")
-INVERSE_MODELS = ("inverse", "curious", "static-longer")
+INVERSE_MODELS = ("inverse", "curious", "static")
 MAZES = ("doom-sparse", "doom-very-sparse")

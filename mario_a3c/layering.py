@@ -8,8 +8,8 @@ from mario_a3c.learners.settings import OPTION_ALGOS
 from mario_a3c.presets import preset_settings
 
 _OPTIONS = {"curiosity": "none", "lstm": False, "normalize_advantages": False, "gae_lambda": 0.8}
-_LAYERS = {"conv_layers", "dense_layers", "hidden_size"}
-_YIELDING = _LAYERS | {"optimizer", "curiosity", "sticky_frames"}
+_NETWORK = {"conv_layers", "dense_layers", "hidden_size", "blank_static"}
+_YIELDING = _NETWORK | {"optimizer", "curiosity", "sticky_frames"}
 
 
 def implied_settings(chosen: Mapping[str, Any]) -> dict[str, Any]:
@@ -33,6 +33,8 @@ def suited(preset: Mapping[str, Any], chosen: Mapping[str, Any]) -> dict[str, An
         unfit.add("self_imitation")
     if not both.get("curiosity_critic"):
         unfit.add("endless_curiosity")
+    if both.get("reward") != "none":  # which may depend on something that flickers
+        unfit.add("blank_static")
     if preset.get("sticky_frames") and "env" in chosen:
         unfit |= {"sticky_frames"} - set(find_game(chosen["env"]).reads)
     kept = {name: value for name, value in preset.items() if name not in unfit}

@@ -187,6 +187,7 @@ PRESETS = {
             "surprise_power": 0.25,
             "novelty_power": 2,
             "boredom": 0.15,
+            "blank_static": True,
         },
     ),
     "explorer": Preset(

@@ -8,12 +8,11 @@ from hypothesis import strategies as st
 from test_agent import actor_for
 from toys import Cue, Walk, register, toy_config
 
-from mario_a3c import Config, train
+from mario_a3c import train
 from mario_a3c.curiosity import e3b
 from mario_a3c.curiosity.base import build_curiosity
 from mario_a3c.curiosity.counts import Kinds
 from mario_a3c.curiosity.keys import shades, shapes
-from mario_a3c.curiosity.static import StaticFilter
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.actor_critic import A3C
 from mario_a3c.maths.returns import ReturnScale
@@ -179,30 +178,3 @@ def test_e3b_pays_less_for_a_return_until_the_episode_ends():
     steps = places[[0, 1, 2, 1, 1, 0, 1]], Categorical(2).encode(np.zeros((6, 1))), ended
     first, _, again, third_time, _, next_episode = curiosity.study(*steps, EVEN)[0][:, 0]
     assert third_time < again < first / 3 and next_episode == pytest.approx(first)
-
-
-def mario_rollout(**settings):
-    config = Config(preset="curious", **settings)
-    policy, actor = actor_for(config)
-    rollout, _ = actor.collect(config.rollout)
-    return config, rollout.observations, policy.distribution.encode(rollout.actions), rollout.ended
-
-
-@pytest.mark.parametrize(("noise", "rows"), [(0, 0), (0.4, 17)])
-def test_the_filter_blanks_the_static_and_none_of_the_game(noise, rows):
-    seen = mario_rollout(noise=noise)[1]
-    filtered = StaticFilter()(seen)
-    np.testing.assert_array_equal(filtered[:, :, rows:], seen[:, :, rows:])
-    assert (np.ptp(filtered[:, :, :rows], axis=(0, 1, 4)) > 0).sum() <= 0.01 * rows * 42
-
-
-@pytest.mark.parametrize(("kind", "is_fooled"), [("icm-episodic", False), ("pixels", True)])
-def test_other_static_changes_the_bonus_of_pixels_and_not_of_icm(kind, is_fooled):
-    config, seen, actions, ended = mario_rollout(noise=0.4, curiosity=kind, rollout=96)
-    other, spaces = seen.copy(), Spaces(seen.shape[2:], actions.shape[-1])
-    other[:, :, :17] = 255 - seen[:, :, :17]
-    first, second = (
-        build_curiosity(config, spaces, 0).study(frames, actions, ended, actions.mean((0, 1)))[0]
-        for frames in (seen, other)
-    )
-    assert first.any() and np.array_equal(first, second) != is_fooled

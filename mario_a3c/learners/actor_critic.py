@@ -72,7 +72,7 @@ class A3C(Learner):
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
         # Unlearning an action that the policy would never take has no end.
         advantages = np.where(rollout.nudged, np.maximum(advantages, 0), advantages)
-        seen = self._policy.standardize(rollout.observations[:-1])
+        seen = self._policy.view(rollout.observations[:-1])
         played = rollout.previous, rollout.actions, rollout.outputs
         return Steps(rollout.memory[None], seen, *played, advantages, returns, rollout.advice)
 

@@ -49,7 +49,7 @@ class Imitation(Learner):
         previous[examples.are_first(rows)] = 0
         self._policy.networks["policy"].load(server.pull("policy"))
         gradient, losses = self._graph(
-            examples.observations(rows), previous, examples.actions(rows)
+            self._policy.view(examples.observations(rows)), previous, examples.actions(rows)
         )
         server.push("policy", gradient)
         examples.note_losses(rows, losses := losses.numpy())

@@ -45,7 +45,7 @@ class SelfImitation(Learner):
             drawn = zip(*(self.examples[row] for row in rows), strict=True)
             observations, *rest = (np.stack(column)[None] for column in drawn)
             pull_policy(self._policy, server)
-            gradient, loss = self._imitating(self._policy.standardize(observations), *rest)
+            gradient, loss = self._imitating(self._policy.view(observations), *rest)
             server.push("policy", gradient)
             losses.append(float(loss))
         return {"self_imitation_loss": float(np.mean(losses))}

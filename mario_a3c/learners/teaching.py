@@ -17,6 +17,6 @@ class Teacher:
 
     def advise(self, previous: np.ndarray) -> np.ndarray:
         """Return its logits [T, B, A] for each look, told the pupil's actions as its own."""
-        seen, self._seen = self._policy.standardize(np.stack(self._seen)), []
+        seen, self._seen = self._policy.view(np.stack(self._seen)), []
         logits, _, self._memory = self._unroll(seen, previous, self._memory)
         return logits.numpy()

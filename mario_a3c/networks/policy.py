@@ -8,6 +8,7 @@ import numpy as np
 
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.maths.statistics import Moments
+from mario_a3c.maths.stillness import Stillness
 from mario_a3c.networks.cores import DenseCore, LstmCore
 from mario_a3c.networks.distributions import Distribution, distribution_for
 from mario_a3c.networks.encoders import contrast, policy_encoder
@@ -74,6 +75,7 @@ class Policy:
     def __init__(self, spaces: Spaces, networks: dict[str, Tower], actions: Distribution) -> None:
         self.spaces, self.networks, self.distribution = spaces, networks, actions
         self.observation_moments = Moments()
+        self.stillness: Stillness | None = None
         self._memory_size = sum(tower.core.memory_size for tower in networks.values())
         self._steps: dict[int, Graph] = defaultdict(lambda: Graph(self._one_step))
 
@@ -86,10 +88,15 @@ class Policy:
             return observations
         return self.observation_moments.standardize(observations)
 
+    def view(self, observations: np.ndarray) -> np.ndarray:
+        """Return them as `unroll` takes them in: standardised, and perhaps without static."""
+        seen = self.standardize(observations)
+        return self.stillness.blanked(seen) if self.stillness else seen
+
     def unroll(
         self, observations: Tensor, previous: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """From standardised observations [T, B, ...]: outputs [T, B, O], values [T, B], memory."""
+        """From a `view` [T, B, ...]: outputs [T, B, O], values [T, B], and the memory."""
         inputs, heads = network_input(observations, self.spaces), dict[str, Tensor]()
         memories = tf.split(memory, len(self.networks), axis=1)
         for index, tower in enumerate(self.networks.values()):
@@ -106,7 +113,7 @@ class Policy:
 
     def decide(self, observations: np.ndarray, previous: np.ndarray, memory: Tensor) -> Decision:
         """Look at one step of a batch, as the environments gave it."""
-        step = self._steps[len(observations)](self.standardize(observations), previous, memory)
+        step = self._steps[len(observations)](self.view(observations), previous, memory)
         return Decision(step.outputs.numpy(), step.values.numpy(), step.memory)
 
 

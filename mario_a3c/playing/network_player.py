@@ -73,6 +73,7 @@ class NetworkPlayer(Player):
         for name, network in policy.networks.items():
             network.load_named(self.checkpoint.part(name))
         policy.observation_moments = self.checkpoint.observation_moments
+        policy.stillness = self.checkpoint.stillness
         return policy
 
     def standardize(self, observations: np.ndarray) -> np.ndarray:

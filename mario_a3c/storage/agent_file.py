@@ -17,6 +17,7 @@ from mario_a3c.config import SETTINGS, Config, merged
 from mario_a3c.errors import InputError
 from mario_a3c.games.spaces import MAX_ACTIONS, MAX_VECTOR, Spaces
 from mario_a3c.maths.statistics import Moments
+from mario_a3c.maths.stillness import Stillness
 from mario_a3c.networks.settings import MOST_WEIGHTS
 from mario_a3c.settings import parse_number
 from mario_a3c.storage import format_1
@@ -27,7 +28,7 @@ from mario_a3c.terminal import printable
 
 FORMAT_VERSION = 2
 SUFFIX = ".safetensors"
-OPTIMIZER, OBSERVATION, SPECTRUM = "optimizer", "observation", "spectrum"
+OPTIMIZER, OBSERVATION, SPECTRUM, STILLNESS = "optimizer", "observation", "spectrum", "stillness"
 SLOTS = {
     "adam": ("momentum", "velocity"),
     "muon": ("momentum", "velocity"),
@@ -87,6 +88,11 @@ class Checkpoint:
         if not (saved := self.part(OBSERVATION)):
             return Moments()
         return Moments(float(saved["weight"]), saved["mean"], saved["variance"])
+
+    @property
+    def stillness(self) -> Stillness | None:
+        """Of frames, with `blank_static`."""
+        return Stillness(**saved) if (saved := self.part(STILLNESS)) else None
 
     def part(self, name: str) -> dict[str, np.ndarray]:
         prefix = f"{name}/"
@@ -197,7 +203,7 @@ def _check_sizes(config: Config, spaces: Spaces, shapes: dict[str, tuple[int, ..
     """A network checks each weight's shape. This keeps absurd files from getting so far."""
     sizes, others = Counter[str](), {}
     for name, shape in shapes.items():
-        if (part := name.partition("/")[0]) in (OPTIMIZER, OBSERVATION):
+        if (part := name.partition("/")[0]) in (OPTIMIZER, OBSERVATION, STILLNESS):
             others[name] = shape
         else:
             sizes[part] += math.prod(shape)
@@ -205,6 +211,8 @@ def _check_sizes(config: Config, spaces: Spaces, shapes: dict[str, tuple[int, ..
     if spaces.vector_size:
         expected = {f"{OBSERVATION}/{name}": spaces.shape for name in ("mean", "variance")}
         expected[f"{OBSERVATION}/weight"] = ()
+    elif config.blank_static:
+        expected = {f"{STILLNESS}/steps": (), f"{STILLNESS}/still_steps": spaces.shape[:2]}
     for network in sizes.keys() - {SPECTRUM} if others.keys() - expected.keys() else ():
         slots = {"iterations": (), **dict.fromkeys(SLOTS[config.optimizer], (sizes[network],))}
         expected |= {f"{OPTIMIZER}/{network}/{slot}": shape for slot, shape in slots.items()}

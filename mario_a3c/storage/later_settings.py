@@ -22,4 +22,5 @@ LATER_SETTINGS = {
     "self_imitation": 0,
     "boredom": 0.0,
     "endless_curiosity": False,
+    "blank_static": False,
 }

@@ -15,6 +15,7 @@ from mario_a3c.storage.agent_file import (
     OBSERVATION,
     OPTIMIZER,
     SPECTRUM,
+    STILLNESS,
     Checkpoint,
     statistic_tensors,
 )
@@ -23,6 +24,7 @@ from mario_a3c.training.optimizers import OptimizedWeights
 
 # The bonus shrinks as the predictor learns, so its deviation forgets steps older than about this.
 _MEMORY = {"bonus": 100_000, OBSERVATION: math.inf}
+_STILLNESS_MEMORY = 10_000  # short, because a loaded agent may meet static that it has never seen
 _LONGEST_GAP = 10.0  # seconds; any longer, and the machine was asleep
 
 
@@ -38,6 +40,7 @@ class SharedModel:
             OPTIMIZER,
             OBSERVATION,
             SPECTRUM,
+            STILLNESS,
         }
         with on_device(config.device, config.bfloat16):
             self._parts = {
@@ -55,6 +58,8 @@ class SharedModel:
             self._statistics[OBSERVATION] = start.observation_moments
         if spectrum := start.part(SPECTRUM):
             self._statistics[SPECTRUM] = Spectrum(**spectrum)
+        if start.stillness:
+            self._statistics[STILLNESS] = start.stillness
         self.updates = dict.fromkeys(self._parts, 0)
         self.dropped = {"rejected_updates": 0, "stale_updates": 0}
         self._earlier_seconds = start.seconds
@@ -104,11 +109,13 @@ class SharedModel:
             self.dropped[metric] += 1
 
     def merge(self, name: str, news: Any) -> Any:
-        """Add moments to the "bonus" or the "observation", or rows to the "spectrum"."""
+        """Add to the "bonus" or "observation" moments, the "stillness", or the "spectrum" rows."""
         with self._lock:
             known = self._statistics[name]
             if name == SPECTRUM:
                 self._statistics[name] = known.merged(news)
+            elif name == STILLNESS:
+                self._statistics[name] = known.merged(news, _STILLNESS_MEMORY)
             elif (merged := known.merged(news, _MEMORY[name])).is_finite:
                 self._statistics[name] = merged
             return self._statistics[name]

@@ -13,9 +13,10 @@ from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.learner import algorithm
 from mario_a3c.maths.statistics import Moments
+from mario_a3c.maths.stillness import Stillness
 from mario_a3c.networks.network import Network
 from mario_a3c.networks.settings import MOST_WEIGHTS
-from mario_a3c.storage.agent_file import OBSERVATION, Checkpoint, statistic_tensors
+from mario_a3c.storage.agent_file import OBSERVATION, STILLNESS, Checkpoint, statistic_tensors
 from mario_a3c.storage.lineage import TrainingRun
 
 
@@ -41,6 +42,8 @@ def first_checkpoint(config: Config, spaces: Spaces, donor: Checkpoint | None = 
     statistics = dict(learner.first_statistics)
     if spaces.vector_size:
         statistics[OBSERVATION] = Moments(0, *np.zeros((2, spaces.vector_size)))
+    elif config.blank_static:
+        statistics[STILLNESS] = Stillness.first(spaces.shape)
     for part, blank in statistics.items():
         tensors |= statistic_tensors(part, type(blank)(**donor.part(part)) if donor else blank)
     lineage = (*(donor.lineage if donor else ()), TrainingRun.of(config))

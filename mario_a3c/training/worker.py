@@ -21,6 +21,7 @@ from mario_a3c.learners.learner import ParameterServer, algorithm, pull_policy
 from mario_a3c.learners.rollouts import Actor, Rollout
 from mario_a3c.learners.self_imitation import SelfImitation
 from mario_a3c.maths.statistics import Moments
+from mario_a3c.maths.stillness import Stillness
 from mario_a3c.runtime import on_device
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.training.teachers import seated
@@ -60,6 +61,9 @@ class Worker:
             self._learners.append(SelfImitation(config, self._policy, generator))
         self._curiosity = build_curiosity(config.only(CuriositySettings), job.spaces, config.seed)
         self._unshared = Moments()  # of the last rollout's observations
+        self._unshared_stillness: Stillness | None = None
+        if config.blank_static and not job.spaces.vector_size:
+            self._unshared_stillness = Stillness(0, np.zeros(job.spaces.shape[:2]))
 
     def train_on_rollout(self) -> Report:
         server, vector_size = self._server, self._job.spaces.vector_size
@@ -67,7 +71,11 @@ class Worker:
         if vector_size:  # between rollouts, so that acting and learning standardise alike
             self._policy.observation_moments = server.merge("observation", self._unshared)
             self._unshared = Moments()
+        if self._unshared_stillness:
+            self._policy.stillness = server.merge("stillness", self._unshared_stillness)
         rollout, episodes = self._actor.collect(self._job.config.rollout)
+        if self._unshared_stillness:
+            self._unshared_stillness = Stillness.of(rollout.observations)
         if rollout.not_finite:
             server.reject(rollout.not_finite)
             return Report(self._job.worker, server.count(0), {}, [])

@@ -62,7 +62,7 @@ class OptionCritic(Learner):
             self._returns(rollout, rewards, _TASK, rollout.truncated),
             self._returns(rollout, earned, _OWN, rollout.truncated | switches),
         )
-        seen = self._policy.standardize(rollout.observations[:-1])
+        seen = self._policy.view(rollout.observations[:-1])
         gradient, terms = self._graph(seen, rollout.previous, rollout.memory, steps)
         metrics["grad_norm"] = server.push("policy", gradient)
         return metrics | {name: float(value) for name, value in terms.items()}

@@ -62,7 +62,7 @@ class SuccessorLearner:
     ) -> tuple[np.ndarray, dict[str, float]]:
         """Train the network and update the directions. Return each step's cosines, [T, B, N]."""
         self.network.load(server.pull("successor"))
-        seen, valid = self._policy.standardize(rollout.observations), ~rollout.ended
+        seen, valid = self._policy.view(rollout.observations), ~rollout.ended
         gradient, metrics, features, successors = self._graph(
             seen.reshape(-1, *seen.shape[2:]),
             self._policy.distribution.encode(rollout.actions.ravel()),
