@@ -8,7 +8,7 @@ from mario_a3c import trace
 from mario_a3c.playing.match import prepare
 from mario_a3c.playing.person import Person, nearest_action
 from mario_a3c.playing.takes import Takes
-from mario_a3c.playing.watching import Playthrough
+from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.viewing.controls import Controls
 from mario_a3c.viewing.race import Ghost, verdict
 from mario_a3c.viewing.sitting import Sitting
@@ -49,7 +49,7 @@ def test_a_gamepad_holds_buttons_and_a_short_tap_is_not_lost():
 def test_turns_with_a_curious_agent_surprise_it_and_replay_as_a_route(tmp_path):
     match = prepare("1-1-curious", seed=1)
     person = Person(match.player.spaces, lambda: {"left"}, match.player)
-    playthrough = Playthrough(match._replace(player=person))
+    playthrough = WatchedGame(match._replace(player=person))
     takes, records = Takes(playthrough, tmp_path / "ours.route"), {}
     for _, record in playthrough.frames(1):
         takes.note(record)
@@ -67,7 +67,7 @@ def test_turns_with_a_curious_agent_surprise_it_and_replay_as_a_route(tmp_path):
 
 def test_the_ghost_is_drawn_where_the_agent_was_at_that_frame():
     sitting = Sitting(prepare("random", env="1-3"), alone=False, human=False, race=True)
-    ghost, plain, haunted = Ghost(sitting._rival), *(Playthrough(sitting.match) for _ in "ab")
+    ghost, plain, haunted = Ghost(sitting._rival), *(WatchedGame(sitting.match) for _ in "ab")
     ghost.haunt(haunted)
     step = trace("random", env="1-3", noops=0)[11]
     frames = zip(range(4 * 12), plain.frames(1), haunted.frames(1), strict=False)

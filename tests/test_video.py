@@ -11,7 +11,7 @@ from mario_a3c.games.mario.game import CLOSING_FRAMES
 from mario_a3c.games.mario.nes import palette
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import prepare
-from mario_a3c.playing.watching import Playthrough
+from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.viewing import panel
 from mario_a3c.viewing.composer import Composer
 
@@ -28,7 +28,7 @@ def decoded(path):
 
 @pytest.fixture(scope="module")
 def screens():
-    return [screen for screen, _ in Playthrough(prepare("random", **SHORT)).frames(1)]
+    return [screen for screen, _ in WatchedGame(prepare("random", **SHORT)).frames(1)]
 
 
 def test_an_mp4_has_every_emulator_frame_at_the_games_speed(screens, tmp_path):
@@ -114,7 +114,7 @@ def test_a_learning_film_shows_the_same_start_at_four_ages(cli):
 def test_an_agent_with_no_curiosity_gets_no_box_for_it():
     gaps = {}
     for name in ("1-1", "1-1-curious"):
-        playthrough = Playthrough(prepare(name))
+        playthrough = WatchedGame(prepare(name))
         picture = Composer(True).compose(playthrough, *next(playthrough.frames(1)))
         gaps[name] = tuple(picture[400, 512 + 160])
     assert gaps == {"1-1": panel.TRACK, "1-1-curious": panel.BACKGROUND}

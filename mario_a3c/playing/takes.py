@@ -7,7 +7,7 @@ from mario_a3c.games.episodes import merit
 from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.playing.match import Match
-from mario_a3c.playing.watching import Playthrough, StepRecord
+from mario_a3c.playing.watching import StepRecord, WatchedGame
 from mario_a3c.storage.atomic import prepare_output
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, write_route
 
@@ -26,7 +26,7 @@ def check_route_output(match: Match, path: Path) -> None:
 class Takes:
     """The file always holds the best episode so far."""
 
-    def __init__(self, playthrough: Playthrough, path: Path) -> None:
+    def __init__(self, playthrough: WatchedGame, path: Path) -> None:
         self._playthrough, self._path = playthrough, path
         self._last: StepRecord | None = None
         self._best: tuple[float, ...] | None = None

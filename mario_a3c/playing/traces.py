@@ -9,7 +9,7 @@ from mario_a3c.games.episodes import Episode, facts_in
 from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.playing.evaluation import Scored, by_stage
 from mario_a3c.playing.match import Match, parse_episodes, prepare
-from mario_a3c.playing.watching import Playthrough
+from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.storage.spreadsheet import writing_rows
 
 COLUMNS = (
@@ -31,7 +31,7 @@ _PLACE = {"x": float, "y": float, "stage": str}
 def _traced(
     match: Match, episodes: int, keep: Callable[[dict[str, Any]], Any]
 ) -> Iterator[Episode]:
-    with contextlib.closing(Playthrough(match, filmed=False)) as playthrough:
+    with contextlib.closing(WatchedGame(match, filmed=False)) as playthrough:
         for record in playthrough.steps(episodes):
             row = {name: getattr(record, name, None) for name in COLUMNS}
             for name, kind in _PLACE.items():

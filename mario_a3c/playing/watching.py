@@ -50,7 +50,7 @@ Frame = tuple[np.ndarray, StepRecord]
 Episodes = int | Iterable[int] | None  # the first so many, these numbers, or for ever
 
 
-class Playthrough:
+class WatchedGame:
     """Episode n is the one that has that number in an evaluation with the same seed."""
 
     def __init__(self, match: Match, filmed: bool = True) -> None:
@@ -69,7 +69,7 @@ class Playthrough:
     def close(self) -> None:
         self.env.close()
 
-    def _keep(self, screen: np.ndarray) -> None:
+    def _keep(self, screen: np.ndarray, sound: np.ndarray | None = None) -> None:
         if self.on_frame:
             self.on_frame(screen)
         self._screens.append(screen)
@@ -143,3 +143,6 @@ def _ending(episode: Episode, info: dict[str, Any], terminated: bool) -> str:
     if info.get("dead") is True:
         return "died"
     return "cleared" if episode.get("flag") else "ended by the game"
+
+
+Playthrough = WatchedGame

@@ -7,7 +7,7 @@ from mario_a3c.games.families import find_game
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.network_player import NetworkPlayer
-from mario_a3c.playing.watching import Playthrough
+from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.viewing.window import Window
 
@@ -24,7 +24,7 @@ class LiveView:
         config = self._player.checkpoint.config
         game = find_game(config.env).for_validation()
         settings = dataclasses.replace(config.only(GameSettings), emulator=game.emulator)
-        self._playthrough = Playthrough(Match(self._player, game, settings, config.seed))
+        self._playthrough = WatchedGame(Match(self._player, game, settings, config.seed))
         self._window = Window(
             self._playthrough, self._playthrough.frames(None), most_draws=_DRAWS_PER_SECOND
         )

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from mario_a3c.playing.player import RoutePlayer
-from mario_a3c.playing.watching import Playthrough, StepRecord
+from mario_a3c.playing.watching import StepRecord, WatchedGame
 from mario_a3c.viewing import panel
 from mario_a3c.viewing.panel import ACCENT, BACKGROUND, enlarged, write
 
@@ -45,7 +45,7 @@ class Composer:
         self.labels: list[str] = []  # on the game itself, so that a video with no panel has them
 
     def compose(
-        self, playthrough: Playthrough, screen: np.ndarray, record: StepRecord
+        self, playthrough: WatchedGame, screen: np.ndarray, record: StepRecord
     ) -> np.ndarray:
         labels = [_ROUTE_BANNER] * isinstance(playthrough.match.player, RoutePlayer) + self.labels
         if self.overlay and self.overlay in record.explanations:

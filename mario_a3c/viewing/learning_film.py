@@ -15,7 +15,7 @@ from mario_a3c.games.episodes import Episode
 from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.playing.match import prepare
 from mario_a3c.playing.network_player import NetworkPlayer
-from mario_a3c.playing.watching import Playthrough
+from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.settings import parse_path
 from mario_a3c.storage.atomic import prepare_output
 from mario_a3c.storage.run_directory import RunDirectory
@@ -37,7 +37,7 @@ def film_learning(source: Any, path: Path, speed: float, options: dict[str, Any]
     prepare_output(path)
     with seeded_globals(match.seed), contextlib.ExitStack() as stack:
         players = [NetworkPlayer(age, match.player.greedy) for age in ages]
-        games = [Playthrough(match._replace(player=player)) for player in players]
+        games = [WatchedGame(match._replace(player=player)) for player in players]
         for game in games:
             stack.callback(game.close)
         labels = [f"{age.step:,} steps" + f", {speed:g}x speed" * (speed != 1) for age in ages]
@@ -47,7 +47,7 @@ def film_learning(source: Any, path: Path, speed: float, options: dict[str, Any]
         return [_outcome(game) | {"age": age.step} for game, age in zip(games, ages, strict=True)]
 
 
-def _together(games: list[Playthrough]) -> Iterator[list[np.ndarray]]:
+def _together(games: list[WatchedGame]) -> Iterator[list[np.ndarray]]:
     """A game that is over keeps its last screen."""
     screens: list[Any] = [None] * len(games)
     least = _LEAST_SECONDS * games[0].frames_per_second
@@ -59,7 +59,7 @@ def _together(games: list[Playthrough]) -> Iterator[list[np.ndarray]]:
 
 
 def _side_by_side(
-    screens: list[np.ndarray], labels: list[str], games: list[Playthrough]
+    screens: list[np.ndarray], labels: list[str], games: list[WatchedGame]
 ) -> np.ndarray:
     width = max(round(screens[0].shape[1] * _HEIGHT / len(screens[0]) / 2) * 2, _HEIGHT // 2)
     picture = np.zeros((_HEIGHT + BANNER_HEIGHT, len(screens), width + _GAP, 3), np.uint8)
@@ -71,7 +71,7 @@ def _side_by_side(
     return picture.reshape(len(picture), -1, 3)
 
 
-def _outcome(game: Playthrough) -> Episode:
+def _outcome(game: WatchedGame) -> Episode:
     if game.episodes:
         return {key: value for key, value in game.episodes[0].items() if key != "episode"}
     return game.env.get_wrapper_attr("episode_so_far")() | {"ending": "still playing"}

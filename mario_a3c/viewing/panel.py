@@ -6,7 +6,7 @@ import numpy as np
 from mario_a3c.games.episodes import MARIO_FACTS, facts_in
 from mario_a3c.playing.person import Person
 from mario_a3c.playing.player import RoutePlayer
-from mario_a3c.playing.watching import RECENT_STEPS, Playthrough, StepRecord
+from mario_a3c.playing.watching import RECENT_STEPS, StepRecord, WatchedGame
 
 Colour = tuple[int, int, int]
 
@@ -99,7 +99,7 @@ def _draw_traces(panel: np.ndarray, record: StepRecord) -> None:
         cv2.polylines(panel, [points], False, colour, 1, cv2.LINE_AA)
 
 
-def draw_panel(panel: np.ndarray, record: StepRecord, playthrough: Playthrough) -> None:
+def draw_panel(panel: np.ndarray, record: StepRecord, playthrough: WatchedGame) -> None:
     player = playthrough.match.player
     only_presses = isinstance(player, RoutePlayer) or (
         isinstance(player, Person) and not player.agent

@@ -9,7 +9,7 @@ from mario_a3c.games.episodes import Episode
 from mario_a3c.games.mario import ram as game
 from mario_a3c.games.mario.nes import palette
 from mario_a3c.playing.match import Match
-from mario_a3c.playing.watching import Playthrough
+from mario_a3c.playing.watching import WatchedGame
 
 # Wider than Mario, because the screen is a frame or two behind the memory.
 _HEIGHT, _WIDTH, _MARGIN = 40, 24, 4
@@ -40,14 +40,14 @@ class Ghost:
 
     def __init__(self, match: Match) -> None:
         self._poses: list[_Pose] = []
-        with contextlib.closing(Playthrough(match)) as playthrough:
+        with contextlib.closing(WatchedGame(match)) as playthrough:
             playthrough.on_frame = lambda screen: self._note(playthrough, screen)
             for _ in playthrough.frames(1):
                 pass
             self.level = playthrough.env.get_wrapper_attr("level")
         (self.episode,) = playthrough.episodes
 
-    def _note(self, playthrough: Playthrough, screen: np.ndarray) -> None:
+    def _note(self, playthrough: WatchedGame, screen: np.ndarray) -> None:
         ram = playthrough.env.get_wrapper_attr("nes").ram
         left, top = game.player_x(ram) - _MARGIN, game.player_y(ram) - _MARGIN
         shape = np.zeros((_HEIGHT, _WIDTH), bool)
@@ -57,7 +57,7 @@ class Ghost:
             shape[: _HEIGHT // 2 - _MARGIN] = False  # or a block above him would come along
         self._poses.append(_Pose(game.area(ram), left, top, shape))
 
-    def haunt(self, playthrough: Playthrough) -> None:
+    def haunt(self, playthrough: WatchedGame) -> None:
         def draw(screen: np.ndarray) -> None:
             ram = playthrough.env.get_wrapper_attr("nes").ram
             pose = self._poses[min(playthrough.clock, len(self._poses) - 1)]

@@ -16,7 +16,7 @@ from mario_a3c.playing.match import Match, parse_episodes, prepare
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.player import RoutePlayer
 from mario_a3c.playing.stage_agents import StageAgents
-from mario_a3c.playing.watching import Episodes, Playthrough
+from mario_a3c.playing.watching import Episodes, WatchedGame
 from mario_a3c.settings import parse_choice, parse_number, parse_path
 from mario_a3c.storage.atomic import prepare_output
 from mario_a3c.viewing.composer import OVERLAYS, Composer
@@ -103,10 +103,10 @@ def film(
     composer.labels += [f"Best of {style.best_of:,} episodes"] * bool(style.best_of)
     composer.labels += [f"{style.speed:g}x speed"] * (style.speed != 1)
 
-    def pictures(playthrough: Playthrough) -> Iterator[np.ndarray]:
+    def pictures(playthrough: WatchedGame) -> Iterator[np.ndarray]:
         for match in matches:
             if match is not playthrough.match:
-                playthrough = stack.enter_context(contextlib.closing(Playthrough(match)))
+                playthrough = stack.enter_context(contextlib.closing(WatchedGame(match)))
             for frame in at_speed(playthrough.frames(_picked(match, style)), style.speed):
                 yield composer.compose(playthrough, *frame)
                 if cancelled():
@@ -114,6 +114,6 @@ def film(
             episodes.extend(playthrough.episodes)
 
     with contextlib.ExitStack() as stack:
-        first = stack.enter_context(contextlib.closing(Playthrough(matches[0])))
+        first = stack.enter_context(contextlib.closing(WatchedGame(matches[0])))
         write_video(path, pictures(first), first.frames_per_second)
     return [{k: v for k, v in played.items() if k != "episode"} for played in episodes]

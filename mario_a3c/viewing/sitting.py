@@ -13,7 +13,7 @@ from mario_a3c.playing.match import Match
 from mario_a3c.playing.person import Person
 from mario_a3c.playing.player import RoutePlayer
 from mario_a3c.playing.takes import Takes
-from mario_a3c.playing.watching import Frame, Playthrough
+from mario_a3c.playing.watching import Frame, WatchedGame
 from mario_a3c.viewing.controls import Controls
 from mario_a3c.viewing.race import Ghost, verdict
 from mario_a3c.viewing.window import Window
@@ -59,7 +59,7 @@ class Sitting:
     ) -> bool:
         """`tell` gets each episode's number, record and verdict. Return whether it saved."""
         match, ghost = self.match, self._rival and Ghost(self._rival)
-        with seeded_globals(match.seed), contextlib.closing(Playthrough(match)) as playthrough:
+        with seeded_globals(match.seed), contextlib.closing(WatchedGame(match)) as playthrough:
             if ghost:
                 match.player.start_options = {"level": ghost.level}
                 ghost.haunt(playthrough)

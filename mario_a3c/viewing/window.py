@@ -10,7 +10,7 @@ import pygame
 
 from mario_a3c.errors import InputError
 from mario_a3c.playing.person import Person
-from mario_a3c.playing.watching import Frame, Playthrough
+from mario_a3c.playing.watching import Frame, WatchedGame
 from mario_a3c.viewing.composer import Composer
 from mario_a3c.viewing.controls import Controls
 from mario_a3c.viewing.reel import Reel
@@ -54,7 +54,7 @@ class Window:
 
     def __init__(
         self,
-        playthrough: Playthrough,
+        playthrough: WatchedGame,
         frames: Iterator[Frame],
         controls: Controls | None = None,
         most_draws: float = math.inf,
