@@ -56,7 +56,7 @@ class StickyActions(gym.Wrapper, RecordConstructorArgs):
         RecordConstructorArgs.__init__(self, probability=probability)
         gym.Wrapper.__init__(self, env)
         check_share("probability", probability)
-        self._probability = probability
+        self.probability = probability
         self._last_action: Any = None
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
@@ -64,6 +64,6 @@ class StickyActions(gym.Wrapper, RecordConstructorArgs):
         return self.env.reset(seed=seed, options=options)
 
     def step(self, action: Any) -> Step:
-        if self._last_action is None or self.np_random.random() >= self._probability:
+        if self._last_action is None or self.np_random.random() >= self.probability:
             self._last_action = action
         return self.env.step(self._last_action)

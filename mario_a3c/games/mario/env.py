@@ -49,7 +49,7 @@ class MarioEnv(Playthrough, gym.Env):
         self.observation_space = gym.spaces.Box(0, 255, VIEW_SHAPES[view], np.uint8)
         self.action_space = gym.spaces.Discrete(256)
         self.render_mode = "rgb_array"
-        self._on_frame, self._sticky_frames, self._view = on_frame, sticky_frames, view
+        self._on_frame, self.sticky_frames, self._view = on_frame, sticky_frames, view
         if pool.levels[0] != ANY_GENERATED:
             self.enter(pool.levels[0])
 
@@ -75,7 +75,7 @@ class MarioEnv(Playthrough, gym.Env):
         """Return the reward, and whether the episode was terminated or truncated."""
         if not self.is_running:
             raise gym.error.ResetNeeded(EPISODE_OVER)
-        ram, referee, sticky = self.nes.ram, self.referee, self._sticky_frames
+        ram, referee, sticky = self.nes.ram, self.referee, self.sticky_frames
         reward, won = 0.0, False
         for frame in range(1, frames + 1):
             if not sticky or self.np_random.random() >= sticky:
