@@ -18,6 +18,7 @@ _MEANS = {
     "length": "mean_length",
     "distance": "mean_distance",
     "flag": "flag_rate",
+    "solved": "solved_rate",
 }
 
 

@@ -5,6 +5,7 @@ from mario_a3c.games.doom import DoomGame
 from mario_a3c.games.four_rooms import FourRoomsGame
 from mario_a3c.games.game import Game
 from mario_a3c.games.mario.game import MarioGame
+from mario_a3c.games.minigrid import MiniGridGame
 from mario_a3c.games.registered import RegisteredGame
 from mario_a3c.games.sequels import SequelGame
 
@@ -14,6 +15,7 @@ FAMILIES: list[type[Game]] = [
     MarioGame,
     FourRoomsGame,
     DoomGame,
+    MiniGridGame,
     AtariGame,
     RegisteredGame,
 ]

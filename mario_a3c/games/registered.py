@@ -37,12 +37,15 @@ class RegisteredGame(Game):
             env.close()
             env = registry.make(spec, **options, render_mode="rgb_array")
         try:
-            env = adapted(env, spec.id)
+            env = self._adapt(env, spec.id)
         except InputError:
             env.close()
             raise
         env = gym.wrappers.TimeLimit(env, spec.max_episode_steps or LONGEST_EPISODE)
         return FrameTap(env, on_frame) if on_frame else env
+
+    def _adapt(self, env: gym.Env, name: str) -> gym.Env:
+        return adapted(env, name)
 
 
 def _takes_render_mode(spec: EnvSpec) -> bool:

@@ -21,6 +21,7 @@ from mario_a3c.games.contract import DIM, Contract, image_shape
 from mario_a3c.games.finite import FiniteGuard
 
 MAX_ACTIONS, MAX_VECTOR = 4096, 16_384
+PLANE_UNIT = 128  # the level that means 1 in a plane
 
 _NO_BOUND = 1e30  # many games write float32's largest number for infinity
 
