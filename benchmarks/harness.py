@@ -53,7 +53,6 @@ def trained(run: RunDirectory, flags: str) -> dict[str, Any]:
         "command": f"mario-a3c train {flags}",
         "steps": last["step"],
         "minutes": last["seconds"] / 60,
-        "routes": len(list(run.routes.glob("*"))),
     }
 
 

@@ -9,20 +9,20 @@ from typing import Any, TypeVar
 from mario_a3c import parts
 from mario_a3c.curiosity.settings import CuriositySettings
 from mario_a3c.errors import InputError, nearest_hint
-from mario_a3c.games.settings import STAKES, STARTS, GameSettings
+from mario_a3c.games.mario.settings import STAKES, STARTS, MarioSettings
+from mario_a3c.games.settings import GameSettings
 from mario_a3c.layering import firm_settings, implied_settings, suited
 from mario_a3c.learners.settings import MAX_ROLLOUT_BYTES, LearnerSettings
 from mario_a3c.machine import MAX_THREADS, usable_cores
 from mario_a3c.networks.settings import NetworkSettings
 from mario_a3c.presets import preset_settings
 from mario_a3c.settings import parse_value, setting
-from mario_a3c.terminal import quoted
+from mario_a3c.terminal import flag, quoted
 
 DEFAULT_STEPS = 1_500_000
 MAX_ENVIRONMENTS = 4096
 
 _NOT_WITH_OPTIONS = (
-    "imitation_updates",
     "self_imitation",
     "separate_critic",
     "curiosity_critic",
@@ -84,7 +84,7 @@ class OptimizerSettings:
 
 
 @dataclass(frozen=True, kw_only=True, init=False)
-class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings, GameSettings):
+class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings, MarioSettings):
     """The settings of a training run. Bad values raise a ValueError that names them."""
 
     # What the caller chose, a preset included. Only this overrides a resumed run's own settings.
@@ -109,22 +109,23 @@ class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings,
         self._check_combinations()
         self._check_head_starts()
 
+    @property
+    def game_settings(self) -> MarioSettings:
+        """All that any family of games reads."""
+        return self.only(MarioSettings)
+
     def only(self, group: type[_Group]) -> _Group:
         """Return one group, for a part that has no business with the rest."""
+        if group is GameSettings:  # until every caller uses `game_settings`
+            group = MarioSettings  # type: ignore[assignment]
         return group(
             **{field.name: getattr(self, field.name) for field in dataclasses.fields(group)}
         )
 
     def _check_head_starts(self) -> None:
-        if (self.route_starts or self.imitation_updates) and not self.routes:
-            raise InputError("route_starts and imitation_updates need routes to be at least 1")
-        if self.routes and not (self.route_starts or self.imitation_updates):
-            raise InputError("routes are of no use without route_starts or imitation_updates")
-        if self.route_starts + self.rewind_starts + self.deep_starts > 1:
-            raise InputError("route_starts, rewind_starts and deep_starts must add up to at most 1")
         if self.reward != "none":
             return
-        for name in ("routes", *STARTS):
+        for name in STARTS:
             if getattr(self, name):
                 raise InputError(f"{name} read Mario's memory, so they need a reward")
         for name in STAKES:
@@ -168,6 +169,7 @@ class Config(CuriositySettings, OptimizerSettings, LearnerSettings, RunSettings,
 
 GROUPS = (
     GameSettings,
+    MarioSettings,
     RunSettings,
     NetworkSettings,
     LearnerSettings,
@@ -177,7 +179,15 @@ GROUPS = (
 SETTINGS = {field.name: field for field in dataclasses.fields(Config)}
 FIXED_SETTINGS = [name for name, field in SETTINGS.items() if field.metadata["fixed"]]
 # Changing these in mid-run would make its logs, its label or its saved state untrue.
-KEPT_ON_RESUME = ("env", "wrapper", "reward", "optimizer", "curiosity", "icm_sees", "paper_icm")
+KEPT_ON_RESUME = (
+    "env",
+    *parts.WRAPPERS,
+    "reward",
+    "optimizer",
+    "curiosity",
+    "icm_sees",
+    "paper_icm",
+)
 
 
 def _default(field: dataclasses.Field[Any]) -> Any:
@@ -210,7 +220,7 @@ def module_flags(config: Config) -> str:
     """For a command that we suggest. These import, so leave out what only a file has named."""
     names = {kind: getattr(config, kind) for kind in ("env", *parts.KINDS)}
     return "".join(
-        f" --{kind} {quoted(name)}"
+        f" {flag(kind)} {quoted(name)}"
         for kind, name in names.items()
         if name.rpartition(":")[0] in parts.named_modules
     )

@@ -19,7 +19,7 @@ def implied_settings(chosen: Mapping[str, Any]) -> dict[str, Any]:
     implied = dict(_OPTIONS) if chosen.get("algo") in OPTION_ALGOS else {}
     if chosen.get("reward") == "none":
         implied.pop("curiosity", None)
-    return implied | dict(find_game(chosen["env"]).defaults if "env" in chosen else {})
+    return implied | dict(find_game(chosen.get("env", "1-1")).defaults)
 
 
 def suited(preset: Mapping[str, Any], chosen: Mapping[str, Any]) -> dict[str, Any]:

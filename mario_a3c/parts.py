@@ -15,10 +15,12 @@ from types import ModuleType
 from typing import Any, TypeAlias
 
 from mario_a3c.errors import InputError, describe_error
+from mario_a3c.terminal import flag
 
 Part: TypeAlias = Callable[..., Any] | str | None
 
-KINDS = ("curiosity", "encoder", "wrapper")
+KINDS = ("curiosity", "encoder", "wrapper", "inner_wrapper")
+WRAPPERS = ("wrapper", "inner_wrapper")
 
 trusted: dict[str, Callable[..., Any]] = {}
 named_modules: set[str] = set()  # by the user, so a command that we suggest may name them again
@@ -61,7 +63,7 @@ def trust(**given: Part) -> dict[str, Any]:
         elif part is not None:
             settings[kind] = name = read_part(kind, part)
             if isinstance(part, str):
-                if kind != "wrapper":  # it will import Keras, which we must set up first
+                if kind not in WRAPPERS:  # it will import Keras, which we must set up first
                     importlib.import_module(f"{__package__}.runtime")
                 module, _, attribute = name.partition(":")
                 if not callable(found := getattr(import_module(module), attribute, None)):
@@ -74,7 +76,7 @@ def find(kind: str, name: str) -> Callable[..., Any]:
     if name not in trusted:
         raise InputError(
             f"this needs the {kind} {name!r}, and a file or a Config imports nothing; if you "
-            f"know that code and trust it, name it yourself with --{kind}, or {kind}= in Python"
+            f"know that code and trust it, name it yourself with {flag(kind)}, or {kind}= in Python"
         )
     return trusted[name]
 

@@ -85,19 +85,6 @@ _CURIOUS = {
     "validate_episodes": 100,
     "steps": 1_000_000,
 }
-_IMITATION = _REUSE | {
-    "curiosity": "none",
-    "actions": "complex",
-    "conv_layers": "16x4x3,32x3x2",  # a wide output memorises far sooner than the default's
-    "envs_per_thread": 8,
-    "routes": 31,
-    "imitation_updates": 256,
-    "learning_rate": 3e-3,
-    "rewind_starts": 0.5,
-    "value_weight": 0.05,
-    "validate_every": 0,
-    "steps": 8_000,
-}
 _VECTORS = {
     "algo": "appo",
     "lstm": False,
@@ -269,17 +256,6 @@ PRESETS = {
             "entropy_decay": 0.9,
             "validate_every": 500_000,
             "steps": 1_000_000,
-        },
-    ),
-    "stage": Preset("any one stage, by imitating searched routes", _IMITATION),
-    "all-stages": Preset(
-        "one network for all 32 stages, likewise",
-        {
-            **_IMITATION,
-            "env": "all",
-            "hidden_size": 512,
-            "learning_rate": 2e-3,
-            "steps": 300_000,
         },
     ),
     "cartpole": Preset(

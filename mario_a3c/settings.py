@@ -26,14 +26,14 @@ def setting(
     meaning: str,
     *allowed: Any,
     fixed: bool = False,
-    retired: bool = False,
+    needs: str = "",
     read: Callable[[str, Any], Any] | None = None,
 ) -> Any:
     """`allowed` is the choices, or the lowest and highest value, unless `read` decides.
 
-    `fixed` ties it to the weights. A `retired` one works, but is left out of `--help`.
+    `fixed` ties it to the weights. `needs` names the games that read it, if only some do.
     """
-    about = {"meaning": meaning, "allowed": allowed, "fixed": fixed, "retired": retired}
+    about = {"meaning": meaning, "allowed": allowed, "fixed": fixed, "needs": needs}
     kind: Any = {"default_factory" if callable(default) else "default": default}
     return dataclasses.field(**kind, metadata=about | {"read": read})
 

@@ -61,3 +61,7 @@ class Outliving:
                 raise
             with open(os.devnull, "w") as nowhere:
                 os.dup2(nowhere.fileno(), self._stream.fileno())
+
+
+def flag(setting: str) -> str:
+    return "--" + setting.replace("_", "-")

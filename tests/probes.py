@@ -6,7 +6,7 @@ import numpy as np
 
 import mario_a3c
 
-SHIPPED = ["1-1", "1-1-curious", "2-4", "5-4", "all", "BipedalWalker-v3", "Breakout-v5"]
+SHIPPED = ["1-1", "1-1-curious", "BipedalWalker-v3", "Breakout-v5"]
 
 _TINY = "--preset debug --steps 100 --frame-size 14 --conv-layers 4x3x2,4x3x2 --hidden-size 8"
 RUNS = {
@@ -67,4 +67,4 @@ def outputs_and_values(policy, config):
 
 
 def score(agent):
-    return mario_a3c.evaluate(agent, episodes=2, seed=3)
+    return mario_a3c.evaluate(agent, episodes=2, seed=3, sticky_frames=0)

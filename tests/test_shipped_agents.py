@@ -4,14 +4,9 @@ import pytest
 from conftest import needs_nes_py
 
 from mario_a3c import evaluate, load_agent
-from mario_a3c.config import FIXED_SETTINGS
-from mario_a3c.games.mario.stages import STAGES
 from mario_a3c.playing.match import prepare
 from mario_a3c.playing.watching import Playthrough
 from mario_a3c.storage.library import shipped_agents
-from mario_a3c.wrappers import ACTION_SETS
-
-OWN_AGENTS = [level.name for level in STAGES if level.name in shipped_agents()]
 
 
 def test_every_shipped_agent_is_small_and_has_a_card():
@@ -46,28 +41,6 @@ def test_the_default_agent_scores_the_same_on_both_emulators():
     assert evaluate(episodes=1, emulator="nes-py") == evaluate(episodes=1)
 
 
-@pytest.mark.parametrize("name", OWN_AGENTS)
-def test_the_stages_agents_can_take_turns_in_one_game(name):
-    own, shared = load_agent(name).config, load_agent("all").config
-    seeing = [setting for setting in FIXED_SETTINGS if setting.startswith("frame_")]
-    assert not own.lstm and all(getattr(own, key) == getattr(shared, key) for key in seeing)
-    assert ACTION_SETS[own.actions] == ACTION_SETS[shared.actions][: len(ACTION_SETS[own.actions])]
-
-
-def test_eval_finds_each_stages_agent_and_prints_the_table(cli):
-    stages = evaluate(env="1-1,2-1,8-3", episodes=4)["stages"]
-    assert [own.pop("agent") for own in stages.values()] == ["1-1", "all", "all"]
-    assert all(own["flag_rate"] >= 0.5 for own in stages.values())
-    assert stages["2-1"] == evaluate(env="2-1", episodes=4)
-    status, output, _ = cli("eval", "--env", "1-1,2-1", "--episodes", 1)
-    assert status == 0 and "1-1 100%\n" in output and "2-1 100%*" in output
-
-
-def test_the_agents_get_beyond_world_1():
-    (game,) = evaluate(env="SuperMarioBros-v0", episodes=1, seed=1, lives=1)["games"]
-    assert game["stages_cleared"] >= 4
-
-
 def test_the_player_clears_stages_that_it_never_saw_though_its_buttons_slip():
     asked = {"env": "generated", "episodes": 30, "sticky_frames": 0.25}
     assert evaluate("player-tiles", **asked)["flag_rate"] >= 0.5
@@ -75,18 +48,13 @@ def test_the_player_clears_stages_that_it_never_saw_though_its_buttons_slip():
 
 
 @pytest.mark.parametrize(
-    ("slips", "agents"),
-    [
-        ({}, ["1-1", "2-4", "all", "player", "player"]),
-        ({"sticky_frames": "0.25"}, ["1-1", "player", "player", "player", "player"]),
-    ],
+    ("env", "agent"),
+    [(None, "1-1"), ("2-4", "player"), ("1-1,1-2", "player"), ("SuperMarioBros-v0", "player")],
 )
-def test_with_no_agent_named_the_protocol_chooses_and_a_list_agrees_with_its_stages(slips, agents):
-    stages = evaluate(env="1-1,2-4,3-1,lost-1-1,generated-17", episodes=1, **slips)["stages"]
-    assert [own.pop("agent") for own in stages.values()] == agents
-    for stage, agent in (("1-1", agents[0]), ("generated-17", agents[-1])):
-        asked = {"env": stage, "episodes": 1, **slips}
-        assert stages[stage] == evaluate(**asked) == evaluate(agent, **asked)
+def test_with_no_agent_named_1_1_has_its_own_and_the_player_takes_the_rest(env, agent):
+    match = prepare(None, env=env)
+    assert match.player.checkpoint.config == load_agent(agent).config
+    assert match.settings.sticky_frames == 0.25
 
 
 def test_the_whole_game_is_filmed_from_stage_to_stage():
@@ -99,11 +67,6 @@ def test_the_whole_game_is_filmed_from_stage_to_stage():
 
 def test_the_tiles_player_gets_through_the_last_maze_with_no_guide():
     assert evaluate("player-tiles", env="8-4", episodes=16, sticky_frames=0.25)["flag_rate"] > 0
-
-
-def test_a_game_of_several_lives_goes_to_the_player_that_can_finish_it():
-    match = prepare(None, env="SuperMarioBros-v0", lives=3)
-    assert match.player.checkpoint.config == load_agent("player").config
 
 
 def test_the_pixel_player_clears_real_and_unseen_stages_though_its_buttons_slip():

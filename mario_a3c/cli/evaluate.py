@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from mario_a3c.cli.shared import add_agent_arguments, play_options
+from mario_a3c.cli.shared import add_agent_arguments, describe_protocol, play_options
 from mario_a3c.settings import parse_path
 
 _LINES = {
@@ -52,11 +52,12 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         print(json.dumps(summary))
         return
-    emulator = f" on {match.settings.emulator}" if "flag_rate" in summary else ""
-    print(f"{match.game.id}, {summary['episodes']} episodes{emulator}, with 95% intervals")
+    protocol = f" on {match.settings.emulator}, {describe_protocol(match.settings.sticky_frames)}"
+    protocol = protocol if match.game.has_buttons else ""
+    print(f"{match.game.id}, {summary['episodes']} episodes{protocol}, with 95% intervals")
     for key, (label, style) in _LINES.items():
         if key in summary:
-            if key == "flag_rate" and getattr(match.game, "is_whole_game", False):
+            if key == "flag_rate" and match.game.is_whole_game:
                 label = "finished" if match.lives else "cleared 1-1"
             low, high = summary[f"{key}_ci95"]
             print(f"{label:14}{summary[key]:>7{style}}  ({low:{style}} to {high:{style}})")
@@ -70,24 +71,15 @@ def _print_games(games: list[dict[str, Any]]) -> None:
     print("\nGame  Stages cleared  Deaths  Ending")
     for number, game in enumerate(games, 1):
         ending = "finished" if game["finished"] else f"out of lives in {game['stage']}"
-        ending += ", after a warp" * game["warped"]
+        if game["warped"]:
+            ending += ", after a warp"
         print(f"{number:4}{game['stages_cleared']:16}{game['deaths']:8}  {ending}")
 
 
 def _print_stages(stages: dict[str, dict[str, Any]], episodes: int) -> None:
     from mario_a3c.games.mario.stages import stage_grid
 
-    borrowed = {
-        name: own["agent"] for name, own in stages.items() if own.get("agent", name) != name
-    }
     print(f"\nFlag rate, in {episodes} episodes a stage")
     for row in stage_grid(stages):
-        cells = (
-            f"{name} {stages[name]['flag_rate']:>4.0%}{'*' * (name in borrowed)}" if name else ""
-            for name in row
-        )
+        cells = (f"{name} {stages[name]['flag_rate']:>4.0%}" if name else "" for name in row)
         print("".join(f"{cell:11}  " for cell in cells).rstrip())
-    if borrowed:
-        print(
-            f"* played by {' or '.join(sorted(set(borrowed.values())))}, not by an agent of its own"
-        )

@@ -20,10 +20,8 @@ def run(options: argparse.Namespace) -> None:
     for name, path in shipped_agents().items():
         agent = read_checkpoint(path)
         game = find_game(agent.config.env)
-        recites = "sticky_frames" in game.reads and not agent.config.sticky_frames
-        print(f"  {name:18}{game.short_id}: {agent.caption}{'; it recites' * recites}")
+        print(f"  {name:18}{game.short_id}: {agent.caption}")
     print(f"  {'random':18}the uniform baseline")
-    print("  One that recites never trained with sticky frames, and seldom recovers from a slip.")
     print("\nPresets")
     for name, preset in PRESETS.items():
         print(f"  {name:18}{preset.summary}")

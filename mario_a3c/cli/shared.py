@@ -5,8 +5,9 @@ from typing import Any
 
 from mario_a3c import parts
 from mario_a3c.config import SETTINGS
+from mario_a3c.games.mario.settings import STICKY_FRAMES
 from mario_a3c.games.settings import PLAY_SETTINGS
-from mario_a3c.terminal import printable
+from mario_a3c.terminal import flag, printable
 
 _PLAY_OPTIONS = ("env", "seed", "greedy", "lives", *PLAY_SETTINGS, *parts.KINDS)
 
@@ -29,9 +30,9 @@ def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -
     )
     parser.add_argument("--seed", metavar="N", default=0, help="(default: 0)")
     parser.add_argument("--greedy", action="store_true", help="always take the likeliest action")
-    for name in ("sticky", "sticky_frames"):
-        meaning = f"{SETTINGS[name].metadata['meaning']} (default: 0)"
-        parser.add_argument(f"--{name.replace('_', '-')}", metavar="P", help=meaning)
+    for name, default in (("sticky_frames", f"{STICKY_FRAMES} on Mario"), ("sticky", "0")):
+        meaning = f"{SETTINGS[name].metadata['meaning']} (default: {default})"
+        parser.add_argument(flag(name), metavar="P", help=meaning)
     parser.add_argument("--noops", metavar="N", help="most no-op frames at a start (default: 30)")
     parser.add_argument(
         "--lives", metavar="N", help="an episode is a whole game, with so many lives"
@@ -44,8 +45,8 @@ def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -
 
 def add_part_arguments(parser: argparse.ArgumentParser) -> None:
     for kind in parts.KINDS:
-        meaning = f"your own {kind}, if the agent was trained with one"
-        parser.add_argument(f"--{kind}", metavar="module:name", help=meaning)
+        meaning = f"your own {kind.replace('_', ' ')}, if the agent was trained with one"
+        parser.add_argument(flag(kind), metavar="module:name", help=meaning)
 
 
 def play_options(options: argparse.Namespace) -> dict[str, Any]:
@@ -59,3 +60,7 @@ def describe_episode(number: int, episode: dict[str, Any]) -> str:
     if "distance" in episode:
         text += f", distance {episode['distance']} in {printable(episode['stage'])}"
     return f"{text}, {episode['ending']}"
+
+
+def describe_protocol(sticky_frames: float) -> str:
+    return f"sticky frames {sticky_frames:g}" if sticky_frames else "no sticky frames"

@@ -38,7 +38,7 @@ def add_training_arguments(parser: argparse.ArgumentParser) -> None:
 def _flag_details(field: dataclasses.Field[Any]) -> dict[str, Any]:
     default = "the usable cores" if field.default is dataclasses.MISSING else field.default
     meaning = field.metadata["meaning"] + ("" if default == "" else f" (default: {default})")
-    details: dict[str, Any] = {"help": argparse.SUPPRESS if field.metadata["retired"] else meaning}
+    details: dict[str, Any] = {"help": meaning}
     if field.type is bool:
         details["action"] = argparse.BooleanOptionalAction
     elif field.type is not str:

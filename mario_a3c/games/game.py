@@ -2,8 +2,9 @@
 
 import abc
 import contextlib
+import dataclasses
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import gymnasium as gym
 import numpy as np
@@ -14,23 +15,16 @@ from mario_a3c.games.batch import Batch, EnvBatch
 from mario_a3c.games.episodes import MARIO_FACTS, Episode, EpisodeTotals
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.global_draws import seeded_globals
-from mario_a3c.games.settings import STAKES, STARTS, GameSettings
+from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces, adapted, shows_images
-from mario_a3c.machine import usable_cores
 from mario_a3c.wrappers.base import Options
 
 Rectangle = tuple[int, int, int, int]  # left, top, width and height
 
-# Settings that only some families read, by what they need.
-_NEEDS = {
-    **dict.fromkeys(STARTS + STAKES, "Mario's stages"),
-    "goal_episodes": "FourRooms-v0",
-    "observation": "Super Mario Bros. and Lost Levels",
-    "sticky_frames": "the Mario games",
-}
+_Settings = TypeVar("_Settings", bound=GameSettings)
 
 
-class Game(abc.ABC):
+class Game(abc.ABC, Generic[_Settings]):
     """One `--env`. A subclass is a family of them, and is listed in `families.py`."""
 
     facts: Mapping[str, type] = MARIO_FACTS  # kept from an episode's last `info`, if it has them
@@ -38,6 +32,10 @@ class Game(abc.ABC):
     protocol: Mapping[str, Any] = {"noops": 30}  # how an episode that is scored starts
     reads: tuple[str, ...] = ()  # of the settings that only some families read
     rewards: tuple[str, ...] = ("game", "none")
+    emulator = "builtin"  # the quickest that runs it, if it is an NES game
+    has_buttons = False  # of an NES: a person can play it, and the buttons can slip
+    has_tiles = False  # so a teacher that sees tiles can watch it
+    is_whole_game = False  # stage after stage, with lives
     entry: Options = None  # of one of `stages`: the reset that starts it in the list
 
     def __init__(self, env_id: str) -> None:
@@ -49,18 +47,13 @@ class Game(abc.ABC):
         """Return whether the id is of this family."""
 
     @abc.abstractmethod
-    def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
+    def _paced_env(self, settings: _Settings, on_frame: FrameListener | None) -> gym.Env:
         """Return the game with the agent's actions and pace, showing gray images or vectors."""
 
     @property
     def stages(self) -> Mapping[str, "Game"]:
         """The games that a list of them stands for, which are scored apart."""
         return {}
-
-    @property
-    def emulator(self) -> str:
-        """The quickest that runs it."""
-        return self.defaults.get("emulator", GameSettings.emulator)
 
     def stage_of(self, episode: Episode) -> str:
         """Return the key in `stages` that this episode counts for."""
@@ -70,14 +63,15 @@ class Game(abc.ABC):
         """Return the game to pick weights on, which shows nothing that is kept for scoring."""
         return self
 
-    def check(self, settings: GameSettings) -> None:
+    def check(self, settings: _Settings) -> None:
         if settings.reward not in self.rewards:
             raise InputError(f"--reward flag needs a Super Mario Bros. stage, not {self.id}")
-        for name, needed in _NEEDS.items():
-            if getattr(settings, name) != getattr(GameSettings, name) and name not in self.reads:
+        for field in dataclasses.fields(settings):
+            name, needed = field.name, field.metadata["needs"]
+            if needed and getattr(settings, name) != field.default and name not in self.reads:
                 raise InputError(f"{name} is for {needed}, not {self.id}")
 
-    def spaces(self, settings: GameSettings) -> Spaces:
+    def spaces(self, settings: _Settings) -> Spaces:
         """This also shows that the environment can be built and played."""
         with seeded_globals(0), contextlib.closing(self.make_env(settings)) as env:
             with parts.blamed("wrapper", settings.wrapper):
@@ -85,7 +79,7 @@ class Game(abc.ABC):
                 env.step(np.zeros(shape, np.float32) if (shape := env.action_space.shape) else 0)
             return Spaces.of(env)
 
-    def make_env(self, settings: GameSettings, on_frame: FrameListener | None = None) -> gym.Env:
+    def make_env(self, settings: _Settings, on_frame: FrameListener | None = None) -> gym.Env:
         """The one preprocessing. `on_frame` gets every frame in colour, skipped ones too."""
         env = self._paced_env(settings, on_frame)
         if settings.sticky:
@@ -106,17 +100,16 @@ class Game(abc.ABC):
                 env = adapted(wrapper(env), "its environment")
         return gym.wrappers.TransformReward(env, _nothing) if settings.reward == "none" else env
 
-    def games_at_once(self, settings: GameSettings) -> int:
+    def games_at_once(self, settings: _Settings) -> int:
         """Return how many are worth their memory and their start, for scoring."""
         return 10
 
-    def batch(self, settings: GameSettings, size: int) -> Batch:
+    def batch(self, settings: _Settings, size: int) -> Batch:
         """Return games that play just as `make_env`'s do, for scoring."""
-        # Only nes-py is slow enough to repay the hand-over to other threads.
-        threads = usable_cores() if settings.emulator == "nes-py" else 0
-        return EnvBatch([self.make_env(settings) for _ in range(size)], threads)
+        envs = [self.make_env(settings) for _ in range(size)]
+        return EnvBatch(envs, self._scoring_threads(settings))
 
-    def training_batch(self, settings: GameSettings, size: int) -> Batch:
+    def training_batch(self, settings: _Settings, size: int) -> Batch:
         """Return games with whatever helps learning, but would falsify a score."""
         return EnvBatch([self.make_env(settings) for _ in range(size)])
 
@@ -128,7 +121,11 @@ class Game(abc.ABC):
         """Let a watcher see how an episode ended. Return whether the next goes on from there."""
         return False
 
-    def _paid(self, env: gym.Env, settings: GameSettings) -> gym.Env:
+    def _scoring_threads(self, settings: _Settings) -> int:
+        """Only a slow game repays the hand-over to other threads."""
+        return 0
+
+    def _paid(self, env: gym.Env, settings: _Settings) -> gym.Env:
         return env
 
 

@@ -11,21 +11,27 @@ from mario_a3c.games import registry
 from mario_a3c.games.filming import FrameListener, FrameTap
 from mario_a3c.games.game import Game, console_paced
 from mario_a3c.games.mario import nes
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.mario.settings import STICKY_FRAMES, MarioSettings
+from mario_a3c.machine import usable_cores
 
 # Frames: five minutes. Super Mario Bros. 2 (USA) has no clock, and standing still is safe.
 LONGEST_EPISODE = 18_000
 
 
-class SequelGame(Game):
-    defaults = {"emulator": "nes-py"}  # noqa: RUF012
-    reads = ("sticky_frames",)
+class SequelGame(Game[MarioSettings]):
+    defaults = {"emulator": "nes-py", "sticky_frames": STICKY_FRAMES}  # noqa: RUF012
+    protocol = {**Game.protocol, "sticky_frames": STICKY_FRAMES}  # noqa: RUF012
+    emulator, has_buttons = "nes-py", True
+    reads = ("emulator", "actions", "noops", "sticky_frames")
 
     @classmethod
     def claims(cls, env_id: str) -> bool:
         return re.fullmatch(r"SuperMarioBros(2USA|3)(-\d+-\d+)?-v0", env_id) is not None
 
-    def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
+    def _scoring_threads(self, settings: MarioSettings) -> int:
+        return usable_cores()
+
+    def _paced_env(self, settings: MarioSettings, on_frame: FrameListener | None) -> gym.Env:
         if settings.emulator != "nes-py":
             raise InputError(f"the built-in console cannot run {self.id}; add --emulator nes-py")
         nes.check_available("nes-py")

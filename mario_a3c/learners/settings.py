@@ -17,7 +17,7 @@ ALGORITHMS = {
     "eigenoption": "options.learner:Eigenoptions",
 }
 OPTION_ALGOS = ("option-critic", "eigenoption")
-STEPS_IN_AN_UPDATE = 128  # of imitation
+STEPS_IN_AN_UPDATE = 128  # of self-imitation
 MAX_ROLLOUT_BYTES = 2**28
 
 
@@ -51,10 +51,6 @@ class LearnerSettings(NetworkSettings):
     epochs: int = setting(3, "appo: passes over each rollout", 1, 100)
     minibatches: int = setting(4, "appo: updates in each pass", 1, 1024)
     clip: float = setting(0.2, "appo: how far the probability ratio may move from 1", 0, 10)
-    routes: int = setting(0, "most routes to search for through each stage; each after the first "
-                          "wins a start that the others lose", 0, 1000)
-    imitation_updates: int = setting(0, "updates that imitate the routes, after each rollout",
-                                     0, 1024)
     self_imitation: int = setting(0, "updates after each rollout that repeat what led to a reward; "
                                   "for a rare one", 0, 1024)
     teacher: str = setting("", "an agent whose choices are imitated, wherever the pupil goes",

@@ -63,6 +63,7 @@ def load_agent(
     curiosity: parts.Part = None,
     encoder: parts.Part = None,
     wrapper: parts.Part = None,
+    inner_wrapper: parts.Part = None,
 ) -> Agent:
     """Load an agent file, a run directory's best agent, a shipped agent, or "random".
 
@@ -70,8 +71,10 @@ def load_agent(
     """
     checkpoint = None if source == RANDOM else find_checkpoint(source)
     config = checkpoint.config if checkpoint else Config()
-    own = parts.trust(curiosity=curiosity, encoder=encoder, wrapper=wrapper)
-    for kind in own.keys() - {"wrapper"}:
+    own = parts.trust(
+        curiosity=curiosity, encoder=encoder, wrapper=wrapper, inner_wrapper=inner_wrapper
+    )
+    for kind in own.keys() - set(parts.WRAPPERS):
         if not parts.is_users(getattr(config, kind)) or not parts.is_users(own[kind]):
             raise InputError(f"{kind} is only for an agent that was trained with one of your own")
     return Agent(dataclasses.replace(config, **own), checkpoint)

@@ -34,15 +34,11 @@ def play_episodes(
 
 
 def play_stages(match: Match, episodes: int) -> Scored:
-    """Each stage gets the episodes that it would get alone. A player's stages share a batch."""
-    matches = by_stage(match)
-    for player in dict.fromkeys(own.player for own in matches):
-        places = [place for place, own in enumerate(matches) if own.player is player]
-        stages = [matches[place].game.entry for place in places] if match.game.stages else [None]
-        together = matches[places[0]]._replace(game=match.game)
-        for episode in play_episodes(together, episodes * len(stages), stages=stages):
-            episode["episode"], stage = divmod(episode["episode"], len(stages))
-            yield places[stage], episode
+    """Each stage gets the episodes that it would get alone. The stages share a batch."""
+    stages = [game.entry for game in match.game.stages.values()] or [None]
+    for episode in play_episodes(match, episodes * len(stages), stages=stages):
+        episode["episode"], stage = divmod(episode["episode"], len(stages))
+        yield stage, episode
 
 
 def summarize(env: str, episodes: list[Episode]) -> dict[str, Any]:
@@ -63,10 +59,7 @@ def summarize(env: str, episodes: list[Episode]) -> dict[str, Any]:
 
 
 def by_stage(match: Match) -> list[Match]:
-    return [
-        (match.shipped[name][1] if match.shipped else match)._replace(game=game)
-        for name, game in match.game.stages.items()
-    ] or [match]
+    return [match._replace(game=game) for game in match.game.stages.values()] or [match]
 
 
 def score(
@@ -78,11 +71,10 @@ def score(
     with seeded_globals(match.seed):
         for stage, episode in play_all(match, episodes):
             played[stage].append(episode)
-    summary = summarize(match.game.id, [episode for own in played for episode in own])
+    protocol = {"sticky_frames": match.settings.sticky_frames}
+    summary = summarize(match.game.id, [episode for own in played for episode in own]) | protocol
     for (name, game), own in zip(match.game.stages.items(), played, strict=False):
-        summary.setdefault("stages", {})[name] = summarize(game.id, own)
-        if match.shipped:
-            summary["stages"][name]["agent"] = match.shipped[name][0]
+        summary.setdefault("stages", {})[name] = summarize(game.id, own) | protocol
     return summary
 
 

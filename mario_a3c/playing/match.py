@@ -1,9 +1,7 @@
 """From what a user names to a player, and the game that it is to play by the protocol."""
 
 import dataclasses
-import functools
 import os
-from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,14 +13,14 @@ from mario_a3c.games.families import find_game
 from mario_a3c.games.game import Game
 from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.mario.lives import MOST_LIVES, WholeGames
+from mario_a3c.games.mario.settings import STAKES, STARTS, MarioSettings
 from mario_a3c.games.mario.stages import Level
 from mario_a3c.games.registry import import_named_module
-from mario_a3c.games.settings import PLAY_SETTINGS, STAKES, STARTS, GameSettings
+from mario_a3c.games.settings import PLAY_SETTINGS
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.playing.agent import Agent, load_agent
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.player import OutsidePlayer, Player, RandomPlayer, RoutePlayer
-from mario_a3c.playing.stage_agents import PLAYER, StageAgents, best_agent
 from mario_a3c.settings import parse_number, parse_path
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.library import shipped_agents
@@ -33,7 +31,7 @@ _FRAMES_AFTER_A_ROUTE = 180  # one that stops short would otherwise idle until t
 _SLIPS = ("sticky", "sticky_frames")
 _CUTS = ("episode_steps", "stall_steps")
 _FOR_TRAINING_ONLY = {
-    name: getattr(GameSettings, name)
+    name: getattr(MarioSettings, name)
     for name in ("reward", "goal_episodes", *_SLIPS, *STARTS, *STAKES)
 } | dict.fromkeys(_CUTS, 0)
 
@@ -41,11 +39,9 @@ _FOR_TRAINING_ONLY = {
 class Match(NamedTuple):
     player: Player
     game: Game
-    settings: GameSettings
+    settings: MarioSettings
     seed: int = 0
     lives: int = 0  # if an episode is a whole game
-    # With no agent named, each listed stage's agent. It may see otherwise than `player` does.
-    shipped: Mapping[str, tuple[str, "Match"]] = {}
 
     def counting_lives(self, games: Batch) -> Batch:
         return WholeGames(games, self.lives) if self.lives else games
@@ -58,10 +54,10 @@ def parse_episodes(episodes: Any) -> int:
 def prepare(source: Any, *, lives: int | None = None, **asked: Any) -> Match:
     """`asked` has a user's parts, and settings of the game. None leaves one to the protocol."""
     if lives is None:
-        return _prepare(source, False, **asked)
+        return _prepare(source, **asked)
     lives = parse_number("lives", lives, int, 1, MOST_LIVES)
-    game = (match := _prepare(source, lives > 1, **asked)).game
-    if not (isinstance(game, MarioGame) and game.is_whole_game):
+    game = (match := _prepare(source, **asked)).game
+    if not game.is_whole_game:
         raise InputError(f"lives are for a whole game, --env {Level().id}; not for {game.id}")
     if match.settings.wrapper:
         raise InputError("lives are counted in the plain game, so it cannot have a wrapper")
@@ -70,7 +66,6 @@ def prepare(source: Any, *, lives: int | None = None, **asked: Any) -> Match:
 
 def _prepare(
     source: Any,
-    has_retries: bool,
     /,
     *,
     env: str | None = None,
@@ -85,36 +80,18 @@ def _prepare(
     if env is not None:
         import_named_module(env := parse_setting("env", env))
 
-    def by_protocol(config: Config) -> tuple[Game, GameSettings, Spaces]:
+    def by_protocol(config: Config, **defaults: Any) -> tuple[Game, MarioSettings, Spaces]:
         game = find_game(env or config.env)
         chosen = {name: value for name, value in asked.items() if value is not None}
-        chosen |= parts.trust(wrapper=own_parts["wrapper"])
-        changes = merged(_FOR_TRAINING_ONLY, game.protocol, {"emulator": game.emulator}, chosen)
-        game.check(
-            settings := dataclasses.replace(config.only(GameSettings), **changes, env=game.id)
+        chosen |= parts.trust(**{kind: own_parts[kind] for kind in parts.WRAPPERS})
+        changes = merged(
+            _FOR_TRAINING_ONLY, game.protocol, {"emulator": game.emulator}, defaults, chosen
         )
+        game.check(settings := dataclasses.replace(config.game_settings, **changes, env=game.id))
         return game, settings, game.spaces(settings)
 
-    def match_for(player: Any) -> Match:
-        config = getattr(player, "config", None)
-        game, settings, spaces = by_protocol(config if isinstance(config, Config) else Config())
-        return Match(_player_for(player, game, spaces, greedy), game, settings, seed)
-
-    @functools.cache
-    def shipped_match(name: str | None) -> Match:
-        """With no name, the stages' agents take turns."""
-        if name is not None:
-            return match_for(load_agent(shipped_agents()[name], **own_parts))
-        agents = StageAgents(greedy)
-        return Match(agents, *by_protocol(agents.config)[:2], seed)
-
     if source is None:
-        game = find_game(env := env or GameSettings.env)
-        if isinstance(game, MarioGame):
-            has_slips = any(parse_setting(name, asked.get(name) or 0) for name in _SLIPS)
-            # An agent that recites dies in the same place on every life.
-            return _best_for_each_stage(game, has_slips or has_retries, shipped_match)
-        source = _shipped_for(game)
+        source = _shipped_for(find_game(env := env or MarioSettings.env))
     if isinstance(source, str | os.PathLike):
         path = parse_path("the agent", source)
         if path.suffix.lower() == ROUTE_SUFFIX and not path.is_dir():
@@ -124,12 +101,14 @@ def _prepare(
                     f"{source} is a route through {route.level.short_id}; leave out --env"
                 )
             own = Config(env=route.level.id, actions=route.action_set, frame_skip=route.frame_skip)
-            game, settings, spaces = by_protocol(own)
+            game, settings, spaces = by_protocol(own, sticky_frames=0)
             steps = len(route.actions) + _FRAMES_AFTER_A_ROUTE // route.frame_skip
             settings = dataclasses.replace(settings, episode_steps=steps)
             return Match(RoutePlayer(route, spaces), game, settings, seed)
         source = load_agent(source, **own_parts)
-    return match_for(source)
+    config = getattr(source, "config", None)
+    game, settings, spaces = by_protocol(config if isinstance(config, Config) else Config())
+    return Match(_player_for(source, game, spaces, greedy), game, settings, seed)
 
 
 def _player_for(source: Any, game: Game, spaces: Spaces, greedy: bool) -> Player:
@@ -145,25 +124,12 @@ def _player_for(source: Any, game: Game, spaces: Spaces, greedy: bool) -> Player
     return NetworkPlayer(source.checkpoint, greedy)
 
 
-def _best_for_each_stage(
-    game: MarioGame, has_slips: bool, match_of: Callable[[str | None], Match]
-) -> Match:
-    names = {game.pool.key(level): best_agent(level, has_slips) for level in game.levels}
-    if not game.stages and not game.is_whole_game:
-        return match_of(*names.values())
-
-    def shared(name: str) -> Match:
-        """Those that can take turns do, in one batch."""
-        return match_of(name if name == PLAYER or has_slips else None)
-
-    chief = match_of(PLAYER if has_slips or set(names.values()) == {PLAYER} else None)
-    return chief._replace(shipped={key: (names[key], shared(names[key])) for key in game.stages})
-
-
 def _shipped_for(game: Game) -> Path:
     """An agent's name is its environment's, without a namespace such as `ALE/`."""
     if path := shipped_agents().get(game.short_id.removeprefix("ALE/")):
         return path
+    if isinstance(game, MarioGame):
+        return shipped_agents()["player"]
     game.spaces(Config(**game.defaults))  # an unknown env says so first
     raise InputError(f"no agent ships for {game.id}; name one, or train one with that --env")
 

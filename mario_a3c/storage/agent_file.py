@@ -22,7 +22,7 @@ from mario_a3c.networks.settings import MOST_WEIGHTS
 from mario_a3c.settings import parse_number
 from mario_a3c.storage import format_1
 from mario_a3c.storage.atomic import write_whole
-from mario_a3c.storage.later_settings import LATER_SETTINGS
+from mario_a3c.storage.later_settings import LATER_SETTINGS, REMOVED
 from mario_a3c.storage.lineage import TrainingRun, caption
 from mario_a3c.terminal import printable
 
@@ -164,7 +164,9 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
             raise InputError(f"{name!r} has the wrong type of number")
     if version == 1:
         fields = format_1.upgraded(fields, shapes)
-    settings = merged(LATER_SETTINGS, fields["config"])
+    settings = merged(
+        LATER_SETTINGS, {k: v for k, v in fields["config"].items() if k not in REMOVED}
+    )
     if settings.keys() != SETTINGS.keys() or not fields["lineage"]:
         raise InputError("it lacks a setting, or its lineage")
     config, spaces = Config(**settings), _read_spaces(**fields["spaces"])

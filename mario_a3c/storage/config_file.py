@@ -10,6 +10,7 @@ import tomli_w
 from mario_a3c.config import Config, parse_setting
 from mario_a3c.errors import InputError
 from mario_a3c.storage.atomic import write_whole
+from mario_a3c.storage.later_settings import REMOVED
 
 # A run's own has 1,500. Reading TOML takes time and memory by the square of a key's length.
 _MAX_CHARACTERS, _LONGEST_LINE = 32_000, 1000
@@ -32,6 +33,8 @@ def read_settings(path: Path) -> dict[str, Any]:
     settings = {}
     for key, value in table.items():
         name = key.strip().lower().replace("-", "_")
+        if name in REMOVED:
+            continue
         if name in settings:
             raise InputError(f"{path} sets {name} twice")
         try:

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from mario_a3c.config import merged
 from mario_a3c.storage.later_settings import LATER_SETTINGS
 
 # fmt: off
@@ -30,7 +29,7 @@ _DEFAULTS = {
 
 def upgraded(fields: dict[str, Any], shapes: dict[str, tuple[int, ...]]) -> dict[str, Any]:
     """Return the description that format 2 gives the same agent. The tensors are the same."""
-    config = merged(_DEFAULTS, LATER_SETTINGS, fields["config"])
+    config = _DEFAULTS | LATER_SETTINGS | fields["config"]
     policies = config["options"] if config["algo"] in ("option-critic", "eigenoption") else 1
     frames = [config["frame_size"], config["frame_size"], config["frame_stack"]]
     spaces = {

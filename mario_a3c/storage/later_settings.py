@@ -1,6 +1,10 @@
 """Each setting that an older file may lack, with the value that does what was done without it."""
 
+REMOVED = ("routes", "imitation_updates", "route_starts", "rewind_starts")
+
 LATER_SETTINGS = {
+    "inner_wrapper": "",
+    "noise_kind": "static",
     "encoder": "",
     "wrapper": "",
     "observation": "pixels",

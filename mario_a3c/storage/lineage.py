@@ -30,9 +30,7 @@ class TrainingRun:
     def of(cls, config: Config) -> "TrainingRun":
         same = {name: getattr(config, name) for name in ("env", "reward", "curiosity", "wrapper")}
         agent = f"the agent {PurePath(config.teacher).name}"
-        return cls(
-            **same, teachers=("routes",) * bool(config.routes) + (agent,) * bool(config.teacher)
-        )
+        return cls(**same, teachers=(agent,) if config.teacher else ())
 
     @classmethod
     def read(cls, fields: dict[str, Any]) -> "TrainingRun":

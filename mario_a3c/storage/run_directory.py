@@ -27,7 +27,7 @@ RUNS = Path("runs")
 _LONGEST_LABEL = 60
 _STEP_NAME = f"step-{'[0-9]' * 12}"
 _WRITTEN_BY_TRAINING = (
-    *(".config.toml", ".metrics.jsonl", ".episodes.jsonl", "routes/.*.route"),
+    *(".config.toml", ".metrics.jsonl", ".episodes.jsonl"),
     *(f"checkpoints/.{_STEP_NAME}{SUFFIX}", f"checkpoints/.best*{SUFFIX}"),
     *(f"videos/.{_STEP_NAME}.mp4", f"ages/.{_STEP_NAME}{SUFFIX}", f".teacher{SUFFIX}"),
 )
@@ -46,7 +46,6 @@ class RunDirectory:
         self.episodes = path / "episodes.jsonl"
         self.tensorboard = path / "tensorboard"
         self.videos = path / "videos"
-        self.routes = path / "routes"
         self.ages = path / "ages"
         self.teacher = path / f"teacher{SUFFIX}"
         self.checkpoints = path / "checkpoints"

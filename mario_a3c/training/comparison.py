@@ -10,8 +10,8 @@ from mario_a3c import parts
 from mario_a3c.config import merged, over_the_preset
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
+from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.games.registry import import_named_module
-from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.playing.agent import Agent
 from mario_a3c.playing.evaluation import score
@@ -78,5 +78,5 @@ class Comparison:
             raise InputError(f"{run.path.name}: {error}") from error
         return training
 
-    def _random_score(self, settings: GameSettings, spaces: Spaces) -> dict[str, Any]:
+    def _random_score(self, settings: MarioSettings, spaces: Spaces) -> dict[str, Any]:
         return score(Match(RandomPlayer(spaces), find_game(settings.env), settings), self.episodes)

@@ -22,7 +22,6 @@ from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.hints import next_commands
 from mario_a3c.training.progress import Progress
 from mario_a3c.training.ray import cluster
-from mario_a3c.training.route_finding import find_routes
 from mario_a3c.training.signals import Stopped, caught_signals
 from mario_a3c.training.start import check_compatible, checked_spaces, settle
 from mario_a3c.training.teachers import find_teacher
@@ -41,6 +40,7 @@ def train(
     curiosity: parts.Part = None,
     encoder: parts.Part = None,
     wrapper: parts.Part = None,
+    inner_wrapper: parts.Part = None,
     callback: Callable[[Row], Any] | None = None,
 ) -> Path:
     """Train, and return the run directory. If `run_dir` holds a run, resume it.
@@ -49,9 +49,12 @@ def train(
     metrics, and ends the run by returning False. After a signal, this saves and then raises
     KeyboardInterrupt.
     """
-    own = parts.trust(curiosity=curiosity, encoder=encoder, wrapper=wrapper)
+    own = parts.trust(
+        curiosity=curiosity, encoder=encoder, wrapper=wrapper, inner_wrapper=inner_wrapper
+    )
     chosen = {**(config.given if config else {}), **own}  # type: ignore[attr-defined]
     base = dataclasses.asdict(config) if config else {}
+    base.pop("sticky_frames", None)  # unless it was given, the game decides
     return Training(chosen, run_dir, load, base).run(render, quiet, ray_address, callback)
 
 
@@ -88,8 +91,7 @@ class Training:
                     from mario_a3c.training.worker import Job
 
                     start = self._open(run, spaces, saved, teacher)
-                    routes = find_routes(config, run, progress.say)
-                    job = Job(config, spaces, routes, teacher=teacher)
+                    job = Job(config, spaces, teacher=teacher)
                     supervisor = Supervisor(start, job, run, progress, backend, videos, callback)
                     if window:
                         supervisor.open_window()

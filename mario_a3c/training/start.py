@@ -10,13 +10,11 @@ from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.layering import implied_settings, suited
-from mario_a3c.learners.settings import STEPS_IN_AN_UPDATE
 from mario_a3c.machine import usable_memory
 from mario_a3c.networks.settings import MOST_WEIGHTS
 from mario_a3c.playing.match import check_fit
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
-from mario_a3c.training.route_finding import check_routes
 
 
 def settle(
@@ -33,17 +31,16 @@ def settle(
     if run and run.is_run:
         inherited = run.settings()
     elif donor:  # a Config has an env of its own, even if it is the default
-        names = [*([] if "env" in base else ["env"]), "wrapper", *_fixed(donor.config)]
+        names = [*([] if "env" in base else ["env"]), *parts.WRAPPERS, *_fixed(donor.config)]
         inherited = {name: getattr(donor.config, name) for name in names}
     asked = merged(inherited, chosen)
-    settings = merged(implied_settings(asked), suited(base, asked), asked)
+    settings = merged(implied_settings({**base, **asked}), suited(base, asked), asked)
     settings["env"] = find_game(settings.get("env", Config.env)).id
     return Config(**settings)
 
 
 def checked_spaces(config: Config) -> Spaces:
     game = find_game(config.env)
-    check_routes(config, game)
     game.check(config)
     if config.reward == "none" and not config.curiosity_weight:
         raise InputError(
@@ -68,7 +65,7 @@ def _check_memory(config: Config, spaces: Spaces) -> None:
     """Learning holds each activation, its gradient, and at times a copy, all as float32."""
     steps = config.rollout * config.envs_per_thread
     at_once = steps // config.minibatches if config.algo == "appo" else steps
-    at_once = max(at_once, config.envs_per_thread, STEPS_IN_AN_UPDATE * bool(config.routes))
+    at_once = max(at_once, config.envs_per_thread)
     inputs = math.prod(spaces.shape) * (at_once if config.curiosity == "none" else steps)
     workers = config.threads if config.backend == "threads" else 1  # Ray's may be elsewhere
     needed = 3 * 4 * workers * (inputs + at_once * config.activations(spaces.shape))

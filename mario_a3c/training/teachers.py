@@ -33,7 +33,7 @@ def find_teacher(config: Config, spaces: Spaces, run: RunDirectory | None) -> Ch
     for name in ("actions", "frame_skip", *(() if teacher.spaces.planes else ("observation",))):
         if (theirs := getattr(teacher.config, name)) != getattr(config, name):
             raise InputError(f"the teacher has {name} = {theirs}, so its pupil needs the same")
-    has_tiles = teacher.spaces.planes and "observation" in find_game(config.env).reads
+    has_tiles = teacher.spaces.planes and find_game(config.env).has_tiles
     if teacher.spaces != spaces and not (has_tiles and not config.wrapper):
         raise InputError(
             f"a teacher must see tiles, or what its pupil sees; this one has {teacher.spaces}, "

@@ -8,7 +8,6 @@ from pathlib import Path
 from mario_a3c.errors import describe_error, users_traceback
 from mario_a3c.games.episodes import episode_means
 from mario_a3c.games.families import find_game
-from mario_a3c.games.settings import GameSettings
 from mario_a3c.playing.episodes import VALIDATION
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import Match
@@ -52,8 +51,8 @@ class _Validation(threading.Thread):
         config = self.checkpoint.config
         game = find_game(config.env).for_validation()
         # Training's cut-offs stay on: an agent that stands still would cost more than the training.
-        # So does its stickiness, or the most brittle checkpoint would win.
-        settings = dataclasses.replace(config.only(GameSettings), **game.protocol)
+        # So do its slips.
+        settings = dataclasses.replace(config.game_settings, noops=game.protocol["noops"])
         match = Match(self._player, game, settings, config.seed)
         self._player.update(self.checkpoint)
         played = play_episodes(match, config.validate_episodes, VALIDATION, self._check_in)

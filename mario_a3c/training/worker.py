@@ -1,7 +1,7 @@
 """The A3C loop: pull weights, play, compute gradients, push them."""
 
 import contextlib
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +12,7 @@ from mario_a3c.curiosity.settings import CuriositySettings
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.families import find_game
-from mario_a3c.games.mario.game import MarioGame
-from mario_a3c.games.mario.search.replay import replay, states_along
-from mario_a3c.games.mario.search.routes import Route
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.learners.imitation import Imitation
 from mario_a3c.learners.learner import ParameterServer, algorithm, pull_policy
 from mario_a3c.learners.rollouts import Actor, Rollout
 from mario_a3c.learners.self_imitation import SelfImitation
@@ -32,7 +28,6 @@ class Job(NamedTuple):
 
     config: Config
     spaces: Spaces
-    routes: Sequence[Route] = ()
     worker: int = 0
     first_step: int = 0
     teacher: Checkpoint | None = None
@@ -55,8 +50,6 @@ class Worker:
         teacher, games = seated(job.teacher, job.spaces, games) if job.teacher else (None, games)
         self._actor = Actor(self._policy, games, generator, teacher)
         self._learners = [algorithm(config)(config, self._policy, generator)]
-        if job.routes and config.imitation_updates:
-            self._learners.append(self._imitation(generator))
         if config.self_imitation:
             self._learners.append(SelfImitation(config, self._policy, generator))
         self._curiosity = build_curiosity(config.only(CuriositySettings), job.spaces, config.seed)
@@ -112,21 +105,10 @@ class Worker:
         rollout.bonus_weight = weight = curiosity.settings.curiosity_weight
         return metrics | {"intrinsic_reward": weight * float(bonus.mean())}
 
-    def _imitation(self, generator: np.random.Generator) -> Imitation:
-        """Each worker learns its own share of the starts that the routes win."""
-        config, _, routes, index, *_ = self._job
-        starts = [(route, wait) for route in routes for wait in route.waits]
-        share = starts[index % len(starts) :: config.threads]
-        replays = (replay(config, *share[i]) for i in generator.permutation(len(share)))
-        steps = sum(len(route.actions) for route, _ in share)
-        return Imitation(config, self._policy, generator, replays, steps)
-
 
 def rollouts(job: Job, server: ParameterServer) -> Generator[Report, None, None]:
     """Build a worker and its games here, and train for as long as it is asked to."""
     config, game = job.config, find_game(job.config.env)
-    if config.route_starts and isinstance(game, MarioGame):
-        game.head_starts = states_along(config, job.routes)
     games = game.training_batch(config, config.envs_per_thread)
     with contextlib.closing(games), on_device(config.device, config.bfloat16):
         worker = Worker(job, games, server)

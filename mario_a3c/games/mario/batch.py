@@ -27,7 +27,7 @@ from mario_a3c.games.mario.playthrough import Playthrough, SavedState
 from mario_a3c.games.mario.pool import StagePool
 from mario_a3c.games.mario.resizing import new_resizer
 from mario_a3c.games.mario.rules import Referee
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.wrappers.actions import button_bytes
 from mario_a3c.wrappers.base import Options
 
@@ -43,7 +43,7 @@ _TROUBLES = {
 }
 
 
-def _plan(pool: StagePool, settings: GameSettings) -> np.ndarray:
+def _plan(pool: StagePool, settings: MarioSettings) -> np.ndarray:
     plan, buttons = np.zeros(1, stepping.PLAN), button_bytes(settings.actions)
     for name in ("frame_skip", "episode_steps", "sticky", "sticky_frames"):
         plan[name] = getattr(settings, name)
@@ -64,7 +64,7 @@ class MarioBatch(Batch):
     Compiled code keeps a game in records. Its `Playthrough` is brought up to date only on demand.
     """
 
-    def __init__(self, pool: StagePool, settings: GameSettings, size: int) -> None:
+    def __init__(self, pool: StagePool, settings: MarioSettings, size: int) -> None:
         self._pool, self._settings = pool, settings
         self.observations = np.zeros((size, *observation_shape(settings)), np.uint8)
         self._machines = np.zeros(size, MACHINE)

@@ -1,7 +1,7 @@
 """Chooses where training episodes start: on which stage, and at which point of it."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,16 +13,16 @@ from mario_a3c.games.mario.env import SavedState
 from mario_a3c.games.mario.places import PLACE_WIDTH, Place, Places, place_in
 from mario_a3c.games.mario.pool import GENERATED_SHARE
 from mario_a3c.games.mario.rules import REWARD_PER_PIXEL
+from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.games.mario.stages import ANY_GENERATED, Level
-from mario_a3c.games.settings import GameSettings
 from mario_a3c.wrappers.actions import ACTION_SETS
 from mario_a3c.wrappers.base import Options
 
 _MASTERY_MEMORY = 20  # episodes
 _MASTERED_WEIGHT = 0.1  # so that a mastered stage is not forgotten
-_STEPS_BETWEEN_STATES, _STATES_REWOUND, _REWINDS_KEPT = 6, 6, 64
+_STEPS_BETWEEN_STATES, _REWINDS_KEPT = 6, 64
 # A retry that has got this far past its start has passed the trouble, and may as well end.
-_RETRY_STEPS = 2 * _STEPS_BETWEEN_STATES * _STATES_REWOUND
+_RETRY_STEPS = 72
 _PLACES_BLAMED = 3  # for a failure
 _BIG_SHARE, _MIDWAY_SHARE = 0.15, 0.15  # of varied starts
 # A policy's own noise never waits or turns back for long enough to learn that it should.
@@ -36,7 +36,6 @@ class _Attempt:
 
     stage: int = 0
     is_helped: bool = False
-    recent: deque[SavedState] = field(default_factory=lambda: deque(maxlen=_STATES_REWOUND))
     origin: list[Place] = field(default_factory=list)  # of a deep start, to blame for all of it
     trail: dict[Place, SavedState] = field(default_factory=dict)  # his latest places
     unproven: Place | None = None  # the last of them; he may have been about to die there
@@ -48,12 +47,11 @@ class Curriculum(BatchWrapper):
     def __init__(
         self,
         games: Batch,
-        settings: GameSettings,
+        settings: MarioSettings,
         levels: Sequence[Level],
-        on_routes: Mapping[Level, Sequence[SavedState]],
     ) -> None:
         super().__init__(games)
-        self._settings, self._on_routes = settings, on_routes
+        self._settings = settings
         self._levels, self._mastery = levels, np.zeros(len(levels))
         self._is_generated = np.array([level == ANY_GENERATED for level in levels])
         self._rewinds = [deque[SavedState](maxlen=_REWINDS_KEPT) for _ in levels]
@@ -78,7 +76,7 @@ class Curriculum(BatchWrapper):
         self._is_retry[slot], self._steps[slot] = state is not None, 0
         self._detours[slot] = 0
         self._games.reset(slot, seed, {"level": level, "state": state, "midway": is_midway})
-        if state and self._settings.deep_starts:  # or starts from starts would run the clock down
+        if state:  # or starts from starts would run the clock down
             self.ram(slot)[game.CLOCK_DIGITS.start] = _AMPLE_TIME
             self._attempts[slot].origin = [place_in(self.ram(slot))]
             if generator.random() < _DETOUR_SHARE:
@@ -88,19 +86,13 @@ class Curriculum(BatchWrapper):
             _vary(self.ram(slot), generator, is_big)
 
     def _stage_and_head_starts(self) -> tuple[int, Sequence[SavedState]]:
-        draw, settings = self._generator.random(), self._settings
-        if draw < settings.deep_starts:
+        if self._generator.random() < self._settings.deep_starts:
             troubles = np.array([places.weight for places in self._places])
             stage = self._any_stage(troubles)
             if self._is_generated[stage]:  # it never comes twice, so only its failures are kept
                 return stage, self._rewinds[stage]
             return stage, self._places[stage].draw(self._generator)
-        stage = self._any_stage(1 + _MASTERED_WEIGHT - self._mastery)
-        draw -= settings.deep_starts
-        if draw < settings.route_starts:
-            return stage, self._on_routes.get(self._levels[stage], ())
-        is_rewind = draw < settings.route_starts + settings.rewind_starts
-        return stage, self._rewinds[stage] if is_rewind else ()
+        return self._any_stage(1 + _MASTERED_WEIGHT - self._mastery), ()
 
     def _any_stage(self, weights: np.ndarray) -> int:
         is_generated = self._is_generated
@@ -118,12 +110,9 @@ class Curriculum(BatchWrapper):
         steps, ended = self._steps[slots], terminated | truncated
         for slot in slots[ended].tolist():
             self._learn_from(slot)
-        for slot in slots[~ended & (steps % _STEPS_BETWEEN_STATES == 0)].tolist():
-            attempt = self._attempts[slot]
-            if self._settings.rewind_starts and not attempt.is_helped:
-                attempt.recent.append(self._games.save_state(slot))
-            if self._settings.deep_starts:
-                self._note_place(slot, attempt)
+        if self._settings.deep_starts:
+            for slot in slots[~ended & (steps % _STEPS_BETWEEN_STATES == 0)].tolist():
+                self._note_place(slot, self._attempts[slot])
         is_past_trouble = ~ended & self._is_retry[slots] & (steps >= _RETRY_STEPS)
         for slot in slots[is_past_trouble].tolist():
             attempt, earned = self._attempts[slot], (self._games.episode(slot) or {})["return"]
@@ -160,8 +149,6 @@ class Curriculum(BatchWrapper):
             return
         if self._settings.reward != "none":  # or the choice of stage would tell of the flag
             self._mastery[stage] += (cleared - self._mastery[stage]) / _MASTERY_MEMORY
-        if not cleared:
-            self._rewinds[stage].extend(list(attempt.recent)[: _STATES_REWOUND // 2])
 
     def episode(self, slot: int) -> Episode | None:
         return None if self._attempts[slot].is_helped else self._games.episode(slot)

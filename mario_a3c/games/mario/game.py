@@ -1,7 +1,7 @@
 """Super Mario Bros. and Lost Levels, as a Game."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import gymnasium as gym
 
@@ -18,10 +18,10 @@ from mario_a3c.games.mario.env import (
     STATUS_BAR_HEIGHT,
     VIEW_SHAPES,
     MarioEnv,
-    SavedState,
 )
 from mario_a3c.games.mario.incentives import ExactStart, FlagReward, StallLimit
 from mario_a3c.games.mario.pool import StagePool
+from mario_a3c.games.mario.settings import STAKES, STARTS, STICKY_FRAMES, MarioSettings
 from mario_a3c.games.mario.stages import (
     ANY_GENERATED,
     GENERATED,
@@ -31,8 +31,8 @@ from mario_a3c.games.mario.stages import (
     short_id,
 )
 from mario_a3c.games.mario.stakes import Stakes
-from mario_a3c.games.settings import STAKES, STARTS, GameSettings
 from mario_a3c.games.spaces import Spaces
+from mario_a3c.machine import usable_cores
 
 CLOSING_FRAMES = 90  # shown after the fall or the flag
 
@@ -40,16 +40,19 @@ CLOSING_FRAMES = 90  # shown after the fall or the flag
 VIEWS = {"pixels": "gray", "closeup": "rgb", "tiles": "ram", "ram": "ram", "rgb": "rgb"}
 
 
-def observation_shape(settings: GameSettings) -> tuple[int, ...]:
+def observation_shape(settings: MarioSettings) -> tuple[int, ...]:
     return (VIEW_SHAPES | {"tiles": tiles.SHAPE}).get(settings.observation, settings.frame_shape)
 
 
-def stall_frames(settings: GameSettings) -> int:
+def stall_frames(settings: MarioSettings) -> int:
     """A cut for stalling reveals Mario's position, so only game reward may use it."""
     return settings.stall_steps * settings.frame_skip if settings.reward == "game" else 0
 
 
-class MarioGame(Game):
+class MarioGame(Game[MarioSettings]):
+    defaults = {"sticky_frames": STICKY_FRAMES}  # noqa: RUF012
+    protocol = {**Game.protocol, "sticky_frames": STICKY_FRAMES}  # noqa: RUF012
+    has_buttons = has_tiles = True
     rewards = ("game", "flag", "none")
 
     def __init__(self, env_id: str) -> None:
@@ -59,9 +62,8 @@ class MarioGame(Game):
         self.id = self.levels[0].id if len(self.levels) == 1 else self.short_id
         self.is_whole_game = self.levels[0].whole_game
         self.has_one_start = len(self.levels) == 1 and ANY_GENERATED not in self.levels
-        self.reads = ("observation", "sticky_frames")
+        self.reads = ("emulator", "actions", "noops", "sticky_frames", "observation", "stall_steps")
         self.reads += () if self.is_whole_game else STARTS + STAKES
-        self.head_starts: Mapping[Level, Sequence[SavedState]] = {}  # for `route_starts`
 
     @classmethod
     def claims(cls, env_id: str) -> bool:
@@ -87,36 +89,36 @@ class MarioGame(Game):
         game.pool = self.pool._replace(seeds=TRAINING_SEEDS)
         return game
 
-    def check(self, settings: GameSettings) -> None:
+    def check(self, settings: MarioSettings) -> None:
         super().check(settings)
         if settings.noise and settings.observation == "tiles":
             raise InputError("--noise needs --observation pixels or closeup, not tiles")
 
-    def spaces(self, settings: GameSettings) -> Spaces:
+    def spaces(self, settings: MarioSettings) -> Spaces:
         if settings.wrapper:
             return super().spaces(settings)
         nes.check_available(settings.emulator)  # booting a console would only delay a refusal
         names, planes = wrappers.ACTION_SETS[settings.actions], settings.observation == "tiles"
         return Spaces(observation_shape(settings), len(names), action_names=names, planes=planes)
 
-    def games_at_once(self, settings: GameSettings) -> int:
+    def games_at_once(self, settings: MarioSettings) -> int:
         return super().games_at_once(settings) if _needs_wrappers(settings) else 64
 
-    def batch(self, settings: GameSettings, size: int) -> Batch:
+    def batch(self, settings: MarioSettings, size: int) -> Batch:
         if _needs_wrappers(settings):
             return super().batch(settings, size)
         from mario_a3c.games.mario.batch import MarioBatch  # which imports Numba
 
         return MarioBatch(self.pool, settings, size)
 
-    def training_batch(self, settings: GameSettings, size: int) -> Batch:
+    def training_batch(self, settings: MarioSettings, size: int) -> Batch:
         unscored = self.for_validation()
         make = Game.training_batch if _needs_wrappers(settings) else MarioGame.batch
         games = make(unscored, settings, size)
         if any(getattr(settings, name) for name in STAKES):
             games = Stakes(games, settings)
         if len(self.levels) > 1 or any(getattr(settings, name) for name in STARTS + STAKES):
-            return Curriculum(games, settings, self.levels, self.head_starts)
+            return Curriculum(games, settings, self.levels)
         return games
 
     def view_of(self, env: gym.Env) -> Rectangle:
@@ -134,7 +136,7 @@ class MarioGame(Game):
         env.get_wrapper_attr("play_on")(CLOSING_FRAMES)
         return env.get_wrapper_attr("has_next_life")
 
-    def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
+    def _paced_env(self, settings: MarioSettings, on_frame: FrameListener | None) -> gym.Env:
         view = VIEWS[settings.observation]
         mario = MarioEnv(self.pool, settings.emulator, on_frame, settings.sticky_frames, view)
         env: gym.Env = ExactStart(console_paced(mario, settings))
@@ -150,9 +152,12 @@ class MarioGame(Game):
         # The status bar shows the score, and its clock would make every frame look new.
         return wrappers.Crop(env, top=STATUS_BAR_HEIGHT) if view == "gray" else env
 
-    def _paid(self, env: gym.Env, settings: GameSettings) -> gym.Env:
+    def _scoring_threads(self, settings: MarioSettings) -> int:
+        return usable_cores() if settings.emulator == "nes-py" else 0
+
+    def _paid(self, env: gym.Env, settings: MarioSettings) -> gym.Env:
         return FlagReward(env) if settings.reward == "flag" else env
 
 
-def _needs_wrappers(settings: GameSettings) -> bool:
+def _needs_wrappers(settings: MarioSettings) -> bool:
     return bool(settings.emulator != "builtin" or settings.wrapper or settings.noise)

@@ -12,12 +12,12 @@ from mario_a3c.games.batch import EnvBatch
 from mario_a3c.games.mario.batch import MarioBatch
 from mario_a3c.games.mario.env import FRAMES_PER_SECOND, SavedState
 from mario_a3c.games.mario.game import MarioGame
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.settings import parse_choice, parse_value
 from mario_a3c.wrappers.actions import ACTION_SETS
 from mario_a3c.wrappers.base import Options
 
-_FIELDS = {field.name: field for field in dataclasses.fields(GameSettings)}
+_FIELDS = {field.name: field for field in dataclasses.fields(MarioSettings)}
 _OBSERVATIONS = ("pixels", "tiles", "ram", "rgb")  # a saved state would lack a closeup's place
 _KEYWORDS = (
     *("actions", "frame_skip", "frame_size", "frame_stack"),
@@ -53,12 +53,12 @@ class _WrapperBatch(EnvBatch):
         return self.envs[slot].render()
 
 
-def _settings(observation: str, most_steps: int | None, keywords: dict[str, Any]) -> GameSettings:
+def _settings(observation: str, most_steps: int | None, keywords: dict[str, Any]) -> MarioSettings:
     for name in keywords.keys() - _KEYWORDS:
         hint = nearest_hint(name, [*_KEYWORDS, "stage", "observation", "render_mode"])
         raise InputError(f"Mario-v0 has no keyword {name!r}{hint}")
     given = {"stall_steps": 0, "episode_steps": most_steps or 0} | keywords
-    return GameSettings(
+    return MarioSettings(
         observation=parse_choice("observation", observation, _OBSERVATIONS),
         **{name: parse_value(_FIELDS[name], value) for name, value in given.items()},
     )

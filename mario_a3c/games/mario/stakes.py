@@ -6,7 +6,7 @@ from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.mario import ram as game
 from mario_a3c.games.mario.mazes import MAZES, MazeGuide
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.wrappers.actions import ACTION_SETS
 from mario_a3c.wrappers.base import Options
 
@@ -14,7 +14,7 @@ from mario_a3c.wrappers.base import Options
 class Stakes(BatchWrapper):
     """The logged return stays the game's own."""
 
-    def __init__(self, games: Batch, settings: GameSettings) -> None:
+    def __init__(self, games: Batch, settings: MarioSettings) -> None:
         super().__init__(games)
         self._settings, self._generator = settings, np.random.default_rng()
         self._stages, self._guides = dict[int, tuple[int, int]](), dict[int, MazeGuide]()
