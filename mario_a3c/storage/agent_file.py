@@ -120,9 +120,13 @@ def _checksum(description: str, tensors: dict[str, np.ndarray]) -> str:
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
+    write_whole(path, checkpoint_bytes(checkpoint))
+
+
+def checkpoint_bytes(checkpoint: Checkpoint) -> bytes:
     description = json.dumps({"format_version": FORMAT_VERSION, **checkpoint.description()})
     metadata = {_METADATA_KEY: description, "sha256": _checksum(description, checkpoint.tensors)}
-    write_whole(path, safetensors.numpy.save(checkpoint.tensors, metadata))
+    return safetensors.numpy.save(checkpoint.tensors, metadata)
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
