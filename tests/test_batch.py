@@ -14,11 +14,10 @@ from mario_a3c.errors import InputError
 from mario_a3c.games.batch import EnvBatch
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario import ram, resizing
-from mario_a3c.games.mario.batch import MarioBatch
 from mario_a3c.games.mario.env import MarioEnv
 from mario_a3c.games.mario.nes.compiling import array_of, compiled
+from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.games.mario.stages import Level
-from mario_a3c.games.settings import GameSettings
 
 needs_nes_py = pytest.mark.skipif(not importlib.util.find_spec("nes_py"), reason="needs nes-py")
 SLOTS = np.arange(3)
@@ -27,7 +26,7 @@ SLOTS = np.arange(3)
 def both(env_id, settings, size=3):
     game = find_game(env_id)
     fast = game.batch(settings, size)
-    assert isinstance(fast, MarioBatch)
+    assert not isinstance(fast, EnvBatch)
     return fast, EnvBatch([game.make_env(settings) for _ in range(size)])
 
 
@@ -59,7 +58,8 @@ def any_settings(generator):
         "episode_steps": [0, 25],
         "stall_steps": [0, 8],
     }
-    return GameSettings(**{k: v[generator.integers(len(v))] for k, v in choices.items()})
+    chosen = {name: values[generator.integers(len(values))] for name, values in choices.items()}
+    return MarioSettings(**chosen)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -87,6 +87,21 @@ def test_the_batch_plays_just_as_the_wrappers_do(seed):
         for slot in ended:
             reset(slot, ends if generator.random() < 0.2 else None)
             ends += 1
+    ours, theirs = (batch.take_coverage(SLOTS).places for batch in (fast, slow))
+    assert ours and ours == theirs and not fast.take_coverage(SLOTS).places
+
+
+@pytest.mark.parametrize(("kind", "observation"), [("static", "pixels"), ("video", "closeup")])
+def test_noise_has_the_bytes_of_the_wrappers(kind, observation):
+    plain = MarioSettings(sticky_frames=0.25, episode_steps=12, observation=observation)
+    fast, slow = both("1-1", dataclasses.replace(plain, noise=0.4, noise_kind=kind))
+    for slot in SLOTS.tolist():
+        fast.reset(slot, slot), slow.reset(slot, slot)
+    for step in range(30):
+        for slot in step_alike(fast, slow, np.array([3, 4]), np.roll(SLOTS, step)[:2]):
+            fast.reset(slot), slow.reset(slot)
+            assert_alike(fast, slow, SLOTS)
+    assert fast.observations[:, :17].std() > 30
 
 
 def poked(fast, slow, changes):
@@ -102,7 +117,7 @@ def poked(fast, slow, changes):
 @pytest.mark.parametrize("reward", ["game", "flag"])
 @pytest.mark.parametrize("env_id", ["1-1", "SuperMarioBros-v0"])
 def test_cutscenes_clears_and_next_lives_are_alike(env_id, reward):
-    fast, slow = both(env_id, GameSettings(reward=reward, sticky_frames=0.25, stall_steps=0), 1)
+    fast, slow = both(env_id, MarioSettings(reward=reward, sticky_frames=0.25, stall_steps=0), 1)
     slow.reset(0, 0)
     poked(fast, slow, {ram.WORLD: 2, ram.MODE_TASK: 0})  # what a warp pipe does
     lives = []
@@ -116,7 +131,7 @@ def test_cutscenes_clears_and_next_lives_are_alike(env_id, reward):
 
 
 def test_the_clock_running_out_truncates_both():
-    fast, slow = both("1-1", GameSettings(), 1)
+    fast, slow = both("1-1", MarioSettings(), 1)
     slow.reset(0, 0)
     poked(fast, slow, dict(enumerate([0, 0, 1], ram.CLOCK_DIGITS.start)))
     while not step_alike(fast, slow, np.array([0]), SLOTS[:1]).size:
@@ -143,7 +158,7 @@ def test_every_frame_size_gets_the_bytes_of_opencv(shape):
 
 
 def test_bad_steps_are_refused_before_anything_moves():
-    batch = find_game("1-1").batch(GameSettings(), 2)
+    batch = find_game("1-1").batch(MarioSettings(), 2)
     batch.reset(0, 0)
     for actions, slots, error in [
         ([1, 1], [0, 1], gym.error.ResetNeeded),
@@ -159,7 +174,7 @@ def test_bad_steps_are_refused_before_anything_moves():
 
 
 def test_a_copy_of_a_batch_plays_on_alike():
-    batch = find_game("generated,lost-1-1").batch(GameSettings(sticky_frames=0.5), 3)
+    batch = find_game("generated,lost-1-1").batch(MarioSettings(sticky_frames=0.5), 3)
     for slot in SLOTS:
         batch.reset(slot, int(slot))
     batch.step(np.full(3, 2), SLOTS)
@@ -183,7 +198,7 @@ def test_sticky_frames_keep_the_buttons_of_the_frame_before():
 @pytest.mark.parametrize("observation", ["pixels", "tiles"])
 def test_nes_py_makes_the_same_draws_and_shows_the_same(observation):
     game = find_game("1-1")
-    settings = GameSettings(sticky_frames=0.25, observation=observation)
+    settings = MarioSettings(sticky_frames=0.25, observation=observation)
     fast, slow = (
         game.batch(settings, 1),
         game.batch(dataclasses.replace(settings, emulator="nes-py"), 1),
@@ -197,6 +212,6 @@ def test_nes_py_makes_the_same_draws_and_shows_the_same(observation):
 
 @pytest.mark.parametrize("setting", [{"sticky_frames": 0.25}, {"observation": "tiles"}])
 def test_other_games_refuse_marios_settings(setting):
-    find_game("lost-levels").check(GameSettings(**setting))
+    find_game("lost-levels").check(MarioSettings(**setting))
     with pytest.raises(InputError, match=f"{next(iter(setting))} is for .*, not CartPole-v1"):
-        find_game("CartPole-v1").check(GameSettings(**setting))
+        find_game("CartPole-v1").check(MarioSettings(**setting))

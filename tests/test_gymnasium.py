@@ -14,7 +14,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.mario.settings import MarioSettings
 
 ID = "mario_a3c:Mario-v0"
 NES_PY = pytest.param(
@@ -51,7 +51,7 @@ def test_each_observation_passes_the_checker_and_matches_the_wrappers(observatio
     assert env.observation_space.shape == SHAPES[observation] and env.metadata["render_fps"] == 15
     with warnings.catch_warnings(action="error"):
         check_env(env.unwrapped)
-    chain = find_game("1-1").make_env(GameSettings(observation=observation, sticky_frames=0.25))
+    chain = find_game("1-1").make_env(MarioSettings(observation=observation, sticky_frames=0.25))
     assert_same(env.reset(seed=1), chain.reset(seed=1))
     assert_same(played(env), played(chain))
     assert_same(env.render(), chain.render())
@@ -60,7 +60,7 @@ def test_each_observation_passes_the_checker_and_matches_the_wrappers(observatio
 @pytest.mark.filterwarnings("ignore:.*(unwrapped|spec)")
 @pytest.mark.parametrize("observation", ["pixels", "tiles"])
 def test_make_env_passes_the_checker(observation):
-    env = find_game("1-1").make_env(GameSettings(observation=observation))
+    env = find_game("1-1").make_env(MarioSettings(observation=observation))
     check_env(env)
     assert (env.metadata["render_fps"], env.unwrapped.metadata["render_fps"]) == (15, 60)
 
@@ -95,7 +95,7 @@ def test_a_state_goes_on_exactly(observation, emulator):
 @pytest.mark.parametrize("make", ["make", "make_vec", "make_env"])
 def test_a_copy_in_mid_episode_plays_on_alike(make):
     if make == "make_env":
-        env = find_game("generated").make_env(GameSettings(sticky_frames=0.5))
+        env = find_game("generated").make_env(MarioSettings(sticky_frames=0.5))
     else:
         env = getattr(gym, make)(ID, stage="generated", sticky_frames=0.5)
     env.reset(seed=0), played(env, 3)

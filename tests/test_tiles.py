@@ -11,9 +11,9 @@ from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario import ram as game
 from mario_a3c.games.mario import tiles
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.mario.settings import MarioSettings
 
-SETTINGS = GameSettings(observation="tiles", noops=0, stall_steps=0)
+SETTINGS = MarioSettings(observation="tiles", noops=0, stall_steps=0)
 FEET, BACK = tiles.ROWS_ABOVE_FEET, tiles.COLUMNS_BEHIND
 NO_COLLISIONS, HURT_TIMER, FALL_SPEED = 0x716, 0x79E, 0x9F
 
@@ -72,7 +72,7 @@ def test_what_the_console_draws_is_in_the_grid(stage, patterns, plane, value):
 
 
 def test_whatever_kills_mario_was_beside_him():
-    settings = GameSettings(observation="tiles", stall_steps=20)
+    settings = MarioSettings(observation="tiles", stall_steps=20)
     batch = find_game("all,lost-levels").batch(settings, 16)
     slots, generator, deaths = np.arange(16), np.random.default_rng(0), 0
     for slot in range(16):
@@ -148,7 +148,7 @@ def test_the_layout_that_saved_agents_depend_on_has_not_changed():
 def test_tiles_are_planes_under_a_wrapper_too_and_take_no_noise():
     mario, wrapper = find_game("1-1"), parts.read_part("wrapper", gym.Wrapper)
     plain = mario.spaces(SETTINGS)
-    assert plain.planes and plain.shape == tiles.SHAPE and not mario.spaces(GameSettings()).planes
-    assert mario.spaces(GameSettings(observation="tiles", wrapper=wrapper, frame_size=84)) == plain
+    assert plain.planes and plain.shape == tiles.SHAPE and not mario.spaces(MarioSettings()).planes
+    assert mario.spaces(MarioSettings(observation="tiles", wrapper=wrapper, frame_size=84)) == plain
     with pytest.raises(InputError, match="--noise needs --observation pixels"):
-        mario.check(GameSettings(observation="tiles", noise=0.4))
+        mario.check(MarioSettings(observation="tiles", noise=0.4))

@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import sys
 
@@ -176,3 +177,19 @@ def test_static_fills_its_share_and_changes_each_step():
     first, second = env.step(0)[0], env.step(0)[0]
     assert (first[8:] == 1).all() and (second[8:] == 2).all()
     assert (first[:8] != second[:8]).mean() > 0.9
+
+
+def test_the_video_pans_and_rests_whatever_the_actions():
+    env, films = wrappers.VideoNoise(LiveScreen((40, 40), length=-1), 0.5), []
+    for action in (0, 1):
+        env.reset(seed=0)
+        films.append(np.stack([env.step(action)[0] for _ in range(250)]))
+    assert np.array_equal(*films) and (films[0][-1, 20:] == 250).all()
+    shifts = []
+    for before, after in itertools.pairwise(films[0][:, :20]):
+        misses = cv2.matchTemplate(before, after[3:-3, 3:-3], cv2.TM_SQDIFF)
+        top, left = np.unravel_index(misses.argmin(), misses.shape)
+        assert np.array_equal(before[top : top + 14, left : left + 34], after[3:-3, 3:-3])
+        shifts.append((top - 3, left - 3))
+    assert 0.15 < shifts.count((0, 0)) / len(shifts) < 0.6 and len(set(shifts)) > 10
+    assert films[0][:, :20].std() > 30

@@ -18,6 +18,8 @@ _FIRE = 1  # its place among the actions, in every game that has it
 
 
 class AtariGame(Game):
+    reads = ("noops",)
+
     @classmethod
     def claims(cls, env_id: str) -> bool:
         spec = registry.known_spec(env_id)

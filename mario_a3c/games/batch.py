@@ -1,13 +1,14 @@
 """Many games side by side: the form in which training, scoring and watching all play them."""
 
 import abc
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
 
+from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import Episode
 from mario_a3c.wrappers.base import Options, Step
 
@@ -44,6 +45,10 @@ class Batch(abc.ABC):
 
         A game that has lives left has no record yet, and a reset with no seed goes on with it.
         """
+
+    def take_coverage(self, slots: Iterable[int]) -> Coverage:
+        """Return the places that these games have reached since they were last asked."""
+        return Coverage()
 
     def nudged(self, actions: np.ndarray) -> np.ndarray:
         """Return the actions to train with. A game may put in some that are worth a try."""
@@ -82,6 +87,9 @@ class BatchWrapper(Batch):
 
     def episode(self, slot: int) -> Episode | None:
         return self._games.episode(slot)
+
+    def take_coverage(self, slots: Iterable[int]) -> Coverage:
+        return self._games.take_coverage(slots)
 
     def nudged(self, actions: np.ndarray) -> np.ndarray:
         return self._games.nudged(actions)
@@ -128,6 +136,12 @@ class EnvBatch(Batch):
 
     def episode(self, slot: int) -> Episode | None:
         return self.envs[slot].get_wrapper_attr("episode_so_far")()
+
+    def take_coverage(self, slots: Iterable[int]) -> Coverage:
+        reached = Coverage()
+        for slot in slots:
+            reached.add(self.envs[slot].get_wrapper_attr("take_coverage")())
+        return reached
 
     def not_finite(self, slot: int) -> str | None:
         env = self.envs[slot]

@@ -24,6 +24,7 @@ from mario_a3c.wrappers.base import Options, Reset, Step
 STARTS = {"doom-dense": None, "doom-sparse": (240, -176, 0), "doom-very-sparse": (544, -672, 180)}
 
 _TICS = 2100  # in an episode, by the map's own settings
+_SQUARE = 32  # the side of a place, for coverage; the player is as wide
 _BUTTONS = ("TURN_LEFT", "TURN_RIGHT", "MOVE_FORWARD", "TURN_LEFT_RIGHT_DELTA")
 _PRESSES = ([0, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0])
 _starting = threading.Lock()  # two at once would race to make the same folder
@@ -97,8 +98,9 @@ class Maze(gym.Env):
     def _look(self) -> Reset:
         if state := self._engine.get_state():  # the end of an episode has no picture
             self._screen = state.screen_buffer
-        place = {"x": self._variable("POSITION_X"), "y": self._variable("POSITION_Y")}
-        return cv2.cvtColor(self._screen, cv2.COLOR_RGB2GRAY), place
+        x, y = self._variable("POSITION_X"), self._variable("POSITION_Y")
+        info = {"x": x, "y": y, "place": (int(x // _SQUARE), int(y // _SQUARE))}
+        return cv2.cvtColor(self._screen, cv2.COLOR_RGB2GRAY), info
 
     def _variable(self, name: str) -> float:
         return self._engine.get_game_variable(getattr(self._vizdoom.GameVariable, name))

@@ -82,12 +82,12 @@ class FourRooms(gym.Env):
             self._cell = CELLS[self.np_random.integers(len(CELLS))]
         self._cell = (options or {}).get("cell", self._cell)
         self._facts = {"goal_moves": goal_moves, "shortest": distances_to(self._goal)[self._cell]}
-        return self._picture(), dict(self._facts)
+        return self._picture(), self._facts | {"place": self._cell}
 
     def step(self, action: int) -> Step:
         self._cell = moved(self._cell, action)
         arrived = self._cell == self._goal
-        return self._picture(), float(arrived), arrived, False, dict(self._facts)
+        return self._picture(), float(arrived), arrived, False, self._facts | {"place": self._cell}
 
     def render(self) -> Any:
         colours = np.where(WALLS[..., None], _WALL_COLOUR, _FLOOR_COLOUR).astype(np.uint8)

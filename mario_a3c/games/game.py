@@ -18,6 +18,7 @@ from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces, adapted, shows_images
 from mario_a3c.wrappers.base import Options
+from mario_a3c.wrappers.noise import NOISES
 
 Rectangle = tuple[int, int, int, int]  # left, top, width and height
 
@@ -70,6 +71,8 @@ class Game(abc.ABC, Generic[_Settings]):
             name, needed = field.name, field.metadata["needs"]
             if needed and getattr(settings, name) != field.default and name not in self.reads:
                 raise InputError(f"{name} is for {needed}, not {self.id}")
+        if settings.noise_kind != GameSettings.noise_kind and not settings.noise:
+            raise InputError("--noise-kind needs --noise, such as --noise 0.4")
 
     def spaces(self, settings: _Settings) -> Spaces:
         """This also shows that the environment can be built and played."""
@@ -87,7 +90,7 @@ class Game(abc.ABC, Generic[_Settings]):
         if shows_images(env) and len(env.observation_space.shape or ()) == 2:
             env = wrappers.Resize(env, settings.frame_size)
             if settings.noise:
-                env = wrappers.StaticNoise(env, settings.noise)
+                env = NOISES[settings.noise_kind](env, settings.noise)
             env = wrappers.FrameStack(env, settings.frame_stack)
         elif settings.noise:
             raise InputError(f"--noise needs images, and {self.id} has none")

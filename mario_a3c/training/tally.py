@@ -1,10 +1,13 @@
 """Sums up the workers' reports into the rows of metrics.jsonl."""
 
 from collections import defaultdict, deque
+from pathlib import Path
 
+from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import Episode, episode_means
 from mario_a3c.games.game import Game
 from mario_a3c.maths.statistics import finite_means
+from mario_a3c.storage.jsonl import append_rows, drop_rows_after, read_rows
 from mario_a3c.training.worker import Report
 
 RECENT_EPISODES, _ON_A_STAGE = 100, 20
@@ -23,7 +26,12 @@ def _episodes(reports: list[Report]) -> list[Episode]:
 
 
 class Tally:
-    def __init__(self, step: int, seconds: float, game: Game) -> None:
+    def __init__(self, step: int, seconds: float, game: Game, places: Path | None = None) -> None:
+        """`places` is the log of when each place was first reached."""
+        self._places, self._coverage = places, Coverage()
+        if places and places.exists():
+            drop_rows_after(places, step)
+            self._coverage = Coverage.of(read_rows(places))
         self._game, self._by_stage = game, bool(game.stages)
         self._stages: dict[str, deque[Episode]] = defaultdict(lambda: deque(maxlen=_ON_A_STAGE))
         self._step, self._seconds = step, seconds
@@ -51,6 +59,7 @@ class Tally:
             "steps_per_second": (step - self._step) / max(seconds - self._seconds, 1e-9),
             **episode_means(self._recent),
             **self._stage_metrics(episodes),
+            **self._coverage_after(reports),
         }
         row |= _mean_metrics(reports) | row  # a user's metric cannot replace one of these
         self._step, self._seconds = step, seconds
@@ -59,6 +68,15 @@ class Tally:
             own = [report for report in reports if report.worker == worker]
             by_worker[worker] = _mean_metrics(own) | episode_means(_episodes(own))
         return row, by_worker, episodes
+
+    def _coverage_after(self, reports: list[Report]) -> dict[str, float]:
+        rows = []
+        for report in sorted(reports, key=lambda report: report.step):
+            if new := self._coverage.add(getattr(report, "coverage", Coverage())).as_record():
+                rows.append({"step": report.step, **new})
+        if rows and self._places:
+            append_rows(self._places, rows)
+        return self._coverage.as_metric()
 
     def _stage_metrics(self, episodes: list[Episode]) -> dict[str, float]:
         for episode in episodes if self._by_stage else ():

@@ -8,13 +8,13 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 
-from mario_a3c.wrappers.base import Options, Reset, Step, check_count, check_share
+from mario_a3c.wrappers.base import Options, Reset, Step, check_count
 
 # nes-py's gray is (77 R + 150 G + 29 B) >> 8. The offset turns OpenCV's rounding into that floor.
 _LUMA = np.array([[77, 150, 29, -127.5]]) / 256
 
 
-def _image_shape(env: gym.Env) -> tuple[int, ...]:
+def image_shape(env: gym.Env) -> tuple[int, ...]:
     space = env.observation_space
     if not (
         isinstance(space, gym.spaces.Box) and space.dtype == np.uint8 and len(space.shape) in (2, 3)
@@ -23,7 +23,7 @@ def _image_shape(env: gym.Env) -> tuple[int, ...]:
     return space.shape
 
 
-def _image_space(*shape: int) -> gym.spaces.Box:
+def image_space(*shape: int) -> gym.spaces.Box:
     return gym.spaces.Box(0, 255, shape, np.uint8)
 
 
@@ -38,13 +38,11 @@ class Crop(gym.ObservationWrapper, RecordConstructorArgs):
         gym.ObservationWrapper.__init__(self, env)
         for side, margin in margins.items():
             check_count(side, margin, 0)
-        height, width, *channels = _image_shape(env)
+        height, width, *channels = image_shape(env)
         if top + bottom >= height or left + right >= width:
             raise ValueError(f"cropping {margins} leaves nothing of a {height}x{width} image")
         self._kept = np.s_[top : height - bottom, left : width - right]
-        self.observation_space = _image_space(
-            height - top - bottom, width - left - right, *channels
-        )
+        self.observation_space = image_space(height - top - bottom, width - left - right, *channels)
 
     def observation(self, observation: np.ndarray) -> np.ndarray:
         return observation[self._kept].copy()
@@ -56,10 +54,10 @@ class Grayscale(gym.ObservationWrapper, RecordConstructorArgs):
     def __init__(self, env: gym.Env) -> None:
         RecordConstructorArgs.__init__(self)
         gym.ObservationWrapper.__init__(self, env)
-        shape = _image_shape(env)
+        shape = image_shape(env)
         if shape[2:] != (3,):
             raise ValueError(f"Grayscale needs RGB images, not shape {shape}")
-        self.observation_space = _image_space(*shape[:2])
+        self.observation_space = image_space(*shape[:2])
 
     def observation(self, observation: np.ndarray) -> np.ndarray:
         return cv2.transform(observation, _LUMA)
@@ -93,31 +91,15 @@ class Resize(gym.ObservationWrapper, RecordConstructorArgs):
         RecordConstructorArgs.__init__(self, size=size)
         gym.ObservationWrapper.__init__(self, env)
         check_count("size", size, 1)
-        height, width, *channels = _image_shape(env)
+        height, width, *channels = image_shape(env)
         self._shape = (size, size, *channels)
-        self.observation_space = _image_space(*self._shape)
+        self.observation_space = image_space(*self._shape)
         self._passes = resize_passes(height, width, size)
 
     def observation(self, observation: np.ndarray) -> np.ndarray:
         for size, interpolation in self._passes:
             observation = cv2.resize(observation, size, interpolation=interpolation)
         return observation.reshape(self._shape)
-
-
-class StaticNoise(gym.ObservationWrapper, RecordConstructorArgs):
-    """Fill this share of the rows, from the top, with new static on every step."""
-
-    def __init__(self, env: gym.Env, share: float = 0.4) -> None:
-        RecordConstructorArgs.__init__(self, share=share)
-        gym.ObservationWrapper.__init__(self, env)
-        check_share("share", share)
-        height, *rest = _image_shape(env)
-        self._shape = (round(share * height), *rest)
-        self.observation_space = _image_space(height, *rest)
-
-    def observation(self, observation: np.ndarray) -> np.ndarray:
-        static = self.np_random.integers(256, size=self._shape, dtype=np.uint8)
-        return np.concatenate([static, observation[len(static) :]])
 
 
 class FrameStack(gym.Wrapper, RecordConstructorArgs):
@@ -127,11 +109,11 @@ class FrameStack(gym.Wrapper, RecordConstructorArgs):
         RecordConstructorArgs.__init__(self, frames=frames)
         gym.Wrapper.__init__(self, env)
         check_count("frames", frames, 1)
-        height, width, *channels = _image_shape(env)
+        height, width, *channels = image_shape(env)
         self._count = frames
         self._frames: deque[np.ndarray] = deque(maxlen=frames)
         self._shape = (height, width, frames * (channels[0] if channels else 1))
-        self.observation_space = _image_space(*self._shape)
+        self.observation_space = image_space(*self._shape)
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         frame, info = self.env.reset(seed=seed, options=options)

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,9 @@ from gymnasium.utils import seeding
 
 from mario_a3c.errors import RunError
 from mario_a3c.games.batch import Batch, Outcome
+from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import MARIO_FACTS, Episode, facts_in
-from mario_a3c.games.mario import closeup, stepping
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import closeup, ram, stepping
 from mario_a3c.games.mario.booting import UNRESPONSIVE, rom_of
 from mario_a3c.games.mario.env import EPISODE_OVER, SCREEN_SHAPE, STATUS_BAR_HEIGHT
 from mario_a3c.games.mario.game import observation_shape, stall_frames
@@ -28,6 +29,7 @@ from mario_a3c.games.mario.pool import StagePool
 from mario_a3c.games.mario.resizing import new_resizer
 from mario_a3c.games.mario.rules import Referee
 from mario_a3c.games.mario.settings import MarioSettings
+from mario_a3c.games.mario.squares import square_name
 from mario_a3c.wrappers.actions import button_bytes
 from mario_a3c.wrappers.base import Options
 
@@ -77,6 +79,8 @@ class MarioBatch(Batch):
             for machine in self._machines.reshape(size, 1)
         ]
         self._generators: dict[int, np.random.Generator] = {}
+        self._squares = [set[int]() for _ in range(size)]  # of each game's stage, not yet named
+        self._places = [set[str]() for _ in range(size)]
         canvas, shown = gray_canvas(), (SCREEN_SHAPE[0] - STATUS_BAR_HEIGHT, SCREEN_SHAPE[1])
         if settings.observation == "closeup":
             canvas["shades"], shown = closeup.SHADES, (closeup.SIDE, closeup.SIDE)
@@ -99,6 +103,7 @@ class MarioBatch(Batch):
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
         slot, options = range(len(self))[slot], options or {}
+        self._name_squares(slot)
         if seed is not None or slot not in self._generators:
             self.use_generator(slot, seeding.np_random(seed)[0])
         generator, mario, most = self._generators[slot], self._game(slot), self._settings.noops
@@ -136,6 +141,8 @@ class MarioBatch(Batch):
         if trouble := self._run(slots, actions, *outcome, is_start):
             kind, message = _TROUBLES[trouble]
             raise kind(message)
+        for slot, square in zip(slots.tolist(), self._slots["square"][slots].tolist(), strict=True):
+            self._squares[slot].add(square)
         return outcome
 
     def _game(self, slot: int) -> Playthrough:
@@ -154,7 +161,7 @@ class MarioBatch(Batch):
         places = zip(
             self._games, referees["world"].tolist(), referees["stage"].tolist(), strict=True
         )
-        status = game.status(self._machines["ram"].astype(np.int32).T)
+        status = ram.status(self._machines["ram"].astype(np.int32).T)
         return {
             "stage": np.array([mario.stage_name(*place) for mario, *place in places], object),
             "x": referees["x"].copy(),
@@ -168,6 +175,19 @@ class MarioBatch(Batch):
         record = self._slots[slot]
         totals = {"return": float(record["total"]), "length": int(record["length"])}
         return totals | facts_in(self.info(slot), MARIO_FACTS)
+
+    def _name_squares(self, slot: int) -> None:
+        level, squares = self._games[slot].level, self._squares[slot]
+        self._places[slot].update(square_name(self._pool, level, square) for square in squares)
+        squares.clear()
+
+    def take_coverage(self, slots: Iterable[int]) -> Coverage:
+        reached = Coverage()
+        for slot in slots:
+            self._name_squares(slot)
+            reached.places |= self._places[slot]
+            self._places[slot].clear()
+        return reached
 
     def save_state(self, slot: int) -> SavedState:
         return self._game(slot).save_state()

@@ -8,7 +8,7 @@ import numpy as np
 
 from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.episodes import Episode
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
 from mario_a3c.games.mario.env import SavedState
 from mario_a3c.games.mario.places import PLACE_WIDTH, Place, Places, place_in
 from mario_a3c.games.mario.pool import GENERATED_SHARE
@@ -77,7 +77,7 @@ class Curriculum(BatchWrapper):
         self._detours[slot] = 0
         self._games.reset(slot, seed, {"level": level, "state": state, "midway": is_midway})
         if state:  # or starts from starts would run the clock down
-            self.ram(slot)[game.CLOCK_DIGITS.start] = _AMPLE_TIME
+            self.ram(slot)[ram.CLOCK_DIGITS.start] = _AMPLE_TIME
             self._attempts[slot].origin = [place_in(self.ram(slot))]
             if generator.random() < _DETOUR_SHARE:
                 self._detours[slot] = generator.integers(1, _LONGEST_DETOUR + 1)
@@ -122,13 +122,13 @@ class Curriculum(BatchWrapper):
         return Outcome(rewards, terminated, truncated | is_past_trouble)
 
     def _note_place(self, slot: int, attempt: _Attempt) -> None:
-        ram, places, trail = self.ram(slot), self._places[attempt.stage], attempt.trail
-        if not game.on_ground(ram) and not ram[game.SWIMMING]:
+        memory, places, trail = self.ram(slot), self._places[attempt.stage], attempt.trail
+        if not ram.on_ground(memory) and not memory[ram.SWIMMING]:
             return
         if attempt.unproven and not self._is_generated[attempt.stage]:
             places.add(attempt.unproven, trail[attempt.unproven])
         attempt.unproven = None
-        if (place := place_in(ram)) in (*trail, *attempt.origin):
+        if (place := place_in(memory)) in (*trail, *attempt.origin):
             return
         state = self._games.save_state(slot)
         is_lap = state.referee.x + PLACE_WIDTH < state.referee.furthest[state.referee.area]
@@ -154,9 +154,9 @@ class Curriculum(BatchWrapper):
         return None if self._attempts[slot].is_helped else self._games.episode(slot)
 
 
-def _vary(ram: memoryview, generator: np.random.Generator, is_big: bool) -> None:
+def _vary(memory: memoryview, generator: np.random.Generator, is_big: bool) -> None:
     """Enemies take their timing and their choices from these bytes."""
-    for address in (game.FRAME_COUNTER, *range(game.SIZE)[game.RANDOM_BYTES]):
-        ram[address] = int(generator.integers(1, 256))
+    for address in (ram.FRAME_COUNTER, *range(ram.SIZE)[ram.RANDOM_BYTES]):
+        memory[address] = int(generator.integers(1, 256))
     if is_big:
-        ram[game.IS_SMALL], ram[game.POWER_UP] = 0, int(generator.integers(1, 3))
+        memory[ram.IS_SMALL], memory[ram.POWER_UP] = 0, int(generator.integers(1, 3))

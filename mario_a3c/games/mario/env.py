@@ -8,12 +8,12 @@ import gymnasium as gym
 import numpy as np
 
 from mario_a3c.games.filming import FrameListener
-from mario_a3c.games.mario import ram as game
-from mario_a3c.games.mario import rules
+from mario_a3c.games.mario import ram, rules
 from mario_a3c.games.mario.booting import start_level, wait_for
 from mario_a3c.games.mario.nes import power_on
 from mario_a3c.games.mario.playthrough import Playthrough, SavedState
 from mario_a3c.games.mario.pool import StagePool
+from mario_a3c.games.mario.squares import square_name, square_number
 from mario_a3c.games.mario.stages import ANY_GENERATED, Level
 from mario_a3c.wrappers.base import Options, Reset, Step
 
@@ -22,7 +22,7 @@ __all__ = ["MarioEnv", "SavedState", "start_level"]
 FRAMES_PER_SECOND = 60
 SCREEN_SHAPE = (240, 256)
 STATUS_BAR_HEIGHT = 32
-VIEW_SHAPES = {"gray": SCREEN_SHAPE, "rgb": (*SCREEN_SHAPE, 3), "ram": (game.SIZE,)}
+VIEW_SHAPES = {"gray": SCREEN_SHAPE, "rgb": (*SCREEN_SHAPE, 3), "ram": (ram.SIZE,)}
 EPISODE_OVER = "the episode is over; call reset()"
 
 
@@ -75,22 +75,22 @@ class MarioEnv(Playthrough, gym.Env):
         """Return the reward, and whether the episode was terminated or truncated."""
         if not self.is_running:
             raise gym.error.ResetNeeded(EPISODE_OVER)
-        ram, referee, sticky = self.nes.ram, self.referee, self.sticky_frames
+        memory, referee, sticky = self.nes.ram, self.referee, self.sticky_frames
         reward, won = 0.0, False
         for frame in range(1, frames + 1):
             if not sticky or self.np_random.random() >= sticky:
                 self.buttons = int(action)
             self._advance(self.buttons, gray_next=draw and frame == frames)
-            reward += rules.judge_frame(referee, ram)
+            reward += rules.judge_frame(referee, memory)
             if referee.dead or referee.out_of_time:
-                self.has_next_life = self.whole_game and ram[game.SPARE_LIVES] > 0
+                self.has_next_life = self.whole_game and memory[ram.SPARE_LIVES] > 0
                 break
-            if not game.in_control(ram):
+            if not ram.in_control(memory):
                 won = self._has_won()
                 if not won:
                     self.buttons = 0
-                    wait_for(lambda: game.in_control(ram), self._advance)
-                    reward += rules.judge_cutscene(referee, ram, self.whole_game)
+                    wait_for(lambda: ram.in_control(memory), self._advance)
+                    reward += rules.judge_cutscene(referee, memory, self.whole_game)
                     won = self._has_won()
                 break
         terminated, truncated = referee.dead or won, referee.out_of_time
@@ -106,6 +106,9 @@ class MarioEnv(Playthrough, gym.Env):
         if self._view == "ram":
             return np.array(self.nes.ram)
         return self.nes.gray() if self._view == "gray" else self.nes.rgb()
+
+    def coverage_place(self) -> str:
+        return square_name(self.pool, self.level, square_number(self.referee, self.nes.ram))
 
     def render(self) -> Any:
         return self.nes.rgb()

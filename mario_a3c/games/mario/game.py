@@ -108,8 +108,10 @@ class MarioGame(Game[MarioSettings]):
         if _needs_wrappers(settings):
             return super().batch(settings, size)
         from mario_a3c.games.mario.batch import MarioBatch  # which imports Numba
+        from mario_a3c.games.mario.noise import NoisyBatch
 
-        return MarioBatch(self.pool, settings, size)
+        games = MarioBatch(self.pool, settings, size)
+        return NoisyBatch(games, settings) if settings.noise else games
 
     def training_batch(self, settings: MarioSettings, size: int) -> Batch:
         unscored = self.for_validation()
@@ -160,4 +162,4 @@ class MarioGame(Game[MarioSettings]):
 
 
 def _needs_wrappers(settings: MarioSettings) -> bool:
-    return bool(settings.emulator != "builtin" or settings.wrapper or settings.noise)
+    return bool(settings.emulator != "builtin" or settings.wrapper)

@@ -1,15 +1,15 @@
-"""Lets compiled code call the plain functions of `ram` and `rules`, which import no Numba."""
+"""Lets compiled code call the plain functions of these modules, which import no Numba."""
 
 import inspect
 
 from numba.extending import register_jitable
 
-from mario_a3c.games.mario import ram, rules
+from mario_a3c.games.mario import ram, rules, squares
 from mario_a3c.games.mario.nes.state import KERNEL_OPTIONS
 
-__all__ = ["ram", "rules"]
+__all__ = ["ram", "rules", "squares"]
 
-for _module in (ram, rules):
+for _module in (ram, rules, squares):
     for _, _function in inspect.getmembers(_module, inspect.isfunction):
         if _function.__module__ == _module.__name__:
             register_jitable(**KERNEL_OPTIONS)(_function)

@@ -6,7 +6,7 @@ import numpy as np
 
 from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.episodes import Episode
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
 from mario_a3c.wrappers.base import Options
 
 MOST_LIVES = 1000
@@ -31,7 +31,7 @@ class WholeGames(BatchWrapper):
             self._records[slot] = counts
         super().reset(slot, seed, options)
         spares = self._lives - 1 - self._records[slot]["deaths"]
-        self.ram(slot)[game.SPARE_LIVES] = min(spares, _MOST_SPARES_SHOWN)
+        self.ram(slot)[ram.SPARE_LIVES] = min(spares, _MOST_SPARES_SHOWN)
 
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
         outcome = super().step(actions, slots)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
 from mario_a3c.games.mario.playthrough import SavedState
 from mario_a3c.games.mario.stages import Level
 
@@ -32,41 +32,41 @@ class MazeGuide:
         self._furthest = max(start.referee.furthest)
         self._is_guiding = bool(self._pipes) and generator.random() < _GUIDED_SHARE
 
-    def _x(self, ram: memoryview) -> int:
+    def _x(self, memory: memoryview) -> int:
         """8-4 loops just before its first pipe, whatever he has done. Undo that."""
-        x, first = game.player_x(ram), min(self._pipes, default=0)
+        x, first = ram.player_x(memory), min(self._pipes, default=0)
         has_looped = first and abs(self._furthest - first) < _PAST_A_PIPE.start and x < _LOOP
         return x + _LOOP if has_looped else x
 
-    def is_lost(self, ram: memoryview) -> bool:
+    def is_lost(self, memory: memoryview) -> bool:
         """Call this after each step."""
-        if self._exit and ram[game.AREA_TYPE] == _UNDERGROUND:
-            return game.player_x(ram) - self._exit in _PAST_A_PIPE
-        if ram[game.AREA_TYPE] != _CASTLE:
+        if self._exit and memory[ram.AREA_TYPE] == _UNDERGROUND:
+            return ram.player_x(memory) - self._exit in _PAST_A_PIPE
+        if memory[ram.AREA_TYPE] != _CASTLE:
             return False
-        x, self._furthest = self._x(ram), max(self._furthest, game.player_x(ram))
+        x, self._furthest = self._x(memory), max(self._furthest, ram.player_x(memory))
         return (
             x < self._furthest - _SCREEN
-            or ram[game.MAZE_CHECKS_PASSED] != ram[game.MAZE_CHECKS_MET]
+            or memory[ram.MAZE_CHECKS_PASSED] != memory[ram.MAZE_CHECKS_MET]
             or any(x - pipe in _PAST_A_PIPE for pipe in self._pipes)
         )
 
-    def advice(self, ram: memoryview) -> str | None:
+    def advice(self, memory: memoryview) -> str | None:
         """No other stage needs `down`, or a leap at nothing, so a policy never tries them."""
         if not self._is_guiding:
             return None
-        x, y = self._x(ram), game.player_y(ram)
-        ahead = x + game.signed(ram[game.PLAYER_SPEED]) // 8  # in two frames
+        x, y = self._x(memory), ram.player_y(memory)
+        ahead = x + ram.signed(memory[ram.PLAYER_SPEED]) // 8  # in two frames
         is_on_top = any(ahead - pipe in _ON_A_PIPE and y == top for pipe, top in _PIPES.items())
-        if is_on_top and game.on_ground(ram):
+        if is_on_top and ram.on_ground(memory):
             return "down"
-        return _climb(ram, x, y) if x in _NEAR_THE_BLOCK else None
+        return _climb(memory, x, y) if x in _NEAR_THE_BLOCK else None
 
 
-def _climb(ram: memoryview, x: int, y: int) -> str:
+def _climb(memory: memoryview, x: int, y: int) -> str:
     """Return the next move towards the second pipe: strike the block, mount it, and go on up."""
-    speed, fall = game.signed(ram[game.PLAYER_SPEED]), game.signed(ram[game.FALL_SPEED])
-    if ram[_BLOCK_ADDRESS] == _HIDDEN:
+    speed, fall = ram.signed(memory[ram.PLAYER_SPEED]), ram.signed(memory[ram.FALL_SPEED])
+    if memory[_BLOCK_ADDRESS] == _HIDDEN:
         target = _AT_THE_BLOCK
     elif y > _ON_THE_BLOCK + _ALMOST:
         target = _BESIDE_THE_BLOCK
@@ -75,7 +75,7 @@ def _climb(ram: memoryview, x: int, y: int) -> str:
     miss = target - (x + speed * 3 // 4)  # about where he would slide to
     buttons = [] if abs(miss) <= _CLOSE else ["right" if miss > 0 else "left"]
     is_set = y == _ON_THE_BLOCK or (abs(target - x) <= 2 * _CLOSE and abs(speed) <= _SLOW)
-    may_jump = is_set and target != _IN_THE_PIPE and not ram[game.BUTTONS] & game.A_BUTTON
-    if may_jump if game.on_ground(ram) else fall < 0:
+    may_jump = is_set and target != _IN_THE_PIPE and not memory[ram.BUTTONS] & ram.A_BUTTON
+    if may_jump if ram.on_ground(memory) else fall < 0:
         buttons.append("A")
     return "+".join(buttons) or "noop"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
 from mario_a3c.games.mario.playthrough import SavedState
 
 Place = tuple[int, int, int]  # an area, a stretch of it, and a height
@@ -19,8 +19,12 @@ _LEAST_WEIGHT = 0.02
 _DRAWS_FOR_A_VISIT = 40
 
 
-def place_in(ram: memoryview) -> Place:
-    return game.area(ram), game.player_x(ram) // PLACE_WIDTH, game.player_y(ram) // _PLACE_HEIGHT
+def place_in(memory: memoryview) -> Place:
+    return (
+        ram.area(memory),
+        ram.player_x(memory) // PLACE_WIDTH,
+        ram.player_y(memory) // _PLACE_HEIGHT,
+    )
 
 
 class Places:

@@ -5,7 +5,7 @@ Python runs these functions on a `Referee`. The batch compiles them for a record
 
 from dataclasses import dataclass, field
 
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
 
 REWARD_PER_PIXEL = 1 / 40
 REWARD_PER_FRAME = -0.0025
@@ -35,12 +35,12 @@ class Referee:
     is_stage_cleared: bool = False
     x: int = 0
     area: int = 0
-    furthest: list[int] = field(default_factory=lambda: [_UNVISITED] * game.AREAS)  # x, by area
+    furthest: list[int] = field(default_factory=lambda: [_UNVISITED] * ram.AREAS)  # x, by area
 
     @classmethod
-    def starting(cls, ram: memoryview, earlier_distance: int = 0) -> "Referee":
+    def starting(cls, memory: memoryview, earlier_distance: int = 0) -> "Referee":
         referee = cls(earlier_distance=earlier_distance)
-        enter_stage(referee, ram)
+        enter_stage(referee, memory)
         return referee
 
     def copy(self) -> "Referee":
@@ -49,23 +49,23 @@ class Referee:
         return twin
 
 
-def enter_stage(referee: Referee, ram: memoryview) -> None:
-    referee.world, referee.stage = game.stage(ram)
-    referee.x, referee.area = game.player_x(ram), game.area(ram)
+def enter_stage(referee: Referee, memory: memoryview) -> None:
+    referee.world, referee.stage = ram.stage(memory)
+    referee.x, referee.area = ram.player_x(memory), ram.area(memory)
     referee.distance = referee.earlier_distance + referee.x
     referee.is_stage_cleared = False
-    for area in range(game.AREAS):
+    for area in range(ram.AREAS):
         referee.furthest[area] = _UNVISITED
     referee.furthest[referee.area] = referee.x
 
 
-def judge_frame(referee: Referee, ram: memoryview) -> float:
+def judge_frame(referee: Referee, memory: memoryview) -> float:
     """Return the reward for a frame that the player controlled."""
-    reward = REWARD_PER_FRAME + REWARD_PER_PIXEL * progress(referee, ram)
-    if game.at_goal(ram):
+    reward = REWARD_PER_FRAME + REWARD_PER_PIXEL * progress(referee, memory)
+    if ram.at_goal(memory):
         return reward + clear(referee)
-    if game.is_dying(ram):
-        if ram[game.CLOCK_EXPIRED]:
+    if ram.is_dying(memory):
+        if memory[ram.CLOCK_EXPIRED]:
             referee.out_of_time = True
             return reward
         referee.dead = True
@@ -73,22 +73,22 @@ def judge_frame(referee: Referee, ram: memoryview) -> float:
     return reward
 
 
-def judge_cutscene(referee: Referee, ram: memoryview, whole_game: bool) -> float:
+def judge_cutscene(referee: Referee, memory: memoryview, whole_game: bool) -> float:
     """Return the reward for where a cutscene led. The whole game goes on into a new stage."""
-    if game.stage(ram) == (referee.world, referee.stage):
-        progress(referee, ram)
+    if ram.stage(memory) == (referee.world, referee.stage):
+        progress(referee, memory)
         return 0.0
     reward = clear(referee)  # a warp pipe leaves the stage with no flag
     if whole_game:
         referee.earlier_distance = referee.distance
-        enter_stage(referee, ram)
+        enter_stage(referee, memory)
     return reward
 
 
-def has_won(referee: Referee, ram: memoryview, whole_game: bool, last_world: int) -> bool:
+def has_won(referee: Referee, memory: memoryview, whole_game: bool, last_world: int) -> bool:
     if not whole_game:
         return referee.clears > 0
-    return referee.world == last_world and referee.stage == _LAST_STAGE and game.at_goal(ram)
+    return referee.world == last_world and referee.stage == _LAST_STAGE and ram.at_goal(memory)
 
 
 def clear(referee: Referee) -> float:
@@ -100,9 +100,9 @@ def clear(referee: Referee) -> float:
     return REWARD_FOR_CLEAR
 
 
-def progress(referee: Referee, ram: memoryview) -> int:
+def progress(referee: Referee, memory: memoryview) -> int:
     """Return the pixels walked beyond the furthest point in this area. A lap gains none."""
-    x, area = game.player_x(ram), game.area(ram)
+    x, area = ram.player_x(memory), ram.area(memory)
     walked = area == referee.area and x - referee.x <= _LARGEST_STRIDE
     referee.x, referee.area = x, area
     gain = x - referee.furthest[area]

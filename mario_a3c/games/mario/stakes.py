@@ -4,7 +4,7 @@ import numpy as np
 
 from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.episodes import Episode
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
 from mario_a3c.games.mario.mazes import MAZES, MazeGuide
 from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.wrappers.actions import ACTION_SETS
@@ -23,7 +23,7 @@ class Stakes(BatchWrapper):
         super().reset(slot, seed, options)
         if seed is not None:
             self._generator = np.random.default_rng([seed, 2])
-        self._stages[slot] = game.stage(self.ram(slot))
+        self._stages[slot] = ram.stage(self.ram(slot))
         self._guides.pop(slot, None)
         if self._settings.maze_help and (options or {}).get("level") in MAZES:
             self._guides[slot] = MazeGuide(self.save_state(slot), self._generator)
@@ -48,5 +48,5 @@ class Stakes(BatchWrapper):
 
     def episode(self, slot: int) -> Episode | None:
         record = super().episode(slot) or {}
-        has_warped = game.stage(self.ram(slot)) != self._stages[slot]
+        has_warped = ram.stage(self.ram(slot)) != self._stages[slot]
         return record | {"flag": False} if has_warped and self._settings.maze_help else record

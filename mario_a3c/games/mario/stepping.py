@@ -12,8 +12,7 @@ from numba.extending import intrinsic
 from mario_a3c.games.mario import closeup, resizing
 from mario_a3c.games.mario.env import STATUS_BAR_HEIGHT
 from mario_a3c.games.mario.following import follow
-from mario_a3c.games.mario.jitable import ram as game
-from mario_a3c.games.mario.jitable import rules
+from mario_a3c.games.mario.jitable import ram, rules, squares
 from mario_a3c.games.mario.nes import palette
 from mario_a3c.games.mario.nes.compiling import array_of
 from mario_a3c.games.mario.nes.frame import UNDRAWN, redraw, run_frame
@@ -36,7 +35,7 @@ _GAME_REWARD, _FLAG_REWARD, _ = range(len(REWARDS))
 FINE, BAD_SLOT, BAD_ACTION, NOT_RUNNING, JAMMED, STUCK = range(6)
 NO_ACTION = -1
 
-_KINDS: dict[Any, Any] = {int: (np.int64,), bool: (np.bool_,), list[int]: (np.int32, game.AREAS)}
+_KINDS: dict[Any, Any] = {int: (np.int64,), bool: (np.bool_,), list[int]: (np.int32, ram.AREAS)}
 REFEREE = np.dtype(
     [(field.name, *_KINDS[field.type]) for field in dataclasses.fields(rules.Referee)], align=True
 )
@@ -44,6 +43,7 @@ SLOT = np.dtype(
     [
         *((name, np.bool_) for name in ("is_running", "has_next_life", "lost_levels")),
         *((name, np.int64) for name in ("buttons", "last_world", "last_action", "length")),
+        ("square", np.int64),  # that Mario is in
         ("total", np.float64),  # of the game's own reward
         ("generator", np.int64, 2),  # see `addresses_of`
         ("window", np.int64, 2),  # of the tiles or the closeup
@@ -99,7 +99,7 @@ def _play(
     plan: Any, canvas: Any, rom: Any, nes: Any, referee: Any, slot: Any, buttons: int, frames: int
 ) -> tuple[int, float, bool]:
     """Return any trouble, the reward, and whether the episode was terminated."""
-    ram, undrawn, whole_game = nes.ram, int64(UNDRAWN), plan.whole_game
+    memory, undrawn, whole_game = nes.ram, int64(UNDRAWN), plan.whole_game
     first_line = int64(_FIRST_LINES[plan.observation])
     reward, won, drawn_from = 0.0, False, undrawn
     for frame in range(1, frames + 1):
@@ -108,22 +108,22 @@ def _play(
         drawn_from = first_line if frame == frames else undrawn
         if run_frame(nes, rom, canvas, slot.buttons, drawn_from):
             return JAMMED, reward, False
-        reward += rules.judge_frame(referee, ram)
+        reward += rules.judge_frame(referee, memory)
         if referee.dead or referee.out_of_time:
-            slot.has_next_life = whole_game and ram[game.SPARE_LIVES] > 0
+            slot.has_next_life = whole_game and memory[ram.SPARE_LIVES] > 0
             break
-        if not game.in_control(ram):
-            won = rules.has_won(referee, ram, whole_game, slot.last_world)
+        if not ram.in_control(memory):
+            won = rules.has_won(referee, memory, whole_game, slot.last_world)
             if not won:
                 slot.buttons, drawn_from, waited = 0, undrawn, 0
-                while not game.in_control(ram):
+                while not ram.in_control(memory):
                     waited += 1
                     if waited == rules.LONGEST_CUTSCENE:
                         return STUCK, reward, False
                     if run_frame(nes, rom, canvas, slot.buttons, undrawn):
                         return JAMMED, reward, False
-                reward += rules.judge_cutscene(referee, ram, whole_game)
-                won = rules.has_won(referee, ram, whole_game, slot.last_world)
+                reward += rules.judge_cutscene(referee, memory, whole_game)
+                won = rules.has_won(referee, memory, whole_game, slot.last_world)
             break
     if drawn_from != first_line:
         redraw(nes, rom, canvas, first_line)
@@ -152,7 +152,7 @@ def _observe(
     elif plan.observation == _TILES:
         paint(nes.ram, shaped, slot.window, is_first)
     elif plan.observation == _RAM:
-        for address in range(game.SIZE):
+        for address in range(ram.SIZE):
             flat[address] = nes.ram[address]
     else:
         for pixel in range(len(canvas.pixels)):
@@ -210,6 +210,7 @@ def run(
         if trouble:
             return trouble
         _observe(plan, resizers[0], canvas, nes, slot, shaped[place], flat[place], is_start)
+        slot.square = squares.square_number(referee, nes.ram)
         if is_start:
             continue
         slot.total += reward

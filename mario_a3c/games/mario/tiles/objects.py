@@ -6,7 +6,7 @@ The sprites in RAM would not do: a frame often ends just after the game has wipe
 import numpy as np
 
 from mario_a3c.games.mario import tiles
-from mario_a3c.games.mario.jitable import ram as game
+from mario_a3c.games.mario.jitable import ram
 from mario_a3c.games.mario.nes.state import inlined, int64, kernel
 from mario_a3c.games.mario.tiles import CELL, DEADLY, STOMPABLE
 
@@ -72,26 +72,26 @@ def _place(grid: np.ndarray, x: int, y: int, width: int, height: int, value: int
 
 
 @inlined
-def _paint_fire_bar(ram: memoryview, grid: np.ndarray, slot: int, x: int, y: int) -> None:
-    angle = int64(ram[_FIRE_BAR_ANGLE + slot])  # clockwise from straight up
+def _paint_fire_bar(memory: memoryview, grid: np.ndarray, slot: int, x: int, y: int) -> None:
+    angle = int64(memory[_FIRE_BAR_ANGLE + slot])  # clockwise from straight up
     side = int64(_BALL + 2 * _GLOW)
     sine, cosine = _SINES[angle % _ANGLES], _SINES[(angle + _ANGLES // 4) % _ANGLES]
-    for ball in range(_LONG_BAR if ram[_KIND + slot] >= _FIRST_LONG_FIRE_BAR else _SHORT_BAR):
+    for ball in range(_LONG_BAR if memory[_KIND + slot] >= _FIRST_LONG_FIRE_BAR else _SHORT_BAR):
         right, up = (ball * _BALL * sine + 128) >> 8, (ball * _BALL * cosine + 128) >> 8
         _cover(grid, x + right - _GLOW, y - up - _GLOW, side, side, int64(DEADLY))
 
 
 @inlined
-def _paint_lift(ram: memoryview, grid: np.ndarray, slot: int, x: int, y: int) -> None:
-    box = ram[_BOX + slot]
+def _paint_lift(memory: memoryview, grid: np.ndarray, slot: int, x: int, y: int) -> None:
+    box = memory[_BOX + slot]
     width = CELL * (3 if box == _SMALL_LIFT_BOX else 4 if box == _MIDDLE_LIFT_BOX else 6)
     _place(grid, x, y, width, int64(CELL), int64(tiles.LIFT))
     _cover(grid, x, y, width, int64(CELL), int64(tiles.LIFT_TRACE))
 
 
 @inlined
-def _paint_enemy(ram: memoryview, grid: np.ndarray, slot: int, x: int, y: int) -> None:
-    kind, state = int64(ram[_KIND + slot]), int64(ram[_STATE + slot])
+def _paint_enemy(memory: memoryview, grid: np.ndarray, slot: int, x: int, y: int) -> None:
+    kind, state = int64(memory[_KIND + slot]), int64(memory[_STATE + slot])
     value, top = _BODIES[kind, 0], _BODIES[kind, 1]
     width, height = _BODIES[kind, 2], _BODIES[kind, 3]
     is_flat = state & _POSTURE >= _FIRST_FLAT_POSTURE
@@ -99,37 +99,40 @@ def _paint_enemy(ram: memoryview, grid: np.ndarray, slot: int, x: int, y: int) -
         return
     if kind == _BOWSER:  # the slot is his front half
         value, width, height = DEADLY, 2 * _SIDE, 2 * _SIDE
-        x -= _SIDE if ram[_HEADING + slot] == _RIGHT else 0
+        x -= _SIDE if memory[_HEADING + slot] == _RIGHT else 0
     elif is_flat and (kind in _KOOPAS or kind == _BEETLE):
         top, height = _TALL - _SIDE, _SIDE
         value = STOMPABLE if state & _SLIDING else tiles.RESTING_SHELL
-    if value == STOMPABLE and ram[game.AREA_TYPE] == _WATER:
+    if value == STOMPABLE and memory[ram.AREA_TYPE] == _WATER:
         value = DEADLY
     _cover(grid, x, y + top, width, height, value)
 
 
 @kernel
-def paint_objects(ram: memoryview, grid: np.ndarray, left: int, top: int) -> None:
+def paint_objects(memory: memoryview, grid: np.ndarray, left: int, top: int) -> None:
     """`left` and `top` are the window's first cell."""
     side, first_x, first_y = int64(_SIDE), left * CELL, top * CELL + 256  # the screen is row 1
     for slot in range(_SLOTS):
-        if not 0 < ram[_IN_USE + slot] < _SECOND_HALF:
+        if not 0 < memory[_IN_USE + slot] < _SECOND_HALF:
             continue
-        kind = ram[_KIND + slot]
-        x = game.signed_word(ram[_PAGE + slot], ram[_X + slot]) - first_x
-        y = game.signed_word(ram[_SCREEN_ROW + slot], ram[_Y + slot]) - first_y
+        kind = memory[_KIND + slot]
+        x = ram.signed_word(memory[_PAGE + slot], memory[_X + slot]) - first_x
+        y = ram.signed_word(memory[_SCREEN_ROW + slot], memory[_Y + slot]) - first_y
         if _FIRST_FIRE_BAR <= kind <= _LAST_FIRE_BAR:
-            _paint_fire_bar(ram, grid, slot, x, y)
+            _paint_fire_bar(memory, grid, slot, x, y)
         elif _FIRST_LIFT <= kind <= _LAST_LIFT:
             # A lift wraps round the screen, and the small ones come in pairs, half a screen apart.
             for apart in range(0, 256, 128 if kind >= _FIRST_LIFT_PAIR else 256):
-                _paint_lift(ram, grid, slot, x, (ram[_Y + slot] + apart) % 256 - top * CELL)
+                _paint_lift(memory, grid, slot, x, (memory[_Y + slot] + apart) % 256 - top * CELL)
         elif kind == _POWER_UP:
             _place(grid, x, y + _TALL - _SIDE, side, side, int64(tiles.POWER_UP))
         else:
-            _paint_enemy(ram, grid, slot, x, y)
+            _paint_enemy(memory, grid, slot, x, y)
     for slot in range(_HAMMER_SLOTS):
-        if ram[_HAMMER_STATE + slot] & _IS_HAMMER:
-            x = game.signed_word(ram[_HAMMER_PAGE + slot], ram[_HAMMER_X + slot]) - first_x
-            y = game.signed_word(ram[_HAMMER_SCREEN_ROW + slot], ram[_HAMMER_Y + slot]) - first_y
+        if memory[_HAMMER_STATE + slot] & _IS_HAMMER:
+            x = ram.signed_word(memory[_HAMMER_PAGE + slot], memory[_HAMMER_X + slot]) - first_x
+            y = (
+                ram.signed_word(memory[_HAMMER_SCREEN_ROW + slot], memory[_HAMMER_Y + slot])
+                - first_y
+            )
             _cover(grid, x, y, side, side, int64(DEADLY))

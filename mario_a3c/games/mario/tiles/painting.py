@@ -3,7 +3,7 @@
 import numpy as np
 
 from mario_a3c.games.mario import tiles
-from mario_a3c.games.mario.jitable import ram as game
+from mario_a3c.games.mario.jitable import ram
 from mario_a3c.games.mario.nes.state import inlined, int64, kernel
 from mario_a3c.games.mario.tiles import CELL, COLUMNS, EARLIER_HAZARDS, HAZARDS, ROWS
 from mario_a3c.games.mario.tiles.objects import paint_objects
@@ -17,12 +17,13 @@ _BAND_ROWS, _STILL, _FULL = 2, 128, 255
 
 
 @inlined
-def _paint_status(ram: memoryview, grid: np.ndarray, x: int, feet: int) -> None:
-    run = _STILL + 5 * game.signed(ram[game.PLAYER_SPEED]) // 2
+def _paint_status(memory: memoryview, grid: np.ndarray, x: int, feet: int) -> None:
+    run = _STILL + 5 * ram.signed(memory[ram.PLAYER_SPEED]) // 2
     fall = (
-        _STILL + 20 * (256 * game.signed(ram[game.FALL_SPEED]) + ram[_FALL_SPEED_FRACTION]) // 256
+        _STILL
+        + 20 * (256 * ram.signed(memory[ram.FALL_SPEED]) + memory[_FALL_SPEED_FRACTION]) // 256
     )
-    fall = _STILL if game.on_ground(ram) else fall
+    fall = _STILL if ram.on_ground(memory) else fall
     bands = (
         run,  # the speeds get three bands each
         run,
@@ -30,16 +31,16 @@ def _paint_status(ram: memoryview, grid: np.ndarray, x: int, feet: int) -> None:
         fall,
         fall,
         fall,
-        _FULL * game.on_ground(ram),
-        _FULL * (ram[game.SWIMMING] != 0),
-        128 * ram[game.POWER_UP],
+        _FULL * ram.on_ground(memory),
+        _FULL * (memory[ram.SWIMMING] != 0),
+        128 * memory[ram.POWER_UP],
         256 - feet,
         36 * (x % CELL),
         36 * (feet % CELL),
-        _FULL * (ram[game.BUTTONS] & game.A_BUTTON != 0),
-        _FULL * (ram[game.BUTTONS] & game.B_BUTTON != 0),
-        _FULL * (ram[_FACING] == _RIGHT),
-        _FULL * (ram[_HURT_TIMER] != 0 or ram[_STAR_TIMER] != 0),
+        _FULL * (memory[ram.BUTTONS] & ram.A_BUTTON != 0),
+        _FULL * (memory[ram.BUTTONS] & ram.B_BUTTON != 0),
+        _FULL * (memory[_FACING] == _RIGHT),
+        _FULL * (memory[_HURT_TIMER] != 0 or memory[_STAR_TIMER] != 0),
     )
     for row in range(ROWS):
         value = min(max(bands[row // _BAND_ROWS], 0), _FULL)
@@ -58,17 +59,17 @@ def _age_hazards(grid: np.ndarray, right: int, down: int) -> None:
 
 
 @kernel
-def paint(ram: memoryview, grid: np.ndarray, window: np.ndarray, is_first: bool) -> None:
+def paint(memory: memoryview, grid: np.ndarray, window: np.ndarray, is_first: bool) -> None:
     """Bring `grid`, and `window`, its first column and row in the stage, up to date."""
-    x, feet = game.player_x(ram), game.player_y(ram) + _TALL_MARIO
+    x, feet = ram.player_x(memory), ram.player_y(memory) + _TALL_MARIO
     left, top = x // CELL - tiles.COLUMNS_BEHIND, feet // CELL - tiles.ROWS_ABOVE_FEET
     _age_hazards(grid, left - window[0], top - window[1])
     window[0], window[1] = left, top
     for row in range(ROWS):
         for column in range(COLUMNS):
             grid[row, column, HAZARDS] = 0
-    paint_terrain(ram, grid, left, top)
-    paint_objects(ram, grid, left, top)
-    _paint_status(ram, grid, x, feet)
+    paint_terrain(memory, grid, left, top)
+    paint_objects(memory, grid, left, top)
+    _paint_status(memory, grid, x, feet)
     if is_first:
         _age_hazards(grid, int64(0), int64(0))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mario_a3c.games.mario import tiles
-from mario_a3c.games.mario.jitable import ram as game
+from mario_a3c.games.mario.jitable import ram
 from mario_a3c.games.mario.nes.state import kernel
 
 _BLOCKS, _PAGE_ROWS, _PAGE_COLUMNS = 0x0500, 13, 16
@@ -31,9 +31,9 @@ _VALUES = _values()
 
 
 @kernel
-def paint_terrain(ram: memoryview, grid: np.ndarray, left: int, top: int) -> None:
+def paint_terrain(memory: memoryview, grid: np.ndarray, left: int, top: int) -> None:
     """`left` and `top` are the window's first cell. The screen's left edge is a wall to Mario."""
-    camera = game.camera_x(ram)
+    camera = ram.camera_x(memory)
     for column in range(tiles.COLUMNS):
         x, block_column = (left + column) * tiles.CELL, (left + column) >> 1
         page = (block_column // _PAGE_COLUMNS) & 1
@@ -43,5 +43,5 @@ def paint_terrain(ram: memoryview, grid: np.ndarray, left: int, top: int) -> Non
             if x + tiles.CELL <= camera:
                 value = tiles.SOLID
             elif 0 <= block_row < _PAGE_ROWS and x < camera + _LOADED_AHEAD:
-                value = _VALUES[ram[first + block_row * _PAGE_COLUMNS]]
+                value = _VALUES[memory[first + block_row * _PAGE_COLUMNS]]
             grid[row, column, tiles.TERRAIN] = value

@@ -1,0 +1,29 @@
+"""Mario's places, for coverage: the squares of 32 pixels in each area of each stage."""
+
+from typing import Any
+
+from mario_a3c.games.mario import ram
+from mario_a3c.games.mario.pool import StagePool
+from mario_a3c.games.mario.stages import GENERATED, Level, stage_name
+
+_SIDE, _SCREEN_HEIGHT = 32, 240  # pixels
+_BASE = 1024  # more than any one part of a square's number
+
+
+def square_number(referee: Any, memory: memoryview) -> int:
+    """The batch compiles this, and names the squares only when they are asked for."""
+    column = min(max(referee.x, 0) // _SIDE, _BASE - 1)
+    row = min(max(ram.player_y(memory), 0), _SCREEN_HEIGHT) // _SIDE
+    number = 0
+    for part in (referee.world, referee.stage, referee.area, column, row):
+        number = number * _BASE + part
+    return number
+
+
+def square_name(pool: StagePool, level: Level, number: int) -> str:
+    """Return stage/area/column/row. The stages that `generated` draws share their squares."""
+    world, stage, area, column, row = (number // _BASE**power % _BASE for power in range(4, -1, -1))
+    name = stage_name(world, stage) if level.whole_game else pool.key(level)
+    if level.seed is not None and level not in pool.levels:
+        name = GENERATED
+    return f"{name}/{area}/{column}/{row}"
