@@ -7,7 +7,8 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from mario_a3c.cli.shared import add_agent_arguments, describe_protocol, play_options
+from mario_a3c.cli.shared import add_agent_arguments, play_options
+from mario_a3c.games.mario.settings import describe_protocol
 from mario_a3c.settings import parse_path
 
 _LINES = {

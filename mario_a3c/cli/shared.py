@@ -60,7 +60,3 @@ def describe_episode(number: int, episode: dict[str, Any]) -> str:
     if "distance" in episode:
         text += f", distance {episode['distance']} in {printable(episode['stage'])}"
     return f"{text}, {episode['ending']}"
-
-
-def describe_protocol(sticky_frames: float) -> str:
-    return f"sticky frames {sticky_frames:g}" if sticky_frames else "no sticky frames"

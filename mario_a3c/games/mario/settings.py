@@ -42,3 +42,7 @@ class MarioSettings(GameSettings):
     maze_help: bool = setting(False, "in training, count a warp or a wrong turn as a death, and "
                               "at times show the way down the pipes of 8-4", needs=_STAGES)
     # fmt: on
+
+
+def describe_protocol(sticky_frames: float) -> str:
+    return f"sticky frames {sticky_frames:g}" if sticky_frames else "no sticky frames"
