@@ -1,4 +1,4 @@
-"""Write one offline HTML page about runs or agents."""
+"""Write an offline page about runs or agents, or its figure, or its curves."""
 
 import argparse
 
@@ -11,9 +11,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "runs",
         nargs="+",
         metavar="RUN",
-        help="a run, a folder of runs, or any agent",
+        help="a run, a folder of runs, any agent, or `random`",
     )
-    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="an .html file")
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="the page as .html, or its figure as .png or .svg"
+    )
+    parser.add_argument("--csv", metavar="FILE", help="write the runs' curves as a table")
     parser.add_argument(
         "--env",
         action="append",
@@ -31,5 +34,5 @@ def run(options: argparse.Namespace) -> None:
     for env in options.env:
         import_named_module(env)
     parts.trust(**{kind: getattr(options, kind) for kind in parts.KINDS})
-    report(options.runs, options.output)
-    print(f"Wrote {options.output}")
+    report(options.runs, options.output, csv=options.csv)
+    print(f"Wrote {' and '.join(filter(None, (options.output, options.csv)))}")

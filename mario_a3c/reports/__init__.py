@@ -1,1 +1,1 @@
-"""The report's page and pictures."""
+"""What is written for people to read: the report, its figure, and an export's card."""

@@ -1,143 +1,164 @@
-"""The report's pictures."""
+"""Draws curves and paths, and the page's pictures of them."""
 
 import io
-import math
 import textwrap
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from mario_a3c.config import Config
-from mario_a3c.reports.panorama import Trail
-from mario_a3c.storage.jsonl import Row
+from mario_a3c.reports import curves, trails
+from mario_a3c.reports.runs import RANDOM_LABEL, Variant
+from mario_a3c.terminal import printable
 
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+INK, GRAY = "#1c1e26", "#5f6573"
+ENDINGS = {trails.CLEARED: ("*", 260), trails.DIED: ("X", 90), trails.OUT_OF_TIME: ("o", 60)}
 
-_CURVES = {
-    "flag_rate": "Flag rate",
-    "mean_distance": "Distance",
-    "mean_return": "Game return",
-    "entropy": "Policy entropy",
-    "intrinsic_reward": "Intrinsic reward",
-    "inverse_accuracy": "Inverse model's accuracy (dashed: blind guess)",
-}
-_OF_EPISODES, _EPISODES_TO_SETTLE = ("flag_rate", "mean_distance", "mean_return"), 3
-_POINTS = 150
-_STRIP_WIDTH = 1140
+Palette = Mapping[Variant, str]
+
+_STRIP_WIDTH = 1140  # pixels of a stage in one row of its map
+_LONGEST_STEP = 100  # pixels; anything longer is a pipe or a maze's loop
 
 
-class Group(NamedTuple):
-    """Runs that differ only in their seed."""
+def style(font_size: float) -> Any:
+    """Return a decorator for drawing. A label may be a user's text, so it is never TeX."""
+    return mpl.rc_context(
+        {
+            "font.size": font_size,
+            "text.parse_math": False,
+            "text.usetex": False,
+            "text.color": INK,
+            "figure.facecolor": "white",
+            "axes.titlelocation": "left",
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            **dict.fromkeys(("axes.edgecolor", "axes.labelcolor"), GRAY),
+            **dict.fromkeys(("xtick.color", "ytick.color"), GRAY),
+            "legend.frameon": False,
+        }
+    )
 
-    label: str
-    runs: list[list[Row]]
-    random: dict[str, float]  # the random policy's means
 
-
-def saved_as(figure: Figure, kind: str) -> bytes:
+def encoded(figure: Figure, kind: str = "png") -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, dpi=130)
+    with mpl.rc_context({"svg.fonttype": "none"}):  # so that a slide's text can be edited
+        figure.savefig(buffer, format=kind, dpi=120)
     return buffer.getvalue()
 
 
-def png(figure: Figure) -> bytes:
-    return saved_as(figure, "png")
+def palette(variants: list[Variant]) -> Palette:
+    return {v: GRAY if v.is_random else COLOURS[n % len(COLOURS)] for n, v in enumerate(variants)}
 
 
-def settled(rows: list[Row], config: Config) -> list[Row]:
-    """Leave out the episode figures from just after a start, when only short ones have ended."""
-    kept, start, is_settled = [], 0, False
-    for row in rows[:-1]:
-        if "resumed_at" in row:
-            start, is_settled = row["resumed_at"], False
-        played = (row["step"] - start) / (config.threads * config.envs_per_thread)
-        is_settled |= played >= _EPISODES_TO_SETTLE * row.get("mean_length", math.inf)
-        kept.append({k: v for k, v in row.items() if is_settled or k not in _OF_EPISODES})
-    return kept + rows[-1:]
+def shortened(text: str, width: int) -> str:
+    text = printable(text)
+    return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
-def _draw_seeds(axes: Any, runs: list[list[Row]], name: str, colour: str, style: str) -> None:
-    """Draw the median of the runs, and their range, over the steps that all of them reached."""
-    series = [
-        np.array([(row["step"], row[name]) for row in rows if name in row]).T for rows in runs
-    ]
-    if not (series := [points for points in series if points.size]):
-        return
-    steps = np.linspace(max(s[0, 0] for s in series), min(s[0, -1] for s in series), _POINTS)
-    values = np.array([np.interp(steps, *points) for points in series])
-    marker = "o" if steps[0] == steps[-1] else ""
-    axes.plot(steps, np.median(values, 0), style + marker, color=colour, linewidth=1.4)
-    axes.fill_between(steps, values.min(0), values.max(0), color=colour, alpha=0.18, linewidth=0)
-
-
-def _add_legend(figure: Figure, groups: list[Group]) -> None:
-    handles = [Line2D([], [], color=COLOURS[n % len(COLOURS)]) for n in range(len(groups))]
-    labels = [textwrap.shorten(group.label, 90, placeholder=" ...") for group in groups]
-    columns = max(1, 140 // (10 + max(map(len, labels))))
-    legend = figure.legend(handles, labels, loc="outside upper left", ncols=columns, frameon=False)
-    for text in legend.get_texts():
-        text.set_parse_math(False)
-
-
-def learning_curves(groups: list[Group]) -> Figure:
-    logged = {name for group in groups for rows in group.runs for row in rows for name in row}
-    names = [name for name in _CURVES if name in logged]
-    lines = max(1, -(-len(names) // 3))
-    figure = Figure(figsize=(12, 3 * lines), layout="constrained")
-    for place, name in enumerate(names, 1):
-        axes = figure.add_subplot(lines, 3, place)
-        for index, (_, runs, baseline) in enumerate(groups):
-            colour = COLOURS[index % len(COLOURS)]
-            _draw_seeds(axes, runs, name, colour, "-")
-            if name == "inverse_accuracy":
-                _draw_seeds(axes, runs, "inverse_baseline_accuracy", colour, "--")
-            drawn = (rows for rows in runs if name in rows[-1])
-            resumes = [row["resumed_at"] for rows in drawn for row in rows if "resumed_at" in row]
+def draw_curves(axes: Any, name: str, colours: Palette, width: float = 1.8) -> None:
+    baselines = {v.baseline[name]: colour for v, colour in colours.items() if name in v.baseline}
+    for level, colour in baselines.items():
+        axes.axhline(level, color=colour if len(baselines) > 1 else GRAY, linestyle=":", lw=width)
+    for variant, colour in reversed(list(colours.items())):  # the first on top
+        if not (curve := curves.curve(variant, name)):
+            continue
+        marker = "o" if len(curve.steps) == 1 else ""
+        axes.plot(curve.steps, curve.median, color=colour, lw=width, marker=marker)
+        axes.fill_between(curve.steps, curve.low, curve.high, color=colour, alpha=0.16, lw=0)
+        resumes = [row["resumed_at"] for r in variant.runs for row in r.rows if "resumed_at" in row]
+        if resumes:
             bottom = axes.get_xaxis_transform()
             axes.plot(resumes, [0.02] * len(resumes), "^", color=colour, transform=bottom)
-            if name in baseline:
-                axes.axhline(baseline[name], color=colour, linestyle=":", linewidth=1.4)
-        axes.set_title(_CURVES[name], loc="left", fontsize=10)
-        axes.set_xlabel("steps", fontsize=9)
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        if name in ("flag_rate", "inverse_accuracy"):
-            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-            axes.set_ylim(-0.03, 1.03)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(alpha=0.2)
-    if len(groups) > 1:
-        _add_legend(figure, groups)
+    if name.startswith("inverse_") and name.endswith("_gain"):
+        axes.axhline(0, color=GRAY, lw=1)
+    if name in (*curves.RATES, "inverse_accuracy_gain"):
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    if name in curves.RATES:
+        axes.set_ylim(-0.03, 1.03)
+    elif name in ("mean_distance", "coverage"):
+        axes.set_ylim(0, 1.05 * axes.dataLim.y1 or 1)
+    axes.set_title(textwrap.fill(shortened(curves.TITLES.get(name, name), 90), 46), size="medium")
+    axes.set(xlabel="training steps", xlim=(0, None))
+    axes.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(5))
+    axes.grid(alpha=0.2)
+
+
+def legend_entries(colours: Palette, names: list[str]) -> list[Line2D]:
+    """Return a key for each variant with curves, and one for the random policy if it is drawn."""
+    entries = [
+        Line2D([], [], color=colour, lw=3, label=shortened(variant.label, 90))
+        for variant, colour in colours.items()
+        if variant.runs
+    ]
+    if any(name in variant.baseline for variant in colours for name in names):
+        entries.append(Line2D([], [], color=GRAY, lw=2, linestyle=":", label=RANDOM_LABEL))
+    return entries
+
+
+def legend_columns(entries: list[Line2D], characters: int) -> int:
+    return max(1, characters // (8 + max(len(str(entry.get_label())) for entry in entries)))
+
+
+@style(10)
+def curve_grid(names: list[str], colours: Palette) -> Figure:
+    entries, lines = legend_entries(colours, names), -(-len(names) // 3)
+    columns = legend_columns(entries, 140)
+    height = 2.8 * lines + 0.25 * -(-len(entries) // columns)
+    figure = Figure(figsize=(12, height), layout="constrained")
+    for place, name in enumerate(names, 1):
+        draw_curves(figure.add_subplot(lines, 3, place), name, colours)
+    figure.legend(handles=entries, loc="outside upper left", ncols=columns)
     return figure
 
 
-def stage_map(picture: np.ndarray, trails: list[Trail]) -> bytes:
-    """Draw the panorama in strips, with paths, deaths, and steps coloured by their curiosity."""
-    height, width = picture.shape[:2]
-    strips = -(-width // _STRIP_WIDTH)
-    figure = Figure(figsize=(12, 2.35 * strips), layout="constrained")
-    points = np.concatenate([trail.points for trail in trails])
-    curiosity = np.concatenate([trail.curiosity for trail in trails])
-    order = np.argsort(curiosity)[: np.isfinite(curiosity).sum()]  # the most curious on top
-    deaths = np.reshape([trail.points[-1] for trail in trails if trail.died], (-1, 2))
-    all_axes = figure.subplots(strips, 1, squeeze=False)[:, 0]
-    for strip, axes in enumerate(all_axes):
-        axes.imshow(picture, interpolation="nearest")
-        for trail in trails:
-            path = np.array(trail.points, float)
-            path[1:][np.abs(np.diff(path[:, 0])) > 100] = np.nan  # a pipe or a maze loop
-            axes.plot(*path.T, color="white", alpha=0.55, linewidth=0.7)
-        if len(order):
-            most = np.percentile(curiosity[order], 98)
-            dots = axes.scatter(*points[order].T, 7, curiosity[order], cmap="inferno", zorder=3)
-            dots.set_clim(0, most)
-        death_y = np.minimum(deaths[:, 1], height - 8)
-        axes.scatter(deaths[:, 0], death_y, 110, "red", marker="X", edgecolors="white", zorder=4)
-        axes.set(
-            xlim=(strip * _STRIP_WIDTH, (strip + 1) * _STRIP_WIDTH), ylim=(height, 0), yticks=[]
-        )
-    if len(order):
-        figure.colorbar(dots, ax=list(all_axes), label="curiosity", fraction=0.02, pad=0.01)
-    return png(figure)
+def draw_paths(axes: Any, survey: trails.Survey, colour: str) -> None:
+    """Draw the stage, faded so that the paths stand out, and mark how each ended."""
+    height = len(survey.picture)
+    axes.imshow(survey.picture // 2 + 124)
+    for trail in survey.trails:
+        path = trail.points.copy()
+        path[1:][np.abs(np.diff(path[:, 0])) > _LONGEST_STEP] = np.nan
+        axes.plot(*path.T, color=colour, alpha=0.5, lw=1)
+    for ending, (marker, size) in ENDINGS.items():
+        ends = np.reshape([_last_seen(t) for t in survey.trails if t.ending == ending], (-1, 2))
+        x, y = ends[:, 0], np.clip(ends[:, 1], 12, height - 12)
+        axes.scatter(x, y, size, colour, marker=marker, edgecolors="white", lw=0.9, zorder=4)
+    axes.set(ylim=(height, 0), yticks=[])
+    axes.spines[:].set_visible(False)
+
+
+def _last_seen(trail: trails.Trail) -> np.ndarray:
+    """An episode that ends in another area is marked where it left this one."""
+    return trail.points[np.flatnonzero(np.isfinite(trail.points[:, 0])).max(initial=0)]
+
+
+def ending_entries() -> list[Line2D]:
+    return [
+        Line2D([], [], color=GRAY, marker=marker, ms=0.85 * size**0.5, lw=0, label=ending)
+        for ending, (marker, size) in ENDINGS.items()
+    ]
+
+
+@style(10)
+def stage_map(survey: trails.Survey, colour: str) -> Figure:
+    """Draw the stage in rows, with one episode's steps coloured by their bonus."""
+    strips = -(-survey.picture.shape[1] // _STRIP_WIDTH)
+    figure = Figure(figsize=(12, 2.35 * strips + 0.3), layout="constrained")
+    x, y, bonus = trails.bonuses_along(survey).T
+    order = np.argsort(bonus)  # the most curious on top
+    rows = figure.subplots(strips, 1, squeeze=False)[:, 0]
+    for strip, axes in enumerate(rows):
+        draw_paths(axes, survey, GRAY if len(bonus) else colour)
+        if len(bonus):
+            dots = axes.scatter(x[order], y[order], 22, bonus[order], cmap="inferno_r", zorder=3)
+            dots.set_clim(*np.percentile(bonus, [2, 98]))
+        axes.set_xlim(strip * _STRIP_WIDTH, (strip + 1) * _STRIP_WIDTH)
+    if len(bonus):
+        figure.colorbar(dots, ax=list(rows), label="bonus for a step", fraction=0.02, pad=0.01)
+    figure.legend(handles=ending_entries(), loc="outside upper left", ncols=len(ENDINGS))
+    return figure

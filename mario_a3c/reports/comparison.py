@@ -1,69 +1,116 @@
-"""A comparison's scores, as a spreadsheet and as the head of its report."""
+"""What `compare` writes: every run's score as a table, the page, and its figure."""
 
+import functools
 from collections import defaultdict
-from html import escape
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from mario_a3c.games.families import find_game
+from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.spaces import Spaces
 from mario_a3c.maths.statistics import mean_interval
+from mario_a3c.playing.agent import Agent
+from mario_a3c.playing.evaluation import score
+from mario_a3c.playing.match import Match, prepare
+from mario_a3c.playing.player import RandomPlayer
+from mario_a3c.reports import markup, scorecard
+from mario_a3c.reports.page import write_figure, write_page
+from mario_a3c.reports.runs import RANDOM_LABEL, Run, read_variants
 from mario_a3c.reports.scorecard import FIGURES
-from mario_a3c.reports.sections import html_table
+from mario_a3c.storage.atomic import prepare_output
 from mario_a3c.storage.spreadsheet import writing_rows
 
+_OUTPUTS = ("report.html", "figure.png", "scores.csv")
 
-class Result(NamedTuple):
+
+class _Result(NamedTuple):
     label: str
-    variant: dict[str, Any]  # with its seed
-    run: Path
+    run: Run
     step: int  # of the checkpoint that was scored
-    is_sticky: bool
+    sticky_frames: float
     score: dict[str, Any]
     random: dict[str, Any]
 
 
-def _row(result: Result) -> dict[str, Any]:
-    row = {"run": result.run.name, **result.variant, "scored_step": result.step}
-    row |= {"protocol": "sticky" if result.is_sticky else "plain"}
-    row |= {"episodes": result.score["episodes"]}
-    for key in FIGURES.keys() & result.score.keys():
-        low, high = result.score[f"{key}_ci95"]
-        row |= {key: result.score[key], f"{key}_low": low, f"{key}_high": high}
-        row[f"random_{key}"] = result.random[key]
+def check_outputs(folder: Path) -> None:
+    """Say before any training if one of the files cannot be written."""
+    for name in _OUTPUTS:
+        prepare_output(folder / name)
+
+
+def write_comparison(
+    folder: Path, runs: Sequence[tuple[dict[str, Any], Path]], episodes: int
+) -> list[Path]:
+    """Score the runs, each given after what sets it apart. Return the files that were written."""
+    page, figure, table = paths = [folder / name for name in _OUTPUTS]
+    variants = read_variants(path for _, path in runs)
+
+    @functools.cache
+    def random_score(settings: GameSettings, spaces: Spaces) -> dict[str, Any]:
+        return score(Match(RandomPlayer(spaces), find_game(settings.env), settings), episodes)
+
+    results = {}
+    for variant in variants:
+        for run in variant.runs:
+            assert run.checkpoint  # a finished run has one
+            match = scorecard.headline(prepare(Agent(run.config, run.checkpoint)))
+            scores = score(match, episodes), random_score(match.settings, match.player.spaces)
+            sticky = match.settings.sticky_frames
+            results[run.path] = _Result(variant.label, run, run.checkpoint.step, sticky, *scores)
+    _write_scores(table, [_row(varied, results[path]) for varied, path in runs])
+    write_page(page, variants, _scores_section(list(results.values())))
+    write_figure(figure, variants)
+    return paths
+
+
+def _row(varied: dict[str, Any], result: _Result) -> dict[str, Any]:
+    row = {"run": result.run.path.name, **varied, "scored_step": result.step}
+    row["protocol"] = "sticky" if result.sticky_frames else "plain"
+    row["episodes"] = result.score["episodes"]
+    for key in filter(result.score.__contains__, FIGURES):
+        row[key], row[f"random_{key}"] = result.score[key], result.random.get(key)
+        if interval := result.score.get(f"{key}_ci95"):
+            row[f"{key}_low"], row[f"{key}_high"] = interval
     return row
 
 
-def write_scores(path: Path, results: list[Result]) -> None:
-    rows = [_row(result) for result in results]
-    first = ["run", *results[0].variant, "scored_step", "protocol", "episodes"]
-    with writing_rows(path, first + sorted(set().union(*rows) - set(first))) as write:
+def _write_scores(path: Path, rows: list[dict[str, Any]]) -> None:
+    with writing_rows(path, list(dict.fromkeys(name for row in rows for name in row))) as write:
         for row in rows:
             write(row)
 
 
-def _across_seeds(results: list[Result], key: str) -> list[str]:
-    if key not in results[0].score:
-        return ["", ""]
-    style, values = FIGURES[key][1], [result.score[key] for result in results]
-    low, high = mean_interval(values)
-    spread = f" ({low:{style}} to {high:{style}})" * (len(values) > 1)
-    return [f"{fmean(values):{style}}{spread}", f"{results[0].random[key]:{style}}"]
+def _across_seeds(results: list[_Result], keys: list[str]) -> list[str]:
+    if len(results) == 1:
+        return scorecard.score_cells(results[0].score, keys)
+    seeds = {key: [r.score[key] for r in results if key in r.score] for key in keys}
+    return [
+        scorecard.with_interval(key, fmean(values), mean_interval(values)) if values else ""
+        for key, values in seeds.items()
+    ]
 
 
-def scores_section(results: list[Result]) -> str:
+def _scores_section(results: list[_Result]) -> str:
     groups = defaultdict(list)
     for result in results:
-        groups[result.label or "all runs"].append(result)
+        groups[result.label].append(result)
     keys = [key for key in FIGURES if any(key in result.score for result in results)]
-    table = [["Variant", *(title for key in keys for title in (FIGURES[key][0], "Random"))]]
-    table += [
-        [name, *(cell for key in keys for cell in _across_seeds(own, key))]
-        for name, own in groups.items()
-    ]
-    seeds = ", ".join(dict.fromkeys(str(result.variant["seed"]) for result in results))
-    sticky = " Mario is scored by the sticky protocol." * any(r.is_sticky for r in results)
-    return f"""<h2>Scores</h2>
-<p>Each run's best checkpoint played {results[0].score["episodes"]} episodes.{sticky} A figure is
-the mean over the seeds {escape(seeds)}, with a 95% bootstrap interval across them. With few seeds
-that is little more than their range. scores.csv has every run.</p>
-{html_table(table)}<h2>Training</h2>"""
+    table = [["Variant", *(FIGURES[key][0] for key in keys)]]
+    table += [[label, *_across_seeds(own, keys)] for label, own in groups.items()]
+    randoms = {label: scorecard.score_cells(own[0].random, keys) for label, own in groups.items()}
+    for whose, cells in scorecard.merged_alike(randoms):
+        table.append([f"{RANDOM_LABEL}, {whose}" if whose else RANDOM_LABEL, *cells])
+    text = f"Each run's best checkpoint played {results[0].score['episodes']} episodes"
+    if sticky := max(result.sticky_frames for result in results):
+        text += f", on Mario with sticky frames of {sticky:g}"
+    seeds = dict.fromkeys(str(result.run.config.seed) for result in results)
+    if len(seeds) == 1:
+        text += ". There is one seed, so a 95% interval covers the luck of these episodes alone."
+    else:
+        text += (
+            f". A figure is the mean over the seeds {', '.join(seeds)}, with a 95% bootstrap "
+            "interval across them if they differ. With few seeds that is about their range."
+        )
+    return markup.section("Scores", f"{text} scores.csv has every run.") + markup.table(table)

@@ -7,7 +7,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from mario_a3c.games.four_rooms import CELLS, MOVES, WALLS
-from mario_a3c.reports.charts import COLOURS, png
+from mario_a3c.reports.charts import COLOURS, encoded
 
 if TYPE_CHECKING:
     from mario_a3c.learners.options.policy import Heads
@@ -46,11 +46,11 @@ def spectrum(singular_values: np.ndarray, options: int) -> bytes:
     figure = Figure(figsize=(12, 2.4), layout="constrained")
     axes, shown = figure.subplots(), singular_values[: max(_SHOWN_VALUES, options + 1)]
     places = range(len(shown))
-    axes.bar(places, shown, color=[COLOURS[0] if 0 < i <= options else "#bbb" for i in places])
+    axes.bar(places, shown, color=[COLOURS[1] if 0 < i <= options else "#bbb" for i in places])
     axes.set(xticks=places, yscale="log" if shown.all() else "linear")
     axes.set_title("Singular values (blue: the options' directions)", loc="left", fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)
-    return png(figure)
+    return encoded(figure)
 
 
 def eigenvectors(directions: "Directions") -> bytes:
@@ -61,7 +61,7 @@ def eigenvectors(directions: "Directions") -> bytes:
         _heat_map(heat, f"Eigenvector {index + 1}", heights, "RdBu_r", vmin=-reach, vmax=reach)
         _arrows(along, "The move that best follows it", earned.argmax(1))
         _arrows(against, "and its negative", earned.argmin(1))
-    return png(figure)
+    return encoded(figure)
 
 
 def learned_options(heads: "Heads") -> bytes:
@@ -75,4 +75,4 @@ def learned_options(heads: "Heads") -> bytes:
         _heat_map(
             endings, "Its chance of ending", heads.endings[:, index], "Oranges", vmin=0, vmax=1
         )
-    return png(figure)
+    return encoded(figure)

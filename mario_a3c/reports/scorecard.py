@@ -1,6 +1,8 @@
 """An agent's scores beside the random policy's, and its lineage, as rows of plain text."""
 
 import dataclasses
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from mario_a3c.playing.evaluation import score
@@ -14,14 +16,34 @@ Table = list[list[str]]  # the first row is the titles
 
 FIGURES = {
     "flag_rate": ("Flag rate", ".0%"),
+    "solved_rate": ("Solved", ".0%"),
     "mean_distance": ("Mean distance", ",.0f"),
     "mean_return": ("Mean return", ",.2f"),
+    "coverage": ("Coverage", ",.0f"),
 }
 
 
-def _figure(summary: dict[str, Any], key: str) -> str:
-    style, (low, high) = FIGURES[key][1], summary[f"{key}_ci95"]
-    return f"{summary[key]:{style}} ({low:{style}} to {high:{style}})"
+def with_interval(key: str, value: float, interval: Sequence[float] = ()) -> str:
+    """An interval with no width says only that there was too little to measure one from."""
+    text, *ends = (format(number, FIGURES[key][1]) for number in (value, *interval))
+    return f"{text} ({ends[0]} to {ends[1]})" if len(set(ends)) == 2 else text
+
+
+def score_cells(summary: dict[str, Any], keys: Sequence[str]) -> list[str]:
+    return [
+        with_interval(key, summary[key], summary.get(f"{key}_ci95", ())) if key in summary else ""
+        for key in keys
+    ]
+
+
+def merged_alike(rows: dict[str, list[str]]) -> list[tuple[str, list[str]]]:
+    """Return each distinct row once, with whose it is unless it is everyone's."""
+    owners = defaultdict(list)
+    for label, row in rows.items():
+        owners[tuple(row)].append(label)
+    if len(owners) == 1:
+        return [("", list(row)) for row in owners]
+    return [(f"as for {'; '.join(labels)}", list(row)) for row, labels in owners.items()]
 
 
 def headline(match: Match) -> Match:
@@ -31,21 +53,28 @@ def headline(match: Match) -> Match:
     return match._replace(settings=dataclasses.replace(match.settings, sticky_frames=STICKY_FRAMES))
 
 
+def has_sticky_frames(match: Match) -> bool:
+    return "sticky_frames" in match.game.reads
+
+
+def protocol(match: Match, episodes: int) -> str:
+    text = f"On {match.game.id}, over {episodes} episodes"
+    if match.game.stages:
+        text += " a stage"
+    if has_sticky_frames(match):
+        text += f", with sticky frames of {match.settings.sticky_frames:g}"
+    return f"{text}. Intervals are 95%."
+
+
 def score_table(match: Match, episodes: int) -> Table:
-    """The random policy has the agent's actions and pace. Intervals are 95%."""
-    protocols = {"plain": match.settings}
-    if (sticky := headline(match).settings) != match.settings:
-        protocols = {"sticky": sticky, **protocols}
-    players = {"this agent": match.player, "random": RandomPlayer(match.player.spaces)}
-    scores = {
-        (protocol, who): score(match._replace(player=player, settings=settings), episodes)
-        for protocol, settings in protocols.items()
-        for who, player in players.items()
-    }
+    """The random policy has the agent's actions and pace."""
+    players = {} if isinstance(match.player, RandomPlayer) else {"this agent": match.player}
+    players["random policy"] = RandomPlayer(match.player.spaces)
+    scores = {who: score(match._replace(player=own), episodes) for who, own in players.items()}
     keys = [key for key in FIGURES if all(key in summary for summary in scores.values())]
     return [
-        ["Protocol", "Player", *(FIGURES[key][0] for key in keys)],
-        *([*names, *(_figure(own, key) for key in keys)] for names, own in scores.items()),
+        ["Player", *(FIGURES[key][0] for key in keys)],
+        *([who, *score_cells(summary, keys)] for who, summary in scores.items()),
     ]
 
 

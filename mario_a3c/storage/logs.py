@@ -22,6 +22,7 @@ _TAGS = {
     **{name: f"losses/{name}" for name in ("policy_loss", "value_loss", "entropy", "grad_norm")},
     **{name: f"losses/{name}" for name in ("approx_kl", "clip_fraction", "explained_variance")},
 }
+_OF_CURIOSITY = ("intrinsic_", "inverse_", "forward_", "contrastive_", "bonus_")
 
 
 def _tag(name: str) -> str:
@@ -29,8 +30,7 @@ def _tag(name: str) -> str:
         return name
     if name.startswith("validation_"):
         return name.replace("_", "/", 1)
-    is_curiosity = name.startswith(("inverse_", "forward_", "intrinsic_"))
-    return _TAGS.get(name, f"icm/{name}" if is_curiosity else f"charts/{name}")
+    return _TAGS.get(name, f"icm/{name}" if name.startswith(_OF_CURIOSITY) else f"charts/{name}")
 
 
 class RunLogs:

@@ -16,7 +16,7 @@ def writing_rows(path: Path, columns: Sequence[str]) -> Iterator[Callable[[dict[
     prepare_output(path)
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, columns)
-        writer.writeheader()
+        writer.writerow({name: _as_cell(name) for name in columns})  # a user may name a metric
         yield lambda row: writer.writerow({name: _as_cell(value) for name, value in row.items()})
 
 
