@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from mario_a3c.games.families import find_game
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.maths.statistics import mean_interval
 from mario_a3c.playing.agent import Agent
@@ -48,14 +48,14 @@ def write_comparison(
     variants = read_variants(path for _, path in runs)
 
     @functools.cache
-    def random_score(settings: GameSettings, spaces: Spaces) -> dict[str, Any]:
+    def random_score(settings: MarioSettings, spaces: Spaces) -> dict[str, Any]:
         return score(Match(RandomPlayer(spaces), find_game(settings.env), settings), episodes)
 
     results = {}
     for variant in variants:
         for run in variant.runs:
             assert run.checkpoint  # a finished run has one
-            match = scorecard.headline(prepare(Agent(run.config, run.checkpoint)))
+            match = prepare(Agent(run.config, run.checkpoint))
             scores = score(match, episodes), random_score(match.settings, match.player.spaces)
             sticky = match.settings.sticky_frames
             results[run.path] = _Result(variant.label, run, run.checkpoint.step, sticky, *scores)

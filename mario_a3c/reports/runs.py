@@ -13,7 +13,7 @@ from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import episode_means
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario.game import MarioGame
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.playing.agent import Agent
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import Match, prepare
@@ -156,12 +156,12 @@ def _quickest(config: Config) -> str:
     return "builtin" if isinstance(find_game(config.env), MarioGame) else config.emulator
 
 
-def _random_settings(config: Config) -> GameSettings:
+def _random_settings(config: Config) -> MarioSettings:
     """Leave out what does not change a random player's score, so that runs can share a baseline."""
-    return dataclasses.replace(config.only(GameSettings), emulator=_quickest(config), noise=0)
+    return dataclasses.replace(config.game_settings, emulator=_quickest(config), noise=0)
 
 
-def _random_means(settings: GameSettings) -> dict[str, float]:
+def _random_means(settings: MarioSettings) -> dict[str, float]:
     game = find_game(settings.env).for_validation()  # as the curves are of training's stages
     try:
         player = RandomPlayer(game.spaces(settings))

@@ -1,16 +1,14 @@
 """An agent's scores beside the random policy's, and its lineage, as rows of plain text."""
 
-import dataclasses
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from mario_a3c.games.mario.settings import STICKY_FRAMES  # noqa: F401  # until benchmarks/ move
 from mario_a3c.playing.evaluation import score
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.player import RandomPlayer
 from mario_a3c.storage.agent_file import Checkpoint
-
-STICKY_FRAMES = 0.25
 
 Table = list[list[str]]  # the first row is the titles
 
@@ -46,22 +44,11 @@ def merged_alike(rows: dict[str, list[str]]) -> list[tuple[str, list[str]]]:
     return [(f"as for {'; '.join(labels)}", list(row)) for row, labels in owners.items()]
 
 
-def headline(match: Match) -> Match:
-    """Return it by the sticky protocol, if its game has one."""
-    if "sticky_frames" not in match.game.reads:
-        return match
-    return match._replace(settings=dataclasses.replace(match.settings, sticky_frames=STICKY_FRAMES))
-
-
-def has_sticky_frames(match: Match) -> bool:
-    return "sticky_frames" in match.game.reads
-
-
 def protocol(match: Match, episodes: int) -> str:
     text = f"On {match.game.id}, over {episodes} episodes"
     if match.game.stages:
         text += " a stage"
-    if has_sticky_frames(match):
+    if match.game.has_buttons:
         text += f", with sticky frames of {match.settings.sticky_frames:g}"
     return f"{text}. Intervals are 95%."
 

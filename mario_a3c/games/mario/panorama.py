@@ -14,6 +14,7 @@ _WIDTH = SCREEN_SHAPE[1]
 _LONGEST_AREA = 32 * _WIDTH
 _SLICE = 64  # pixels of scrolling between two snapshots
 _PATIENCE = 120  # frames without scrolling, after which the area has ended
+_FLAG_WIDTH = 16
 _PAST_THE_FLAGPOLE = 144  # pixels, which take in the castle
 
 _RIGHT_BUTTON, _RUNNING_SPEED = 0x80, 0x28
@@ -30,21 +31,31 @@ def position(memory: Any) -> tuple[int, int]:
     return x + _MARIO_CENTRE[0], y + _MARIO_CENTRE[1]
 
 
-@functools.lru_cache(maxsize=4)
 def panorama(level: Level) -> np.ndarray:
     """Return the area that the stage starts in, without its enemies: RGB, [208, its width, 3]."""
+    return _fly_over(level)[0]
+
+
+def flag_x(level: Level) -> int | None:
+    """Return where the flagpole is in the picture, if that area has one."""
+    return _fly_over(level)[1]
+
+
+@functools.lru_cache(maxsize=4)
+def _fly_over(level: Level) -> tuple[np.ndarray, int | None]:
     env = MarioEnv(level, "builtin")
     env.reset(seed=0)
     memory = env.nes.ram
     picture = np.zeros((SCREEN_SHAPE[0] - STATUS_BAR_HEIGHT, _LONGEST_AREA + _WIDTH, 3), np.uint8)
-    drawn, end, still_frames = 0, _LONGEST_AREA, 0
+    drawn, end, still_frames, pole = 0, _LONGEST_AREA, 0, None
     for frame in itertools.count():
         left = ram.camera_x(memory)  # a frame shows where the camera was before it
         _fly(memory)
         env.nes.advance(_RIGHT_BUTTON)
         still_frames = still_frames + 1 if ram.camera_x(memory) <= left else 0
-        if memory[_OBJECT_KIND + _FLAG_SLOT] == _FLAG:
-            pole = ram.signed_word(*(memory[at + _FLAG_SLOT] for at in (_OBJECT_PAGE, _OBJECT_X)))
+        if memory[_OBJECT_KIND + _FLAG_SLOT] == _FLAG and pole is None:
+            flag = ram.signed_word(*(memory[at + _FLAG_SLOT] for at in (_OBJECT_PAGE, _OBJECT_X)))
+            pole = flag + _FLAG_WIDTH
             end = min(end, pole + _PAST_THE_FLAGPOLE)
         stop = left + _WIDTH - _SLICE  # a lift is shown only once it is well in view
         if still_frames > _PATIENCE:
@@ -56,7 +67,7 @@ def panorama(level: Level) -> np.ndarray:
             break
     picture = picture[:, :end].copy()
     picture.flags.writeable = False
-    return picture
+    return picture, pole
 
 
 def _fly(memory: Any) -> None:
