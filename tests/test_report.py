@@ -1,84 +1,235 @@
 import base64
-import contextlib
+import csv
+import dataclasses
 import io
 import json
-import shlex
 import shutil
 from html.parser import HTMLParser
+from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 from conftest import ROOT
 from PIL import Image
 
-from mario_a3c import Config, evaluate, load_agent
-from mario_a3c.cli import _parse
-from mario_a3c.config import SETTINGS
+from mario_a3c import Config, evaluate, report
+from mario_a3c.games.mario.panorama import flag_x, panorama
+from mario_a3c.games.mario.stages import parse_level
 from mario_a3c.playing.match import prepare
-from mario_a3c.reports.panorama import survey
+from mario_a3c.reports import charts, curves, scorecard, trails
+from mario_a3c.reports.runs import Run, Variant
+from mario_a3c.storage.agent_file import write_checkpoint
+from mario_a3c.storage.config_file import write_config
+from mario_a3c.storage.run_directory import RunDirectory
+
+ODD_NAME = "<script>alert(1)<&> é"
+ODD_METRIC = "=my $\\odd$ <metric>"
 
 
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.tags, self.text, self.sources = set(), "", []
+        self.tags, self.text, self.sources, self.rows = set(), "", [], []
+        self._in_cell = False
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
         self.sources += [value for name, value in attributes if name in ("src", "href")]
+        self._in_cell = tag in ("td", "th")
+        if tag == "tr":
+            self.rows.append([])
+        elif self._in_cell:
+            self.rows[-1].append("")
+
+    def handle_endtag(self, tag):
+        self._in_cell = False
 
     def handle_data(self, data):
         self.text += data
+        if self._in_cell:
+            self.rows[-1][-1] += data
+
+    def files(self, kind):
+        start = f"data:image/{kind};base64,"
+        return [base64.b64decode(s[len(start) :]) for s in self.sources if s.startswith(start)]
+
+    def chart_texts(self):
+        return [list(ElementTree.fromstring(svg).itertext()) for svg in self.files("svg+xml")]
 
 
-def test_seeds_share_one_offline_page_and_names_stay_text(debug_run, cli, tmp_path):
-    name = "<script>alert(1)<&> é"
-    other = shutil.copytree(debug_run, tmp_path / name)
-    config = other / "config.toml"
-    config.write_text(config.read_text().replace("seed = 0", "seed = 1"))
-    assert cli("report", debug_run, name, "-o", "page.html")[0] == 0
-    page = Page((tmp_path / "page.html").read_text())
-    assert name in page.text and "script" not in page.tags
-    assert "seed 1" in page.text and len(page.sources) == 3  # the curves, their SVG, and one map
-    for source in page.sources[::2]:
-        data = base64.b64decode(source.removeprefix("data:image/png;base64,"))
-        assert np.array(Image.open(io.BytesIO(data))).std() > 10
+def logged(step, **more):
+    played = {"mean_distance": step, "flag_rate": 0, "coverage": step / 10, "mean_length": 1}
+    return {"step": step, "seconds": step / 100, **played, **more}
 
 
-def test_the_panorama_is_the_stage_without_the_things_that_move():
-    picture, trails = survey(prepare("1-1"), 3)
-    assert any(trail.cleared for trail in trails) and 3170 < picture.shape[1] < 3400
+def variant_of(*logs):
+    config = Config(threads=1, envs_per_thread=1)
+    return Variant("", "", config, None, [Run(None, config, rows, None) for rows in logs])
+
+
+@pytest.fixture(scope="module")
+def runs(debug_run, tmp_path_factory):
+    """Two seeds with curiosity, logged as older releases did, and one without."""
+    folder, agent = tmp_path_factory.mktemp("runs"), RunDirectory(debug_run).best_or_newest()
+    inverse = {"inverse_loss": 1.5, "inverse_baseline_loss": 2, "forward_loss": 0.1}
+    inverse |= {"inverse_accuracy": 0.55, "inverse_baseline_accuracy": 0.55, ODD_METRIC: 7}
+    for name, changes, metrics in (
+        ("a-plain", {"curiosity": "none"}, {}),
+        (ODD_NAME, {"seed": 1}, inverse),
+        ("curious", {}, inverse),
+    ):
+        run, config = RunDirectory(folder / name), dataclasses.replace(agent.config, **changes)
+        run.checkpoints.mkdir(parents=True)
+        write_config(run.config, config)
+        write_checkpoint(run.best, dataclasses.replace(agent.without_optimizer(), config=config))
+        lines = (json.dumps(logged(step, **metrics)) for step in (100, 200, 300))
+        run.metrics.write_text("\n".join(lines))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def page(runs):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(trails, "EPISODES", 2)
+        return Page(report(runs, runs / "page.html", csv=runs / "curves.csv").read_text())
+
+
+def test_the_page_opens_on_what_curiosity_changed(page):
+    texts = page.chart_texts()[0]
+    assert {"What did curiosity change?", "Distance", curves.PLAY["coverage"]} <= set(texts)
+    for label in ("with curiosity (icm)", "without curiosity", "random policy"):
+        assert texts.count(label) == 2  # as a curve, and as paths
+    assert sum("of 2 episodes" in text for text in texts) == 3
+    pixels = np.array(Image.open(io.BytesIO(page.files("png")[0])).convert("RGB"))
+    assert pixels.shape[1] == 1920 and pixels.shape[0] == pytest.approx(1080, abs=20)
+    for colour in charts.COLOURS[:2]:
+        assert (pixels[600:] == list(bytes.fromhex(colour[1:]))).all(-1).any()
+
+
+def test_the_page_is_offline_and_names_stay_text(page):
+    assert all(source.startswith("data:") for source in page.sources)
+    assert f"{ODD_NAME}, seed 1" in page.text and "script" not in page.tags
+    assert len(page.files("png")) == 5  # the figure, two sets of curves, and two maps
+
+
+def test_a_table_has_one_row_for_the_random_policy(page):
+    assert [row[0] for row in page.rows].count("random policy") == 1
+    assert scorecard.merged_alike({"a": ["1"], "b": ["2"], "c": ["1"]}) == [
+        ("as for a; c", ["1"]),
+        ("as for b", ["2"]),
+    ]
+
+
+def test_it_charts_what_the_inverse_model_adds_and_a_users_metric(page):
+    _, of_curiosity, others = page.chart_texts()
+    titles = [curves.TITLES[n] for n in ("inverse_gain", "inverse_accuracy_gain", "forward_loss")]
+    assert set(titles) <= set(of_curiosity) and "without curiosity" not in of_curiosity
+    assert ODD_METRIC in others
+
+
+def test_the_csv_has_every_line_of_every_log(page, runs):
+    with (runs / "curves.csv").open(newline="", encoding="utf-8") as file:
+        table = list(csv.DictReader(file))
+    assert [(row["seed"], row["step"], row["coverage"]) for row in table] == [
+        (seed, f"{n}00", f"{n}0") for seed in "100" for n in (1, 2, 3)
+    ]
+    curious, plain = table[0], table[-1]
+    assert (curious["inverse_gain"], curious["inverse_accuracy_gain"]) == ("0.5", "0")
+    assert curious[f"'{ODD_METRIC}"] == "7" and plain["inverse_gain"] == ""
+    assert plain["variant"] == "without curiosity"
+
+
+def test_a_curve_is_the_median_and_range_over_the_steps_that_all_seeds_reached():
+    logs = [[{"step": s, "loss": s * k} for s in (0, 10, 10 * k)] for k in (2, 3, 7)]
+    curve = curves.curve(variant_of(*logs), "loss")
+    assert [list(part) for part in curve] == [[0, 10, 20], [0, 30, 60], [0, 20, 40], [0, 70, 140]]
+    noisy = [{"step": step, "loss": step % 2, "note": "text"} for step in range(3000)]
+    assert curves.curve(variant_of(noisy), "loss").median == pytest.approx(0.5)
+    assert curves.curve(variant_of(noisy), "note") is None
+
+
+@pytest.mark.parametrize(
+    ("length", "resumed", "first"), [(10, {}, 30), (10, {"resumed_at": 640}, 40), (18, {}, 20)]
+)
+def test_a_curve_waits_for_long_episodes_unless_that_is_most_of_the_run(length, resumed, first):
+    rows = [
+        {"step": 64 * n, "mean_length": length, "flag_rate": 0, "entropy": 1}
+        for n in range(20, 60, 5)
+    ]
+    rows[0] |= resumed
+    shown = curves.settled(rows, Config(threads=2, envs_per_thread=32))
+    assert min(row["step"] for row in shown if "flag_rate" in row) == 64 * first
+    assert all("entropy" in row for row in shown)
+
+
+def test_an_interval_with_no_width_is_left_out():
+    assert scorecard.with_interval("flag_rate", 0, (0, 0.001)) == "0%"
+    assert scorecard.with_interval("flag_rate", 0, (0, 0.04)) == "0% (0% to 4%)"
+
+
+def test_the_panorama_is_the_whole_stage_without_its_enemies():
+    picture = panorama(level := parse_level("1-1"))
     sky, ground = picture[0, 0], picture[-4]
-    pits = np.flatnonzero((ground == sky).all(1))
-    assert abs(pits[0] - 69 * 16) <= 2  # the first pit is 69 blocks in
+    assert np.flatnonzero((ground == sky).all(1))[0] == 69 * 16  # the first pit is 69 blocks in
     where_the_first_enemy_walks = picture[162:175, 330:368]
     assert (where_the_first_enemy_walks == (228, 92, 16)).all(-1).mean() < 0.02
+    assert flag_x(level) == 198 * 16 + 8 < picture.shape[1] < 3400
+    assert (picture[100, flag_x(level)] != sky).any()
+
+
+@pytest.mark.parametrize(("stage", "blocks"), [("1-2", 172), ("2-2", 192), ("4-4", 174)])
+def test_an_area_with_no_flagpole_ends_at_its_exit_even_in_a_maze(stage, blocks):
+    assert panorama(level := parse_level(stage)).shape[1] // 16 == blocks and not flag_x(level)
+
+
+def test_the_paths_are_those_of_an_evaluation():
+    survey, score = (
+        trails.survey(prepare("random", env="1-3")),
+        evaluate("random", env="1-3", episodes=trails.EPISODES),
+    )
+    assert np.mean([trail.distance for trail in survey.trails]) == score["mean_distance"]
+    for trail in survey.trails:
+        assert trail.points[:, 0].max() - 8 == pytest.approx(trail.distance, abs=8)
+        assert trail.ending == trails.DIED and trail.points[-1, 1] > len(survey.picture)  # a fall
+
+
+def test_a_clear_ends_at_the_flagpole(monkeypatch):
+    monkeypatch.setattr(trails, "EPISODES", 3)
+    survey = trails.survey(prepare("1-1"))
+    ends = [trail.points[-1, 0] for trail in survey.trails if trail.ending == trails.CLEARED]
+    assert ends and ends == pytest.approx([flag_x(parse_level("1-1"))] * len(ends), abs=12)
+
+
+def test_the_random_policy_has_a_report(cli, tmp_path):
+    assert cli("report", "random", "-o", "page.html")[0] == 0
+    page = Page((tmp_path / "page.html").read_text())
+    assert [row[0] for row in page.rows] == ["Player", "random policy"]
+    assert "sticky frames of 0.25" in page.text and len(page.files("png")) == 2
 
 
 def test_an_agent_and_a_folder_of_runs_are_reported(cli, tmp_path):
     for name in ("runs/a", "runs/b"):
         shutil.copytree(ROOT / "tests/fixtures/release-0.1/continuous", tmp_path / name)
     shutil.copy(tmp_path / "runs/a/checkpoints/best.safetensors", "gift.safetensors")
-    assert cli("report", "runs", "gift.safetensors", "-o", "page.html")[0] == 0
+    assert cli("report", "runs", "runs/a", "gift.safetensors", "-o", "page.html")[0] == 0
     text = Page((tmp_path / "page.html").read_text()).text
-    assert all(words in text for words in ("runs/a", "runs/b", "this agent", "not recorded"))
+    assert all(words in text for words in ("runs/b", "this agent", "not recorded"))
+    assert text.count("runs/a") == 1
+    assert cli("report", "runs", "-o", "figure.PNG")[0] == 0
+    assert Image.open("figure.PNG").width == 1920
 
 
-def test_an_export_is_slim_plays_alike_and_its_card_tells_how_to_repeat_it(
-    debug_run, cli, tmp_path
-):
-    flags = ("--env", "1-3", "--episodes", 2)
-    for _ in range(2):  # it may replace its own files
-        assert cli("export", debug_run, "-o", "out/my_<b>.safetensors", *flags)[0] == 0
-    gift, card = tmp_path / "out/my_<b>.safetensors", (tmp_path / "out/my_<b>.md").read_text()
-    assert gift.stat().st_size < (debug_run / "checkpoints/best.safetensors").stat().st_size / 2.5
-    assert evaluate(gift, env="1-3", episodes=2) == evaluate(debug_run, env="1-3", episodes=2)
-    assert "# my\\_\\<b\\>" in card and "400 steps on pixels" in card
-    scoring, training = (shlex.split(line)[1:] for line in card.splitlines() if line[:1] == " ")
-    with contextlib.chdir("out"):
-        distance = json.loads(cli(*scoring, "--json")[1])["mean_distance"]
-    assert f"| sticky | this agent | 0% (0% to 66%) | {distance:,.0f} (" in card
-    assert "| sticky | random |" in card
-    options = vars(_parse(training))
-    given = {name: options[name] for name in SETTINGS if options[name] is not None}
-    assert Config(**given) == load_agent(debug_run).config
+@pytest.mark.parametrize(
+    ("command", "complaint"),
+    [
+        ("random", "-o or --csv"),
+        ("random -o a.pdf", ".png"),
+        ("random --csv a.xls", ".csv"),
+        ("random -o a.html --csv a.csv", "only a run has curves"),
+        ("BipedalWalker-v3 -o a.png", "nothing to draw"),
+    ],
+)
+def test_what_cannot_be_written_is_refused(command, complaint, cli, tmp_path):
+    status, _, errors = cli("report", *command.split())
+    assert status == 2 and complaint in errors and not list(tmp_path.iterdir())

@@ -22,6 +22,7 @@ ENDINGS = {trails.CLEARED: ("*", 260), trails.DIED: ("X", 90), trails.OUT_OF_TIM
 Palette = Mapping[Variant, str]
 
 _STRIP_WIDTH = 1140  # pixels of a stage in one row of its map
+_STEPS_AT_FULL_INK = 4000
 _LONGEST_STEP = 100  # pixels; anything longer is a pipe or a maze's loop
 
 
@@ -119,11 +120,14 @@ def curve_grid(names: list[str], colours: Palette) -> Figure:
 def draw_paths(axes: Any, survey: trails.Survey, colour: str) -> None:
     """Draw the stage, faded so that the paths stand out, and mark how each ended."""
     height = len(survey.picture)
-    axes.imshow(survey.picture // 2 + 124)
+    axes.imshow((0.4 * survey.picture + 148).astype(np.uint8))
+    # Episodes that wander for long would otherwise be one blot.
+    steps = sum(len(trail.points) for trail in survey.trails)
+    alpha = np.clip(_STEPS_AT_FULL_INK / steps, 0.2, 0.6)
     for trail in survey.trails:
         path = trail.points.copy()
         path[1:][np.abs(np.diff(path[:, 0])) > _LONGEST_STEP] = np.nan
-        axes.plot(*path.T, color=colour, alpha=0.5, lw=1)
+        axes.plot(*path.T, color=colour, alpha=alpha, lw=1)
     for ending, (marker, size) in ENDINGS.items():
         ends = np.reshape([_last_seen(t) for t in survey.trails if t.ending == ending], (-1, 2))
         x, y = ends[:, 0], np.clip(ends[:, 1], 12, height - 12)

@@ -1,5 +1,6 @@
 """One figure for a slide: the variants as curves, and as paths on the stage."""
 
+import re
 from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
@@ -99,9 +100,9 @@ def _strips(colours: charts.Palette) -> list[_Strip]:
             match = own[0].survey.match
             random = survey(match._replace(player=RandomPlayer(match.player.spaces)))
             own.append(_Strip(RANDOM_LABEL, charts.GRAY, random))
-        for strip in own:
-            is_plain = {find_game(v.config.env).short_id for v in colours} == {stage}
-            strips.append(strip if is_plain else strip._replace(label=f"{stage}: {strip.label}"))
+        if {find_game(variant.config.env).short_id for variant in colours} != {stage}:
+            own = [strip._replace(label=f"{stage}: {strip.label}") for strip in own]
+        strips += own
     return strips
 
 
@@ -117,7 +118,10 @@ def _title(variants: list[Variant]) -> str:
 def _subtitle(variants: list[Variant]) -> str:
     """Say what they all have in common."""
     games = {find_game(variant.config.env).short_id for variant in variants}
-    facts = [charts.shortened(games.pop(), 60)] if len(games) == 1 else []
+    facts = []
+    if len(games) == 1:
+        name = charts.shortened(games.pop(), 60)
+        facts.append(f"World {name}" if re.fullmatch(r"\d-\d", name) else name)
     if all(variant.runs for variant in variants):
         rewards = {_REWARDS[variant.config.reward] for variant in variants}
         seeds = {len(variant.runs) for variant in variants}

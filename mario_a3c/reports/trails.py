@@ -52,16 +52,16 @@ def _point(memory: Any, home: tuple[int, ...]) -> tuple[float, float]:
     return position(memory) if _area(memory) == home else (np.nan, np.nan)
 
 
-def survey(match: Match, episodes: int = EPISODES) -> Survey:
+def survey(match: Match) -> Survey:
     """Play the first episodes of an evaluation side by side, each in the slot of its number."""
     assert isinstance(match.game, MarioGame)
-    points: list[list[tuple[float, float]]] = [[] for _ in range(episodes)]
+    points: list[list[tuple[float, float]]] = [[] for _ in range(EPISODES)]
     trails: dict[int, Trail] = {}
-    with contextlib.closing(match.game.batch(match.settings, episodes)) as games:
+    with contextlib.closing(match.game.batch(match.settings, EPISODES)) as games:
         games.reset(0, match.seed)
         home = _area(games.ram(0))
-        for turn in play(match.player, games, range(episodes), match.seed):
-            for slot in set(range(episodes)) - trails.keys():
+        for turn in play(match.player, games, range(EPISODES), match.seed):
+            for slot in set(range(EPISODES)) - trails.keys():
                 points[slot].append(_point(games.ram(slot), home))
             for episode in turn.finished:
                 slot = episode["episode"]
@@ -71,7 +71,7 @@ def survey(match: Match, episodes: int = EPISODES) -> Survey:
                     CLEARED if episode["flag"] else ending,
                     episode["distance"],
                 )
-    return Survey(match, panorama(match.game.levels[0]), [trails[n] for n in range(episodes)])
+    return Survey(match, panorama(match.game.levels[0]), [trails[n] for n in range(EPISODES)])
 
 
 def bonuses_along(surveyed: Survey) -> np.ndarray:
