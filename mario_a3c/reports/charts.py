@@ -75,8 +75,10 @@ def draw_curves(axes: Any, name: str, colours: Palette, width: float = 1.8) -> N
         if resumes:
             bottom = axes.get_xaxis_transform()
             axes.plot(resumes, [0.02] * len(resumes), "^", color=colour, transform=bottom)
-    if name.startswith("inverse_") and name.endswith("_gain"):
+    if name in curves.GAINS:
         axes.axhline(0, color=GRAY, lw=1)
+        low, high = axes.get_ylim()  # noise about 0 must not fill the chart, as learning would
+        axes.set_ylim(min(low, -0.02), max(high, 0.1))
     if name in (*curves.RATES, "inverse_accuracy_gain"):
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if name in curves.RATES:
@@ -117,17 +119,17 @@ def curve_grid(names: list[str], colours: Palette) -> Figure:
     return figure
 
 
-def draw_paths(axes: Any, survey: trails.Survey, colour: str) -> None:
+def draw_paths(axes: Any, survey: trails.Survey, colour: str, line_colour: str = "") -> None:
     """Draw the stage, faded so that the paths stand out, and mark how each ended."""
     height = len(survey.picture)
-    axes.imshow((0.4 * survey.picture + 148).astype(np.uint8))
+    axes.imshow((0.45 * survey.picture + 136).astype(np.uint8))
     # Episodes that wander for long would otherwise be one blot.
     steps = sum(len(trail.points) for trail in survey.trails)
     alpha = np.clip(_STEPS_AT_FULL_INK / steps, 0.2, 0.6)
     for trail in survey.trails:
         path = trail.points.copy()
         path[1:][np.abs(np.diff(path[:, 0])) > _LONGEST_STEP] = np.nan
-        axes.plot(*path.T, color=colour, alpha=alpha, lw=1)
+        axes.plot(*path.T, color=line_colour or colour, alpha=alpha, lw=1)
     for ending, (marker, size) in ENDINGS.items():
         ends = np.reshape([_last_seen(t) for t in survey.trails if t.ending == ending], (-1, 2))
         x, y = ends[:, 0], np.clip(ends[:, 1], 12, height - 12)
@@ -157,7 +159,7 @@ def stage_map(survey: trails.Survey, colour: str) -> Figure:
     order = np.argsort(bonus)  # the most curious on top
     rows = figure.subplots(strips, 1, squeeze=False)[:, 0]
     for strip, axes in enumerate(rows):
-        draw_paths(axes, survey, GRAY if len(bonus) else colour)
+        draw_paths(axes, survey, colour, GRAY if len(bonus) else colour)
         if len(bonus):
             dots = axes.scatter(x[order], y[order], 22, bonus[order], cmap="inferno_r", zorder=3)
             dots.set_clim(*np.percentile(bonus, [2, 98]))

@@ -44,7 +44,7 @@ _UNCHARTED = {
     *("inverse_loss", "inverse_baseline_loss", "inverse_accuracy", "inverse_baseline_accuracy"),
     "inverse_uniform_accuracy",  # of older runs
 }
-_GAINS = {
+GAINS = {
     "inverse_gain": ("inverse_baseline_loss", "inverse_loss"),
     "inverse_accuracy_gain": ("inverse_accuracy", "inverse_baseline_accuracy"),
 }
@@ -64,7 +64,7 @@ class Curve(NamedTuple):
 
 def with_gains(row: Row) -> Row:
     """Add what the inverse model does better than a guess from the policy alone."""
-    gains = {name: row[a] - row[b] for name, (a, b) in _GAINS.items() if a in row and b in row}
+    gains = {name: row[a] - row[b] for name, (a, b) in GAINS.items() if a in row and b in row}
     return row | gains | row
 
 

@@ -106,10 +106,9 @@ def _training(variants: list[Variant]) -> str:
         return [format(values[key], _COLUMNS[key][1]) if key in values else "" for key in keys]
 
     rows = [["Run", "Variant", *(_COLUMNS[key][0] for key in keys)]]
-    rows += [
-        [f"{run.path}, seed {run.config.seed}", variant.label, *cells(end)]
-        for variant, run, end in ends
-    ]
+    for variant, run, end in ends:
+        name = str(run.path).removesuffix(f",seed={run.config.seed}")
+        rows.append([f"{name}, seed {run.config.seed}", variant.label, *cells(end)])
     baselines = {variant.label: cells(variant.baseline) for variant in variants if variant.baseline}
     rows += [[RANDOM_LABEL, whose, *own] for whose, own in scorecard.merged_alike(baselines)]
     text = "Where each run ended. The figures are means of its last 100 training episodes."
