@@ -1,14 +1,10 @@
-import base64
 import csv
-from xml.etree import ElementTree
 
-import pytest
 from conftest import files_in, newest
 from test_report import Page
 from toys import Cue, register, toy_config
 
-from mario_a3c import Config, evaluate
-from mario_a3c.reports.charts import settled
+from mario_a3c import evaluate, report
 from mario_a3c.storage.config_file import write_config
 from mario_a3c.training.variants import folder_name, variants
 
@@ -32,8 +28,10 @@ def test_it_trains_scores_reports_and_resumes(cli, tmp_path):
     assert newest(tmp_path / "out" / table[2]["run"]).config.seed == 1
     page = Page((tmp_path / "out/report.html").read_text())
     assert "learning_rate=0.003" in page.text and "across them" in page.text
-    drawing = base64.b64decode(page.sources[1].removeprefix("data:image/svg+xml;base64,"))
-    assert ElementTree.fromstring(drawing).tag.endswith("svg") and b"learning_rate=0.003" in drawing
+    assert {"What did learning rate change?", "learning_rate=0.003"} <= set(page.chart_texts()[0])
+    assert [row[0] for row in page.rows].count("random policy") == 2  # in each of two tables
+    assert page.files("png")[0] == (tmp_path / "out/figure.png").read_bytes()
+    assert report("out", "again.png").read_bytes() == page.files("png")[0]
 
     status, _, errors = cli(*command, "--steps", 1200, "--gamma", 0.5)
     assert status == 2 and "begun with gamma = 0.95" in errors
@@ -45,14 +43,3 @@ def test_values_are_read_as_typed_and_name_their_runs():
         "conv_layers=8x3x2,8x3x2,preset=fast,seed=7",
         "conv_layers=4x3x2,preset=fast,seed=7",
     ]
-
-
-@pytest.mark.parametrize("resumed", [{}, {"resumed_at": 640}])
-def test_a_curve_starts_when_its_games_have_had_time_for_long_episodes(resumed):
-    rows = [
-        {"step": 64 * n, "mean_length": 10, "flag_rate": 0, "entropy": 1} for n in range(20, 60, 5)
-    ]
-    rows[0] |= resumed
-    shown = settled(rows, Config(threads=2, envs_per_thread=32))
-    assert min(row["step"] for row in shown if "flag_rate" in row) == 64 * (40 if resumed else 30)
-    assert all("entropy" in row for row in shown)

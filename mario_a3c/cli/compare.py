@@ -43,8 +43,8 @@ def run(options: argparse.Namespace) -> None:
             folder, options.preset, settings, options.load, options.ray_address, episodes
         )
         try:
-            comparison.run(runs, options.render, functools.partial(print, flush=True))
+            written = comparison.run(runs, options.render, functools.partial(print, flush=True))
         except Stopped:
             print("Saved. The same command goes on.")
             raise
-    print(f"Wrote {folder / 'report.html'} and {folder / 'scores.csv'}")
+    print(f"Wrote {', '.join(map(str, written))}")

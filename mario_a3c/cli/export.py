@@ -4,6 +4,7 @@ import argparse
 
 from mario_a3c import parts
 from mario_a3c.cli.shared import add_part_arguments
+from mario_a3c.games.mario.settings import STICKY_FRAMES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,12 +13,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--env", help="to score it on (default: the agent's own)")
     parser.add_argument("--episodes", metavar="N", default=100, help="(default: 100)")
     parser.add_argument("--seed", metavar="N", default=0, help="(default: 0)")
+    parser.add_argument(
+        "--sticky-frames", metavar="P", help=f"in its score (default: {STICKY_FRAMES} on Mario)"
+    )
     add_part_arguments(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     from mario_a3c.reports.card import export
 
-    names = ("env", "episodes", "seed", *parts.KINDS)
+    names = ("env", "episodes", "seed", "sticky_frames", *parts.KINDS)
     card = export(options.agent, options.output, **{name: getattr(options, name) for name in names})
     print(f"Wrote {options.output} and {card}")

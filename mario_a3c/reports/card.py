@@ -1,22 +1,23 @@
-"""`export`: an agent without its optimiser, and a card that says what it is and how it scores."""
+"""`export`: an agent to give away, and a card that says what it is and how it scores."""
 
-import dataclasses
 import os
 import re
 from pathlib import Path
 
 from mario_a3c import parts
-from mario_a3c.config import SETTINGS, Config, module_flags
+from mario_a3c.config import SETTINGS, Config
 from mario_a3c.errors import InputError
 from mario_a3c.playing.agent import load_agent
 from mario_a3c.playing.match import Match, parse_episodes, prepare
-from mario_a3c.reports.scorecard import STICKY_FRAMES, Table, lineage_table, score_table
+from mario_a3c.reports.anonymous import env_name, part_name, without_paths
+from mario_a3c.reports.scorecard import Table, lineage_table, protocol, score_table
 from mario_a3c.settings import parse_path
-from mario_a3c.storage.agent_file import SUFFIX, Checkpoint, read_checkpoint, write_checkpoint
-from mario_a3c.storage.atomic import prepare_output, write_whole
-from mario_a3c.terminal import printable, quoted
+from mario_a3c.storage.agent_file import SUFFIX, Checkpoint, checkpoint_bytes
+from mario_a3c.storage.library import RANDOM, find_checkpoint
+from mario_a3c.storage.outputs import check_output, write_output
+from mario_a3c.terminal import flag, printable, quoted
 
-_MARK = "<!-- Written by mario-a3c export -->"
+_EARLIER_AGENT = "EARLIER-AGENT"
 
 
 def export(
@@ -26,69 +27,81 @@ def export(
     env: str | None = None,
     episodes: int = 100,
     seed: int = 0,
+    sticky_frames: float | None = None,
     **own_parts: parts.Part,
 ) -> Path:
     """Write the agent file, and beside it the card, whose path is returned."""
     output, episodes = parse_path("the agent", path), parse_episodes(episodes)
     if output.suffix != SUFFIX:
         raise InputError(f"cannot write {output}: the name must end in {SUFFIX}")
-    loaded, card = load_agent(agent, **own_parts), output.with_suffix(".md")
-    if not (checkpoint := loaded.checkpoint):
+    if agent == RANDOM:
         raise InputError("the random policy has no weights to export")
-    _check_nothing_is_lost(output, card)
-    match = prepare(loaded, env=env, seed=seed)
-    prepare_output(output)
-    text = _card(output, checkpoint, match, episodes)
-    write_checkpoint(output, checkpoint.without_optimizer())
-    write_whole(card, text.encode(errors="replace"))
+    # The parts that are named now serve to score it. The file says only what its runs had.
+    stored, loaded = find_checkpoint(agent), load_agent(agent, **own_parts)
+    match = prepare(loaded, env=env, seed=seed, sticky_frames=sticky_frames)
+    for file in (output, card := output.with_suffix(".md")):
+        check_output(file, inputs=[agent])
+    gift = without_paths(stored.without_optimizer())
+    paragraphs = [
+        f"# {_escaped(output.stem)}",
+        _escaped(f"{gift.caption}. It plays {gift.config.env}, with {gift.spaces}."),
+        *_scores(output, gift, loaded.config, match, episodes),
+        *_lineage(gift, had_paths=gift.config != stored.config),
+    ]
+    write_output(card, ("\n\n".join(paragraphs) + "\n").encode(errors="replace"))
+    write_output(output, checkpoint_bytes(gift))
     return card
 
 
-def _card(output: Path, agent: Checkpoint, match: Match, episodes: int) -> str:
-    config, game = agent.config, match.game
-    played = dataclasses.replace(config, env=game.id)
-    scoring = f"{printable(quoted(f'./{output.name}'))}{module_flags(played)}"
-    if game.id != config.env and not parts.is_users(game.id):
-        scoring += f" --env {quoted(game.id)}"
-    scoring += f" --episodes {episodes} --seed {match.seed}"
-    scoring += f" --sticky-frames {STICKY_FRAMES}" * ("sticky_frames" in game.reads)
-    each = " a stage" * bool(game.stages)
-    start = ", and started from the weights before it" * (len(agent.lineage) > 1)
-    picked = "picked by its score in validation" if agent.score else "not picked by any score"
-    paragraphs = [
-        f"{_MARK}\n# {_escaped(output.stem)}",
-        _escaped(f"{agent.caption}. It plays {config.env}, with {agent.spaces}."),
-        "## Scores",
-        f"On {_escaped(game.id)}, over {episodes} episodes{each}, with 95% intervals.",
-        _markdown(score_table(match, episodes)),
-        f"    mario-a3c eval {scoring}",
+def _scores(
+    output: Path, gift: Checkpoint, scored: Config, match: Match, episodes: int
+) -> list[str]:
+    words = ["eval", f"./{output.name}"]
+    env, text = env_name(match.game.id), protocol(match, episodes)
+    if env != gift.config.env or parts.is_users(env):
+        words += ["--env", env]
+    for kind in ("encoder", *parts.WRAPPERS):
+        if name := part_name(getattr(scored, kind)):
+            words += [flag(kind), name]
+            if name != getattr(gift.config, kind):
+                text += f" It was scored with {flag(kind)} {name}, which its training did not have."
+    words += ["--episodes", str(episodes), "--seed", str(match.seed)]
+    if match.game.has_buttons:
+        words += ["--sticky-frames", str(match.settings.sticky_frames)]
+    table = score_table(match, episodes)
+    return ["## Scores", _escaped(f"On {env}: {text}"), _markdown(table), _command(words)]
+
+
+def _lineage(gift: Checkpoint, had_paths: bool) -> list[str]:
+    words = ["train", *flags_for(gift.config)]
+    picked = "picked by its score in validation" if gift.score else "not picked by any score"
+    text = f"This checkpoint was {picked}."
+    if len(gift.lineage) > 1:
+        words += ["--load", _EARLIER_AGENT]
+        text += f" {_EARLIER_AGENT} is the agent that the last run started from."
+    if had_paths:
+        text += " Files are given by their names alone, and are not part of this export."
+    return [
         "## Lineage",
         "Each run that its weights went through, oldest first.",
-        _markdown(lineage_table(agent)),
-        f"This checkpoint was {picked}. The last run had these settings{start}:",
-        f"    mario-a3c train{module_flags(config)}{_setting_flags(config)}",
+        _markdown(lineage_table(gift)),
+        f"{text} This command repeats the last run:",
+        _command(words),
     ]
-    return "\n\n".join(paragraphs) + "\n"
 
 
-def _check_nothing_is_lost(output: Path, card: Path) -> None:
-    if card.exists() and not card.read_bytes().startswith(_MARK.encode()):
-        raise InputError(f"the card would replace {card}, which is not one; choose another name")
-    if output.is_file() and (there := read_checkpoint(output)).part("optimizer"):
-        raise InputError(f"{output} is a checkpoint of step {there.step:,}; choose another name")
-
-
-def _setting_flags(config: Config) -> str:
-    flags, defaults = "", Config()
+def flags_for(config: Config) -> list[str]:
+    words = []
     for name in SETTINGS:
-        value, flag = getattr(config, name), name.replace("_", "-")
-        if (value == getattr(defaults, name) and name != "threads") or parts.is_users(str(value)):
-            continue
-        if isinstance(value, bool):
-            flags += f" --{flag}" if value else f" --no-{flag}"
-        else:
-            flags += f" --{flag} {quoted(str(value))}"
-    return flags
+        if isinstance(value := getattr(config, name), bool):
+            words += [flag(name if value else f"no_{name}")]
+        elif value != "":
+            words += [flag(name), str(value)]
+    return words
+
+
+def _command(words: list[str]) -> str:
+    return f"    mario-a3c {printable(' '.join(map(quoted, words)))}"
 
 
 def _escaped(text: str) -> str:

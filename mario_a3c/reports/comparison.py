@@ -19,7 +19,7 @@ from mario_a3c.reports import markup, scorecard
 from mario_a3c.reports.page import write_figure, write_page
 from mario_a3c.reports.runs import RANDOM_LABEL, Run, read_variants
 from mario_a3c.reports.scorecard import FIGURES
-from mario_a3c.storage.atomic import prepare_output
+from mario_a3c.storage.outputs import check_output, keep_receipts_in
 from mario_a3c.storage.spreadsheet import writing_rows
 
 _OUTPUTS = ("report.html", "figure.png", "scores.csv")
@@ -37,7 +37,9 @@ class _Result(NamedTuple):
 def check_outputs(folder: Path) -> None:
     """Say before any training if one of the files cannot be written."""
     for name in _OUTPUTS:
-        prepare_output(folder / name)
+        check_output(folder / name)
+    if not any(folder.iterdir()):
+        keep_receipts_in(folder)
 
 
 def write_comparison(

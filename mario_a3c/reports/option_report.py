@@ -9,7 +9,7 @@ from mario_a3c.games import four_rooms
 from mario_a3c.reports import option_atlas as atlas
 from mario_a3c.reports import option_charts
 from mario_a3c.storage.agent_file import SPECTRUM, Checkpoint
-from mario_a3c.storage.atomic import write_whole
+from mario_a3c.storage.outputs import write_output
 
 
 def option_pictures(checkpoint: Checkpoint, arrays_path: Path) -> dict[str, bytes]:
@@ -31,7 +31,7 @@ def option_pictures(checkpoint: Checkpoint, arrays_path: Path) -> dict[str, byte
             arrays |= {"cells": np.array(four_rooms.CELLS), "successors": directions.successors}
         buffer = io.BytesIO()
         np.savez(buffer, allow_pickle=False, **arrays)
-        write_whole(arrays_path, buffer.getvalue())
+        write_output(arrays_path, buffer.getvalue())
     if on_grid:
         pictures["The options"] = option_charts.learned_options(atlas.read_options(checkpoint))
     return pictures

@@ -22,7 +22,7 @@ from mario_a3c.reports.runs import (
     varied_settings,
 )
 from mario_a3c.settings import parse_path
-from mario_a3c.storage.atomic import prepare_output, write_whole
+from mario_a3c.storage.outputs import check_output, write_output
 
 _SCORED_EPISODES = 30
 _PAGES, _FIGURES = (".html", ".htm"), (".png", ".svg")
@@ -53,11 +53,11 @@ def report(
     table = _output("the curves", csv, (".csv",))
     if not (written := output or table):
         raise InputError("name a file to write, with -o or --csv")
+    for file in filter(None, (output, table)):
+        check_output(file, inputs=sources)
     variants = read_variants(sources)
     if table and not any(variant.runs for variant in variants):
         raise InputError("only a run has curves to write to a CSV file; an agent has none")
-    for file in filter(None, (output, table)):
-        prepare_output(file)
     if output and output.suffix.lower() in _FIGURES:
         write_figure(output, variants)
     elif output:
@@ -75,7 +75,7 @@ def _output(what: str, name: Source | None, suffixes: tuple[str, ...]) -> Path |
 
 
 def write_figure(path: Path, variants: list[Variant]) -> None:
-    write_whole(path, charts.encoded(talk_figure(variants), path.suffix[1:].lower()))
+    write_output(path, charts.encoded(talk_figure(variants), path.suffix[1:].lower()))
 
 
 def write_page(path: Path, variants: list[Variant], scores: str = "") -> None:
@@ -91,7 +91,7 @@ def write_page(path: Path, variants: list[Variant], scores: str = "") -> None:
         body += _stages(variant) if variant.runs else _agent(variant)
         body += _maps(variant, colours[variant])
         body += _options(variant, path.with_name(f"{path.stem}{suffix}.npz"))
-    write_whole(path, markup.document(body))
+    write_output(path, markup.document(body))
 
 
 def _training(variants: list[Variant]) -> str:
@@ -147,7 +147,7 @@ def _agent(variant: Variant) -> str:
         html = markup.section("Random play", "Each action is as likely as any other.")
     if match := variant.match:
         episodes = max(2, _SCORED_EPISODES // max(1, len(match.game.stages)))
-        html += markup.paragraph(scorecard.protocol(match, episodes))
+        html += markup.paragraph(f"On {match.game.id}: {scorecard.protocol(match, episodes)}")
         html += markup.table(scorecard.score_table(match, episodes))
     return html
 

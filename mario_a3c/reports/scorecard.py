@@ -45,7 +45,7 @@ def merged_alike(rows: dict[str, list[str]]) -> list[tuple[str, list[str]]]:
 
 
 def protocol(match: Match, episodes: int) -> str:
-    text = f"On {match.game.id}, over {episodes} episodes"
+    text = f"{episodes} episodes"
     if match.game.stages:
         text += " a stage"
     if match.game.has_buttons:

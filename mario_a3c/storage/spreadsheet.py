@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from mario_a3c.storage.atomic import prepare_output, replacing
+from mario_a3c.storage.outputs import output_file
 
 _STARTS_A_FORMULA = tuple("=+-@\t\r")
 
 
 @contextlib.contextmanager
 def writing_rows(path: Path, columns: Sequence[str]) -> Iterator[Callable[[dict[str, Any]], Any]]:
-    prepare_output(path)
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+    with output_file(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, columns)
         writer.writerow({name: _as_cell(name) for name in columns})  # a user may name a metric
         yield lambda row: writer.writerow({name: _as_cell(value) for name, value in row.items()})

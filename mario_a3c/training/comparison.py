@@ -1,7 +1,6 @@
 """`compare`: trains each variant on each seed, scores them all alike, and writes the results."""
 
 import dataclasses
-import functools
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,22 +8,12 @@ from typing import Any
 from mario_a3c import parts
 from mario_a3c.config import merged, over_the_preset
 from mario_a3c.errors import InputError
-from mario_a3c.games.families import find_game
-from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.games.registry import import_named_module
-from mario_a3c.games.spaces import Spaces
-from mario_a3c.playing.agent import Agent
-from mario_a3c.playing.evaluation import score
-from mario_a3c.playing.match import Match, prepare
-from mario_a3c.playing.player import RandomPlayer
 from mario_a3c.presets import preset_settings
-from mario_a3c.reports.comparison import Result, scores_section, write_scores
-from mario_a3c.reports.page import write_report
-from mario_a3c.reports.scorecard import headline
-from mario_a3c.storage.library import find_checkpoint
+from mario_a3c.reports.comparison import check_outputs, write_comparison
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.run import Training
-from mario_a3c.training.variants import folder_name, label
+from mario_a3c.training.variants import folder_name
 
 # These do not change what a run learns from, so a comparison may go on with others.
 _FREE = {"steps", "minutes", "backend", "device", "checkpoint_seconds", "hang_seconds", "video"}
@@ -40,22 +29,18 @@ class Comparison:
     ray_address: str | None
     episodes: int
 
-    def run(self, variants: list[dict[str, Any]], render: bool, say: Callable[[str], None]) -> None:
-        """Every variant is checked before any is trained. A finished run is only scored again."""
-        trainings = [self._checked(variant) for variant in variants]
-        baseline, results = functools.cache(self._random_score), []
+    def run(
+        self, variants: list[dict[str, Any]], render: bool, say: Callable[[str], None]
+    ) -> list[Path]:
+        """Check every variant, train those that are not finished, and return the files written."""
+        trainings, runs = [self._checked(variant) for variant in variants], []
+        check_outputs(self.folder)
         for number, (variant, training) in enumerate(zip(variants, trainings, strict=True), 1):
             say(f"Run {number} of {len(variants)}: {folder_name(variant)}")
             run = training.run(render, quiet=False, ray_address=self.ray_address, hints=False)
-            agent = find_checkpoint(run)
-            match = headline(prepare(Agent(agent.config, agent)))
-            random = baseline(match.settings, match.player.spaces)
-            own = score(match, self.episodes)
-            sticky = bool(match.settings.sticky_frames)
-            results.append(Result(label(variant), variant, run, agent.step, sticky, own, random))
-            write_scores(self.folder / "scores.csv", results)
-        runs = [result.run for result in results]
-        write_report(runs, self.folder / "report.html", scores_section(results))
+            runs.append((variant, run))
+        say("Scoring and drawing the runs...")
+        return write_comparison(self.folder, runs, self.episodes)
 
     def _checked(self, variant: dict[str, Any]) -> Training:
         own = dict(variant)
@@ -77,6 +62,3 @@ class Comparison:
         except InputError as error:
             raise InputError(f"{run.path.name}: {error}") from error
         return training
-
-    def _random_score(self, settings: MarioSettings, spaces: Spaces) -> dict[str, Any]:
-        return score(Match(RandomPlayer(spaces), find_game(settings.env), settings), self.episodes)
