@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,17 @@ if TYPE_CHECKING:
     from mario_a3c.networks.policy import Policy
 
 
+class Reading(NamedTuple):
+    """What curiosity made of one step. A bonus gives None for a part that it lacks."""
+
+    bonus: float  # the reward that it pays
+    surprise: float | None = None  # the forward model's error, as a multiple of the usual one
+    guess: np.ndarray | None = None  # the inverse model's, for each action
+    nearest: int | None = None  # steps since the most similar frame of the episode
+
+
 class CuriosityMeter:
-    """Gives the bonus for each step of one game, in units of its deviation in training."""
+    """Follows one game with an agent's curiosity."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         from mario_a3c.curiosity.base import build_curiosity
@@ -25,14 +34,16 @@ class CuriosityMeter:
         curiosity = build_curiosity(checkpoint.config.only(CuriositySettings), checkpoint.spaces, 0)
         assert curiosity
         self._curiosity, self.reset = curiosity, curiosity.reset
+        self.has_errors = bool(curiosity.variables)
         self.update(checkpoint)
 
     def update(self, checkpoint: Checkpoint) -> None:
         self._curiosity.load_named(checkpoint.part("curiosity"))
         self._scale = checkpoint.bonus_moments.scale
 
-    def read(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> float:
-        return float(self._curiosity.watch(before, action, after) / self._scale)
+    def read(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> Reading:
+        bonus = self._curiosity.watch(before, action, after) / self._scale
+        return Reading(float(self._curiosity.settings.curiosity_weight * bonus))
 
     def explain(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> np.ndarray:
         curiosity = self._curiosity

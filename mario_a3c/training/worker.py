@@ -10,6 +10,7 @@ from mario_a3c.config import Config
 from mario_a3c.curiosity.base import build_curiosity
 from mario_a3c.curiosity.settings import CuriositySettings
 from mario_a3c.games.batch import Batch
+from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
@@ -38,6 +39,7 @@ class Report(NamedTuple):
     step: int  # the shared model's count after this rollout
     metrics: dict[str, float]
     episodes: list[Episode]
+    coverage: Coverage = Coverage()
 
 
 class Worker:
@@ -113,4 +115,5 @@ def rollouts(job: Job, server: ParameterServer) -> Generator[Report, None, None]
     with contextlib.closing(games), on_device(config.device, config.bfloat16):
         worker = Worker(job, games, server)
         while True:
-            yield worker.train_on_rollout()
+            report = worker.train_on_rollout()
+            yield report._replace(coverage=games.take_coverage(range(len(games))))
