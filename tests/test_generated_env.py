@@ -1,6 +1,5 @@
 """Generated stages and Lost Levels as ids, alone and in lists."""
 
-import dataclasses
 import gc
 import importlib.util
 from collections import Counter
@@ -11,8 +10,7 @@ import pytest
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario.search.explorer import Explorer
-from mario_a3c.games.mario.search.replay import replay
-from mario_a3c.games.mario.search.sturdy import play_route
+from mario_a3c.games.mario.search.replay import wins
 from mario_a3c.games.mario.stages import parse_level, parse_levels
 from mario_a3c.games.settings import GameSettings
 
@@ -78,7 +76,7 @@ def test_only_scoring_draws_the_scoring_seeds():
         assert all((parse_level(name).seed < 100_000) == is_scored for name in names)
 
 
-def test_a_drawn_stage_is_the_stage_of_its_name():
+def test_a_random_stage_is_the_stage_of_its_name():
     drawn = find_game("generated").make_env(SETTINGS)
     observation, info = drawn.reset(seed=5)
     named = find_game(info["stage"]).make_env(SETTINGS)
@@ -130,8 +128,6 @@ def test_nes_py_plays_the_same_stages_and_restores_their_states():
 def test_the_search_clears_a_generated_stage():
     explorer = Explorer(parse_level("generated-17"), "simple", 4, [0])
     route = explorer.search(explorer.for_rounds(500))
-    assert route.level.id == "generated-17" and play_route(route, 0)[0]
-    seen = replay(dataclasses.replace(SETTINGS, sticky_frames=0.25), route, 0)
-    assert seen.frames.shape == (len(route.actions), 32, 24, 4)
+    assert route.level.id == "generated-17" and wins(route)
     with pytest.raises(InputError, match="name its seed"):
         Explorer(parse_level("generated"), "simple", 4, [0])

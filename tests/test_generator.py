@@ -8,7 +8,7 @@ from conftest import needs_nes_py
 from generated import ACTIONS, FRAME_SKIP, search
 
 from mario_a3c.errors import InputError
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
 from mario_a3c.games.mario.env import MarioEnv
 from mario_a3c.games.mario.generator import SEEDS, generate
 from mario_a3c.games.mario.generator.codes import Sprite
@@ -161,13 +161,13 @@ def memories(seed, emulator):
 def test_the_search_reaches_the_goal_where_the_stage_says_it_is(theme):
     for seed in easy_seeds(theme, 2):
         rams, info = memories(seed, "builtin")
-        assert info["flag"] and game.at_goal(rams[-1])
+        assert info["flag"] and ram.at_goal(rams[-1])
         assert abs(info["distance"] - stages()[seed].length) <= 16
 
 
 def test_plants_grow_in_the_pipes():
     for seed in easy_seeds("underground", 2):  # each has a pipe at its exit
-        assert any(Sprite.PLANT in ram[SPRITE_KINDS] for ram in memories(seed, "builtin")[0])
+        assert any(Sprite.PLANT in state[SPRITE_KINDS] for state in memories(seed, "builtin")[0])
 
 
 @needs_nes_py

@@ -13,8 +13,8 @@ from mario_a3c.errors import InputError
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.mario.curriculum import Curriculum
 from mario_a3c.games.mario.search import explorer
+from mario_a3c.games.mario.search.replay import wins
 from mario_a3c.games.mario.search.routes import Route
-from mario_a3c.games.mario.search.sturdy import play_route
 from mario_a3c.games.mario.stages import STAGES, Level
 from mario_a3c.storage.route_file import read_route, write_route
 
@@ -26,7 +26,7 @@ def test_explore_solves_a_maze_and_the_route_is_recorded_as_a_route(cli, tmp_pat
     status, output, _ = cli("explore", "--env", "4-4", "--json")
     found = json.loads(output)["stages"]["4-4"]
     assert status == 0 and found["cleared"]
-    assert play_route(read_route(tmp_path / found["route"]), 0)[0]
+    assert wins(read_route(tmp_path / found["route"]))
     status, _, error = cli("eval", found["route"])
     assert status == 2 and "not an agent" in error
 
@@ -57,8 +57,8 @@ def test_the_first_route_format_still_plays_to_the_axe(tmp_path):
 @needs_nes_py
 def test_a_route_wins_on_nes_py_and_half_of_it_does_not():
     route = read_route(FIXTURE)
-    assert play_route(route, route.waits[0], "nes-py")[0]
-    assert not play_route(route._replace(actions=route.actions[:40]), route.waits[0], "nes-py")[0]
+    assert wins(route, "nes-py")
+    assert not wins(route._replace(actions=route.actions[:40]), "nes-py")
 
 
 @given(st.sampled_from(STAGES), st.lists(st.integers(0, 11), min_size=1), st.integers(0, 600))
@@ -86,18 +86,6 @@ def test_a_bad_route_is_refused(tmp_path, change, cause):
     (tmp_path / "bad.route").write_text(json.dumps(json.loads(FIXTURE.read_text()) | change))
     with pytest.raises(InputError, match=cause):
         read_route(tmp_path / "bad.route")
-
-
-def test_a_guide_leads_the_search_to_the_axe_in_a_few_rounds():
-    route = read_route(FIXTURE)
-
-    def search(guided):
-        searcher = explorer.Explorer(*route[:3], [0], route.waits[:1], route.actions[:-60])
-        if guided:
-            searcher.take_as_guide(route)
-        return searcher.search(searcher.for_rounds(2))
-
-    assert play_route(search(guided=True), route.waits[0])[0] and not search(guided=False)
 
 
 @pytest.mark.parametrize(("reward", "share"), [("game", 0.1), ("none", 0.5)])

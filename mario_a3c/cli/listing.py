@@ -30,6 +30,7 @@ def run(options: argparse.Namespace) -> None:
         print("  " + "  ".join(level.short_id for level in STAGES[stage::4]))
     print(f"  {'1-1,1-2 or all':24}several stages")
     print(f"  {'generated, generated-17':24}a new stage for each episode, or that of a seed")
+    print(f"  {'my-stage.txt, folder/':24}a stage that you drew as text, or each one in a folder")
     print(f"  {Level().id:24}the whole game")
     print(f"  {Level(True).id:24}Lost Levels")
     print(f"  {Level(True, 1, 1).id:24}one of its stages, from 1-1 to 4-4")

@@ -2,15 +2,17 @@
 
 import itertools
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from mario_a3c.config import parse_setting
 from mario_a3c.errors import InputError
+from mario_a3c.games.mario.drawn import library
 from mario_a3c.games.mario.search.routes import Route
-from mario_a3c.games.mario.stages import parse_level
+from mario_a3c.games.mario.stages import Level, parse_level
 from mario_a3c.settings import parse_number
-from mario_a3c.storage.atomic import write_whole
+from mario_a3c.storage.outputs import write_output
 from mario_a3c.wrappers import ACTION_SETS
 
 FORMAT_VERSION = 1
@@ -21,7 +23,9 @@ _MOST_BYTES = 2**20
 _MOST_STEPS = 100_000
 
 
-def write_route(path: Path, route: Route) -> None:
+def write_route(
+    path: Path, route: Route, may_replace: Callable[[Path], bool] | None = None
+) -> None:
     names = ACTION_SETS[route.action_set]
     fields = {
         "format": _FORMAT,
@@ -32,7 +36,9 @@ def write_route(path: Path, route: Route) -> None:
         "waits": route.waits,
         "presses": [[names[a], len(list(held))] for a, held in itertools.groupby(route.actions)],
     }
-    write_whole(path, (json.dumps(fields) + "\n").encode())
+    if route.level.drawing:
+        fields["stages"] = library.pack(route.level.id)
+    write_output(path, (json.dumps(fields) + "\n").encode(), may_replace)
 
 
 def read_route(path: Path) -> Route:
@@ -50,11 +56,19 @@ def read_route(path: Path) -> Route:
         raise InputError(f"{path} is damaged, or is not a mario-a3c route") from error
 
 
+def _level_of(env: str) -> Level | None:
+    if not library.is_id(env):
+        return parse_level(env)
+    (drawing,) = library.look_up(env)
+    return Level(drawing=drawing)
+
+
 def _parse(fields: dict[str, Any]) -> Route:
     version = parse_number("format_version", fields["format_version"], int, 1, 10**9)
     if version > FORMAT_VERSION:
         raise InputError(f"it has the newer format {version}; upgrade mario-a3c")
-    level = parse_level(fields["env"])
+    library.unpack(fields.get("stages", ""))
+    level = _level_of(fields["env"])
     if level is None or level.whole_game:
         raise InputError("it does not name one stage")
     action_set = parse_setting("actions", fields["actions"])

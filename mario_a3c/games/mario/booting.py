@@ -5,7 +5,11 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from mario_a3c.errors import RunError
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
+from mario_a3c.games.mario.drawn import patching
+from mario_a3c.games.mario.drawn.grid import parse_grid
+from mario_a3c.games.mario.drawn.layout import Layout, lay_out
+from mario_a3c.games.mario.drawn.library import Drawing
 from mario_a3c.games.mario.generator import generate
 from mario_a3c.games.mario.nes import Emulator, power_on
 from mario_a3c.games.mario.rules import LONGEST_CUTSCENE
@@ -16,10 +20,10 @@ UNRESPONSIVE = "the game stopped responding"
 _START_BUTTON = 8
 # In these worlds the walk to stage 2's pipe is an area of its own, which shifts the later ones.
 _WORLDS_WITH_INTRO = {False: (1, 2, 4, 7), True: (1, 3)}
-_GENERATED_KEPT = 64
+_MADE_KEPT = 64  # generated and drawn stages
 _FAR_PAGE = 15
 
-_generated = functools.lru_cache(_GENERATED_KEPT)(generate)
+_generated = functools.lru_cache(_MADE_KEPT)(generate)
 rom_of = functools.cache(rom_path)
 
 
@@ -31,12 +35,22 @@ def wait_for(condition: Callable[[], bool], advance: Callable[[int], None]) -> N
     raise RunError(UNRESPONSIVE)
 
 
+@functools.lru_cache(_MADE_KEPT)
+def _drawn(drawing: Drawing) -> tuple[Layout, dict[int, bytes]]:
+    layout = lay_out(parse_grid(drawing.text))
+    return layout, patching.patches_for(layout)
+
+
 def patches_of(level: Level) -> Mapping[int, bytes]:
+    if level.drawing:
+        return _drawn(level.drawing)[1]
     return {} if level.seed is None else _generated(level.seed).patches
 
 
 def _place_of(level: Level) -> tuple[int, int, int]:
     """Return the world, stage and area as the game counts them."""
+    if level.drawing:
+        return patching.PLACE
     if level.seed is not None:
         stage = _generated(level.seed)
         return stage.world, stage.stage, stage.area
@@ -46,26 +60,27 @@ def _place_of(level: Level) -> tuple[int, int, int]:
 
 def start_level(nes: Emulator, level: Level) -> None:
     """Take a console with the level's patches from power-on to where Mario can first move."""
-    ram = nes.ram
-    wait_for(lambda: ram[game.MODE_TASK] == game.RUNNING, nes.advance)
+    memory = nes.ram
+    wait_for(lambda: memory[ram.MODE_TASK] == ram.RUNNING, nes.advance)
     if not level.whole_game:
-        ram[game.WORLD], ram[game.STAGE], ram[game.AREA] = _place_of(level)
-    wait_for(lambda: ram[game.MODE] != game.TITLE, lambda _: nes.advance(_START_BUTTON))
-
+        memory[ram.WORLD], memory[ram.STAGE], memory[ram.AREA] = _place_of(level)
+    wait_for(lambda: memory[ram.MODE] != ram.TITLE, lambda _: nes.advance(_START_BUTTON))
     _wait_for_control(nes)
+    if level.drawing:
+        patching.place_first_enemies(_drawn(level.drawing)[0], memory)
 
 
 def _wait_for_control(nes: Emulator) -> None:
     def hurry(buttons: int) -> None:
-        nes.ram[game.SCREEN_TIMER] = 0  # the card that shows the lives is most of the wait
+        nes.ram[ram.SCREEN_TIMER] = 0  # the card that shows the lives is most of the wait
         nes.advance(buttons)
 
-    wait_for(lambda: game.in_control(nes.ram), hurry)
+    wait_for(lambda: ram.in_control(nes.ram), hurry)
 
 
 def _go_to_midway(nes: Emulator) -> None:
     """Lose a life as if far along. The game knows where the next one starts."""
-    nes.ram[game.CAMERA_PAGE], nes.ram[game.PLAYER_STATE] = _FAR_PAGE, game.LOSING_LIFE
+    nes.ram[ram.CAMERA_PAGE], nes.ram[ram.PLAYER_STATE] = _FAR_PAGE, ram.LOSING_LIFE
     _wait_for_control(nes)
 
 
@@ -88,10 +103,12 @@ def _boot(emulator: str, level: Level, midway: bool) -> Start:
     return Start(nes.snapshot(), nes if emulator == "nes-py" else None)
 
 
-# Apart, so that a stream of generated stages does not push the real ones out.
-_real_start, _generated_start = functools.cache(_boot), functools.lru_cache(_GENERATED_KEPT)(_boot)
+# Apart, so that a stream of generated or drawn stages does not push the real ones out.
+_real_start, _made_start = functools.cache(_boot), functools.lru_cache(_MADE_KEPT)(_boot)
 
 
 def start_of(emulator: str, level: Level, midway: bool = False) -> Start:
     """Return the level's first frame. Booting takes as long as many steps."""
-    return (_real_start if level.seed is None else _generated_start)(emulator, level, midway)
+    if level.is_original:
+        return _real_start(emulator, level, midway)
+    return _made_start(emulator, level, False)

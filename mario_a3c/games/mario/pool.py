@@ -19,10 +19,10 @@ class StagePool(NamedTuple):
     def of(cls, levels: Level | Sequence[Level]) -> "StagePool":
         levels = [levels] if isinstance(levels, Level) else list(levels)
         is_mixed = len({level.lost_levels for level in levels}) > 1
-        return cls(levels, lost_prefix=LOST_PREFIX * is_mixed)
+        return cls(levels, lost_prefix=LOST_PREFIX if is_mixed else "")
 
     def key(self, level: Level) -> str:
-        return self.lost_prefix * level.lost_levels + level.name
+        return self.lost_prefix + level.name if level.lost_levels else level.name
 
     def draw(self, generator: np.random.Generator, asked: Level | None) -> Level:
         """Return a stage that can be played: the one asked for, or else any."""

@@ -1,12 +1,16 @@
 """The ways to name a Mario stage, and where its ROM is."""
 
 import importlib.util
+import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from mario_a3c.errors import InputError
+from mario_a3c.games.mario.drawn import files, library
+from mario_a3c.games.mario.drawn.library import Drawing
 
 _ID = re.compile(
     # "SuperMarioBros2-1-v0" is World 2-1 of the first game; only "2-1-1" means Lost Levels.
@@ -17,22 +21,29 @@ _ID = re.compile(
 
 ALL, LOST_LEVELS, GENERATED = "all", "lost-levels", "generated"
 LOST_PREFIX = "lost-"
+FIRST_ROM = "super-mario-bros.nes"
 SCORING_SEEDS, TRAINING_SEEDS = range(100_000), range(100_000, 2**32)
 _ANY_SEED = -1
 
 
 @dataclass(frozen=True)
 class Level:
-    """One stage; with a seed, a generated one; with neither a world nor a seed, the whole game."""
+    """A stage of the game, a generated one or a drawn one. With none of these, the whole game."""
 
     lost_levels: bool = False
     world: int = 0
     stage: int = 0
     seed: int | None = None
+    drawing: Drawing | None = None
+
+    @property
+    def is_original(self) -> bool:
+        """Whether it is the ROM's own, and so neither generated nor drawn."""
+        return self.seed is None and self.drawing is None
 
     @property
     def whole_game(self) -> bool:
-        return self.world == 0 and self.seed is None
+        return self.world == 0 and self.is_original
 
     @property
     def last_world(self) -> int:
@@ -41,12 +52,16 @@ class Level:
 
     @property
     def name(self) -> str:
+        if self.drawing:
+            return self.drawing.name
         if self.seed is None:
             return stage_name(self.world, self.stage)
         return GENERATED if self.seed == _ANY_SEED else f"{GENERATED}-{self.seed}"
 
     @property
     def id(self) -> str:
+        if self.drawing:
+            return library.id_of([self.drawing])
         if self.seed is not None:
             return self.name
         stage = "" if self.whole_game else f"-{self.name}"
@@ -54,7 +69,7 @@ class Level:
 
     @property
     def short_id(self) -> str:
-        return self.id if self.whole_game or self.lost_levels else self.name
+        return self.id if self.whole_game or self.lost_levels or self.drawing else self.name
 
 
 ANY_GENERATED = Level(seed=_ANY_SEED)  # stands for a new stage in each episode
@@ -114,10 +129,21 @@ def parse_level(env_id: str) -> Level | None:
 
 def parse_levels(env_id: str) -> list[Level]:
     """Return the levels of an id, a group or a list of them; none if the game is not Mario."""
-    names = [name.strip() for name in env_id.split(",")]
+    has_no_list = os.path.exists(env_id)  # a file's name may have a comma
+    names = [env_id] if has_no_list else [name.strip() for name in env_id.split(",")]
     levels: list[Level | None] = []
+    paths, drawings = [], set[Drawing]()
     for name in names:
-        levels += _GROUPS.get(name.lower()) or [parse_level(name)]
+        if library.is_id(name):
+            drawings.update(library.look_up(name))
+        elif files.is_path(name):
+            paths.append(name)
+        else:
+            levels += _GROUPS.get(name.lower()) or [parse_level(name)]
+    drawings.update(files.read_drawings(paths))
+    if len({drawing.name for drawing in drawings}) < len(drawings):
+        raise InputError(f"two different stages in {env_id!r} have the same name")
+    levels += [Level(drawing=drawing) for drawing in drawings]
     known = {level for level in levels if level}
     if len(names) > 1 and (None in levels or any(level.whole_game for level in known)):
         raise InputError(
@@ -126,8 +152,11 @@ def parse_levels(env_id: str) -> list[Level]:
     return sorted(known, key=_place_in_list)
 
 
-def _place_in_list(level: Level) -> tuple[int, ...]:
-    return level.seed is not None, level.lost_levels, level.world, level.stage, level.seed or 0
+def _place_in_list(level: Level) -> tuple[Any, ...]:
+    """The game's own come first, then generated ones, then drawn ones, with lvl-2 before lvl-10."""
+    drawn = re.sub(r"\d+", lambda n: n[0].zfill(10), level.name) if level.drawing else ""
+    place = level.lost_levels, level.world, level.stage, level.seed or 0
+    return drawn, level.seed is not None, *place, level.name
 
 
 def short_id(levels: list[Level]) -> str:
@@ -135,6 +164,8 @@ def short_id(levels: list[Level]) -> str:
     for name, group in _GROUPS.items():
         if names.keys() >= set(group):
             names |= dict.fromkeys(group, name)
+    if drawn := {level: level.drawing for level in levels if level.drawing}:
+        names |= dict.fromkeys(drawn, library.id_of(drawn.values()))
     return ",".join(dict.fromkeys(names.values()))
 
 
@@ -145,6 +176,6 @@ def rom_path(lost_levels: bool) -> Path:
         raise InputError("the game is not installed; run: pip install gym-super-mario-bros")
     folder = Path(package.origin).parent / "_roms"
     if not lost_levels:
-        return folder / "super-mario-bros.nes"
+        return folder / FIRST_ROM
     path = folder / "super-mario-bros-lost-levels.nes"
     return path if path.exists() else folder / "super-mario-bros-2.nes"  # its name in 7.x

@@ -10,7 +10,7 @@ LIST_SIZE = 256
 OBJECTS_AT, SPRITES_AT = 0xA68E, 0x9F01
 END_OF_OBJECTS, END_OF_SPRITES = 0xFD, 0xFF
 
-_AREA_POINTERS, _WORLD_STARTS = 0x9CBC, (0, 5, 10, 14, 19, 23, 27, 32)
+AREA_POINTERS, _WORLD_STARTS = 0x9CBC, (0, 5, 10, 14, 19, 23, 27, 32)
 # Tables of addresses: the low bytes, the high bytes, and the first entry for each Kind.
 _OBJECT_LISTS = 0x9D2C, 0x9D4E, (0, 3, 25, 28)
 _SPRITE_LISTS = 0x9CE4, 0x9D06, (31, 6, 28, 0)
@@ -47,7 +47,7 @@ def patches_for(world: int, stage: int, areas: Sequence[Area]) -> dict[int, byte
     """Return what makes this stage start in the first area. An exit pipe leads to the next."""
     pointers = [area.kind << 5 | number for number, area in enumerate(areas)]
     patches = {
-        _AREA_POINTERS + _WORLD_STARTS[world] + stage: bytes(pointers[:1]),
+        AREA_POINTERS + _WORLD_STARTS[world] + stage: bytes(pointers[:1]),
         # A second life starts from the beginning: the real stage's midway point may be a pit here.
         _MIDWAY_PAGES + 2 * world + stage // 2: bytes(1),
     }
@@ -56,16 +56,21 @@ def patches_for(world: int, stage: int, areas: Sequence[Area]) -> dict[int, byte
         if number + 1 < len(areas):
             arrival = world << 5 | areas[number + 1].first_page
             way_out = bytes([position(0, _EXIT_ROW), pointers[number + 1], arrival])
-        objects = _header(area) + _listed(area.objects, _OBJECT_PAGE_ROW, END_OF_OBJECTS)
-        sprites = way_out + _listed(area.sprites, _SPRITE_PAGE_ROW, END_OF_SPRITES)
-        for data, start, (lows, highs, firsts) in (
-            (objects, OBJECTS_AT, _OBJECT_LISTS),
-            (sprites, SPRITES_AT, _SPRITE_LISTS),
-        ):
-            address, index = start + number * LIST_SIZE, firsts[area.kind] + number
-            patches[address] = data
-            patches[lows + index] = bytes([address & 0xFF])
-            patches[highs + index] = bytes([address >> 8])
+        lists = OBJECTS_AT + number * LIST_SIZE, SPRITES_AT + number * LIST_SIZE
+        patches |= list_patches(area, number, *lists, way_out)
+    return patches
+
+
+def list_patches(
+    area: Area, number: int, objects_at: int, sprites_at: int, way_out: bytes = b""
+) -> dict[int, bytes]:
+    """Return an area's two lists, and the addresses that make them this number's of its kind."""
+    objects = _header(area) + _listed(area.objects, _OBJECT_PAGE_ROW, END_OF_OBJECTS)
+    sprites = way_out + _listed(area.sprites, _SPRITE_PAGE_ROW, END_OF_SPRITES)
+    patches = {objects_at: objects, sprites_at: sprites}
+    for address, (lows, highs, firsts) in (objects_at, _OBJECT_LISTS), (sprites_at, _SPRITE_LISTS):
+        patches[lows + firsts[area.kind] + number] = bytes([address & 0xFF])
+        patches[highs + firsts[area.kind] + number] = bytes([address >> 8])
     return patches
 
 

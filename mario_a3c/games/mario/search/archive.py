@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
 from mario_a3c.games.mario.env import SavedState
 
 _CELL_SIZE = 32
@@ -24,21 +24,21 @@ class Cell(NamedTuple):
     maze_checks: tuple[int, ...] = ()  # a maze's right and wrong paths differ only in these
 
 
-def cell_of(ram: memoryview) -> Cell:
+def cell_of(memory: memoryview) -> Cell:
     return Cell(
-        game.area(ram),
-        game.player_x(ram) // _CELL_SIZE,
-        game.player_y(ram) // _CELL_SIZE,
-        game.on_ground(ram),
-        game.on_ground(ram) and game.player_speed(ram) < _WALKING_SPEED,
-        ram[game.COINS] % 2,
-        (ram[game.MAZE_CHECKS_PASSED], ram[game.MAZE_CHECKS_MET]),
+        ram.area(memory),
+        ram.player_x(memory) // _CELL_SIZE,
+        ram.player_y(memory) // _CELL_SIZE,
+        ram.on_ground(memory),
+        ram.on_ground(memory) and ram.player_speed(memory) < _WALKING_SPEED,
+        memory[ram.COINS] % 2,
+        (memory[ram.MAZE_CHECKS_PASSED], memory[ram.MAZE_CHECKS_MET]),
     )
 
 
 @dataclass
 class Place:
-    states: list[SavedState]  # one for each game that is searched in step
+    state: SavedState
     actions: bytes  # from the stage's start
     visits: int = 0
 

@@ -10,4 +10,4 @@ class Route(NamedTuple):
     action_set: str
     frame_skip: int
     actions: bytes  # an index into the action set for each step
-    waits: tuple[int, ...] = (0,)  # idle frames before the first step, after which it wins
+    waits: tuple[int, ...] = (0,)  # idle frames before the first step; the first of these is used

@@ -1,0 +1,177 @@
+"""Fits a grid to the game: its rows, its start and ending, and its limits on enemies.
+
+Rows count down from the status bar. Where the game cannot do what is drawn, a note says so.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mario_a3c.errors import InputError
+from mario_a3c.games.mario.drawn import blocks
+from mario_a3c.games.mario.drawn.blocks import ROWS, SOLID
+from mario_a3c.games.mario.drawn.grid import FLAG, SKY, START, Grid
+from mario_a3c.games.mario.generator.codes import GROUND, PAGE, Block, Sprite
+from mario_a3c.games.mario.generator.encoding import Entry
+
+SPINY = 0x12
+ENEMY_SLOTS = 5
+
+_ENEMIES = {
+    **dict.fromkeys("Eg", Sprite.GOOMBA),
+    "k": Sprite.GREEN_KOOPA,
+    "r": Sprite.RED_KOOPA,
+    **dict.fromkeys("KGR", Sprite.HOPPING_KOOPA),
+    **dict.fromkeys("yY", SPINY),
+}
+_NEAREST = {
+    "G": "the game has no winged Goomba, so G is a hopping Koopa",
+    "R": "no red Koopa hops in the game, so R is a green one",
+    "Y": "the game has no winged Spiny, so Y walks",
+    "%": "the game has no platform that Mario can jump up through, so % is solid",
+}
+_CONTINUED_DOWN = dict(zip("X#S%|tT<>[]*BbD", "X#S||tt[][]bbbD", strict=True))
+
+_HIGHEST_START = 2  # Mario cannot be steered until he has fallen to this row
+_USUAL_START, _FURTHEST_START = 2, 7  # columns from the screen's left edge
+_MOST_LISTED = 108  # a list has 127 entries, and page skips and the ending take some
+_OBJECTS_AT_ONCE = 3
+
+
+class Layout(NamedTuple):
+    columns: list[bytes]  # of blocks. The last goes on for ever, and the one before has the pole
+    start: tuple[int, int]  # Mario's column and row
+    enemies: list[Entry]  # each at the row that it stands on
+    objects: list[Entry]  # the game's own pipes and cannons, which bring plants and bullets
+    notes: list[str]
+
+    @property
+    def flag_column(self) -> int:
+        return len(self.columns) - 2
+
+
+def lay_out(grid: Grid) -> Layout:
+    notes: list[str] = []
+    rows, top = _fit_rows(grid, notes)
+    flag_row, flag = _find_flag(grid, rows, top)
+    start_row, start = _find_start(grid, rows, top, flag)
+    if left := max(start - _FURTHEST_START, 0):
+        notes.append("the game cannot scroll back, so what is far behind the start is left out")
+    floor = next((y for y in range(flag_row + 1, GROUND) if rows[y][flag] in SOLID), GROUND)
+    tiles = [row[left : flag + 1] for row in blocks.blocks_of(rows)]
+    rows = [row[left:flag] for row in rows]
+    notes += [note for symbol, note in _NEAREST.items() if any(symbol in row for row in rows)]
+    if any(len(run) % 2 for row in rows for run in re.findall("[tT]+", row)):
+        notes.append("a pipe is two columns wide, so a t with no partner is a stone block")
+    enemies, objects = _enemies(rows, notes), _objects(rows, tiles, notes)
+    columns = [bytes(column) for column in zip(*tiles, strict=True)]
+    beyond = bytes([blocks.SCENERY] * floor + [blocks.GROUND] * (ROWS - floor))
+    columns[-1:] = _with_pole(columns[-1], floor), beyond
+    return Layout(columns, (start - left, start_row), enemies, objects, notes)
+
+
+def _fit_rows(grid: Grid, notes: list[str]) -> tuple[list[str], int]:
+    """Return the game's rows, with a spare column, and which of them is the grid's first."""
+    rows = [row + SKY for row in grid.rows]
+    sky = SKY * len(rows[0])
+    above, bottom = [sky, *rows][-2:]
+    # Enemies fall through a floor in the screen's last row, so such a floor gets a row under it.
+    if any(low in SOLID and high not in SOLID for high, low in zip(above, bottom, strict=True)):
+        rows.append("".join(_CONTINUED_DOWN.get(symbol, SKY) for symbol in bottom))
+    top = ROWS - len(rows)
+    if any(row.strip(SKY + START + FLAG) for row in rows[:-ROWS]):
+        notes.append(f"the screen has room for {len(grid.rows) + top} rows, so the top is left out")
+    return ([sky] * top + rows)[-ROWS:], top
+
+
+def _lowest_footing(rows: Sequence[str], column: int) -> int | None:
+    """Return the lowest row in which Mario can stand."""
+    for y in reversed(range(_HIGHEST_START, ROWS - 1)):
+        if rows[y][column] not in SOLID and rows[y + 1][column] in SOLID:
+            return y
+    return None
+
+
+def _find_flag(grid: Grid, rows: Sequence[str], top: int) -> tuple[int, int]:
+    """Return its row and column. With no F, it comes after the last column, at that height."""
+    if not (flags := grid.find(FLAG)):
+        return _lowest_footing(rows, grid.width - 1) or GROUND - 1, grid.width
+    for row, column in flags:
+        if column != flags[0][1]:
+            raise InputError(f"{grid.place(row, column)}: a stage has only one flag, F")
+    row, column = flags[-1]
+    return max(row + top, 0), column
+
+
+def _find_start(grid: Grid, rows: Sequence[str], top: int, flag: int) -> tuple[int, int]:
+    """Return Mario's row and column. With no M, he stands near the left edge."""
+    if not (starts := grid.find(START)):
+        for column in (*range(_USUAL_START, -1, -1), *range(_USUAL_START + 1, flag)):
+            if column < flag and (row := _lowest_footing(rows, column)):
+                return row, column
+        raise InputError("Mario has nowhere to stand before the flag; draw ground, such as XXXX")
+    row, column = starts[-1]
+    place = grid.place(row, column)
+    if len(starts) > 1:
+        raise InputError(f"{place}: a stage has only one start, M")
+    if column >= flag:
+        raise InputError(f"{place}: the start, M, must be to the left of the flag, F")
+    if any(rows[y][column] in SOLID for y in range(max(row + top, 0), _HIGHEST_START + 1)):
+        raise InputError(f"{place}: Mario cannot start so near the top; move M down")
+    return max(row + top, _HIGHEST_START), column
+
+
+def _with_pole(column: bytes, floor: int) -> bytes:
+    """The pole also fills each gap under its floor, as the finish is a line at every height.
+
+    Its foot is always a block: if Mario meets it any lower, the game skips his slide.
+    """
+    pole = [blocks.POLE_BALL] + [blocks.POLE] * (floor - 1)
+    pole += [blocks.POLE if block in blocks.OPEN else block for block in column[floor:GROUND]]
+    if pole[GROUND - 1] == blocks.POLE:
+        pole[GROUND - 1] = blocks.STONE
+    return bytes(pole + [blocks.GROUND] * (ROWS - GROUND))
+
+
+def _enemies(rows: Sequence[str], notes: list[str]) -> list[Entry]:
+    enemies = sorted(
+        Entry(found.start(), y + 1, _ENEMIES[found[0]])
+        for y, row in enumerate(rows)
+        for found in re.finditer(f"[{''.join(_ENEMIES)}]", row)
+    )
+    sixths = zip(enemies, enemies[ENEMY_SLOTS:], strict=False)
+    if any(sixth.column - first.column < PAGE for first, sixth in sixths):
+        notes.append("the game runs five enemies at a time, so some of a crowd never appear")
+    on_first_screen = sum(enemy.column < PAGE for enemy in enemies)
+    del enemies[ENEMY_SLOTS:on_first_screen]
+    return _thinned(enemies, f"the game has room for {_MOST_LISTED} enemies", notes)
+
+
+def _objects(rows: Sequence[str], tiles: list[bytearray], notes: list[str]) -> list[Entry]:
+    wanted = []
+    for y, row in enumerate(rows[: GROUND + 1]):
+        for pair in re.finditer("[tT]{2}", row):
+            if "T" in pair[0] and tiles[y][pair.start()] in blocks.PIPE_MOUTH:
+                wanted.append(Entry(pair.start(), y, Block.PIPE))
+        cannons = (x for x, block in enumerate(tiles[y][: len(row)]) if block == blocks.BARREL)
+        wanted += [Entry(x, y, Block.STYLED) for x in cannons]
+    objects, load = [], Counter[int]()
+    for entry in sorted(wanted):
+        covered = range(entry.column, entry.column + (2 if entry.code == Block.PIPE else 1))
+        if load[entry.column] < _OBJECTS_AT_ONCE:
+            objects.append(entry)
+            load.update(covered)
+        for x in covered:  # or the game's own pipe would show, which is at least two rows tall
+            if tiles[entry.row + 1][x] == blocks.SCENERY:
+                tiles[entry.row + 1][x] = blocks.BLANK
+    if len(objects) < len(wanted):
+        notes.append("only three plants and cannons work in one column")
+    return _thinned(objects, f"the game has room for {_MOST_LISTED} plants and cannons", notes)
+
+
+def _thinned(entries: list[Entry], limit: str, notes: list[str]) -> list[Entry]:
+    if len(entries) <= _MOST_LISTED:
+        return entries
+    notes.append(f"{limit}, so they are thinned out")
+    return [entries[i * len(entries) // _MOST_LISTED] for i in range(_MOST_LISTED)]
