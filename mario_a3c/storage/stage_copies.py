@@ -6,7 +6,7 @@ from pathlib import Path
 from mario_a3c.games.mario.drawn import library
 from mario_a3c.games.mario.drawn.files import SUFFIX
 from mario_a3c.games.mario.drawn.library import Drawing
-from mario_a3c.storage.atomic import writing
+from mario_a3c.storage.atomic import write_whole, writing
 
 _FOLDER = "stages"
 
@@ -17,9 +17,9 @@ def keep_stages(env: str, beside: Path) -> None:
         drawings, folder = library.look_up(drawn_id), beside.parent / _FOLDER / drawn_id
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
-            for name, text in drawings:
-                if not (path := folder / f"{name}{SUFFIX}").exists():
-                    path.write_text(text, "utf-8")
+        for name, text in drawings:
+            if not (path := folder / f"{name}{SUFFIX}").exists():
+                write_whole(path, text.encode())
 
 
 def recall_stages(env: str, beside: Path) -> None:

@@ -20,7 +20,7 @@ _LONGEST_NAME = 50
 _BUILT_IN = re.compile(r"(lost-)?\d+-\d+|generated(-\d+)?|all|lost-levels", re.IGNORECASE)
 _GYMNASIUM_ID = re.compile(r".*-v\d+")
 
-_said: set[str] = set()
+_warn_once = functools.cache(warn)
 
 
 def is_path(name: str) -> bool:
@@ -30,8 +30,9 @@ def is_path(name: str) -> bool:
     if _BUILT_IN.fullmatch(name) or _GYMNASIUM_ID.fullmatch(name):
         return False
     # A bare word may be a game's name that a folder, such as a run's, happens to share.
-    path, is_bare = os.path.expanduser(name), re.fullmatch(r"[\w-]*", name)
-    return os.path.isdir(path) and bool(_files_in(path)) if is_bare else os.path.exists(path)
+    if re.fullmatch(r"[\w-]+", name) and os.path.isdir(name):
+        return bool(_files_in(name))
+    return os.path.exists(os.path.expanduser(name))
 
 
 def read_drawings(names: Iterable[str]) -> list[Drawing]:
@@ -49,9 +50,7 @@ def read_drawings(names: Iterable[str]) -> list[Drawing]:
         for note in own_notes:
             notes.setdefault(note, []).append(path)
     for note, (first, *others) in notes.items():
-        if note not in _said:
-            _said.add(note)
-            warn(f"{first} and {len(others)} more: {note}" if others else f"{first}: {note}")
+        _warn_once(f"{first} and {len(others)} more: {note}" if others else f"{first}: {note}")
     return list(map(Drawing, _names_of(paths), texts))
 
 

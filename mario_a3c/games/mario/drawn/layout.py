@@ -54,7 +54,7 @@ class Layout(NamedTuple):
 def lay_out(grid: Grid) -> Layout:
     notes: list[str] = []
     rows, top = _fit_rows(grid, notes)
-    flag_row, flag = _find_flag(grid, rows, top)
+    flag_row, flag = _find_flag(grid, top)
     start_row, start = _find_start(grid, rows, top, flag)
     if left := max(start - _FURTHEST_START, 0):
         notes.append("the game cannot scroll back, so what is far behind the start is left out")
@@ -64,7 +64,8 @@ def lay_out(grid: Grid) -> Layout:
     notes += [note for symbol, note in _NEAREST.items() if any(symbol in row for row in rows)]
     if any(len(run) % 2 for row in rows for run in re.findall("[tT]+", row)):
         notes.append("a pipe is two columns wide, so a t with no partner is a stone block")
-    enemies, objects = _enemies(rows, notes), _objects(rows, tiles, notes)
+    objects = _objects(rows, tiles, notes)
+    enemies = _enemies(rows, objects, notes)
     columns = [bytes(column) for column in zip(*tiles, strict=True)]
     beyond = bytes([blocks.SCENERY] * floor + [blocks.GROUND] * (ROWS - floor))
     columns[-1:] = _with_pole(columns[-1], floor), beyond
@@ -81,7 +82,7 @@ def _fit_rows(grid: Grid, notes: list[str]) -> tuple[list[str], int]:
         rows.append("".join(_CONTINUED_DOWN.get(symbol, SKY) for symbol in bottom))
     top = ROWS - len(rows)
     if any(row.strip(SKY + START + FLAG) for row in rows[:-ROWS]):
-        notes.append(f"the screen has room for {len(grid.rows) + top} rows, so the top is left out")
+        notes.append("the screen shows 12 rows from the lowest floor up, so the top is left out")
     return ([sky] * top + rows)[-ROWS:], top
 
 
@@ -93,10 +94,10 @@ def _lowest_footing(rows: Sequence[str], column: int) -> int | None:
     return None
 
 
-def _find_flag(grid: Grid, rows: Sequence[str], top: int) -> tuple[int, int]:
-    """Return its row and column. With no F, it comes after the last column, at that height."""
+def _find_flag(grid: Grid, top: int) -> tuple[int, int]:
+    """Return its row and column. With no F, it comes after the last column."""
     if not (flags := grid.find(FLAG)):
-        return _lowest_footing(rows, grid.width - 1) or GROUND - 1, grid.width
+        return GROUND - 1, grid.width
     for row, column in flags:
         if column != flags[0][1]:
             raise InputError(f"{grid.place(row, column)}: a stage has only one flag, F")
@@ -134,14 +135,16 @@ def _with_pole(column: bytes, floor: int) -> bytes:
     return bytes(pole + [blocks.GROUND] * (ROWS - GROUND))
 
 
-def _enemies(rows: Sequence[str], notes: list[str]) -> list[Entry]:
+def _enemies(rows: Sequence[str], objects: list[Entry], notes: list[str]) -> list[Entry]:
     enemies = sorted(
         Entry(found.start(), y + 1, _ENEMIES[found[0]])
         for y, row in enumerate(rows)
         for found in re.finditer(f"[{''.join(_ENEMIES)}]", row)
     )
-    sixths = zip(enemies, enemies[ENEMY_SLOTS:], strict=False)
-    if any(sixth.column - first.column < PAGE for first, sixth in sixths):
+    plants = [entry for entry in objects if entry.code == Block.PIPE]
+    columns = sorted(entry.column for entry in enemies + plants)
+    sixths = zip(columns, columns[ENEMY_SLOTS:], strict=False)
+    if any(sixth - first < PAGE for first, sixth in sixths):
         notes.append("the game runs five enemies at a time, so some of a crowd never appear")
     on_first_screen = sum(enemy.column < PAGE for enemy in enemies)
     del enemies[ENEMY_SLOTS:on_first_screen]
@@ -156,6 +159,8 @@ def _objects(rows: Sequence[str], tiles: list[bytearray], notes: list[str]) -> l
                 wanted.append(Entry(pair.start(), y, Block.PIPE))
         cannons = (x for x, block in enumerate(tiles[y][: len(row)]) if block == blocks.BARREL)
         wanted += [Entry(x, y, Block.STYLED) for x in cannons]
+    if any(entry.code == Block.STYLED and entry.column < PAGE for entry in wanted):
+        notes.append(f"the game fires no cannon in a stage's first {PAGE} columns")
     objects, load = [], Counter[int]()
     for entry in sorted(wanted):
         covered = range(entry.column, entry.column + (2 if entry.code == Block.PIPE else 1))

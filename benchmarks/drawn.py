@@ -1,0 +1,63 @@
+"""Finds which drawn stages can be cleared, and scores players on those by the sticky protocol."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import harness
+
+from mario_a3c import evaluate
+from mario_a3c.games.mario.search.explorer import Explorer
+from mario_a3c.games.mario.settings import STICKY_FRAMES
+from mario_a3c.games.mario.stages import Level, parse_levels, short_id
+
+SEARCH: dict[str, Any] = {"actions": "complex", "frame_skip": 4, "seed": [0]}  # as `explore` has
+MOST_ROUNDS = 10_000  # and not minutes, so that every machine clears the same stages
+PROTOCOL: dict[str, Any] = {"seed": 7003, "sticky_frames": STICKY_FRAMES}
+
+
+def can_be_cleared(level: Level) -> bool:
+    explorer = Explorer(level, **SEARCH)
+    route = explorer.search(lambda: explorer.rounds < MOST_ROUNDS and not explorer.is_exhausted)
+    print(f"{level.name}: {'cleared' if route else 'no route'} after {explorer.rounds} rounds")
+    return route is not None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("agents", nargs="*", default=["player-tiles", "player"])
+    parser.add_argument("--episodes", type=int, default=10, help="on each stage")
+    parser.add_argument("--greedy", action="store_true")
+    parser.add_argument("-o", "--output", type=Path, help="default: in benchmarks/results/drawn/")
+    options = parser.parse_args()
+    levels = parse_levels(f"{options.folder}/")
+    if not (clearable := [level for level in levels if can_be_cleared(level)]):
+        raise SystemExit("none of the stages can be cleared")
+    asked = PROTOCOL | {"env": short_id(clearable), "episodes": options.episodes}
+    players = {name: evaluate(name, **asked, greedy=options.greedy) for name in options.agents}
+    players["random"] = evaluate("random", **asked)
+    results = {
+        "machine": harness.machine(),
+        "search": SEARCH | {"most_rounds": MOST_ROUNDS},
+        "stages": short_id(levels),
+        "not_cleared": [level.name for level in levels if level not in clearable],
+        "seed": PROTOCOL["seed"],
+        "greedy": options.greedy,
+        "players": players,
+    }
+    label = options.folder.resolve().name + ("-greedy" if options.greedy else "")
+    harness.save(options.output or harness.RESULTS / f"drawn/{label}.json", results)
+    print(f"\n{len(clearable)} of {len(levels)} stages can be cleared.\n")
+    harness.print_tables(
+        {
+            "Player": name,
+            "Flag rate": harness.with_interval(score, "flag_rate", ".0%"),
+            "Mean distance": harness.with_interval(score, "mean_distance", ",.0f"),
+        }
+        for name, score in players.items()
+    )
+
+
+if __name__ == "__main__":
+    main()
