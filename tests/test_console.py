@@ -244,7 +244,8 @@ def test_a_copy_in_mid_game_goes_on_identically(duplicate):
     assert np.array_equal(nes.rgb(), twin.rgb()) and len(pickle.dumps(nes)) < 12_000
     for buttons in presses[100:]:
         nes.advance(buttons), twin.advance(buttons)
-    assert nes.machine.tobytes() == twin.machine.tobytes()
+    assert np.array_equal(nes.snapshot(), twin.snapshot())
+    assert np.array_equal(nes.machine["program"], twin.machine["program"])
 
 
 @needs_nes_py

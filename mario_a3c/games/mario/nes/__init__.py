@@ -26,6 +26,12 @@ class Emulator(Protocol):
     def gray(self) -> np.ndarray:
         """Return the screen as a new (240, 256) array."""
 
+    def sound(self) -> np.ndarray | None:
+        """Return the last frame's `apu.NOTES`, or None if there is no audio unit.
+
+        To listen, call it once after every `advance`.
+        """
+
     def snapshot(self) -> Any: ...
 
     def restore(self, snapshot: Any) -> None: ...
@@ -33,7 +39,8 @@ class Emulator(Protocol):
     def patch(self, patches: Mapping[int, bytes]) -> None:
         """Read these bytes at these CPU addresses in place of the ROM's, and drop earlier patches.
 
-        It is for data only: the built-in console goes on running the ROM's own instructions.
+        It is for data only: the built-in console goes on running the instructions that
+        `load_cartridge` decoded, which are the ROM's own and the routine of drawn stages.
         Follow it with `restore`, and then take `ram` anew. The built-in console restores
         any snapshot, and keeps the patches. nes-py's snapshots hold its ROM, so it restores only
         those taken at power-on or with equal patches: boot again from the power-on snapshot.

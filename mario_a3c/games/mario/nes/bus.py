@@ -3,6 +3,7 @@
 from mario_a3c.games.mario.nes import ppu, ppu_ports
 from mario_a3c.games.mario.nes.intrinsics import load_word, store_word
 from mario_a3c.games.mario.nes.state import (
+    AUDIO_LOG_SIZE,
     PROGRAM_START,
     RAM_SIZE,
     Canvas,
@@ -15,8 +16,9 @@ from mario_a3c.games.mario.nes.state import (
 
 PPU_START, PPU_END = 0x2000, 0x4000
 OAM_DMA, CONTROLLER_1, CONTROLLER_2 = 0x4014, 0x4016, 0x4017
-DMA_CYCLES = 513
-CONTROLLER_OPEN_BUS = 0x40
+LAST_AUDIO_REGISTER = 0x4017  # which is the second controller only when it is read
+DMA_CYCLES = 513  # the CPU waits while 256 bytes are read and written
+CONTROLLER_OPEN_BUS = 0x40  # the unwired bits keep the address's high byte
 
 
 @inlined
@@ -34,6 +36,7 @@ def _skip_polling(nes: Machine, status: int) -> None:
     Two reads with the same registers and result, and no write between them, prove that
     the CPU will repeat itself until the status differs.
     """
+    # Packed side by side into one word, so that one comparison does.
     flags = nes.result << 6 | nes.mode_flags << 2 | nes.overflow << 3 | nes.carry << 2 | status >> 6
     registers = nes.pc << 47 | nes.a << 39 | nes.x << 31 | nes.y << 23 | nes.sp << 15 | flags
     now = nes.instruction_clock
@@ -51,8 +54,8 @@ def _skip_polling(nes: Machine, status: int) -> None:
 def read_device(nes: Machine, rom: Cartridge, canvas: Canvas, address: int) -> int:
     if address < PPU_END:
         ppu.catch_up(nes, rom, canvas, nes.instruction_clock)
-        value = ppu_ports.read(nes, rom, address & 7)
-        if address & 7 == ppu_ports.STATUS:
+        value = ppu_ports.read(nes, rom, address & ppu_ports.PORT_BITS)
+        if address & ppu_ports.PORT_BITS == ppu_ports.STATUS:
             _skip_polling(nes, value)
         else:
             nes.poll_registers = 0
@@ -82,7 +85,7 @@ def write_device(nes: Machine, rom: Cartridge, canvas: Canvas, address: int, val
     if address < PPU_END or address == OAM_DMA:
         ppu.catch_up(nes, rom, canvas, nes.instruction_clock)
     if address < PPU_END:
-        ppu_ports.write(nes, rom, canvas, address & 7, value)
+        ppu_ports.write(nes, rom, canvas, address & ppu_ports.PORT_BITS, value)
     elif address == OAM_DMA:
         _copy_sprites(nes, value << 8)
         canvas.prepared = 0
@@ -91,3 +94,7 @@ def write_device(nes: Machine, rom: Cartridge, canvas: Canvas, address: int, val
         nes.strobe = value & 1
         if not nes.strobe:
             nes.latched_buttons = nes.buttons
+    elif address <= LAST_AUDIO_REGISTER and nes.audio_writes < AUDIO_LOG_SIZE:
+        entry = nes.audio_log[nes.audio_writes]
+        entry[0], entry[1], entry[2] = nes.instruction_clock, address, value
+        nes.audio_writes += 1

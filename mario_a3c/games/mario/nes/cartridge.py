@@ -8,10 +8,13 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from mario_a3c.errors import InputError
+from mario_a3c.games.mario.drawn.routine import ROUTINE, ROUTINE_AT
 from mario_a3c.games.mario.nes.native import load_native
 from mario_a3c.games.mario.nes.opcodes import decode
-from mario_a3c.games.mario.nes.patches import HEADER_SIZE
+from mario_a3c.games.mario.nes.patches import HEADER_SIZE, patched_program
+from mario_a3c.games.mario.nes.regions import is_pal
 from mario_a3c.games.mario.nes.state import CARTRIDGE
+from mario_a3c.games.mario.stages import FIRST_ROM
 
 _PROGRAM_BANK, _PATTERN_BANK = 0x4000, 0x2000
 _VERTICAL_MIRRORING, _BATTERY, _TRAINER, _FOUR_SCREEN = 1, 2, 4, 8
@@ -46,6 +49,7 @@ def parse_cartridge(image: bytes, name: str) -> np.ndarray:
     cartridge["patterns"] = body[program_size : program_size + _PATTERN_BANK]
     cartridge["wide_patterns"] = (np.unpackbits(cartridge["patterns"][0]) * 0xFF).view(np.int64)
     cartridge["name_table_bit"] = 10 if flags & _VERTICAL_MIRRORING else 11
+    cartridge["is_pal"] = is_pal(image)
     return cartridge
 
 
@@ -73,4 +77,9 @@ def load_cartridge(path: Path) -> np.ndarray:
 def _load(path: Path) -> np.ndarray:
     cartridge = parse_cartridge(path.read_bytes(), path.name).view(_Loaded)
     cartridge["native"], cartridge.path = load_native(cartridge), path
+    if path.name == FIRST_ROM:
+        # Patches cannot add instructions, so the routine of drawn stages is decoded here. It lies
+        # over stage data, which is still read as it was, and only their patches lead to it.
+        program = patched_program(cartridge["program"][0].data, {ROUTINE_AT: ROUTINE})
+        cartridge["instructions"] = decode(np.frombuffer(program, np.uint8))
     return cartridge

@@ -86,6 +86,10 @@ class CacheFile:
         cache = _numba_cache(owner)
         self._file = cache and caching.IndexDataCacheFile(cache.cache_path, name, self._stamp)
 
+    @property
+    def is_writable(self) -> bool:
+        return self._file is not None
+
     def _seal(self, key: Any, payload: bytes) -> bytes:
         # The index is written first, so after a failed write it can lead to an older value.
         return hashlib.sha256(self._stamp + str(key).encode() + payload).digest()

@@ -1,6 +1,6 @@
 """The built-in console, as Python sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numba
@@ -8,9 +8,11 @@ import numpy as np
 
 from mario_a3c.errors import RunError
 from mario_a3c.games.mario.nes import instructions, palette, ppu, tiles
+from mario_a3c.games.mario.nes.apu import AudioUnit
 from mario_a3c.games.mario.nes.compiling import CONSOLE_SOURCES, array_of, compiled
-from mario_a3c.games.mario.nes.frame import UNDRAWN, gray_canvas, redraw, run_frame
+from mario_a3c.games.mario.nes.frame import FRAME_CYCLES, UNDRAWN, gray_canvas, redraw, run_frame
 from mario_a3c.games.mario.nes.patches import patched_program
+from mario_a3c.games.mario.nes.regions import NTSC, PAL
 from mario_a3c.games.mario.nes.state import (
     CANVAS,
     CARTRIDGE,
@@ -36,6 +38,10 @@ def _run(
 _RUN_TYPES = (*map(array_of, (MACHINE, CARTRIDGE, CANVAS)), numba.int64, numba.int64)
 
 
+def compiled_console() -> Callable[..., int]:
+    return compiled(_run, *_RUN_TYPES, sources=CONSOLE_SOURCES)
+
+
 class Console:
     """Runs frames, and draws only those that are asked for.
 
@@ -50,12 +56,14 @@ class Console:
         state = np.zeros(1, MACHINE) if state is None else state
         if state.dtype != MACHINE or state.shape != (1,):
             raise ValueError("a console's state is a one-element slice of a MACHINE array")
-        self._run = compiled(_run, *_RUN_TYPES, sources=CONSOLE_SOURCES)
+        self._run = compiled_console()
         self.cartridge, self._state, self._canvas = cartridge, state, gray_canvas()
         self._shades = self._canvas["shades"][0]
         self._pixels = self._canvas["pixels"][0].reshape(HEIGHT, WIDTH)
         self._frame_end = state["frame_end"]
         self._gray_frame_end = _NOT_DRAWN  # which frame the canvas shows
+        self._audio: AudioUnit | None = None
+        self._heard_frame_end = 0
         self._bytes = state["snapshot"][0]
         self._program, self._unpatched = state["program"][0], cartridge["program"][0]
         self.machine = state[0]
@@ -101,6 +109,15 @@ class Console:
         if self._gray_frame_end != self._frame_end[0]:
             self._redraw()
         return self._pixels.copy()
+
+    def sound(self) -> np.ndarray:
+        """Snapshots hold no audio unit, so after a gap a channel is silent until its next note."""
+        start = int(self._frame_end[0]) - FRAME_CYCLES
+        if self._audio is None or start != self._heard_frame_end:
+            self._audio = AudioUnit(PAL if self.cartridge["is_pal"][0] else NTSC)
+        self._heard_frame_end = start + FRAME_CYCLES
+        log = self.machine["audio_log"][: self.machine["audio_writes"]].tolist()
+        return self._audio.play(((cycle - start) / FRAME_CYCLES, *write) for cycle, *write in log)
 
     def _redraw(self) -> None:
         self._run(self._state, self.cartridge, self._canvas, _AGAIN, 0)

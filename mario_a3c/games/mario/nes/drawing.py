@@ -86,7 +86,7 @@ def _draw_tiles(
     nes: Machine, rom: Cartridge, band: np.ndarray, colours: np.ndarray, count: int, lines: int
 ) -> None:
     start, patterns = nes.address, tiles.background_pattern(nes, 0)
-    row, fine_y, first_column = start & tiles.ROW, start >> 12 & 7, start & tiles.COLUMN
+    row, fine_y, first_column = start & tiles.ROW, tiles.fine_y(start), start & tiles.COLUMN
     # A byte of attributes holds the palettes of four squares of 2 by 2 tiles.
     attributes, half = tiles.ATTRIBUTE_TABLE | row >> 4 & 0x38, row >> 4 & 4
     blank, passed = -1, 0

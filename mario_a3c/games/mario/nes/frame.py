@@ -14,7 +14,8 @@ from mario_a3c.games.mario.nes.state import (
     kernel,
 )
 
-# nes-py's step. It is 1.5 dots longer than a picture, so its end drifts down the screen.
+# nes-py's step, which is NTSC's for every ROM. It is 1.5 dots longer than a picture, so its end
+# drifts down the screen.
 FRAME_CYCLES = 29781
 UNDRAWN = HEIGHT  # a `first_line` that draws nothing
 
@@ -54,7 +55,7 @@ def run_frame(nes: Machine, rom: Cartridge, canvas: Canvas, buttons: int, first_
     _copy(nes.now, nes.before)
     canvas.first_line = first_line
     canvas.prepared = 0
-    nes.buttons = buttons
+    nes.buttons, nes.audio_writes = buttons, 0
     nes.frame_end += FRAME_CYCLES
     deadline = 0
     while deadline <= nes.frame_end and not nes.jammed:

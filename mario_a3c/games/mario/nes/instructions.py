@@ -91,6 +91,7 @@ def interrupt(nes: Machine, vector: int) -> None:
 @inlined
 def _add(nes: Machine, value: int) -> None:
     total = nes.a + value + nes.carry
+    # Signed overflow: the total's sign differs from those of both terms.
     nes.overflow = ((nes.a ^ total) & (value ^ total)) >> 7 & 1
     nes.carry = total >> 8
     nes.a = nes.result = total & 0xFF
@@ -163,7 +164,7 @@ def _count(nes: Machine, operation: int) -> None:
 @inlined
 def _jump(nes: Machine, operation: int, mode: int, target: int) -> None:
     if operation == Op.JSR:
-        push_word(nes, nes.pc - 1)
+        push_word(nes, nes.pc - 1)  # the address of its own last byte, so RTS adds one
     elif operation == Op.RTS:
         target = pull_word(nes) + 1
     elif target == nes.pc - 3 and mode != Mode.INDIRECT:
@@ -244,7 +245,7 @@ def _apply_other(nes: Machine, operation: int, mode: int, value: int) -> int:
         set_flags(nes, pull(nes))
         nes.pc = pull_word(nes)
     elif operation == Op.BRK:
-        nes.pc += 1
+        nes.pc += 1  # the byte after it is passed over
         interrupt(nes, BREAK_VECTOR)
     elif operation == Op.UNKNOWN:
         nes.jammed = 1

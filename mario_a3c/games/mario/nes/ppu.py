@@ -19,7 +19,9 @@ from mario_a3c.games.mario.nes.state import (
 DOTS_PER_CYCLE = 3
 LINE_DOTS = 341
 PRE_RENDER_LINE, VBLANK_LINE, LAST_LINE = -1, 241, 260
+# After a line's last pixel, the scroll moves down a line and goes back to the left edge.
 LINE_DOWN_DOT, COPY_HORIZONTAL_DOT = 257, 258
+# On the pre-render line it goes back to the top, again on each of these dots.
 COPY_VERTICAL_START, COPY_VERTICAL_END = 281, 305
 SPRITE_ZERO_HIT, IN_VBLANK = 0x40, 0x80
 
@@ -82,7 +84,8 @@ def _detect_sprite_zero(nes: Machine, rom: Cartridge, start: int, end: int) -> N
         position = ((nes.fine_x + start) & 7) + x - start
         address = tiles.tiles_right(nes.address, position >> 3)
         tile = int64(nes.name_tables[tiles.name_table_index(rom, address)])
-        background = tiles.opaque_bits(rom, tiles.background_pattern(nes, tile) | address >> 12 & 7)
+        pattern = tiles.background_pattern(nes, tile) | tiles.fine_y(address)
+        background = tiles.opaque_bits(rom, pattern)
         if background >> (7 - (position & 7)) & 1:
             nes.status |= SPRITE_ZERO_HIT
 
@@ -109,7 +112,7 @@ def _band_height(nes: Machine, dots: int) -> int:
     keeps_scroll = _shows_both(nes) and not (nes.address ^ nes.next_address) & tiles.HORIZONTAL
     if nes.mask & tiles.SHOW_BACKGROUND and not keeps_scroll:
         return 0
-    tile_lines = 8 - (nes.address >> 12 & 7)
+    tile_lines = 8 - tiles.fine_y(nes.address)
     return min(dots // LINE_DOTS, HEIGHT - nes.line, tile_lines, _lines_to_sprite_zero(nes))
 
 
@@ -118,7 +121,7 @@ def _run_band(nes: Machine, rom: Cartridge, canvas: Canvas, lines: int) -> None:
     if nes.line + lines > canvas.first_line:
         draw_band(nes, rom, canvas, 0, WIDTH, lines)
     if nes.mask & tiles.SHOW_BACKGROUND:
-        nes.address = tiles.line_down(nes.address + (lines - 1 << 12))
+        nes.address = tiles.line_down(nes.address + (lines - 1 << tiles.FINE_Y_SHIFT))
     nes.line += lines
     nes.dots += lines * LINE_DOTS
 
@@ -143,7 +146,7 @@ def _run_visible(nes: Machine, rom: Cartridge, canvas: Canvas, first: int, stop:
 @inlined
 def _run_pre_render(nes: Machine, first: int, stop: int) -> None:
     if first <= 1 < stop:
-        nes.status = 0
+        nes.status = 0  # the flags last through the blank, until the next picture begins
     if _shows_both(nes):
         if first <= COPY_HORIZONTAL_DOT < stop:
             _copy_scroll(nes, tiles.HORIZONTAL)

@@ -5,7 +5,8 @@ from mario_a3c.games.mario.nes.ppu import IN_VBLANK
 from mario_a3c.games.mario.nes.state import Canvas, Cartridge, Machine, inlined, int64, kernel
 
 CONTROL, MASK, STATUS, OAM_ADDRESS, OAM_DATA, SCROLL, ADDRESS, DATA = range(8)
-NAME_TABLES_START, PALETTE_START = 0x2000, 0x3F00
+PORT_BITS = 0x07  # the eight repeat from $2000 to $3FFF
+NAME_TABLES_START, PALETTE_START, LAST_ADDRESS = 0x2000, 0x3F00, 0x3FFF
 
 
 @inlined
@@ -16,7 +17,7 @@ def _palette_index(address: int) -> int:
 
 @inlined
 def _take_data_address(nes: Machine) -> int:
-    address = nes.address & 0x3FFF
+    address = nes.address & LAST_ADDRESS
     nes.address = (nes.address + (32 if nes.control & tiles.INCREMENT_BY_ROW else 1)) & 0xFFFF
     return address
 
@@ -24,7 +25,7 @@ def _take_data_address(nes: Machine) -> int:
 @kernel
 def read(nes: Machine, rom: Cartridge, port: int) -> int:
     if port == STATUS:
-        status = nes.status
+        status = nes.status  # reading it also clears the flag, and the pairing of writes
         nes.status &= ~IN_VBLANK
         nes.second_write = 0
         return status
@@ -46,7 +47,7 @@ def read(nes: Machine, rom: Cartridge, port: int) -> int:
 @kernel
 def write(nes: Machine, rom: Cartridge, canvas: Canvas, port: int, value: int) -> None:
     if port == CONTROL:
-        nes.control = value
+        nes.control = value  # its two low bits choose the name table to scroll from
         nes.next_address = nes.next_address & ~(tiles.TABLE_X | tiles.TABLE_Y) | (value & 3) << 10
     elif port == MASK:
         nes.mask = value
@@ -56,15 +57,16 @@ def write(nes: Machine, rom: Cartridge, canvas: Canvas, port: int, value: int) -
         nes.oam[nes.oam_address & 0xFF] = value
         nes.oam_address = (nes.oam_address + 1) & 0xFF
         canvas.prepared = 0
-    elif port == SCROLL:
+    elif port == SCROLL:  # x, then y
         if nes.second_write:
             kept = nes.next_address & ~(tiles.FINE_Y | tiles.ROW)
-            nes.next_address = kept | (value & 7) << 12 | (value >> 3) << 5
+            row = (value >> 3) << tiles.ROW_SHIFT
+            nes.next_address = kept | (value & 7) << tiles.FINE_Y_SHIFT | row
         else:
             nes.next_address = nes.next_address & ~tiles.COLUMN | value >> 3
             nes.fine_x = value & 7
         nes.second_write ^= 1
-    elif port == ADDRESS:
+    elif port == ADDRESS:  # the high byte, then the low
         if nes.second_write:
             nes.address = nes.next_address = nes.next_address & 0xFF00 | value
         else:

@@ -41,6 +41,9 @@ class NesPy:
     def gray(self) -> np.ndarray:
         return self._nes.observation("grayscale")
 
+    def sound(self) -> None:
+        """nes-py has no audio unit, and does not show what is written to one."""
+
     def snapshot(self) -> Any:
         return _Snapshot(self._nes.dump_state(), self._patches, self._at_power_on, bytes(self.ram))
 

@@ -6,6 +6,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import numpy as np
 
+from mario_a3c.games.mario.nes.linking import KernelCompiler
+
 WIDTH, HEIGHT = 256, 240
 RAM_SIZE = 0x800
 PROGRAM_START = 0x8000
@@ -67,11 +69,16 @@ def _with_views(record: list[Any], **views: tuple[str, Any]) -> np.dtype:
     return np.dtype(layout, align=True)
 
 
+AUDIO_LOG_SIZE = 128  # several times what Mario writes in its busiest frame
+
 MACHINE = _with_views(
     [
         ("before", _LIVE_WORDS),  # the live fields as they were before the last frame
         *_LIVE_FIELDS,
         ("program", np.uint8, 0x8000),  # the ROM as this console reads it, patches included
+        # The last frame's writes to the audio unit, each a cycle, an address and a value.
+        ("audio_writes", np.int64),
+        ("audio_log", np.int64, (AUDIO_LOG_SIZE, 3)),
     ],
     now=(_CPU_FIELDS[0], _LIVE_WORDS),
     snapshot=("before", (np.uint8, (2, _LIVE_SIZE))),
@@ -96,6 +103,7 @@ CARTRIDGE = np.dtype(
         ("patterns", np.uint8, 0x2000),
         ("wide_patterns", np.int64, 0x2000),  # each bit widened to a byte, leftmost pixel first
         ("name_table_bit", np.int64),  # the address bit that chooses between the two name tables
+        ("is_pal", np.int64),
         ("native", np.int64),  # the address of the translated program, or 0 to interpret it all
     ],
     align=True,
@@ -137,6 +145,7 @@ KERNEL_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "
 _INNER_OPTIONS: dict[str, Any] = KERNEL_OPTIONS | {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
+    "pipeline_class": KernelCompiler,
 }
 
 

@@ -10,11 +10,13 @@ BACKGROUND_AT_EDGE, SPRITES_AT_EDGE, SHOW_BACKGROUND, SHOW_SPRITES = 0x02, 0x04,
 SHOW_BOTH = SHOW_BACKGROUND | SHOW_SPRITES
 # The scroll address is 0yyy NnYY YYYX XXXX: fine y, name table, tile row, tile column.
 COLUMN, ROW, TABLE_X, TABLE_Y, FINE_Y = 0x001F, 0x03E0, 0x0400, 0x0800, 0x7000
+ROW_SHIFT, FINE_Y_SHIFT = 5, 12
 HORIZONTAL, VERTICAL = COLUMN | TABLE_X, ROW | TABLE_Y | FINE_Y
 # A sprite's four bytes, and the bits of its attributes.
 SPRITE_Y, SPRITE_TILE, SPRITE_ATTRIBUTES, SPRITE_X = range(4)
 BEHIND_BACKGROUND, FLIP_X, FLIP_Y = 0x20, 0x40, 0x80
 
+LAST_ROW = 29  # of tiles in a name table; its attributes follow
 ATTRIBUTE_TABLE = 0x3C0
 HIGH_PLANE = 8  # a pattern is eight rows of low bits, then eight of high bits
 
@@ -71,6 +73,12 @@ def sprite_bit(nes: Machine, sprite: int, x: int) -> int:
 
 
 @inlined
+def fine_y(address: int) -> int:
+    """Return which of a tile's eight lines the scroll address is on."""
+    return (address & FINE_Y) >> FINE_Y_SHIFT
+
+
+@inlined
 def tiles_right(address: int, count: int) -> int:
     column = (address & COLUMN | (address & TABLE_X) >> 5) + count
     return address & ~HORIZONTAL | column & COLUMN | column << 5 & TABLE_X
@@ -79,9 +87,9 @@ def tiles_right(address: int, count: int) -> int:
 @inlined
 def line_down(address: int) -> int:
     if address & FINE_Y != FINE_Y:
-        return address + 0x1000
-    row = (address & ROW) >> 5
+        return address + (1 << FINE_Y_SHIFT)
+    row = (address & ROW) >> ROW_SHIFT
     address &= ~(FINE_Y | ROW)
-    if row == 29:  # the last row of tiles; attributes follow it
+    if row == LAST_ROW:
         return address ^ TABLE_Y
-    return address | (row + 1) << 5 & ROW
+    return address | (row + 1) << ROW_SHIFT & ROW
