@@ -1,10 +1,10 @@
-"""Streams pictures to an MP4 or a GIF."""
+"""Streams pictures to a GIF, or pictures and sound to an MP4."""
 
 import itertools
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import av
 import numpy as np
@@ -12,12 +12,16 @@ from av.video.reformatter import ColorRange, Colorspace
 
 from mario_a3c.errors import InputError
 from mario_a3c.games.mario.nes import palette
-from mario_a3c.storage.atomic import replacing
+from mario_a3c.games.mario.nes.synthesiser import SAMPLE_RATE, SILENCE, Synthesiser
+from mario_a3c.storage.outputs import output_file
 from mario_a3c.viewing import panel
+
+__all__ = ["SILENCE", "at_speed", "check_suffix", "write_video"]
 
 # Browsers slow a GIF down if a frame lasts under 20 ms, so faster frames are dropped instead.
 _FASTEST_GIF = 50
 _Frame = TypeVar("_Frame")
+_Shot: TypeAlias = tuple[np.ndarray, np.ndarray | None]
 
 
 def check_suffix(path: Path) -> None:
@@ -34,32 +38,65 @@ def at_speed(frames: Iterable[_Frame], speed: float) -> Iterator[_Frame]:
             yield frame
 
 
-def write_video(path: Path, pictures: Iterable[np.ndarray], frames_per_second: int) -> None:
+def write_video(path: Path, frames: Iterable[np.ndarray | _Shot], frames_per_second: int) -> None:
+    """A frame is a picture, or a picture and its sound. An MP4 has a track if the first has one."""
     kind = path.suffix.lower().lstrip(".")
     options = {"movflags": "+faststart"} if kind == "mp4" else {}
     encode = _encode_mp4 if kind == "mp4" else _encode_gif
+    shots = (frame if isinstance(frame, tuple) else (frame, None) for frame in frames)
     # "file:" keeps FFmpeg from reading a name with a colon as a network address.
     with (
-        replacing(path) as partial,
+        output_file(path) as partial,
         av.open(f"file:{partial.absolute()}", "w", format=kind, options=options) as container,
     ):
-        for packets in encode(container, iter(pictures), frames_per_second):
+        for packets in encode(container, shots, frames_per_second):
             container.mux(packets)
 
 
-def _encode_mp4(container: Any, pictures: Iterator[np.ndarray], rate: int) -> Iterator[Any]:
-    first = next(pictures)
+def _encode_mp4(container: Any, shots: Iterator[_Shot], rate: int) -> Iterator[Any]:
+    first = first_picture, first_sound = next(shots)
     stream = container.add_stream("libx264", rate, options={"crf": "18", "preset": "veryfast"})
     codec = stream.codec_context
-    codec.height, codec.width, codec.pix_fmt = *first.shape[:2], "yuv420p"
+    codec.height, codec.width, codec.pix_fmt = *_even(first_picture).shape[:2], "yuv420p"
     # Stated, because players otherwise guess the colours from the picture's size.
     codec.colorspace, codec.color_range = Colorspace.ITU601, ColorRange.MPEG
-    for picture in itertools.chain([first], pictures):
-        yield stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24"))
+    track = None if first_sound is None else _Track(container)
+    for picture, sound in itertools.chain([first], shots):
+        yield stream.encode(av.VideoFrame.from_ndarray(_even(picture), format="rgb24"))
+        if track:
+            yield track.encode(sound, 1 / rate)
     yield stream.encode()
+    if track:
+        yield track.stream.encode()
 
 
-def _encode_gif(container: Any, pictures: Iterator[np.ndarray], rate: int) -> Iterator[Any]:
+def _even(picture: np.ndarray) -> np.ndarray:
+    """H.264 keeps one colour for each square of four pixels."""
+    rows, columns = picture.shape[0] % 2, picture.shape[1] % 2
+    return (
+        np.pad(picture, ((0, rows), (0, columns), (0, 0)), "edge") if rows or columns else picture
+    )
+
+
+class _Track:
+    """Each picture gets just as much sound as it is shown for, so the two cannot drift apart."""
+
+    def __init__(self, container: Any) -> None:
+        self.stream = container.add_stream("aac", SAMPLE_RATE, layout="mono")
+        self.stream.codec_context.bit_rate = 128_000
+        self._synthesiser, self._written = Synthesiser(), 0
+
+    def encode(self, sound: np.ndarray | None, seconds: float) -> Any:
+        samples = self._synthesiser.samples(sound, seconds)
+        frame = av.AudioFrame.from_ndarray(samples[None], format="fltp", layout="mono")
+        frame.sample_rate, frame.pts = SAMPLE_RATE, self._written
+        frame.time_base = Fraction(1, SAMPLE_RATE)
+        self._written += len(samples)
+        return self.stream.encode(frame)
+
+
+def _encode_gif(container: Any, shots: Iterator[_Shot], rate: int) -> Iterator[Any]:
+    pictures = (picture for picture, _ in shots)
     first = next(pictures)
     gif_rate = min(rate, _FASTEST_GIF)
     stream = container.add_stream("gif", gif_rate)
