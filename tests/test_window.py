@@ -5,11 +5,16 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
+import numpy as np
+import pygame
 import pytest
 from conftest import PLAIN, rows, wait_until
 
-from mario_a3c import trace
+from mario_a3c import Config, trace, train
+from mario_a3c.viewing import canvas
+from mario_a3c.viewing.screen import Screen
 
 
 class RemoteWindow:
@@ -43,7 +48,7 @@ class RemoteWindow:
 
     def picture(self):
         dump = subprocess.run(["xwd", "-silent", "-id", self.id], capture_output=True, check=True)
-        return dump.stdout[-832 * 480 * 4 :]
+        return dump.stdout[-960 * 540 * 4 :]
 
     def is_still(self):
         time.sleep(0.3)
@@ -75,6 +80,8 @@ def test_play_answers_its_keys(display, spawn, debug_run):
         overlays.append(window.picture())
     window.press("s")
     wait_until(lambda: window.picture() == stepped, 20)
+    window.press("m")
+    wait_until(lambda: window.picture() != stepped, 20)  # the key now offers the sound
     window.press("Tab", "mario-a3c - 1x - you - paused")
     window.press("Tab", "mario-a3c - 1x - paused")
     window.press("Up", "mario-a3c - 2x - paused")
@@ -93,7 +100,7 @@ def test_a_person_races_in_a_window_of_any_size_and_keeps_the_route(display, spa
     flags = "random --race --env 1-3 --episodes 1 --save-route mine.route"
     process = spawn("play", *flags.split())
     window = RemoteWindow(process)
-    assert window.size() == "832x504" and window.is_still()
+    assert window.size() == "960x562" and window.is_still()
     window.resize(1000, 700)
     wait_until(lambda: window.size() == "1000x700" and window.is_still(), 20)
     for size in ("1024x768", "1000x700"):
@@ -104,26 +111,28 @@ def test_a_person_races_in_a_window_of_any_size_and_keeps_the_route(display, spa
     assert (process.returncode, errors) == (0, "") and "died" in output
     steps = trace("mine.route")
     assert {step["action_name"] for step in steps[2:]} == {"right"}
-    assert f"you got to {max(step['x'] for step in steps):.0f}, it got to" in output
+    assert f"got to {max(step['x'] for step in steps):.0f}, and the ghost got to" in output
 
 
-def test_the_training_window_outlives_the_videos_of_a_game_that_also_uses_pygame(
+def test_racing_a_route_into_its_own_file_and_leaving_at_once_keeps_it(cli, monkeypatch):
+    before = Path(shutil.copy(Path(__file__).parent / "fixtures/mazes/4-4.route", "mine.route"))
+    before = before.read_bytes()
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setattr(pygame.event, "get", lambda: [pygame.event.Event(pygame.QUIT)])
+    status, output, _ = cli("play", "mine.route", "--race", "--save-route", "mine.route")
+    assert status == 0 and "No episode beat" in output and Path("mine.route").read_bytes() == before
+
+
+def test_the_training_window_outlives_a_game_that_uses_pygame_and_training_outlives_it(
     display, spawn, tmp_path
 ):
     flags = "--env CartPole-v1 --steps 1M --video --validate-every 200 --run-dir run"
     process = spawn("train", "--render", "--preset", "debug", *PLAIN, *flags.split())
-    window = RemoteWindow(process)
+    window, log = RemoteWindow(process), tmp_path / "run/metrics.jsonl"
     wait_until(lambda: len(list(tmp_path.glob("run/videos/step-*.mp4"))) > 1)
-    wait_until(lambda: not window.is_still())
     window.press("space", "mario-a3c - 1x - paused")
-
-
-def test_closing_the_training_window_leaves_training_running(display, spawn, tmp_path):
-    log = tmp_path / "run/metrics.jsonl"
-    flags = ("--preset", "debug", "--steps", "1M", "--run-dir", "run", *PLAIN)
-    process = spawn("train", "--render", *flags)
-    window = RemoteWindow(process)
-    wait_until(lambda: not window.is_still())
+    paused = window.picture()
+    wait_until(lambda: window.picture() != paused)  # the curve goes on
     window.press("Escape")
     wait_until(lambda: not window.find())
     reports = len(rows(log))
@@ -131,3 +140,23 @@ def test_closing_the_training_window_leaves_training_running(display, spawn, tmp
     process.send_signal(signal.SIGTERM)
     output, _ = process.communicate(timeout=30)
     assert process.returncode == 143 and "training goes on" in output
+
+
+def test_the_training_window_shows_marios_stage_the_curve_and_random_play(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    shown = []
+    monkeypatch.setattr(
+        Screen, "show", lambda _, picture, title: shown.append(picture[540:].copy())
+    )
+
+    def count(colour, part):
+        return (shown[-1][part] == colour).all(-1).sum() if shown else 0
+
+    def goes_on(row):
+        return not (
+            count(canvas.BAD, np.s_[36:72, :512]) and count(canvas.GOOD, np.s_[37:100, 572:])
+        )
+
+    config = Config(preset="debug", steps=20_000, lstm=False, curiosity="none", validate_every=0)
+    train(config, render=True, quiet=True, callback=goes_on)
+    assert not goes_on(None) and count(canvas.MUTED, np.s_[37:100, 572:]) > 100

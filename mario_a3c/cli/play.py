@@ -1,9 +1,9 @@
 """Watch an agent in a window, play yourself, or race it."""
 
 import argparse
-from typing import Any
 
-from mario_a3c.cli.shared import add_agent_arguments, describe_episode, play_options
+from mario_a3c.cli.record import print_episode
+from mario_a3c.cli.shared import add_agent_arguments, play_options
 from mario_a3c.errors import InputError
 from mario_a3c.settings import parse_path
 
@@ -17,20 +17,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--save-route", metavar="FILE.route", help="keep the best episode as a route"
     )
+    parser.add_argument("--mute", action="store_true", help="start with the sound off")
 
 
 def run(options: argparse.Namespace) -> None:
     from mario_a3c.playing.match import parse_episodes, prepare
     from mario_a3c.playing.player import RoutePlayer
-    from mario_a3c.playing.takes import check_route_output
-    from mario_a3c.viewing.recording import record
-    from mario_a3c.viewing.sitting import Sitting
+    from mario_a3c.playing.route_recorder import RouteRecorder
+    from mario_a3c.viewing.recording import name_of
+    from mario_a3c.viewing.session import PlaySession
     from mario_a3c.viewing.window import NoDisplayError, connect_to_display
 
     episodes = None if options.episodes is None else parse_episodes(options.episodes)
     alone = options.human and options.agent is None
     match = prepare("random" if alone else options.agent, **play_options(options))
-    sitting = Sitting(match, alone, options.human, options.race)
+    ghost = name_of(options.agent) if options.race else None
+    session = PlaySession(match, alone, options.human, ghost)
     try:
         connect_to_display()
     except NoDisplayError as error:
@@ -38,22 +40,29 @@ def run(options: argparse.Namespace) -> None:
             raise InputError("there is no display, and a person needs one to play") from error
         if options.or_record is None or options.save_route is not None:
             raise
-        print("There is no display, so this writes a video instead.", flush=True)
-        played = record(
-            options.agent, options.or_record, episodes=episodes or 1, **play_options(options)
-        )
-        for number, episode in enumerate(played, 1):
-            _tell(number, episode)
-        print(f"Wrote {options.or_record}")
+        _record_instead(options, episodes or 1)
         return
-    route = None if options.save_route is None else parse_path("the route", options.save_route)
-    if route:
-        check_route_output(sitting.match, route)
-    what = "a route, not an agent, through " if isinstance(match.player, RoutePlayer) else ""
+    recorder = None
+    if options.save_route is not None:
+        recorder = RouteRecorder(session.match, parse_path("the route", options.save_route))
+    is_route = isinstance(session.match.player, RoutePlayer)
+    what = "a route, not an agent, through " if is_route else ""
     print(f"Playing {what}{match.game.id}. The window shows its keys.", flush=True)
-    if sitting.run(episodes, route, _tell):
-        print(f"Wrote {route}")
+    session.run(episodes, recorder, options.mute, lambda e: print_episode(e["episode"] + 1, e))
+    if recorder and recorder.has_saved:
+        print(f"Wrote {recorder.path}")
+    elif recorder and recorder.path.exists():
+        print(f"No episode beat {recorder.path}, so it is as it was.")
+    elif recorder:
+        print("No button was pressed, so there is no route to save.")
 
 
-def _tell(number: int, episode: dict[str, Any], verdict: str = "") -> None:
-    print(describe_episode(number, episode), *[verdict] * bool(verdict), sep="\n", flush=True)
+def _record_instead(options: argparse.Namespace, episodes: int) -> None:
+    from mario_a3c.viewing.recording import record
+
+    print("There is no display, so this writes a video instead.", flush=True)
+    style = {"episodes": episodes, "mute": options.mute}
+    played = record(options.agent, options.or_record, **style, **play_options(options))
+    for number, episode in enumerate(played, 1):
+        print_episode(number, episode)
+    print(f"Wrote {options.or_record}")

@@ -23,6 +23,10 @@ COLUMNS = (
     "bonus",
     "action_name",
     "stage",
+    "surprise",
+    "guess",
+    "guess_probability",
+    "nearest",
 )
 
 _PLACE = {"x": float, "y": float, "stage": str}
@@ -31,17 +35,20 @@ _PLACE = {"x": float, "y": float, "stage": str}
 def _traced(
     match: Match, episodes: int, keep: Callable[[dict[str, Any]], Any]
 ) -> Iterator[Episode]:
-    with contextlib.closing(WatchedGame(match, filmed=False)) as playthrough:
-        for record in playthrough.steps(episodes):
+    with contextlib.closing(WatchedGame(match, filmed=False)) as game:
+        for record in game.steps(episodes):
             row = {name: getattr(record, name, None) for name in COLUMNS}
             for name, kind in _PLACE.items():
                 row |= facts_in(record.info, {name: kind})
-            if record.bonuses:
-                row["bonus"] = record.bonuses[-1]
+            if reading := record.reading:
+                row |= {name: getattr(reading, name) for name in ("bonus", "surprise", "nearest")}
             if isinstance(record.action, int):
-                row["action_name"] = playthrough.action_names[record.action]
+                row["action_name"] = game.action_names[record.action]
+                if reading and reading.guess is not None:
+                    row["guess"] = int(reading.guess.argmax())
+                    row["guess_probability"] = float(reading.guess[record.action])
             keep(row)
-        return iter(playthrough.episodes)
+        return iter(game.episodes)
 
 
 def trace(agent: Any = None, *, episodes: int = 1, **options: Any) -> list[dict[str, Any]]:

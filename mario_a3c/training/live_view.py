@@ -3,33 +3,54 @@
 import dataclasses
 import time
 
+from mario_a3c.games.episodes import Episode, episode_means
 from mario_a3c.games.families import find_game
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.mario.game import MarioGame
+from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.network_player import NetworkPlayer
-from mario_a3c.playing.watching import WatchedGame
+from mario_a3c.playing.player import RandomPlayer
+from mario_a3c.playing.watching import Frame, WatchedGame
+from mario_a3c.storage.jsonl import Row, read_rows
+from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.training.progress import Progress
 from mario_a3c.training.shared_model import SharedModel
-from mario_a3c.viewing.window import Window
+from mario_a3c.viewing import dashboard
+from mario_a3c.viewing.canvas import Canvas
+from mario_a3c.viewing.composer import Composer
+from mario_a3c.viewing.window import KEYS_HEIGHT, Window
 
 _SECONDS_BETWEEN_UPDATES = 2.0
-_DRAWS_PER_SECOND = 30  # drawing takes its time from the workers
+_DRAWS_PER_SECOND = 25  # drawing takes its time from the workers
+_RANDOM_EPISODES = 32
+_TITLE = "Training in the background. This game is played with the newest weights."
 
 
 class LiveView:
     """A worker's game runs far too fast to watch, and slowing it would slow the training."""
 
-    def __init__(self, model: SharedModel) -> None:
-        self._model = model
+    def __init__(self, model: SharedModel, run: RunDirectory, progress: Progress) -> None:
+        self._model, self._progress = model, progress
         self._player = NetworkPlayer(model.checkpoint())
         config = self._player.checkpoint.config
         game = find_game(config.env).for_validation()
-        settings = dataclasses.replace(config.only(GameSettings), emulator=game.emulator)
-        self._playthrough = WatchedGame(Match(self._player, game, settings, config.seed))
+        settings = dataclasses.replace(config.game_settings, emulator=game.emulator)
+        self._game = WatchedGame(match := Match(self._player, game, settings, config.seed))
+        earlier, chance = read_rows(run.metrics), _distance_by_chance(match)
+        self._dashboard = dashboard.Dashboard(earlier, model.share_done(), chance)
         self._window = Window(
-            self._playthrough, self._playthrough.frames(None), most_draws=_DRAWS_PER_SECOND
+            self._game,
+            self._game.frames(None),
+            Composer(with_panel=True, title=_TITLE, below=dashboard.HEIGHT + KEYS_HEIGHT),
+            mute=True,
+            most_draws=_DRAWS_PER_SECOND,
+            draw_more=self._draw_dashboard,
         )
         self._updated = time.monotonic()
         self.is_open = True
+
+    def report(self, row: Row, episodes: list[Episode]) -> None:
+        self._dashboard.report(row, episodes, self._model.share_done(), self._progress.time_left)
 
     def tick(self) -> None:
         if time.monotonic() - self._updated > _SECONDS_BETWEEN_UPDATES:
@@ -42,4 +63,20 @@ class LiveView:
         if self.is_open:
             self.is_open = False
             self._window.close()
-            self._playthrough.close()
+            self._game.close()
+
+    def _draw_dashboard(self, canvas: Canvas, frame: Frame) -> None:
+        top = canvas.height - KEYS_HEIGHT - dashboard.HEIGHT
+        self._dashboard.draw(canvas.part(0, top, canvas.width, dashboard.HEIGHT), frame)
+
+
+def _distance_by_chance(match: Match) -> float | None:
+    """Any curve climbs at first, as the shortest episodes end first. So it needs a baseline.
+
+    Only plain Mario on the built-in console is sure to be quick enough to measure one.
+    """
+    game, settings = match.game, dataclasses.replace(match.settings, noise=0)
+    if not isinstance(game, MarioGame) or settings.wrapper or settings.inner_wrapper:
+        return None
+    chance = match._replace(player=RandomPlayer(match.player.spaces), settings=settings)
+    return episode_means(list(play_episodes(chance, _RANDOM_EPISODES)))["mean_distance"]

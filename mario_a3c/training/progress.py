@@ -10,6 +10,7 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from mario_a3c.config import Config
+from mario_a3c.games.mario.settings import describe_protocol
 from mario_a3c.terminal import printable, printable_lines
 
 _SECONDS_BETWEEN_LINES = 10
@@ -30,6 +31,7 @@ class Progress:
         self._live = Live(console=self._console, auto_refresh=False)
         self._last_line = float("-inf")
         self._recent: deque[dict[str, float]] = deque(maxlen=_ROWS_FOR_SPEED)
+        self.time_left = datetime.timedelta()  # as of the last row
 
     def say(self, message: str) -> None:
         self._console.print(printable(message), soft_wrap=True)
@@ -43,12 +45,13 @@ class Progress:
         self._recent.append(row)
         speed = self._speed()
         total = f"/{self._config.steps:,}" if self._config.steps else ""
-        pace = (
-            f"step {row['step']:,}{total}  {speed:,.0f} steps/s  {self._time_left(row, speed)} left"
-        )
+        self.time_left = self._time_left(row, speed)
+        pace = f"step {row['step']:,}{total}  {speed:,.0f} steps/s  {self.time_left} left"
         play = describe_play(row)
+        if "flag_rate" in row:
+            play += f" ({describe_protocol(self._config.sticky_frames)})"
         if "intrinsic_reward" in row:
-            play += f"  curiosity {row['intrinsic_reward']:.4f}"
+            play += f"  bonus {row['intrinsic_reward']:.4f} a step"
         if self._console.is_interactive and not self._console.quiet:
             self._live.start()
             bar = ProgressBar(total=1, completed=done, width=60)

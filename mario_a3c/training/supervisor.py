@@ -58,7 +58,7 @@ class Supervisor:
     def open_window(self) -> None:
         from mario_a3c.training.live_view import LiveView
 
-        self._view = LiveView(self._model)
+        self._view = LiveView(self._model, self._run, self._progress)
 
     def run(self, interrupted: Callable[[], bool]) -> None:
         """Train until the budget is spent. However it ends, the newest weights are saved."""
@@ -123,6 +123,8 @@ class Supervisor:
         self._once = {}
         self._logs.write(row, by_worker, episodes)
         self._progress.show(row, self._model.share_done())
+        if self._view:
+            self._view.report(row, episodes)
         for warning in self._alarms.warnings(row):
             self._progress.warn(warning)
         if self._callback and isinstance(answer := self._callback(dict(row)), bool | np.bool_):

@@ -1,121 +1,205 @@
-"""Draws what the agent sees, chooses, expects and wonders at."""
+"""Beside the game: what the agent is paid for, what it sees and does, and its curiosity at work."""
 
-import cv2
+from collections.abc import Sequence
+
 import numpy as np
 
-from mario_a3c.games.episodes import MARIO_FACTS, facts_in
-from mario_a3c.playing.person import Person
+from mario_a3c.config import Config
+from mario_a3c.playing.network_player import NetworkPlayer
+from mario_a3c.playing.person import YOU, Person
 from mario_a3c.playing.player import RoutePlayer
-from mario_a3c.playing.watching import RECENT_STEPS, StepRecord, WatchedGame
+from mario_a3c.playing.watching import RECENT_STEPS, Frame, StepRecord, WatchedGame
+from mario_a3c.viewing.canvas import (
+    ACCENT,
+    BAR,
+    CENTRE,
+    MUTED,
+    RIGHT,
+    TEXT,
+    TRACK,
+    Canvas,
+    Colour,
+)
 
-Colour = tuple[int, int, int]
+WIDTH = 416
 
-BACKGROUND: Colour = (20, 22, 30)
-TEXT: Colour = (232, 232, 232)
-MUTED: Colour = (150, 155, 170)
-TRACK: Colour = (42, 46, 60)
-BAR: Colour = (104, 136, 252)
-ACCENT: Colour = (252, 160, 68)
-
-HEIGHT, WIDTH, _MARGIN = 480, 320, 16
-_INNER = WIDTH - 2 * _MARGIN
-_FRAMES_TOP, _ACTIONS_TOP, _ACTIONS_HEIGHT, _TRACE_TOP, _TRACE_HEIGHT = 58, 154, 210, 392, 60
-_VECTOR_HEIGHT = 68
-_SHOWN_FRAMES, _SHOWN_ACTIONS, _SHOWN_DEVIATIONS = 4, 18, 3
-_LABEL_WIDTH = 84
-_GAP, _SMALLEST_TEXT = 8, 0.25
+_HALF, _GAP = 200, 16  # two columns
+_HEADLINE_HEIGHT, _SIGHT_HEIGHT, _CHARTS_HEIGHT, _HINT = 42, 72, 146, 14
+_SHOWN_FRAMES, _SHOWN_ACTIONS, _SHOWN_DEVIATIONS = 4, 14, 3
+_NAME_WIDTH, _TALLEST_ROW = 86, 24
+_CELL_KINDS = 11  # MiniGrid's first planes
 
 
-def write(
-    image: np.ndarray, text: str, x: int, y: int, colour: Colour, size: float = 0.42, room: int = 0
+def draw_panel(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
+    player, record = game.match.player, frame.record
+    agent = player.agent if isinstance(player, Person) else player
+    if agent is None or isinstance(agent, RoutePlayer):
+        if canvas.needs("buttons", record.action):
+            draw_buttons(canvas.fill(), game, record)
+        return
+    if not canvas.needs("panel", record):
+        return
+    canvas.fill()
+    top, bottom = 0, canvas.height
+    config = agent.checkpoint.config if isinstance(agent, NetworkPlayer) else None
+    if config:
+        headline, detail = describe_pay(config, is_mario=frame.mario is not None)
+        canvas.text(headline, 0, 15, TEXT, 15, bold=True)
+        canvas.text(detail, 0, 32, MUTED, 11)
+        top += _HEADLINE_HEIGHT
+    _draw_sight(canvas.part(0, top, _HALF, _SIGHT_HEIGHT), record.observation, agent.spaces.planes)
+    if record.values:
+        value = canvas.part(_HALF + _GAP, top, _HALF, _SIGHT_HEIGHT - 6)
+        _draw_chart(value, "Pay it expects (value)", f"{record.value:.2f}", {BAR: record.values})
+    top += _SIGHT_HEIGHT
+    if config and (record.reading or config.reward == "game"):
+        bottom -= _CHARTS_HEIGHT
+        _draw_pay(canvas.part(0, bottom, WIDTH, _CHARTS_HEIGHT), record, config.reward == "game")
+    _draw_actions(canvas.part(0, top, WIDTH, bottom - top - 4), game, record)
+
+
+def describe_pay(config: Config, is_mario: bool) -> tuple[str, str]:
+    """Return a headline and a sentence."""
+    goal = "moving right" if is_mario else "the game's score"
+    if config.reward == "flag":
+        goal = "reaching the flag"
+    if config.curiosity == "none":
+        if config.reward == "none":
+            return "Paid nothing", "It has neither the game's reward nor curiosity."
+        return f"Paid for {goal}", "It has no curiosity: seeing something new earns it nothing."
+    if config.reward == "none":
+        unpaid = "Moving right" if is_mario else "The score"
+        return "Paid for curiosity alone", f"Seeing something new earns a bonus. {unpaid} does not."
+    return f"Paid for {goal}, and for curiosity", "Seeing something new earns it a bonus."
+
+
+def draw_buttons(canvas: Canvas, game: WatchedGame, record: StepRecord) -> None:
+    assert isinstance(record.action, int)
+    held = game.action_names[record.action].split("+")
+    canvas.text("Buttons", 0, 15, bold=True)
+    places = {"up": (40, 28), "left": (8, 60), "right": (72, 60), "down": (40, 92)}
+    for name, (x, y) in (places | {"B": (170, 60), "A": (250, 60)}).items():
+        canvas.box(x, y, 32, 32, BAR if name in held else TRACK)
+    canvas.box(40, 60, 32, 32, TRACK)
+    canvas.text("B runs", 186, 110, MUTED, align=CENTRE)
+    canvas.text("A jumps", 266, 110, MUTED, align=CENTRE)
+
+
+def _draw_sight(canvas: Canvas, observation: np.ndarray, are_planes: bool) -> None:
+    if observation.ndim == 1:
+        canvas.text("It sees numbers", 0, 12, bold=True)
+        bars = canvas.part(0, 19, canvas.width, 47).fill(TRACK)
+        shown = np.clip(observation[:_HALF] / _SHOWN_DEVIATIONS, -1, 1) * bars.height / 2
+        pitch = bars.width / len(shown)
+        for index, level in enumerate(shown.tolist()):
+            top = bars.height / 2 - max(level, 0)
+            bars.box(index * pitch, top, max(pitch - 1, 1), abs(level), BAR)
+        return
+    what = "tiles from RAM" if are_planes else "these frames"
+    if are_planes and observation.shape[-1] > _CELL_KINDS:
+        kinds = observation[..., :_CELL_KINDS].argmax(-1, keepdims=True)
+        what, observation = "the cells ahead", (kinds * (255 // _CELL_KINDS)).astype(np.uint8)
+    canvas.text(f"It sees {what}", 0, 12, bold=True)
+    for index, plane in enumerate(np.moveaxis(observation, -1, 0)[-_SHOWN_FRAMES:]):
+        canvas.part(index * 51, 19, 47, 47).image(plane)
+
+
+def _draw_chart(
+    canvas: Canvas, title: str, now: str, lines: dict[Colour, Sequence[float]], usual: float = 0
 ) -> None:
-    """Text that would be wider than `room` is made smaller."""
-    font = cv2.FONT_HERSHEY_SIMPLEX
-    while room and size > _SMALLEST_TEXT and cv2.getTextSize(text, font, size, 1)[0][0] > room:
-        size -= 0.02
-    cv2.putText(image, text, (x, y), font, size, colour, 1, cv2.LINE_AA)
+    """The last seconds, on an axis that takes in 0 and `usual`, which is ruled."""
+    end = canvas.text(title, 0, 12, bold=True, room=canvas.width - 44)
+    canvas.text(now, canvas.width, 12, list(lines)[-1], align=RIGHT, room=canvas.width - end - 4)
+    plot = canvas.part(0, 19, canvas.width, canvas.height - 19).fill(TRACK)
+    low = min(0, *map(min, lines.values()))
+    span = max(2 * usual, *map(max, lines.values())) - low or 1
+
+    def heights(series: Sequence[float]) -> np.ndarray:
+        return plot.height - 3 - (np.array(series) - low) / span * (plot.height - 6)
+
+    plot.box(0, heights([usual])[0], plot.width, 1, (80, 85, 102))
+    for colour, series in lines.items():
+        xs = plot.width * (1 - np.arange(len(series))[::-1] / (RECENT_STEPS - 1))
+        plot.line(np.stack([xs, heights(series)], 1), colour)
 
 
-def enlarged(image: np.ndarray, width: int, height: int) -> np.ndarray:
-    return cv2.resize(image, (width, height), interpolation=cv2.INTER_NEAREST)
-
-
-def _draw_frames(panel: np.ndarray, observation: np.ndarray, are_tiles: bool) -> None:
-    what = "tiles from RAM, not the screen" if are_tiles else "pixels, oldest first"
-    write(panel, f"It sees {what}", _MARGIN, _FRAMES_TOP - 7, MUTED)
-    pitch = _INNER // _SHOWN_FRAMES
-    side = pitch - 3
-    for index, frame in enumerate(np.moveaxis(observation, -1, 0)[-_SHOWN_FRAMES:]):
-        left = _MARGIN + index * pitch
-        tile = cv2.cvtColor(enlarged(frame, side, side), cv2.COLOR_GRAY2RGB)
-        panel[_FRAMES_TOP : _FRAMES_TOP + side, left : left + side] = tile
-
-
-def _draw_vector(panel: np.ndarray, vector: np.ndarray) -> None:
-    write(panel, "What it sees", _MARGIN, _FRAMES_TOP - 7, MUTED)
-    right, bottom = _MARGIN + _INNER, _FRAMES_TOP + _VECTOR_HEIGHT
-    cv2.rectangle(panel, (_MARGIN, _FRAMES_TOP), (right, bottom), TRACK, cv2.FILLED)
-    shown = np.clip(vector[:_INNER] / _SHOWN_DEVIATIONS, -1, 1)
-    pitch, middle = _INNER // len(shown), (_FRAMES_TOP + bottom) // 2
-    for index, level in enumerate(shown):
-        left, end = _MARGIN + index * pitch, middle - round(float(level) * _VECTOR_HEIGHT / 2)
-        cv2.rectangle(panel, (left + (pitch > 2), middle), (left + pitch - 1, end), BAR, cv2.FILLED)
-
-
-def _draw_actions(
-    panel: np.ndarray, record: StepRecord, names: tuple[str, ...], only_presses: bool
-) -> None:
-    continuous = isinstance(record.action, list)
-    title = "Actions, from lowest to highest" if continuous else "Action probabilities"
-    write(panel, "Buttons" if only_presses else title, _MARGIN, _ACTIONS_TOP - 7, MUTED)
-    shown = np.sort(np.argsort(-np.abs(record.levels), kind="stable")[:_SHOWN_ACTIONS])
-    pitch = min(30, _ACTIONS_HEIGHT // len(shown))
-    left, right = _MARGIN + _LABEL_WIDTH, _MARGIN + _INNER
-    write(panel, record.note, right - _LABEL_WIDTH, _ACTIONS_TOP - 7, ACCENT)
-    zero = (left + right) // 2 if continuous else left
+def _draw_actions(canvas: Canvas, game: WatchedGame, record: StepRecord) -> None:
+    """A row for each action: the policy's bar, and beside it the inverse model's."""
+    names, continuous = game.action_names, isinstance(record.action, list)
+    guess = record.reading.guess if record.reading else None
+    width = canvas.width if guess is None else _HALF
+    who = "Your action" if record.note == YOU else "Its action"
+    if isinstance(record.action, int):
+        who += f": {names[record.action]}"
+    canvas.text(who, 0, 12, bold=True, room=width)
+    hint = "From lowest to highest" if continuous else "Each action's probability"
+    if game.match.game.has_buttons:
+        hint = "A is jump, B is run"
+    if record.note and record.note != YOU:
+        hint = f"{record.note}. {hint}"
+    canvas.text(hint, 0, 27, MUTED, 11, room=width)
+    columns = [(_NAME_WIDTH, width - _NAME_WIDTH - 1, record.levels, BAR)]
+    if guess is not None:
+        left = _HALF + _GAP
+        columns.append((left, _HALF - 1, guess, ACCENT))
+        end = canvas.text("Inverse model", left, 12, bold=True)
+        if not continuous:
+            canvas.text(
+                f"{names[guess.argmax()]}?", WIDTH, 12, ACCENT, align=RIGHT, room=WIDTH - end
+            )
+        canvas.text("guesses the action from its effect", left, 27, MUTED, 11)
+    weights = np.abs(record.levels)
+    if not continuous:
+        weights = weights + (np.arange(len(weights)) == record.action)
+    shown = np.sort(np.argsort(-weights, kind="stable")[:_SHOWN_ACTIONS]).tolist()
+    pitch = min(_TALLEST_ROW, (canvas.height - 33) / len(shown))
     for row, action in enumerate(shown):
-        top, chosen = _ACTIONS_TOP + row * pitch, not continuous and action == record.action
-        bottom, name = top + pitch * 3 // 4, names[action]
-        write(panel, name, _MARGIN, (top + bottom) // 2 + 4, ACCENT if chosen else TEXT, 0.4)
-        cv2.rectangle(panel, (left, top), (right, bottom), TRACK, cv2.FILLED)
-        if length := round(float(record.levels[action]) * (right - zero)):
-            colour = ACCENT if chosen else BAR
-            cv2.rectangle(panel, (zero, top), (zero + length, bottom), colour, cv2.FILLED)
+        top, chosen = 33 + row * pitch, action == record.action
+        middle, thickness = top + pitch / 2, 0.72 * pitch
+        colour, size = TEXT if chosen else MUTED, 11 if pitch >= 15 else 10
+        canvas.text(names[action], 0, middle + 4, colour, size, bold=chosen, room=_NAME_WIDTH - 4)
+        for left, room, levels, colour in columns:
+            if chosen:
+                canvas.box(left - 1, middle - thickness / 2 - 1, room + 2, thickness + 2, TEXT)
+            canvas.box(left, middle - thickness / 2, room, thickness, TRACK)
+            zero, full = (left + room / 2, room / 2) if continuous else (left, room)
+            length = full * min(max(float(levels[action]), -1), 1)
+            canvas.box(
+                zero + min(length, 0), middle - thickness / 2, abs(length), thickness, colour
+            )
 
 
-def _draw_traces(panel: np.ndarray, record: StepRecord) -> None:
-    traces = {"Value": (record.values, BAR), "Curiosity": (record.bonuses, ACCENT)}
-    traces = {title: trace for title, trace in traces.items() if trace[0]}
-    for place, (title, (series, colour)) in enumerate(traces.items()):
-        pitch = (_INNER + _GAP) // len(traces)
-        left, bottom = _MARGIN + place * pitch, _TRACE_TOP + _TRACE_HEIGHT
-        right = left + pitch - _GAP
-        cv2.rectangle(panel, (left, _TRACE_TOP), (right, bottom), TRACK, cv2.FILLED)
-        write(panel, f"{title} {series[-1]:.2f}", left, _TRACE_TOP - 7, MUTED)
-        low, high = min(0.0, *series), max(1.0, *series)
-        xs = right - np.arange(len(series))[::-1] * (right - left) / RECENT_STEPS
-        ys = bottom - (np.array(series) - low) / (1.1 * (high - low)) * _TRACE_HEIGHT
-        points = np.stack([xs, ys], 1).astype(np.int32)
-        cv2.polylines(panel, [points], False, colour, 1, cv2.LINE_AA)
-
-
-def draw_panel(panel: np.ndarray, record: StepRecord, playthrough: WatchedGame) -> None:
-    player = playthrough.match.player
-    only_presses = isinstance(player, RoutePlayer) or (
-        isinstance(player, Person) and not player.agent
-    )
-    cv2.rectangle(panel, (0, 0), (WIDTH, len(panel)), BACKGROUND, cv2.FILLED)
-    title = f"Episode {record.episode + 1}"
-    if facts := facts_in(record.info, MARIO_FACTS):
-        title += f"   {facts['stage']}   distance {facts['distance']}"
+def _draw_pay(canvas: Canvas, record: StepRecord, has_game_reward: bool) -> None:
+    """Curiosity's parts, as far as the bonus has them, and the bonus beside the game's reward."""
+    reward = f"{record.reward:.4f}"
+    if not record.reading:
+        _draw_chart(canvas, "The game's reward for this step", reward, {BAR: record.rewards})
+        return
+    left = _HALF + _GAP if record.lookalikes else 0
+    if record.lookalikes:
+        _draw_memory(canvas.part(0, 0, _HALF, canvas.height), record)
+    width, top = canvas.width - left, canvas.height / 2 if record.surprises else 0
+    if record.surprises:
+        now, lines = f"{record.surprises[-1]:.1f}x usual", {ACCENT: record.surprises}
+        _draw_chart(
+            canvas.part(left, 0, width, top - _HINT - 2), "Forward model", now, lines, usual=1
+        )
+        canvas.text("its surprise at the next frame", left, top - 5, MUTED, 11)
+    lines = {BAR: record.rewards} if has_game_reward else {}
+    chart, now = canvas.part(left, top, width, canvas.height - top - _HINT), record.reading.bonus
+    _draw_chart(chart, "Curiosity's bonus", f"{now:.4f}", lines | {ACCENT: record.bonuses})
+    if has_game_reward:
+        canvas.text(f"and the game's reward, {reward}", left, canvas.height - 3, BAR, 11)
     else:
-        title += f"   return {record.total_reward:.1f}"
-    write(panel, title, _MARGIN, 26, TEXT, 0.48, room=_INNER)
-    _draw_actions(panel, record, playthrough.action_names, only_presses)
-    if not only_presses:
-        if record.observation.ndim == 1:
-            _draw_vector(panel, record.observation)
-        else:
-            _draw_frames(panel, record.observation, player.spaces.planes)
-        _draw_traces(panel, record)
-    write(panel, player.caption, _MARGIN, HEIGHT - 9, MUTED, 0.38, room=_INNER)
+        canvas.text("for this step", left, canvas.height - 3, MUTED, 11)
+
+
+def _draw_memory(canvas: Canvas, record: StepRecord) -> None:
+    assert record.reading and record.lookalikes
+    canvas.text("The most similar memory", 0, 12, bold=True)
+    ago = record.reading.nearest
+    captions = "now", "1 step ago" if ago == 1 else f"{ago} steps ago"
+    for left, picture, caption in zip((0, 102), record.lookalikes, captions, strict=True):
+        canvas.part(left, 19, 98, 92).image(picture)
+        canvas.text(caption, left + 49, 125, TEXT, 11, align=CENTRE, room=98)
+    canvas.text("the less alike, the more it is paid", 0, canvas.height - 3, MUTED, 11)

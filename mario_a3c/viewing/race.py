@@ -1,86 +1,155 @@
-"""An agent's episode, drawn as a ghost into a person's game."""
+"""A race against the ghost of an episode that was played beforehand."""
 
+import bisect
 import contextlib
+import dataclasses
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
+from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import Episode
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.mario.nes import palette
+from mario_a3c.games.mario.scenes import Position
 from mario_a3c.playing.match import Match
-from mario_a3c.playing.watching import WatchedGame
+from mario_a3c.playing.watching import Frame, WatchedGame, standing
+from mario_a3c.viewing.canvas import BAD, GOOD, MUTED, TEXT, Canvas
+from mario_a3c.viewing.panel import draw_buttons
+from mario_a3c.viewing.stage_strip import draw_strip
+
+GHOST = (190, 255, 255)
 
 # Wider than Mario, because the screen is a frame or two behind the memory.
 _HEIGHT, _WIDTH, _MARGIN = 40, 24, 4
 _MARIOS_COLOURS = palette.RGB[[0x16, 0x27, 0x18, 0x37]]
-_TINT, _OPACITY = np.array([190, 255, 255]), 0.75
+_OPACITY = 0.75
+_ARROW = np.array([(0, 0), (8, -8), (8, -3), (16, -3), (16, 3), (8, 3), (8, 8)])  # points left
+_ARROW_ROWS = 44, 220  # below the status bar
 
 
 class _Pose(NamedTuple):
-    area: int
-    left: int  # in the stage
-    top: int
+    position: Position
     shape: np.ndarray  # [_HEIGHT, _WIDTH] of bool
 
 
-def _overlap(screen: np.ndarray, left: int, top: int) -> tuple[np.ndarray, tuple[slice, slice]]:
+def on_the_start_line(match: Match) -> Match:
+    if not isinstance(match.game, MarioGame) or match.game.is_whole_game:
+        raise InputError(f"a race is through one of Mario's stages, not {match.game.id}")
+    return match._replace(settings=dataclasses.replace(match.settings, noops=0))
+
+
+def _overlap(
+    screen: np.ndarray, position: Position, camera: int
+) -> tuple[np.ndarray, tuple[slice, slice]]:
     """Return the part of the screen under a pose, and the part of the pose that is over it."""
-    rows, columns = (
-        slice(*np.clip([start, start + length], 0, side))
-        for start, length, side in zip((top, left), (_HEIGHT, _WIDTH), screen.shape, strict=False)
-    )
-    part = screen[rows, columns]
+    left, top = position.x - camera - _MARGIN, position.y - _MARGIN
+    part = screen[max(top, 0) : max(top + _HEIGHT, 0), max(left, 0) : max(left + _WIDTH, 0)]
     down, across = max(-top, 0), max(-left, 0)
     return part, (slice(down, down + len(part)), slice(across, across + part.shape[1]))
 
 
-class Ghost:
-    """It plays one episode beforehand, and runs that again in each of the person's tries."""
+def _pose(screen: np.ndarray, position: Position) -> _Pose:
+    shape = np.zeros((_HEIGHT, _WIDTH), bool)
+    part, within = _overlap(screen, position, position.camera)
+    shape[within] = (part[:, :, None] == _MARIOS_COLOURS).all(-1).any(-1)
+    if position.is_small:
+        shape[: _HEIGHT // 2 - _MARGIN] = False  # or a block above him would come along
+    return _Pose(position, shape)
 
-    def __init__(self, match: Match) -> None:
+
+class Race:
+    """`runner` and `name` are what the picture calls the two."""
+
+    def __init__(self, rival: Match, runner: str, name: str) -> None:
+        self.rival, self._runner = on_the_start_line(rival), runner
+        self.label = f"Ghost: {name}"
         self._poses: list[_Pose] = []
-        with contextlib.closing(WatchedGame(match)) as playthrough:
-            playthrough.on_frame = lambda screen: self._note(playthrough, screen)
-            for _ in playthrough.frames(1):
-                pass
-            self.level = playthrough.env.get_wrapper_attr("level")
-        (self.episode,) = playthrough.episodes
+        with contextlib.closing(WatchedGame(self.rival)) as game:
+            for frame in game.frames(1):
+                assert frame.mario
+                self._poses.append(_pose(frame.screen, frame.mario))
+                if frame.result and not frame.result["flag"]:
+                    break  # it stays where it fell
+        (self.ghost,), self._rate = game.episodes, frame.rate
+        self._distances = [pose.position.distance for pose in self._poses]
 
-    def _note(self, playthrough: WatchedGame, screen: np.ndarray) -> None:
-        ram = playthrough.env.get_wrapper_attr("nes").ram
-        left, top = game.player_x(ram) - _MARGIN, game.player_y(ram) - _MARGIN
-        shape = np.zeros((_HEIGHT, _WIDTH), bool)
-        part, within = _overlap(screen, left - game.camera_x(ram), top)
-        shape[within] = (part[:, :, None] == _MARIOS_COLOURS).all(-1).any(-1)
-        if not ram[game.POWER_UP]:
-            shape[: _HEIGHT // 2 - _MARGIN] = False  # or a block above him would come along
-        self._poses.append(_Pose(game.area(ram), left, top, shape))
+    def enter(self, match: Match) -> Match:
+        """Return the runner's match, on the ghost's stage."""
+        stage = {"level": self._poses[0].position.level}
+        match.player.start_options = (match.player.start_options or {}) | stage
+        return on_the_start_line(match)
 
-    def haunt(self, playthrough: WatchedGame) -> None:
-        def draw(screen: np.ndarray) -> None:
-            ram = playthrough.env.get_wrapper_attr("nes").ram
-            pose = self._poses[min(playthrough.clock, len(self._poses) - 1)]
-            if pose.area == game.area(ram):
-                part, within = _overlap(screen, pose.left - game.camera_x(ram), pose.top)
-                where = pose.shape[within]
-                part[where] = _OPACITY * _TINT + (1 - _OPACITY) * part[where]
+    def _pose_at(self, frame: Frame) -> _Pose:
+        return self._poses[min(frame.clock, len(self._poses)) - 1]
 
-        playthrough.on_frame = draw
+    def with_ghost(self, screen: np.ndarray, frame: Frame) -> np.ndarray:
+        """Off the screen, the ghost is an arrow at the edge."""
+        assert frame.mario
+        (ghost, shape), runner, screen = self._pose_at(frame), frame.mario, screen.copy()
+        is_near, width = ghost.area == runner.area, screen.shape[1]
+        if is_near and -_WIDTH // 2 < ghost.x - runner.camera < width - _MARGIN:
+            part, within = _overlap(screen, ghost, runner.camera)
+            where = shape[within]
+            part[where] = _OPACITY * np.array(GHOST) + (1 - _OPACITY) * part[where]
+            return screen
+        is_ahead = ghost.x > runner.x if is_near else ghost.distance > runner.distance
+        row = np.clip(ghost.y + 24, *_ARROW_ROWS)
+        arrow = _ARROW * (-1, 1) + (width - 3, row) if is_ahead else _ARROW + np.array([2, row])
+        cv2.fillPoly(screen, [arrow], GHOST)
+        cv2.polylines(screen, [arrow], True, (0, 0, 0))
+        return screen
 
+    def clock(self, frame: Frame) -> float:
+        return (frame.result["frames"] if frame.result else frame.clock) / self._rate
 
-def verdict(person: Episode, agent: Episode, frames_per_second: int) -> str:
-    """The sooner clear wins, and with no clear, the greater distance."""
+    def lead(self, frame: Frame) -> float | None:
+        """Return how many seconds sooner than the ghost the runner is here, if it got this far."""
+        assert frame.mario
+        if frame.result and frame.result["flag"] and self.ghost["flag"]:
+            return (self.ghost["frames"] - frame.result["frames"]) / self._rate
+        distance = frame.mario.distance
+        if distance > self.ghost["distance"]:
+            return None
+        # The two are level for as long as the ghost, too, got no further than this.
+        first = bisect.bisect_left(self._distances, distance) + 1
+        last = max(bisect.bisect_right(self._distances, distance), first)
+        now = round(self.clock(frame) * self._rate)
+        return (min(max(now, first), last) - now) / self._rate
 
-    def standing(episode: Episode) -> tuple[bool, int]:
-        return episode["flag"], -episode["frames"] if episode["flag"] else episode["distance"]
+    def _describe_gap(self, frame: Frame) -> str:
+        if (lead := self.lead(frame)) is None:
+            return "further than the ghost got"
+        return f"{abs(lead):.2f} s {'ahead' if lead > 0 else 'behind'}" if lead else "level"
 
-    def result(episode: Episode) -> str:
+    def describe(self, frame: Frame) -> str:
+        if frame.result:
+            return self.verdict(frame.result)
+        return f"{self.clock(frame):.2f} s, {self._describe_gap(frame)}"
+
+    def verdict(self, episode: Episode) -> str:
+        ours, theirs = standing(episode), standing(self.ghost)
+        outcome = "A tie" if ours == theirs else "Won" if ours > theirs else "Lost"
+        return f"{outcome}: {self._result(episode)}, and the ghost {self._result(self.ghost)}"
+
+    def _result(self, episode: Episode) -> str:
         if episode["flag"]:
-            return f"cleared in {episode['frames'] / frames_per_second:.2f} s"
+            return f"cleared in {episode['frames'] / self._rate:.2f} s"
         return f"got to {episode['distance']}"
 
-    winner = "You win" if standing(person) > standing(agent) else "The agent wins"
-    if standing(person) == standing(agent):
-        winner = "A tie"
-    return f"{winner}: you {result(person)}, it {result(agent)}"
+    def draw_panel(self, canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
+        assert frame.mario
+        lead, ghost = self.lead(frame), self._pose_at(frame).position
+        canvas.fill().text(f"{self.clock(frame):.2f} s", 0, 56, TEXT, 48, bold=True)
+        colour = TEXT if lead == 0 else GOOD if lead is None or lead > 0 else BAD
+        canvas.text(self._describe_gap(frame), 0, 100, colour, 28, bold=True)
+        if frame.result:
+            canvas.text(self.verdict(frame.result), 0, 134, TEXT, 14, bold=True)
+        else:
+            canvas.text(f"To beat: the ghost {self._result(self.ghost)}", 0, 134, MUTED, 14)
+        marks = {GHOST: ghost.along, BAD: frame.mario.along}
+        draw_strip(canvas.part(0, 170, canvas.width, 40), frame.mario.level, marks)
+        end = canvas.text(f"▼ {self._runner}", 0, 228, BAD, room=canvas.width / 2)
+        canvas.text(f"▼ {self.label}", end + 16, 228, GHOST)
+        draw_buttons(canvas.part(0, 270, canvas.width, 130), game, frame.record)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from mario_a3c.playing.watching import Frame
 
-_KEPT_BYTES = 2**26  # six seconds of Mario
+_KEPT_BYTES = 2**26  # seven seconds of Mario
 
 
 class Reel:
     def __init__(self, frames: Iterator[Frame]) -> None:
         self._frames, first = frames, next(frames)
-        self._kept = deque([first], maxlen=max(2, _KEPT_BYTES // first[0].nbytes))
+        self._kept = deque([first], maxlen=max(2, _KEPT_BYTES // first.screen.nbytes))
         self._behind = 0
 
     @property
@@ -26,14 +26,14 @@ class Reel:
             self._kept.append(next(self._frames))
 
     def step_on(self) -> None:
-        record = self.frame[1]
-        while self.frame[1] is record:
+        record = self.frame.record
+        while self.frame.record is record:
             self.advance()
 
     def step_back(self) -> None:
         """Go to the first frame of the step before, which is where `step_on` stops too."""
         earlier = list(self._kept)[: len(self._kept) - self._behind]
-        records = [record for _, record in earlier]
+        records = [frame.record for frame in earlier]
         target = next((r for r in reversed(records) if r is not records[-1]), records[0])
         self._behind = len(self._kept) - 1 - records.index(target)
 

@@ -1,22 +1,22 @@
-"""Puts pictures in a window of any size, with sharp pixels and the keys underneath."""
+"""The window's surface, of any size."""
 
-import math
-
+import cv2
 import numpy as np
 import pygame
 
 from mario_a3c.games import filming
-from mario_a3c.viewing.composer import BANNER_HEIGHT, draw_banner
-from mario_a3c.viewing.panel import BACKGROUND, MUTED
+from mario_a3c.viewing.canvas import BACKGROUND
 
 
 class Screen:
     def __init__(self, picture: np.ndarray) -> None:
-        self._canvas = np.zeros((len(picture) + BANNER_HEIGHT, *picture.shape[1:]), np.uint8)
-        self._size = self._canvas.shape[1], len(self._canvas)
-        self._window = pygame.Window("mario-a3c", self._size, resizable=True)
-        self._keys, self._is_full = "", False
+        self._window = pygame.Window("mario-a3c", picture.shape[1::-1], resizable=True)
+        self._is_full = False
         filming.has_window = True
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._window.get_surface().get_size()
 
     def close(self) -> None:
         filming.has_window = False
@@ -24,21 +24,21 @@ class Screen:
 
     def toggle_full_screen(self) -> None:
         self._is_full = not self._is_full
-        self._window.set_fullscreen(desktop=True) if self._is_full else self._window.set_windowed()
+        if self._is_full:
+            self._window.set_fullscreen(desktop=True)
+        else:
+            self._window.set_windowed()
 
-    def show(self, picture: np.ndarray, title: str, keys: str) -> None:
-        canvas, size, surface = self._canvas, self._size, self._window.get_surface()
-        canvas[: len(picture)] = picture
-        if keys != self._keys:
-            self._keys = keys
-            draw_banner(canvas[len(picture) :], keys, MUTED)
+    def show(self, picture: np.ndarray, title: str) -> None:
         if title != self._window.title:
             self._window.title = title
-        image = pygame.image.frombuffer(canvas.data, size, "RGB")
+        surface, size = self._window.get_surface(), picture.shape[1::-1]
+        # SDL could convert the pixels itself, but more slowly, and it would hold the GIL.
+        image = pygame.image.frombuffer(
+            cv2.cvtColor(picture, cv2.COLOR_RGB2BGRA).data, size, "BGRA"
+        )
+        image.set_alpha(None)
         if surface.get_size() != size:
-            room = min(surface.get_width() / size[0], surface.get_height() / size[1])
-            # The game is drawn at twice its size, so in halves all its pixels stay alike.
-            image = pygame.transform.scale_by(image, math.floor(2 * room) / 2 if room > 1 else room)
             surface.fill(BACKGROUND)
         surface.blit(image, image.get_rect(center=surface.get_rect().center))
         self._window.flip()

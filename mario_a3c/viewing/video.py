@@ -14,7 +14,7 @@ from mario_a3c.errors import InputError
 from mario_a3c.games.mario.nes import palette
 from mario_a3c.games.mario.nes.synthesiser import SAMPLE_RATE, SILENCE, Synthesiser
 from mario_a3c.storage.outputs import output_file
-from mario_a3c.viewing import panel
+from mario_a3c.viewing import canvas
 
 __all__ = ["SILENCE", "at_speed", "check_suffix", "write_video"]
 
@@ -116,9 +116,9 @@ class _GifColours:
     """One palette for the whole file: the NES's colours exactly, the panel's, and grays."""
 
     def __init__(self) -> None:
-        inks = [panel.TEXT, panel.MUTED, panel.ACCENT, panel.BAR]
-        blends = [np.linspace(panel.BACKGROUND, ink, 12) for ink in inks]
-        trace = np.linspace(panel.TRACK, panel.ACCENT, 12)
+        inks = [canvas.TEXT, canvas.MUTED, canvas.ACCENT, canvas.BAR]
+        blends = [np.linspace(canvas.BACKGROUND, ink, 12) for ink in inks]
+        trace = np.linspace(canvas.TRACK, canvas.ACCENT, 12)
         cube = list(itertools.product((0, 85, 170, 255), repeat=3))
         grays = np.linspace((0, 0, 0), (255, 255, 255), 67)
         self._rgb = np.vstack([palette.RGB, *blends, trace, cube, grays]).round().astype(np.int32)

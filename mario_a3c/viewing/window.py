@@ -4,17 +4,21 @@ import math
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import pygame
 
 from mario_a3c.errors import InputError
 from mario_a3c.playing.person import Person
 from mario_a3c.playing.watching import Frame, WatchedGame
-from mario_a3c.viewing.composer import Composer
+from mario_a3c.viewing.canvas import MUTED, Canvas
+from mario_a3c.viewing.composer import MARGIN, Composer
 from mario_a3c.viewing.controls import Controls
 from mario_a3c.viewing.reel import Reel
 from mario_a3c.viewing.screen import Screen
+from mario_a3c.viewing.speaker import Speaker
+
+KEYS_HEIGHT = 22  # points, which the composer must leave below its picture
 
 _SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
 _FASTER = (pygame.K_UP, pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS)
@@ -50,25 +54,29 @@ class Window:
     """Shows frames at the game's speed. Call `tick` until it returns False.
 
     `most_draws` limits how many frames a second are drawn; the others pass unseen.
+    `draw_more` adds to each picture.
     """
 
     def __init__(
         self,
-        playthrough: WatchedGame,
+        game: WatchedGame,
         frames: Iterator[Frame],
+        composer: Composer,
+        *,
+        mute: bool,
         controls: Controls | None = None,
         most_draws: float = math.inf,
+        draw_more: Callable[[Canvas, Frame], None] = lambda canvas, frame: None,
     ) -> None:
         connect_to_display()
-        self._playthrough, self._controls = playthrough, controls
-        player = playthrough.match.player
-        self._person = player if isinstance(player, Person) else None
+        self._game, self._composer, self._draw_more = game, composer, draw_more
+        self._person = game.match.player if isinstance(game.match.player, Person) else None
+        self._controls = controls
         if controls:
             controls.open_gamepads()
-        self._reel, self._period = Reel(frames), 1 / playthrough.frames_per_second
-        self._shortest_wait = 1 / most_draws
-        self.composer = Composer(with_panel=True)
-        self._screen = Screen(self.composer.compose(playthrough, *self._reel.frame))
+        self._reel, self._shortest_wait = Reel(frames), 1 / most_draws
+        self._screen = Screen(composer.compose(game, self._reel.frame))
+        self._speaker, self._mute = Speaker(), mute
         self._speed = _SPEEDS.index(1)
         self._paused = self._is_yours  # until the first button
         self._due = time.monotonic()
@@ -78,39 +86,59 @@ class Window:
         return bool(self._person and self._person.is_playing)
 
     def close(self) -> None:
+        self._speaker.close()
         self._screen.close()
         pygame.display.quit()
 
     def tick(self) -> bool:
         """Answer the keys, draw, and wait for the next frame."""
+        started = time.monotonic()
         try:
             if not all(self._handle(event) for event in pygame.event.get()):
                 return False
             self._catch_up()
         except StopIteration:
             return False
-        states = [f"{_SPEEDS[self._speed]}x", *["you"] * self._is_yours, *["paused"] * self._paused]
-        picture = self.composer.compose(self._playthrough, *self._reel.frame)
-        self._screen.show(picture, " - ".join(["mario-a3c", *states]), self._keys())
-        wait = self._period if self._paused else self._due - time.monotonic()
-        time.sleep(max(min(wait, self._period), self._shortest_wait))
+        self._draw()
+        now, period = time.monotonic(), 1 / self._reel.frame.rate
+        wait = period if self._paused else min(self._due - now, period)
+        time.sleep(max(wait, started + self._shortest_wait - now, 0))
         return True
 
-    def _keys(self) -> str:
-        keys = ["Space pause", "Left, Right step", "Up, Down speed"]
+    def _draw(self) -> None:
+        composer, frame, (width, height) = self._composer, self._reel.frame, self._screen.size
+        composer.rescale(min(width / composer.canvas.width, height / composer.canvas.height))
+        picture, canvas = composer.compose(self._game, frame), composer.canvas
+        self._draw_more(canvas, frame)
+        if canvas.needs("keys", keys := self._keys()):
+            row = canvas.part(0, canvas.height - KEYS_HEIGHT, canvas.width, KEYS_HEIGHT)
+            row.fill().text("  |  ".join(keys), MARGIN / 2, 15, MUTED, 11)
+        title = f"mario-a3c - {_SPEEDS[self._speed]}x"
         if self._is_yours:
-            keys = ["Arrows move", "X jump", "Z run", "Space pause"]
+            title += " - you"
+        self._screen.show(picture, f"{title} - paused" if self._paused else title)
+
+    def _keys(self) -> list[str]:
+        frame, keys = self._reel.frame, ["Space pause", "Left, Right step", "Up, Down speed"]
+        if self._is_yours:
+            keys = ["Arrows move", "X jump (A)", "Z run (B)", "Space pause"]
         if self._person and self._person.agent:
             keys.append("Tab hand back" if self._is_yours else "Tab take over")
-        keys += ["S why"] * bool(self._reel.frame[1].explanations)
-        return "  |  ".join([*keys, "F full screen", "Q close"])
+        if frame.record.explanations:
+            keys.append("S why")
+        if frame.sound is not None:
+            keys.append("M sound" if self._mute else "M mute")
+        return [*keys, "F full screen", "Q close"]
 
     def _catch_up(self) -> None:
         now = time.monotonic()
         self._due = now if self._paused else max(self._due, now - _LONGEST_LAG)
         while self._due < now:
             self._reel.advance()
-            self._due += self._period / _SPEEDS[self._speed]
+            seconds = 1 / (self._reel.frame.rate * _SPEEDS[self._speed])
+            self._due += seconds
+            if not self._mute:
+                self._speaker.play(self._reel.frame.sound, seconds)
 
     def _handle(self, event: pygame.event.Event) -> bool:
         key = event.key if event.type == pygame.KEYDOWN else None
@@ -126,9 +154,11 @@ class Window:
         elif key in _SLOWER:
             self._speed = max(self._speed - 1, 0)
         elif key == pygame.K_s:
-            overlays = [None, *self._reel.frame[1].explanations, None]
-            shown = self.composer.overlay
-            self.composer.overlay = overlays[overlays.index(shown) + 1 if shown in overlays else 0]
+            overlays = [None, *self._reel.frame.record.explanations, None]
+            shown = self._composer.overlay
+            self._composer.overlay = overlays[overlays.index(shown) + 1 if shown in overlays else 0]
+        elif key == pygame.K_m:
+            self._mute = not self._mute
         elif key in (pygame.K_f, pygame.K_F11):
             self._screen.toggle_full_screen()
         elif key == pygame.K_TAB and self._person and self._person.agent:
