@@ -140,7 +140,7 @@ def test_an_action_is_stretched_over_the_bounds_and_never_beyond(low, width, act
         (UNIT, spaces.Box(0, 5, (2,), int), "Discrete, or a Box of floats"),
         (UNIT, spaces.Discrete(10**6), "offer fewer"),
         (spaces.Sequence(TWO), TWO, "they are a Box"),
-        (spaces.Box(0, 1, (99, 99, 3)), TWO, "a uint8 image"),
+        (spaces.Box(-5, 5, (99, 99, 3)), TWO, "a uint8 image"),
     ],
 )
 def test_an_unsupported_space_gets_one_line(observations, actions, advice, cli, tmp_path):

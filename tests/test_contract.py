@@ -17,7 +17,7 @@ from gymnasium.utils.env_checker import check_env
 from toys import register, toy_config
 
 from mario_a3c import Config, evaluate, make_env, record, train
-from mario_a3c.games import sequels
+from mario_a3c.games.mario import sequels
 
 ZEROS = np.zeros(3, np.float32)
 PICTURE = Box(0, 255, (16, 16), np.uint8)

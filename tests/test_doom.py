@@ -30,6 +30,15 @@ def test_a_sparse_maze_starts_in_one_place_and_times_out_unpaid(maze, start, tmp
     assert not dooms() and not list(tmp_path.iterdir())
 
 
+def test_doom_needs_no_folder_to_write_in(tmp_path, capfd):
+    (tmp_path / "gone").mkdir()
+    with contextlib.chdir(tmp_path / "gone"):
+        (tmp_path / "gone").rmdir()  # which, unlike a lack of rights, stops root too
+        with make_env("doom-sparse") as env:
+            assert env.reset(seed=0)[0].std() > 5
+    assert capfd.readouterr() == ("", "")
+
+
 def test_the_goal_pays_1_and_ends_the_episode():
     with make_env("doom-dense") as env:
         assert len({env.reset(seed=seed)[1]["x"] for seed in range(5)}) > 2

@@ -11,6 +11,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode
 
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
@@ -105,15 +106,17 @@ def test_a_copy_in_mid_episode_plays_on_alike(make):
         assert_same((played(twin), twin.reset()), ahead)
 
 
-def test_the_vector_form_is_gymnasiums_own_but_for_speed():
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_the_vector_form_is_gymnasiums_own_but_for_speed(mode):
     keywords = {"num_envs": 3, "stage": "1-1,3-2", "sticky_frames": 0.25, "max_episode_steps": 30}
-    keywords["render_mode"] = "rgb_array"
-    native = gym.make_vec(ID, **keywords)
-    plain = gym.make_vec(ID, vectorization_mode="sync", **keywords)
+    keywords["render_mode"], autoreset = "rgb_array", {"autoreset_mode": mode}
+    native = gym.make_vec(ID, **keywords, **autoreset)
+    plain = gym.make_vec(ID, vectorization_mode="sync", vector_kwargs=autoreset, **keywords)
     assert type(native).__name__ == "MarioVector" and native.metadata == plain.metadata
     ours, theirs = ((env.reset(seed=4), played(env, 70), env.render()) for env in (native, plain))
     assert_same(ours, theirs)
     assert any(step[2].any() for step in ours[1]) and any(step[3].any() for step in ours[1])
+    assert any("final_obs" in step[4] for step in ours[1]) == (mode == AutoresetMode.SAME_STEP)
 
     mask = np.array([False, True, False])
     ours, theirs = (e.reset(seed=[1, 2, 3], options={"reset_mask": mask}) for e in (native, plain))
@@ -154,12 +157,15 @@ def test_episode_statistics_are_recorded():
         ({"frame_skip": 0}, "frame_skip must be"),
         ({"frameskip": 2}, "did you mean 'frame_skip'"),
         ({"stage": "CartPole-v1"}, "stage must be"),
+        ({"actions": "simpel"}, "one of right-only, simple"),
+        ({"actions": ["right+jump"]}, "the buttons are"),
+        ({"actions": []}, "a list of 1 to 256"),
         ({"stage": 11}, "stage must be"),
     ],
 )
 def test_bad_keywords_are_refused(keywords, says):
     for make in (gym.make, gym.make_vec):
-        with pytest.raises(InputError, match=says):
+        with pytest.raises(ValueError, match=says):
             make(ID, **keywords)
 
 
@@ -170,3 +176,90 @@ def test_a_state_of_another_rom_is_refused():
         env.reset(options={"state": lost.unwrapped.save_state()})
     with pytest.raises(InputError, match="must come from save_state"):
         env.reset(options={"state": b"junk"})
+
+
+def steps_left(env):
+    stand = np.zeros(env.action_space.shape, int)
+    return next(steps for steps in range(1, 99) if np.any(env.step(stand)[2:4]))
+
+
+@pytest.mark.parametrize("emulator", ["builtin", NES_PY])
+@pytest.mark.parametrize(
+    ("make", "limit"), [("make", "stall_steps"), ("make_vec", "max_episode_steps")]
+)
+def test_a_state_keeps_its_counts(make, limit, emulator):
+    env = getattr(gym, make)(ID, emulator=emulator, noops=0, **{limit: 12})
+    env.reset(seed=0)
+    for _ in range(9):
+        env.step(np.zeros(env.action_space.shape, int))
+    state = env.unwrapped.save_state()
+    assert steps_left(env) == 3
+    env.reset(options={"state": state})
+    assert steps_left(env) == 3
+    env.reset()
+    assert steps_left(env) == 12
+
+
+def test_minus_one_is_no_time_limit():
+    envs = gym.make_vec(ID, 2, max_episode_steps=-1)
+    envs.reset(seed=0)
+    assert not any(step[3].any() for step in played(envs))
+
+
+def test_without_autoreset_an_ended_game_waits_for_its_reset():
+    envs = gym.make_vec(ID, 2, max_episode_steps=2, autoreset_mode="Disabled")
+    envs.reset(seed=0), played(envs, 2), envs.reset(options={"reset_mask": [True, False]})
+    with pytest.raises(gym.error.ResetNeeded, match=r"games \[1\]"):
+        played(envs, 1)
+
+
+def test_a_reset_chooses_its_stage(tmp_path):
+    (path := tmp_path / "flat.txt").write_text("\n".join(["-" * 40] * 12 + ["X" * 40] * 2))
+    env, envs = gym.make(ID), gym.make_vec(ID, 2, stage=f"1-1,{path}")
+    for stage, name in [("4-2", "4-2"), ("generated-17",) * 2, (path, "flat"), (None, "1-1")]:
+        alone = gym.make(ID, stage=stage or "1-1")
+        assert_same(started := env.reset(seed=0, options={"stage": stage}), alone.reset(seed=0))
+        assert_same(played(env), played(alone))
+        assert started[1]["stage"] == name
+    assert envs.reset(options={"stage": ["flat", "8-4"]})[1]["stage"].tolist() == ["flat", "8-4"]
+
+
+@pytest.mark.parametrize(
+    ("stage", "options", "says"),
+    [
+        ("all", {"stages": ["4-2"]}, "did you mean 'stage'"),
+        ("all", {"level": "4-2"}, "takes the options stage and state"),
+        ("all", {"stage": "4-1,4-2"}, "must be one stage"),
+        ("all", {"stage": 42}, "must be one stage"),
+        ("all", {"stage": "9-1"}, "no stage 9-1"),
+        ("all", {"stage": "lost-1-1"}, "another ROM"),
+        ("SuperMarioBros-v0", {"stage": "4-2"}, "whole game starts in 1-1"),
+    ],
+)
+def test_bad_options_are_refused(stage, options, says):
+    chain = find_game(stage).make_env(MarioSettings())
+    for env in (gym.make(ID, stage=stage), gym.make_vec(ID, 2, stage=stage), chain):
+        with pytest.raises(InputError, match=says):
+            env.reset(options=options)
+
+
+@pytest.mark.parametrize("emulator", ["builtin", NES_PY])
+def test_a_list_of_buttons_and_what_atari_style_wrappers_ask_for(emulator):
+    env = gym.make(ID, actions=[["NOOP"], ["right", "A"], "b + left"], emulator=emulator, noops=0)
+    assert env.unwrapped.get_action_meanings() == ["NOOP", "RIGHT+A", "B+LEFT"]
+    env.reset(seed=0)
+    memory = env.unwrapped.ram
+    *_, right = [env.step(1)[4] for _ in range(5)]
+    assert right["x"] == memory[0x86] > 40 and right["y"] < 176 and memory.shape == (2048,)
+    assert [env.step(2)[4] for _ in range(20)][-1]["x"] < right["x"]
+
+
+def test_no_ops_leave_mario_time_to_act():
+    """Idle, he dies in 3-2 within 600 frames."""
+    keywords = {"stage": "3-2", "noops": 600, "frame_skip": 1}
+    env, chain = gym.make(ID, **keywords), find_game("3-2").make_env(MarioSettings(noops=600))
+    lives = []
+    for seed in range(20):
+        assert_same(env.reset(seed=seed), chain.reset(seed=seed))
+        lives.append(next(frames for frames in range(1, 600) if env.step(0)[2]))
+    assert min(lives) >= 60 and len(set(lives)) > 15

@@ -10,7 +10,7 @@ from mario_a3c.games import registry
 from mario_a3c.games.batch import Batch, EnvBatch, Outcome
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.filming import FrameListener
-from mario_a3c.games.game import Game, console_paced
+from mario_a3c.games.game import Game, console_paced, with_inner_wrapper
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.wrappers.base import Options, Reset, Step
 
@@ -31,7 +31,8 @@ class AtariGame(Game):
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
         spec = registry.find_spec(self.id)
         env = registry.make(spec, frameskip=1, obs_type="grayscale", continuous=False)
-        return FireOnReset(console_paced(AtariEnv(env, on_frame), settings))
+        env = with_inner_wrapper(AtariEnv(env, on_frame), settings)
+        return FireOnReset(console_paced(env, settings))
 
 
 class AtariEnv(gym.Wrapper, RecordConstructorArgs):

@@ -10,7 +10,8 @@ import numpy as np
 
 from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import Episode
-from mario_a3c.wrappers.base import Options, Step
+from mario_a3c.games.finite import FiniteGuard
+from mario_a3c.wrappers.base import Options, Step, layers
 
 
 class Outcome(NamedTuple):
@@ -144,8 +145,8 @@ class EnvBatch(Batch):
         return reached
 
     def not_finite(self, slot: int) -> str | None:
-        env = self.envs[slot]
-        return env.get_wrapper_attr("not_finite") if env.has_wrapper_attr("not_finite") else None
+        guards = (layer for layer in layers(self.envs[slot]) if isinstance(layer, FiniteGuard))
+        return next((guard.not_finite for guard in guards if guard.not_finite), None)
 
     def save_state(self, slot: int) -> Any:
         return self.envs[slot].get_wrapper_attr("save_state")()

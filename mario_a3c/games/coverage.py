@@ -7,6 +7,11 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
+import gymnasium as gym
+from gymnasium.utils import RecordConstructorArgs
+
+from mario_a3c.wrappers.base import Options, Reset, Step
+
 MOST_PLACES = 1_000_000  # the count stops here, in case no two places are ever alike
 
 _ENCODER = json.JSONEncoder(
@@ -55,3 +60,29 @@ class Coverage:
         if self.own_count is not None:
             return {"coverage": self.own_count}
         return {"coverage": len(self.places)} if self.places else {}
+
+
+class CoverageTally(gym.Wrapper, RecordConstructorArgs):
+    """A game with a method `coverage_place` keeps its place out of `info`, as Mario does."""
+
+    def __init__(self, env: gym.Env) -> None:
+        RecordConstructorArgs.__init__(self)
+        gym.Wrapper.__init__(self, env)
+        self._reached, self._locate = Coverage(), getattr(env.unwrapped, "coverage_place", None)
+
+    def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
+        observation, info = self.env.reset(seed=seed, options=options)
+        self._note(info)
+        return observation, info
+
+    def step(self, action: Any) -> Step:
+        result = self.env.step(action)
+        self._note(result[4])
+        return result
+
+    def _note(self, info: Mapping[str, Any]) -> None:
+        self._reached.note({"place": self._locate(), **info} if self._locate else info)
+
+    def take_coverage(self) -> Coverage:
+        reached, self._reached = self._reached, Coverage()
+        return reached

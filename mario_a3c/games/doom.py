@@ -1,10 +1,11 @@
 """The mazes of the ICM paper: ViZDoom's "my way home", from any start or from a far one."""
 
-import contextlib
 import importlib
 import importlib.util
 import os
-import threading
+import tempfile
+import weakref
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -16,7 +17,7 @@ from mario_a3c.errors import InputError, RunError
 from mario_a3c.games import orphans, registry
 from mario_a3c.games.batch import Batch, EnvBatch
 from mario_a3c.games.filming import FrameListener
-from mario_a3c.games.game import Game
+from mario_a3c.games.game import Game, with_inner_wrapper
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.wrappers.base import Options, Reset, Step
 
@@ -27,25 +28,29 @@ _TICS = 2100  # in an episode, by the map's own settings
 _SQUARE = 32  # the side of a place, for coverage; the player is as wide
 _BUTTONS = ("TURN_LEFT", "TURN_RIGHT", "MOVE_FORWARD", "TURN_LEFT_RIGHT_DELTA")
 _PRESSES = ([0, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0])
-_starting = threading.Lock()  # two at once would race to make the same folder
+# Unless its settings have these sections, Doom makes a folder in the current one, or fails.
+_CONFIG = "".join(f"[{game}.AutoExec]\n" for game in ("Doom", "Heretic", "Hexen", "Strife", "Chex"))
 
 
-def _started_engine(vizdoom: Any) -> Any:
+def _started_engine(vizdoom: Any, config: Path) -> Any:
     engine = vizdoom.DoomGame()
     engine.load_config(os.path.join(vizdoom.scenarios_path, "my_way_home.cfg"))
-    engine.set_doom_config_path(os.devnull)
     engine.set_window_visible(False)
     engine.set_screen_resolution(vizdoom.ScreenResolution.RES_160X120)
     engine.set_screen_format(vizdoom.ScreenFormat.RGB24)
     engine.set_available_buttons([getattr(vizdoom.Button, name) for name in _BUTTONS])
     engine.set_living_reward(0)
     engine.add_game_args("+sv_cheats 1")  # for `warp`
-    with _starting:
-        engine.init()
-        orphans.watch("vizdoom")
-        with contextlib.suppress(OSError):
-            os.rmdir("_vizdoom")  # which it leaves, empty, in the current folder
+    config.write_text(_CONFIG)
+    engine.set_doom_config_path(str(config))
+    engine.init()
+    orphans.watch("vizdoom")
     return engine
+
+
+def _shut_down(engine: Any, folder: tempfile.TemporaryDirectory[str]) -> None:
+    engine.close()  # which saves its settings in the folder
+    folder.cleanup()
 
 
 class Maze(gym.Env):
@@ -60,7 +65,9 @@ class Maze(gym.Env):
         self.render_mode = "rgb_array"
         self._start, self._on_frame = STARTS[name], on_frame
         self._vizdoom = importlib.import_module("vizdoom")
-        self._engine = _started_engine(self._vizdoom)
+        folder = tempfile.TemporaryDirectory(prefix="mario-a3c-doom-")
+        self._engine = _started_engine(self._vizdoom, Path(folder.name, "doom.ini"))
+        self._shut_down = weakref.finalize(self, _shut_down, self._engine, folder)
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         super().reset(seed=seed)
@@ -93,7 +100,7 @@ class Maze(gym.Env):
         return self._screen
 
     def close(self) -> None:
-        self._engine.close()
+        self._shut_down()
 
     def _look(self) -> Reset:
         if state := self._engine.get_state():  # the end of an episode has no picture
@@ -133,4 +140,5 @@ class DoomGame(Game):
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
         if not importlib.util.find_spec("vizdoom"):
             raise InputError(f"{self.id} needs ViZDoom; run: {registry.install_command('doom')}")
-        return wrappers.FrameSkip(Maze(self.id, on_frame), settings.frame_skip)
+        maze = with_inner_wrapper(Maze(self.id, on_frame), settings)
+        return wrappers.FrameSkip(maze, settings.frame_skip)

@@ -7,7 +7,7 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.utils import RecordConstructorArgs
 
-from mario_a3c.games.coverage import Coverage
+from mario_a3c.games.own_wrappers import Unwrapped
 from mario_a3c.wrappers.base import Options, Reset, Step
 
 Episode = dict[str, Any]
@@ -16,6 +16,7 @@ MARIO_FACTS = {"distance": int, "flag": bool, "stage": str}
 
 _MEANS = {
     "return": "mean_return",
+    "shaped_return": "mean_shaped_return",
     "length": "mean_length",
     "distance": "mean_distance",
     "flag": "flag_rate",
@@ -32,40 +33,51 @@ def facts_in(info: Mapping[str, Any], kinds: Mapping[str, type]) -> dict[str, An
 
 
 class EpisodeTotals(gym.Wrapper, RecordConstructorArgs):
-    """Counts the game's own return and places, whatever is paid further out."""
+    """Counts the game's own return, whatever is paid further out, and leaves `info` alone.
+
+    With a user's wrapper further in, the return is that of `game`, which lies inside it.
+    """
 
     is_preprocessed = True  # marks `make_env`'s games, should one come back as an `--env`
 
-    def __init__(self, env: gym.Env, facts: Mapping[str, type]) -> None:
+    def __init__(
+        self, env: gym.Env, facts: Mapping[str, type], game: Unwrapped | None = None
+    ) -> None:
         RecordConstructorArgs.__init__(self, facts=facts)
         gym.Wrapper.__init__(self, env)
-        self._facts, self._return, self._length = facts, 0.0, 0
-        self._coverage = Coverage()
-        # Mario works his place out only when asked, which keeps it out of `info`.
-        self._locate = getattr(env.unwrapped, "coverage_place", None)
+        self._facts, self._game, self._return, self._length = facts, game, 0.0, 0
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
-        self._return, self._length = 0.0, 0
         observation, self._info = self.env.reset(seed=seed, options=options)
-        self._note_place()
+        self._return, self._length = 0.0, 0
+        if self._game:
+            self._game.own_return = 0.0
         return observation, self._info
 
     def step(self, action: Any) -> Step:
         result = self.env.step(action)
-        self._return += float(result[1])
+        self._return = self._game.own_return if self._game else self._return + float(result[1])
         self._length, self._info = self._length + 1, result[4]
-        self._note_place()
         return result
-
-    def _note_place(self) -> None:
-        self._coverage.note({"place": self._locate()} if self._locate else self._info)
-
-    def take_coverage(self) -> Coverage:
-        reached, self._coverage = self._coverage, Coverage()
-        return reached
 
     def episode_so_far(self) -> Episode:
         return {"return": self._return, "length": self._length} | facts_in(self._info, self._facts)
+
+
+class ShapedReturn(gym.Wrapper):
+    """Adds to an episode's record what the user's wrappers paid for it."""
+
+    def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
+        self._return = 0.0
+        return self.env.reset(seed=seed, options=options)
+
+    def step(self, action: Any) -> Step:
+        result = self.env.step(action)
+        self._return += float(result[1])
+        return result
+
+    def episode_so_far(self) -> Episode:
+        return self.env.get_wrapper_attr("episode_so_far")() | {"shaped_return": self._return}
 
 
 def episode_means(episodes: Sequence[Episode]) -> dict[str, float]:

@@ -5,9 +5,9 @@ from mario_a3c.games.doom import DoomGame
 from mario_a3c.games.four_rooms import FourRoomsGame
 from mario_a3c.games.game import Game
 from mario_a3c.games.mario.game import MarioGame
+from mario_a3c.games.mario.sequels import SequelGame
 from mario_a3c.games.minigrid import MiniGridGame
 from mario_a3c.games.registered import RegisteredGame
-from mario_a3c.games.sequels import SequelGame
 
 # The first that claims an id gets it.
 FAMILIES: list[type[Game]] = [

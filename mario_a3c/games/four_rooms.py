@@ -116,4 +116,4 @@ class FourRoomsGame(RegisteredGame):
         return env_id.rpartition(":")[2] == ID
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
-        return self._adapted_env(on_frame, goal_episodes=settings.goal_episodes)
+        return self._adapted_env(settings, on_frame, goal_episodes=settings.goal_episodes)

@@ -12,9 +12,11 @@ import numpy as np
 from mario_a3c import parts, wrappers
 from mario_a3c.errors import InputError
 from mario_a3c.games.batch import Batch, EnvBatch
-from mario_a3c.games.episodes import MARIO_FACTS, Episode, EpisodeTotals
+from mario_a3c.games.coverage import CoverageTally
+from mario_a3c.games.episodes import MARIO_FACTS, Episode, EpisodeTotals, ShapedReturn
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.global_draws import seeded_globals
+from mario_a3c.games.own_wrappers import own_wrappers, wrapped
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces, adapted, shows_images
 from mario_a3c.wrappers.base import Options
@@ -76,8 +78,11 @@ class Game(abc.ABC, Generic[_Settings]):
 
     def spaces(self, settings: _Settings) -> Spaces:
         """This also shows that the environment can be built and played."""
+        if settings.wrapper and settings.inner_wrapper:  # so that the right one is blamed
+            self.spaces(dataclasses.replace(settings, wrapper=""))
+        kind = "wrapper" if settings.wrapper else "inner_wrapper"
         with seeded_globals(0), contextlib.closing(self.make_env(settings)) as env:
-            with parts.blamed("wrapper", settings.wrapper):
+            with parts.blamed(kind, getattr(settings, kind)):
                 env.reset(seed=0)
                 env.step(np.zeros(shape, np.float32) if (shape := env.action_space.shape) else 0)
             return Spaces.of(env)
@@ -96,20 +101,31 @@ class Game(abc.ABC, Generic[_Settings]):
             raise InputError(f"--noise needs images, and {self.id} has none")
         if settings.episode_steps:
             env = gym.wrappers.TimeLimit(env, settings.episode_steps)
-        env = self._paid(EpisodeTotals(env, self.facts), settings)
+        inner = own_wrappers(env, bool(settings.inner_wrapper))
+        env = EpisodeTotals(env, self.facts, inner[0].game if inner else None)
+        env = wrapped(self._with_reward(env, settings), settings, "wrapper")
         if settings.wrapper:
-            wrapper = parts.find("wrapper", settings.wrapper)
             with parts.blamed("wrapper", settings.wrapper):
-                env = adapted(wrapper(env), "its environment")
+                env = adapted(env, "its environment", getattr(settings, "float_images", True))
+        if settings.wrapper or settings.inner_wrapper:
+            env = ShapedReturn(env)
+        env = CoverageTally(env)
         return gym.wrappers.TransformReward(env, _nothing) if settings.reward == "none" else env
+
+    def scored_env(self, settings: _Settings, on_frame: FrameListener | None = None) -> gym.Env:
+        """Return `make_env`'s, in which only the game ends an episode, and no user's wrapper."""
+        env = self.make_env(settings, on_frame)
+        for wrapper in own_wrappers(env, bool(settings.wrapper) + bool(settings.inner_wrapper)):
+            wrapper.leave_ends_to_the_game()
+        return env
 
     def games_at_once(self, settings: _Settings) -> int:
         """Return how many are worth their memory and their start, for scoring."""
         return 10
 
     def batch(self, settings: _Settings, size: int) -> Batch:
-        """Return games that play just as `make_env`'s do, for scoring."""
-        envs = [self.make_env(settings) for _ in range(size)]
+        """Return games that play just as `scored_env`'s do."""
+        envs = [self.scored_env(settings) for _ in range(size)]
         return EnvBatch(envs, self._scoring_threads(settings))
 
     def training_batch(self, settings: _Settings, size: int) -> Batch:
@@ -128,8 +144,17 @@ class Game(abc.ABC, Generic[_Settings]):
         """Only a slow game repays the hand-over to other threads."""
         return 0
 
-    def _paid(self, env: gym.Env, settings: _Settings) -> gym.Env:
+    def _with_reward(self, env: gym.Env, settings: _Settings) -> gym.Env:
         return env
+
+
+def with_inner_wrapper(env: gym.Env, settings: GameSettings) -> gym.Env:
+    """For a game of ours, which needs no adapting unless the user has wrapped it."""
+    if not settings.inner_wrapper:
+        return env
+    env = wrapped(env, settings, "inner_wrapper")
+    with parts.blamed("inner_wrapper", settings.inner_wrapper):
+        return adapted(env, "its environment", getattr(settings, "float_images", True))
 
 
 def console_paced(console: gym.Env, settings: GameSettings) -> gym.Env:

@@ -11,8 +11,10 @@ from gymnasium.envs.registration import load_env_creator
 from mario_a3c.errors import InputError
 from mario_a3c.games import registry
 from mario_a3c.games.filming import FrameListener
+from mario_a3c.games.own_wrappers import wrapped
 from mario_a3c.games.registered import RegisteredGame
 from mario_a3c.games.settings import GameSettings
+from mario_a3c.games.spaces import adapted
 
 _PREFIX = "minigrid-"
 
@@ -40,9 +42,16 @@ class MiniGridGame(RegisteredGame):
             command = registry.install_command("minigrid")
             raise InputError(f"{self.id} needs MiniGrid; run: {command}")
         importlib.import_module("minigrid")  # which registers its ids
-        return self._adapted_env(on_frame)
+        return self._adapted_env(settings, on_frame)
 
-    def _adapt(self, env: gym.Env, name: str) -> gym.Env:
-        from mario_a3c.games.minigrid_view import Planes, has_standard_view
+    def _adapt(self, env: gym.Env, name: str, settings: GameSettings) -> gym.Env:
+        from mario_a3c.games.minigrid_view import MiniGridEnv, Planes, Task
 
-        return Planes(env) if has_standard_view(env) else super()._adapt(env, name)
+        if not isinstance(task := env.unwrapped, MiniGridEnv):  # a user's, with a name like theirs
+            return super()._adapt(env, name, settings)
+        env = wrapped(Task(env), settings, "inner_wrapper")
+        if env.observation_space is task.observation_space:  # no wrapper shows something else
+            env = Planes(env)
+            if not settings.inner_wrapper:
+                return env
+        return adapted(env, name, getattr(settings, "float_images", True))

@@ -30,46 +30,47 @@ def _one_hot_table() -> np.ndarray:
 _ONE_HOT = _one_hot_table()
 
 
-def has_standard_view(env: gym.Env) -> bool:
-    """A wrapper that shows something else, such as pixels, has another observation space."""
-    task = env.unwrapped
-    return isinstance(task, MiniGridEnv) and env.observation_space is task.observation_space
-
-
-class Planes(gym.Wrapper, RecordConstructorArgs):
-    """The cells ahead, with the agent in the middle of the bottom row. The mission is left out."""
-
-    is_preprocessed = shows_tiles = True
+class Task(gym.Wrapper, RecordConstructorArgs):
+    """Makes a task quicker, and says in `info` where the agent is and whether it has solved it."""
 
     def __init__(self, env: gym.Env) -> None:
         RecordConstructorArgs.__init__(self)
         gym.Wrapper.__init__(self, env)
         self._task: Any = env.unwrapped
-        kind, side = type(self._task), self._task.agent_view_size
+        kind = type(self._task)
         if (kind.gen_obs, kind.gen_obs_grid) == (MiniGridEnv.gen_obs, MiniGridEnv.gen_obs_grid):
             self._task.gen_obs = functools.partial(_observe, self._task)
-        shape = side, side, _ONE_HOT.shape[-1]
-        self.observation_space = gym.spaces.Box(0, PLANE_UNIT, shape, np.uint8)
         names = tuple(action.name for action in self._task.actions)
         self.action_names = names[: gym.spaces.flatdim(env.action_space)]
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         observation, info = self.env.reset(seed=seed, options=options)
-        return _planes(observation), self._facts(solved=False) | info
+        return observation, self._facts(solved=False) | info
 
     def step(self, action: Any) -> Step:
         observation, reward, terminated, truncated, info = self.env.step(action)
         facts = self._facts(solved=bool(terminated) and float(reward) > 0)
-        return _planes(observation), float(reward), terminated, truncated, facts | info
+        return observation, float(reward), terminated, truncated, facts | info
 
     def _facts(self, solved: bool) -> dict[str, Any]:
         x, y = self._task.agent_pos
         return {"solved": solved, "place": (int(x), int(y))}
 
 
-def _planes(observation: dict[str, Any]) -> np.ndarray:
-    objects, colours, states = observation["image"].T  # MiniGrid's first axis is x
-    return _ONE_HOT[objects, colours, states]
+class Planes(gym.ObservationWrapper, RecordConstructorArgs):
+    """The cells ahead, with the agent in the middle of the bottom row. The mission is left out."""
+
+    is_preprocessed = shows_tiles = True
+
+    def __init__(self, env: gym.Env) -> None:
+        RecordConstructorArgs.__init__(self)
+        gym.ObservationWrapper.__init__(self, env)
+        side = env.get_wrapper_attr("agent_view_size")
+        self.observation_space = gym.spaces.Box(0, 255, (side, side, _ONE_HOT.shape[-1]), np.uint8)
+
+    def observation(self, observation: dict[str, Any]) -> np.ndarray:
+        objects, colours, states = observation["image"].T  # MiniGrid's first axis is x
+        return _ONE_HOT[objects, colours, states]
 
 
 def _observe(task: Any) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from mario_a3c.errors import InputError
 from mario_a3c.games import registry
 from mario_a3c.games.filming import FrameListener, FrameTap
 from mario_a3c.games.game import Game
+from mario_a3c.games.own_wrappers import wrapped
 from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import adapted, is_preprocessed, shows_images
 
@@ -24,11 +25,13 @@ class RegisteredGame(Game):
         return True
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
-        env = self._adapted_env(on_frame)
+        env = self._adapted_env(settings, on_frame)
         is_paced = is_preprocessed(env) or not shows_images(env)
         return env if is_paced else wrappers.FrameSkip(env, settings.frame_skip)
 
-    def _adapted_env(self, on_frame: FrameListener | None, **options: Any) -> gym.Env:
+    def _adapted_env(
+        self, settings: GameSettings, on_frame: FrameListener | None, **options: Any
+    ) -> gym.Env:
         spec = registry.find_spec(self.id)
         options["max_episode_steps"] = -1  # that wrapper would trip over a broken contract
         env = registry.make(spec, **options)
@@ -37,15 +40,17 @@ class RegisteredGame(Game):
             env.close()
             env = registry.make(spec, **options, render_mode="rgb_array")
         try:
-            env = self._adapt(env, spec.id)
+            env = self._adapt(env, spec.id, settings)
         except InputError:
             env.close()
             raise
         env = gym.wrappers.TimeLimit(env, spec.max_episode_steps or LONGEST_EPISODE)
         return FrameTap(env, on_frame) if on_frame else env
 
-    def _adapt(self, env: gym.Env, name: str) -> gym.Env:
-        return adapted(env, name)
+    def _adapt(self, env: gym.Env, name: str, settings: GameSettings) -> gym.Env:
+        return adapted(
+            wrapped(env, settings, "inner_wrapper"), name, getattr(settings, "float_images", True)
+        )
 
 
 def _takes_render_mode(spec: EnvSpec) -> bool:

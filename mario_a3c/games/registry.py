@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import re
 import sys
 from typing import Any
 
@@ -17,7 +18,10 @@ registration.register()
 
 def import_named_module(env_id: str) -> None:
     """Import the module of `module:Id`. Never call this with an id that came from a file."""
-    if module := env_id.strip().rpartition(":")[0]:
+    module, _, name = env_id.strip().rpartition(":")
+    # A path on Windows has a colon too.
+    is_path = "\\" in name or name.startswith("/") or name.lower().endswith((".txt", ".nes"))
+    if re.fullmatch(r"[\w.-]+", module) and not is_path:
         parts.import_module(module)
 
 

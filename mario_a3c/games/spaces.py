@@ -63,8 +63,10 @@ def shows_images(env: gym.Env) -> bool:
     return env.observation_space.dtype == np.uint8
 
 
-def adapted(env: gym.Env, name: str) -> gym.Env:
+def adapted(env: gym.Env, name: str, float_images: bool) -> gym.Env:
     """Frames that have been through `make_env` once are left as they are."""
+    if float_images and _shows_float_images(env):
+        env = _Levels(FiniteGuard(Contract(env, name)), name)
     has_frames = is_preprocessed(env) and shows_images(env)
     has_frames = has_frames and len(env.observation_space.shape or ()) == 3
     env = _adapt_actions(Contract(env, name, has_frames), name)
@@ -74,6 +76,18 @@ def adapted(env: gym.Env, name: str) -> gym.Env:
         env = _Picture(FiniteGuard(env))
         return wrappers.Grayscale(env) if len(shape) == 3 else env
     return FiniteGuard(_Flat(env, name))
+
+
+def _shows_float_images(env: gym.Env) -> bool:
+    """A picture stays one on any scale. Another table of floats must look like a picture."""
+    space = env.observation_space
+    if not isinstance(space, Box) or space.dtype.kind != "f" or len(space.shape) not in (2, 3):
+        return False
+    has_shape = image_shape(Box(0, 255, space.shape, np.uint8)) is not None
+    if is_preprocessed(env):
+        return has_shape or len(space.shape) == 3
+    has_usual_bounds = (space.low.min(), space.high.max()) in ((0, 1), (0, 255))
+    return has_shape and (has_usual_bounds or bool(image_shape(env.unwrapped.observation_space)))
 
 
 def is_preprocessed(env: gym.Env) -> bool:
@@ -127,6 +141,39 @@ def _adapt_actions(env: gym.Env, name: str) -> gym.Env:
         shift = functools.partial(operator.add, start)
         return gym.wrappers.TransformAction(env, shift, Discrete(space.n))
     return _UnitActions(env) if is_continuous else env
+
+
+class _Levels(gym.ObservationWrapper, RecordConstructorArgs):
+    """Spread a picture of floats, from its lowest bound to its highest, over 256 levels."""
+
+    def __init__(self, env: gym.Env, name: str) -> None:
+        RecordConstructorArgs.__init__(self, name=name)
+        gym.ObservationWrapper.__init__(self, env)
+        space = env.observation_space
+        assert isinstance(space, Box)
+        self._name, self._low, self._high = name, float(space.low.min()), float(space.high.max())
+        if not 0 < self._high - self._low < _NO_BOUND:
+            raise InputError(
+                f"{name} shows pictures of floats with no bounds; give observation_space their "
+                "lowest and highest value, or add --no-float-images to take them for a vector"
+            )
+        self.observation_space, self._is_checked = Box(0, 255, space.shape, np.uint8), False
+
+    def observation(self, observation: np.ndarray) -> np.ndarray:
+        if not self._is_checked and observation.any():
+            self._check(float(observation.min()), float(observation.max()))
+        levels = (observation.astype(np.float32) - self._low) * (255 / (self._high - self._low))
+        return np.clip(np.rint(levels), 0, 255).astype(np.uint8)
+
+    def _check(self, least: float, most: float) -> None:
+        """With the wrong bounds, every picture would be all black or all white."""
+        slack = (self._high - self._low) / 2
+        if least < self._low - slack or most > self._high + slack or most <= 1 < DIM <= self._high:
+            raise InputError(
+                f"{self._name}: its observation_space says {self._low:g} to {self._high:g}, and "
+                f"a picture goes from {least:g} to {most:g}"
+            )
+        self._is_checked = True
 
 
 class _Picture(gym.ObservationWrapper, RecordConstructorArgs):

@@ -1,5 +1,6 @@
 """Wrappers that change which buttons are pressed."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -8,6 +9,7 @@ from gymnasium.utils import RecordConstructorArgs
 from mario_a3c.wrappers.base import Options, Reset, Step, check_share
 
 _BUTTON_BITS = {"noop": 0, "A": 1, "B": 2, "up": 16, "down": 32, "left": 64, "right": 128}
+_MOST_ACTIONS = 256
 
 _RIGHT_ONLY = ("noop", "right", "right+A", "right+B", "right+A+B")
 _SIMPLE = (*_RIGHT_ONLY, "A", "left")
@@ -22,24 +24,46 @@ ACTION_SETS: dict[str, tuple[str, ...]] = {
 }
 
 
-def button_bytes(action_set: str) -> list[int]:
+# A set's name, or for each action its buttons: "right+A", or ["right", "A"] as nes-py has them.
+Actions = str | Sequence[str | Sequence[str]]
+
+
+def action_names(actions: Actions) -> tuple[str, ...]:
+    if isinstance(actions, str) and actions in ACTION_SETS:
+        return ACTION_SETS[actions]
+    if not isinstance(actions, list | tuple) or not 0 < len(actions) <= _MOST_ACTIONS:
+        raise ValueError(
+            f"actions must be one of {', '.join(ACTION_SETS)}, or a list of 1 to {_MOST_ACTIONS} "
+            f"such as ['noop', 'right+A']; not {actions!r}"
+        )
+    return tuple(map(_action_name, actions))
+
+
+def _action_name(action: Any) -> str:
+    buttons = action if isinstance(action, list | tuple) else str(action).split("+")
+    spellings = {button.lower(): button for button in _BUTTON_BITS}
+    try:
+        return "+".join(dict.fromkeys(spellings[str(b).strip().lower()] for b in buttons)) or "noop"
+    except KeyError:
+        raise ValueError(f"the buttons are {', '.join(_BUTTON_BITS)}; not {action!r}") from None
+
+
+def button_bytes(actions: Actions) -> list[int]:
     return [
         sum(_BUTTON_BITS[button] for button in action.split("+"))
-        for action in ACTION_SETS[action_set]
+        for action in action_names(actions)
     ]
 
 
 class ActionSet(gym.ActionWrapper, RecordConstructorArgs):
-    """Offer one of `ACTION_SETS` in place of the NES controller's 256 button bytes."""
+    """Offer one of `ACTION_SETS`, or a list, in place of the NES controller's 256 button bytes."""
 
-    def __init__(self, env: gym.Env, name: str = "simple") -> None:
+    def __init__(self, env: gym.Env, name: Actions = "simple") -> None:
         RecordConstructorArgs.__init__(self, name=name)
         gym.ActionWrapper.__init__(self, env)
-        if name not in ACTION_SETS:
-            raise ValueError(f"unknown action set {name!r}; choose from {', '.join(ACTION_SETS)}")
         if env.action_space != gym.spaces.Discrete(256):
             raise ValueError(f"ActionSet needs the 256 NES button bytes, not {env.action_space}")
-        self.action_names = ACTION_SETS[name]
+        self.action_names = action_names(name)
         self._buttons = button_bytes(name)
         self.action_space = gym.spaces.Discrete(len(self._buttons))
 

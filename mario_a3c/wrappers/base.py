@@ -1,11 +1,21 @@
 """Types and argument checks that the wrappers share."""
 
+from collections.abc import Iterator
 from numbers import Integral
 from typing import Any, SupportsFloat
+
+import gymnasium as gym
 
 Step = tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]
 Reset = tuple[Any, dict[str, Any]]
 Options = dict[str, Any] | None
+
+
+def layers(env: gym.Env) -> Iterator[gym.Wrapper]:
+    """Yield an environment's wrappers, from the outside in."""
+    while isinstance(env, gym.Wrapper):
+        yield env
+        env = env.env
 
 
 def check_count(name: str, value: int, minimum: int) -> None:

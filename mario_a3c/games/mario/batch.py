@@ -1,7 +1,6 @@
 """Many games of Mario on the built-in console, stepped by one compiled call without the GIL."""
 
 import functools
-import operator
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -24,12 +23,13 @@ from mario_a3c.games.mario.nes.compiling import compiled
 from mario_a3c.games.mario.nes.console import Console
 from mario_a3c.games.mario.nes.frame import gray_canvas
 from mario_a3c.games.mario.nes.state import MACHINE
-from mario_a3c.games.mario.playthrough import Playthrough, SavedState
 from mario_a3c.games.mario.pool import StagePool
 from mario_a3c.games.mario.resizing import new_resizer
 from mario_a3c.games.mario.rules import Referee
+from mario_a3c.games.mario.session import GameSession, SavedState
 from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.games.mario.squares import square_name
+from mario_a3c.games.mario.starting import frames_to_wait, read_options
 from mario_a3c.wrappers.actions import button_bytes
 from mario_a3c.wrappers.base import Options
 
@@ -63,7 +63,7 @@ def _console_on(machine: np.ndarray, rom: Path) -> Console:
 class MarioBatch(Batch):
     """Plays just as `EnvBatch` does over `make_env`. Use it from one thread at a time.
 
-    Compiled code keeps a game in records. Its `Playthrough` is brought up to date only on demand.
+    Compiled code keeps a game in records. Its `GameSession` is brought up to date only on demand.
     """
 
     def __init__(self, pool: StagePool, settings: MarioSettings, size: int) -> None:
@@ -75,7 +75,7 @@ class MarioBatch(Batch):
             np.zeros(size, stepping.SLOT),
         )
         self._games = [
-            Playthrough(pool, "builtin", functools.partial(_console_on, machine))
+            GameSession(pool, "builtin", functools.partial(_console_on, machine))
             for machine in self._machines.reshape(size, 1)
         ]
         self._generators: dict[int, np.random.Generator] = {}
@@ -102,23 +102,13 @@ class MarioBatch(Batch):
         )
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
-        slot, options = range(len(self))[slot], options or {}
+        slot, options = range(len(self))[slot], read_options(options, self._pool)
         self._name_squares(slot)
         if seed is not None or slot not in self._generators:
             self.use_generator(slot, seeding.np_random(seed)[0])
-        generator, mario, most = self._generators[slot], self._game(slot), self._settings.noops
+        generator, mario, record = self._generators[slot], self._game(slot), self._slots[slot]
         mario.begin(generator, seed is not None, options)
-        if options.get("state") is not None:
-            self._start(slot, 0)
-        elif options.get("wait") is not None:
-            self._start(slot, operator.index(options["wait"]))
-        elif not self._start(slot, generator.integers(most + 1) if most else 0):
-            self._game(slot).begin(generator, False, options)
-            self._start(slot, 0)
-
-    def _start(self, slot: int, wait: Any) -> bool:
-        """Hand a game that has begun to compiled code. Return whether it outlives the wait."""
-        mario, record = self._games[slot], self._slots[slot]
+        wait = frames_to_wait(mario, generator, self._settings.noops, options)
         self._referees[slot] = tuple(vars(mario.referee).values())
         record["is_running"], record["has_next_life"] = mario.is_running, mario.has_next_life
         record["lost_levels"], record["last_world"] = (
@@ -128,7 +118,6 @@ class MarioBatch(Batch):
         record["buttons"], record["last_action"] = mario.buttons, stepping.NO_ACTION
         record["length"] = record["total"] = 0
         self._advance(np.array([slot], np.int64), np.array([wait], np.int64), is_start=True)
-        return record["is_running"]
 
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
         if actions.shape != slots.shape or slots.ndim != 1 or actions.dtype.kind not in "iu":
@@ -145,7 +134,7 @@ class MarioBatch(Batch):
             self._squares[slot].add(square)
         return outcome
 
-    def _game(self, slot: int) -> Playthrough:
+    def _game(self, slot: int) -> GameSession:
         mario, record = self._games[slot], self._slots[slot]
         *facts, furthest = self._referees[slot].item()
         mario.referee = Referee(*facts, furthest.tolist())  # type: ignore[call-arg]
@@ -197,6 +186,9 @@ class MarioBatch(Batch):
 
     def go_on_from(self, slot: int, observation: np.ndarray) -> None:
         self.observations[slot] = observation
+
+    def set_frames_without_progress(self, slot: int, frames: int) -> None:
+        self._referees["frames_without_progress"][slot] = frames
 
     def generator(self, slot: int) -> np.random.Generator:
         return self._generators[slot]

@@ -70,7 +70,7 @@ class Curriculum(BatchWrapper):
         state = states[int(generator.integers(len(states)))] if states else None
         is_midway, is_big = (
             is_varied and state is None and generator.random() < share
-            for share in (_MIDWAY_SHARE * (level.seed is None), _BIG_SHARE)
+            for share in (_MIDWAY_SHARE if level.is_original else 0, _BIG_SHARE)
         )
         self._attempts[slot] = _Attempt(stage, state is not None or is_midway or is_big)
         self._is_retry[slot], self._steps[slot] = state is not None, 0

@@ -11,10 +11,11 @@ from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.mario import ram, rules
 from mario_a3c.games.mario.booting import start_level, wait_for
 from mario_a3c.games.mario.nes import power_on
-from mario_a3c.games.mario.playthrough import Playthrough, SavedState
 from mario_a3c.games.mario.pool import StagePool
+from mario_a3c.games.mario.session import GameSession, SavedState
 from mario_a3c.games.mario.squares import square_name, square_number
 from mario_a3c.games.mario.stages import ANY_GENERATED, Level
+from mario_a3c.games.mario.starting import frames_to_wait, read_options
 from mario_a3c.wrappers.base import Options, Reset, Step
 
 __all__ = ["MarioEnv", "SavedState", "start_level"]
@@ -26,12 +27,12 @@ VIEW_SHAPES = {"gray": SCREEN_SHAPE, "rgb": (*SCREEN_SHAPE, 3), "ram": (ram.SIZE
 EPISODE_OVER = "the episode is over; call reset()"
 
 
-class MarioEnv(Playthrough, gym.Env):
+class MarioEnv(GameSession, gym.Env):
     """A step is one frame with a byte of buttons held. Observations are one of `VIEW_SHAPES`.
 
     An episode is one life. Cutscenes pass inside the step that starts them. In the whole game,
     play goes on from stage to stage, and a reset with no seed takes the next life, if any is left.
-    With several stages, a reset picks the one in its option "level", or else one at random.
+    A reset starts the stage in its options, or else one at random, and idles up to `noops` frames.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": FRAMES_PER_SECOND}  # noqa: RUF012
@@ -43,6 +44,7 @@ class MarioEnv(Playthrough, gym.Env):
         on_frame: FrameListener | None = None,
         sticky_frames: float = 0.0,
         view: str = "gray",
+        noops: int = 0,
     ) -> None:
         pool = levels if isinstance(levels, StagePool) else StagePool.of(levels)
         super().__init__(pool, emulator, functools.partial(power_on, emulator))
@@ -50,12 +52,16 @@ class MarioEnv(Playthrough, gym.Env):
         self.action_space = gym.spaces.Discrete(256)
         self.render_mode = "rgb_array"
         self._on_frame, self.sticky_frames, self._view = on_frame, sticky_frames, view
+        self._noops = noops
         if pool.levels[0] != ANY_GENERATED:
             self.enter(pool.levels[0])
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
+        options = read_options(options, self.pool)
         super().reset(seed=seed)
         self.begin(self.np_random, seed is not None, options)
+        if wait := frames_to_wait(self, self.np_random, self._noops, options):
+            self.play(0, wait)
         return self.observe(), self.info()
 
     def start_after(self, wait: int) -> None:

@@ -10,7 +10,7 @@ from mario_a3c.errors import InputError
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.filming import FrameListener
-from mario_a3c.games.game import Game, Rectangle, console_paced
+from mario_a3c.games.game import Game, Rectangle, with_inner_wrapper
 from mario_a3c.games.mario import closeup, nes, ram, tiles
 from mario_a3c.games.mario.curriculum import Curriculum
 from mario_a3c.games.mario.env import (
@@ -19,9 +19,9 @@ from mario_a3c.games.mario.env import (
     VIEW_SHAPES,
     MarioEnv,
 )
-from mario_a3c.games.mario.incentives import ExactStart, FlagReward, StallLimit
 from mario_a3c.games.mario.pool import StagePool
 from mario_a3c.games.mario.settings import STAKES, STARTS, STICKY_FRAMES, MarioSettings
+from mario_a3c.games.mario.shaping import RewardShaping
 from mario_a3c.games.mario.stages import (
     ANY_GENERATED,
     GENERATED,
@@ -30,7 +30,8 @@ from mario_a3c.games.mario.stages import (
     parse_levels,
     short_id,
 )
-from mario_a3c.games.mario.stakes import Stakes
+from mario_a3c.games.mario.wrappers import FlagReward, StallLimit, with_action_set
+from mario_a3c.games.own_wrappers import wrapped
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.machine import usable_cores
 
@@ -81,8 +82,8 @@ class MarioGame(Game[MarioSettings]):
 
     def stage_of(self, episode: Episode) -> str:
         name: str = episode["stage"]
-        was_drawn = name.startswith(GENERATED)
-        return GENERATED if was_drawn and name not in map(self.pool.key, self.levels) else name
+        is_generated = name.startswith(GENERATED)
+        return GENERATED if is_generated and name not in map(self.pool.key, self.levels) else name
 
     def for_validation(self) -> "MarioGame":
         game = copy.copy(self)
@@ -95,7 +96,7 @@ class MarioGame(Game[MarioSettings]):
             raise InputError("--noise needs --observation pixels or closeup, not tiles")
 
     def spaces(self, settings: MarioSettings) -> Spaces:
-        if settings.wrapper:
+        if settings.wrapper or settings.inner_wrapper:
             return super().spaces(settings)
         nes.check_available(settings.emulator)  # booting a console would only delay a refusal
         names, planes = wrappers.ACTION_SETS[settings.actions], settings.observation == "tiles"
@@ -118,7 +119,7 @@ class MarioGame(Game[MarioSettings]):
         make = Game.training_batch if _needs_wrappers(settings) else MarioGame.batch
         games = make(unscored, settings, size)
         if any(getattr(settings, name) for name in STAKES):
-            games = Stakes(games, settings)
+            games = RewardShaping(games, settings)
         if len(self.levels) > 1 or any(getattr(settings, name) for name in STARTS + STAKES):
             return Curriculum(games, settings, self.levels)
         return games
@@ -140,11 +141,13 @@ class MarioGame(Game[MarioSettings]):
 
     def _paced_env(self, settings: MarioSettings, on_frame: FrameListener | None) -> gym.Env:
         view = VIEWS[settings.observation]
-        mario = MarioEnv(self.pool, settings.emulator, on_frame, settings.sticky_frames, view)
-        env: gym.Env = ExactStart(console_paced(mario, settings))
+        view = "rgb" if settings.inner_wrapper and view == "gray" else view
+        emulator, sticky = settings.emulator, settings.sticky_frames
+        mario = MarioEnv(self.pool, emulator, on_frame, sticky, view, settings.noops)
+        env: gym.Env = wrappers.FrameSkip(_with_inner_wrapper(mario, settings), settings.frame_skip)
         if stall_frames(settings):
             env = StallLimit(env, stall_frames(settings))
-        env = wrappers.ActionSet(env, settings.actions)
+        env = with_action_set(env, settings.actions)
         if settings.observation == "tiles":
             from mario_a3c.games.mario.tiles.view import TileView  # which imports Numba
 
@@ -152,14 +155,27 @@ class MarioGame(Game[MarioSettings]):
         if settings.observation == "closeup":
             return closeup.Closeup(env)
         # The status bar shows the score, and its clock would make every frame look new.
-        return wrappers.Crop(env, top=STATUS_BAR_HEIGHT) if view == "gray" else env
+        has_status_bar = env.observation_space.shape == SCREEN_SHAPE
+        return wrappers.Crop(env, top=STATUS_BAR_HEIGHT) if has_status_bar else env
 
     def _scoring_threads(self, settings: MarioSettings) -> int:
         return usable_cores() if settings.emulator == "nes-py" else 0
 
-    def _paid(self, env: gym.Env, settings: MarioSettings) -> gym.Env:
+    def _with_reward(self, env: gym.Env, settings: MarioSettings) -> gym.Env:
         return FlagReward(env) if settings.reward == "flag" else env
 
 
+def _with_inner_wrapper(mario: MarioEnv, settings: MarioSettings) -> gym.Env:
+    if settings.observation == "pixels":
+        return with_inner_wrapper(mario, settings)
+    env = wrapped(mario, settings, "inner_wrapper")
+    if env.observation_space != mario.observation_space:
+        raise InputError(
+            f"--observation {settings.observation} is made from {mario.observation_space}, so "
+            "the inner wrapper must leave that space as it is"
+        )
+    return env
+
+
 def _needs_wrappers(settings: MarioSettings) -> bool:
-    return bool(settings.emulator != "builtin" or settings.wrapper)
+    return bool(settings.emulator != "builtin" or settings.wrapper or settings.inner_wrapper)

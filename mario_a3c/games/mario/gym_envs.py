@@ -10,13 +10,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from mario_a3c.errors import InputError
-from mario_a3c.games.mario.env import FRAMES_PER_SECOND, SavedState
-from mario_a3c.games.mario.gym_games import GymGames
+from mario_a3c.games.mario.env import FRAMES_PER_SECOND
+from mario_a3c.games.mario.gym_games import GymGames, GymState
 from mario_a3c.settings import parse_number
 from mario_a3c.wrappers.base import Options, Reset, Step
 
 _METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": FRAMES_PER_SECOND}
 _MOST_GAMES = 65_536
+_FOR_EACH = {"state", "stage"}
 _ONLY_SLOT = np.zeros(1, np.int64)
 
 
@@ -34,6 +35,7 @@ class Mario(gym.Env):
         self.metadata = self.metadata | {"render_fps": games.steps_per_second}
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
+        self._games.check_options(options)
         super().reset(seed=seed)
         batch = self._games.batch
         batch.use_generator(0, self.np_random)
@@ -43,14 +45,21 @@ class Mario(gym.Env):
 
     def step(self, action: Any) -> Step:
         batch = self._games.batch
-        outcome = batch.step(np.reshape(action, -1), _ONLY_SLOT)
+        outcome = self._games.step(np.reshape(action, -1), _ONLY_SLOT)
         reward, terminated, truncated = (values.item() for values in outcome)
-        self._games.has_ended[0] = terminated or truncated
         return batch.observations[0].copy(), reward, terminated, truncated, batch.info(0)
 
-    def save_state(self) -> SavedState:
+    def save_state(self) -> GymState:
         """Return what `reset(options={"state": ...})` goes on from."""
         return self._games.save_state(0)
+
+    @property
+    def ram(self) -> np.ndarray:
+        """The console's 2,048 bytes of live memory."""
+        return np.asarray(self._games.batch.ram(0))
+
+    def get_action_meanings(self) -> list[str]:
+        return self._games.action_meanings()
 
     def render(self) -> Any:
         return self._games.render(0) if self.render_mode else None
@@ -60,7 +69,7 @@ class Mario(gym.Env):
 
 
 class MarioVector(VectorEnv):
-    """Many games in one compiled call. One that ends is reset by the next step."""
+    """Many games in one compiled call. It has each of Gymnasium's modes of autoreset."""
 
     metadata = _METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -69,6 +78,7 @@ class MarioVector(VectorEnv):
         num_envs: int = 1,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **keywords: Any,
     ) -> None:
         self.num_envs = size = parse_number("num_envs", num_envs, int, 1, _MOST_GAMES)
@@ -77,12 +87,16 @@ class MarioVector(VectorEnv):
         self.observation_space = batch_space(self.single_observation_space, size)
         self.action_space = batch_space(self.single_action_space, size)
         self.render_mode, self.action_names = render_mode, games.action_names
-        self.metadata = self.metadata | {"render_fps": games.steps_per_second}
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        self.metadata = self.metadata | {
+            "render_fps": games.steps_per_second,
+            "autoreset_mode": self.autoreset_mode,
+        }
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Options = None
     ) -> Reset:
-        """One seed becomes seed, seed + 1, ... The option "state" is one for all, or one each."""
+        """One seed becomes seed, seed + 1, ... A state or stage is one for all, or one each."""
         options = dict(options or {})
         mask = np.asarray(options.pop("reset_mask", np.ones(self.num_envs, bool)))
         if mask.shape != (self.num_envs,) or mask.dtype != bool or not mask.any():
@@ -90,14 +104,18 @@ class MarioVector(VectorEnv):
         if isinstance(seed, Integral):
             super().reset(seed=int(seed))
             seed = range(int(seed), int(seed) + self.num_envs)
-        seeds, states = self._each("seed", seed), self._each("state", options.get("state"))
-        for slot in np.flatnonzero(mask).tolist():
+        seeds, slots = self._each("seed", seed), np.flatnonzero(mask).tolist()
+        each = {name: self._each(name, options[name]) for name in options.keys() & _FOR_EACH}
+        own = {slot: options | {name: each[name][slot] for name in each} for slot in slots}
+        for slot in slots:
+            self._games.check_options(own[slot])
+        for slot in slots:
             own_seed = int(seeds[slot]) if isinstance(seeds[slot], Integral) else seeds[slot]
-            self._games.reset(slot, own_seed, options | {"state": states[slot]})
+            self._games.reset(slot, own_seed, own[slot])
         return self._games.batch.observations.copy(), self._infos(mask)
 
     def _each(self, name: str, values: Any) -> Sequence[Any]:
-        if isinstance(values, SavedState) or not isinstance(
+        if isinstance(values, GymState) or not isinstance(
             values, list | tuple | range | np.ndarray
         ):
             return [values] * self.num_envs
@@ -112,24 +130,41 @@ class MarioVector(VectorEnv):
         games.check_begun()
         if actions.shape != (self.num_envs,):
             raise ValueError(f"actions must have the shape ({self.num_envs},), not {actions.shape}")
-        rewards, (terminated, truncated) = (
-            np.zeros(self.num_envs),
-            np.zeros((2, self.num_envs), bool),
-        )
-        if (going := np.flatnonzero(~games.has_ended)).size:
-            outcome = games.batch.step(actions[going], going)
-            rewards[going], terminated[going], truncated[going] = outcome
-        for slot in np.flatnonzero(games.has_ended).tolist():
-            games.reset(slot, None, None)
-        games.has_ended = terminated | truncated
-        infos = self._infos(games.has_begun)
+        waiting, going = np.flatnonzero(games.has_ended), np.flatnonzero(~games.has_ended)
+        if waiting.size and self.autoreset_mode == AutoresetMode.DISABLED:
+            raise gym.error.ResetNeeded(f"games {waiting.tolist()} have ended; reset them")
+        rewards = np.zeros(self.num_envs)
+        terminated, truncated = np.zeros((2, self.num_envs), bool)
+        if going.size:
+            rewards[going], terminated[going], truncated[going] = games.step(actions[going], going)
+        for slot in waiting.tolist():
+            games.reset(slot)
+        finals = self._restart() if self.autoreset_mode == AutoresetMode.SAME_STEP else {}
+        infos = self._infos(games.has_begun) | finals
         return games.batch.observations.copy(), rewards, terminated, truncated, infos
+
+    def _restart(self) -> dict[str, Any]:
+        """Reset the games that have just ended, and return their last observations and infos."""
+        batch, finals = self._games.batch, dict[str, Any]()
+        for slot in np.flatnonzero(self._games.has_ended).tolist():
+            last = {"final_obs": batch.observations[slot].copy(), "final_info": batch.info(slot)}
+            finals = self._add_info(finals, last, slot)
+            self._games.reset(slot)
+        return finals
 
     def _infos(self, mask: np.ndarray) -> dict[str, Any]:
         infos = self._games.batch.infos()
         return infos | {f"_{key}": mask.copy() for key in infos}
 
-    def save_state(self) -> list[SavedState]:
+    @property
+    def ram(self) -> np.ndarray:
+        """A copy of each console's 2,048 bytes of memory."""
+        return np.array([self._games.batch.ram(slot) for slot in range(self.num_envs)])
+
+    def get_action_meanings(self) -> list[str]:
+        return self._games.action_meanings()
+
+    def save_state(self) -> list[GymState]:
         """Return what `reset(options={"state": ...})` goes on from: a state for each game."""
         return [self._games.save_state(slot) for slot in range(self.num_envs)]
 
@@ -138,3 +173,11 @@ class MarioVector(VectorEnv):
 
     def close_extras(self, **_: Any) -> None:
         self._games.batch.close()
+
+
+def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    try:
+        return AutoresetMode(mode)
+    except ValueError:
+        modes = ", ".join(each.value for each in AutoresetMode)
+        raise InputError(f"autoreset_mode must be one of {modes}, not {mode!r}") from None

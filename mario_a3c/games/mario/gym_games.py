@@ -2,19 +2,21 @@
 
 import copy
 import dataclasses
-from typing import Any
+import os
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
 
 from mario_a3c.errors import InputError, nearest_hint
-from mario_a3c.games.batch import EnvBatch
+from mario_a3c.games.batch import EnvBatch, Outcome
 from mario_a3c.games.mario.batch import MarioBatch
 from mario_a3c.games.mario.env import FRAMES_PER_SECOND, SavedState
 from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.mario.settings import MarioSettings
-from mario_a3c.settings import parse_choice, parse_value
-from mario_a3c.wrappers.actions import ACTION_SETS
+from mario_a3c.games.mario.starting import read_options
+from mario_a3c.settings import parse_choice, parse_number, parse_value
+from mario_a3c.wrappers.actions import ACTION_SETS, action_names
 from mario_a3c.wrappers.base import Options
 
 _FIELDS = {field.name: field for field in dataclasses.fields(MarioSettings)}
@@ -23,6 +25,16 @@ _KEYWORDS = (
     *("actions", "frame_skip", "frame_size", "frame_stack"),
     *("noops", "sticky_frames", "stall_steps", "emulator"),
 )
+
+
+class GymState(NamedTuple):
+    """All that it takes to go on exactly as the saved episode did."""
+
+    game: SavedState
+    observation: np.ndarray
+    generator: np.random.Generator
+    steps: int
+    has_ended: bool
 
 
 class _WrapperBatch(EnvBatch):
@@ -43,6 +55,9 @@ class _WrapperBatch(EnvBatch):
         if self.envs[slot].has_wrapper_attr("go_on_from"):
             self.envs[slot].get_wrapper_attr("go_on_from")(observation)
 
+    def set_frames_without_progress(self, slot: int, frames: int) -> None:
+        self.envs[slot].get_wrapper_attr("referee").frames_without_progress = frames
+
     def generator(self, slot: int) -> np.random.Generator:
         return self.envs[slot].np_random
 
@@ -53,12 +68,16 @@ class _WrapperBatch(EnvBatch):
         return self.envs[slot].render()
 
 
-def _settings(observation: str, most_steps: int | None, keywords: dict[str, Any]) -> MarioSettings:
+def _settings(observation: str, keywords: dict[str, Any]) -> MarioSettings:
     for name in keywords.keys() - _KEYWORDS:
         hint = nearest_hint(name, [*_KEYWORDS, "stage", "observation", "render_mode"])
         raise InputError(f"Mario-v0 has no keyword {name!r}{hint}")
-    given = {"stall_steps": 0, "episode_steps": most_steps or 0} | keywords
+    given: dict[str, Any] = {"stall_steps": 0} | keywords
+    actions: Any = given.pop("actions", MarioSettings.actions)
+    if isinstance(actions, str):
+        actions = parse_choice("actions", actions, tuple(ACTION_SETS))
     return MarioSettings(
+        actions=actions,  # which here may also be a list
         observation=parse_choice("observation", observation, _OBSERVATIONS),
         **{name: parse_value(_FIELDS[name], value) for name, value in given.items()},
     )
@@ -71,22 +90,28 @@ class GymGames:
         most_steps: int | None,
         render_mode: str | None,
         /,
-        stage: str = "1-1",
+        stage: str | os.PathLike[str] = "1-1",
         observation: str = "pixels",
         **keywords: Any,
     ) -> None:
-        settings = _settings(observation, most_steps, keywords)
+        settings = _settings(observation, keywords)
+        self.action_names = action_names(settings.actions)
+        # As for `gym.make`, -1 is no limit.
+        self._most_steps = parse_number("max_episode_steps", most_steps or -1, int, -1, 10**12)
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode must be rgb_array or None, not {render_mode!r}")
-        if not (isinstance(stage, str) and MarioGame.claims(stage.strip())):
-            raise InputError(f"stage must be such as 1-1, 1-1,1-2, all or generated, not {stage!r}")
-        game = MarioGame(stage).for_validation()  # people train on this, so no scoring seeds
+        name = os.fspath(stage).strip() if isinstance(stage, str | os.PathLike) else ""
+        if not MarioGame.claims(name):
+            raise InputError(
+                f"stage must be such as 1-1, 1-1,1-2, all, generated or my-stage.txt, not {stage!r}"
+            )
+        game = MarioGame(name).for_validation()  # people train on this, so no scoring seeds
         self.batch: MarioBatch | _WrapperBatch
         if settings.emulator == "builtin":
             self.batch = MarioBatch(game.pool, settings, size)
         else:
             self.batch = _WrapperBatch([game.make_env(settings) for _ in range(size)])
-        self.action_names = ACTION_SETS[settings.actions]
+        self._pool, self._steps = game.pool, np.zeros(size, int)
         self.steps_per_second = FRAMES_PER_SECOND / settings.frame_skip
         self.has_begun, self.has_ended = np.zeros((2, size), bool)
 
@@ -95,24 +120,44 @@ class GymGames:
         shape = self.batch.observations.shape[1:]
         return gym.spaces.Box(0, 255, shape, np.uint8), gym.spaces.Discrete(len(self.action_names))
 
-    def reset(self, slot: int, seed: int | None, options: Options) -> None:
+    def action_meanings(self) -> list[str]:
+        return [name.upper() for name in self.action_names]
+
+    def check_options(self, options: Options) -> None:
+        state = read_options(options, self._pool).get("state")
+        if state is not None and not isinstance(state, GymState):
+            raise InputError(f"a state must come from save_state(), not be {type(state).__name__}")
+
+    def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
         """With a state, go on as its episode did. A seed then draws other sticky frames."""
-        self.batch.reset(slot, seed, options)
-        state = (options or {}).get("state")
-        self.has_begun[slot], self.has_ended[slot] = True, state is not None and state.has_ended
+        batch, state = self.batch, (options or {}).get("state")
+        batch.reset(slot, seed, options if state is None else {"state": state.game})
+        self.has_begun[slot], self.has_ended[slot], self._steps[slot] = True, False, 0
         if state is None:
             return
-        if np.shape(state.observation) == self.batch.observations.shape[1:]:
-            self.batch.go_on_from(slot, state.observation)
-        if seed is None and state.generator is not None:
-            self.batch.use_generator(slot, copy.deepcopy(state.generator))
+        self.has_ended[slot], self._steps[slot] = state.has_ended, state.steps
+        batch.set_frames_without_progress(slot, state.game.referee.frames_without_progress)
+        if state.observation.shape == batch.observations.shape[1:]:
+            batch.go_on_from(slot, state.observation)
+        if seed is None:
+            batch.use_generator(slot, copy.deepcopy(state.generator))
 
-    def save_state(self, slot: int) -> SavedState:
+    def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
+        rewards, terminated, truncated = self.batch.step(actions, slots)
+        self._steps[slots] += 1
+        if self._most_steps > 0:
+            truncated |= self._steps[slots] >= self._most_steps
+        self.has_ended[slots] = terminated | truncated
+        return Outcome(rewards, terminated, truncated)
+
+    def save_state(self, slot: int) -> GymState:
         self.check_begun(slot)
-        return self.batch.save_state(slot)._replace(
-            observation=self.batch.observations[slot].copy(),
-            generator=copy.deepcopy(self.batch.generator(slot)),
-            has_ended=bool(self.has_ended[slot]),
+        return GymState(
+            self.batch.save_state(slot),
+            self.batch.observations[slot].copy(),
+            copy.deepcopy(self.batch.generator(slot)),
+            int(self._steps[slot]),
+            bool(self.has_ended[slot]),
         )
 
     def render(self, slot: int) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mario_a3c.games.mario import ram
-from mario_a3c.games.mario.playthrough import SavedState
+from mario_a3c.games.mario.session import SavedState
 from mario_a3c.games.mario.stages import Level
 
 _LAST = Level(world=8, stage=4)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from mario_a3c.games.mario import ram
-from mario_a3c.games.mario.playthrough import SavedState
+from mario_a3c.games.mario.session import SavedState
 
 Place = tuple[int, int, int]  # an area, a stretch of it, and a height
 

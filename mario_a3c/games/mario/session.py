@@ -27,10 +27,6 @@ class SavedState(NamedTuple):
     emulator: str
     buttons: int  # of the last frame
     rom_owner: Emulator | None  # see `booting.Start`
-    # Gymnasium's environments add these, to go on exactly as the saved episode did.
-    observation: np.ndarray | None = None
-    generator: np.random.Generator | None = None
-    has_ended: bool = False
 
 
 class GameSession:
@@ -84,7 +80,7 @@ class GameSession:
         self._check_rom(state.level, "state")
         self._load(state.level, state.snapshot, state.rom_owner)
         self.referee, self.buttons = state.referee.copy(), state.buttons
-        self.referee.frames_without_progress = 0
+        self.referee.frames_without_progress = 0  # a new attempt; Mario-v0 puts the count back
         self.is_running = not (self.referee.dead or self.referee.out_of_time)
         has_spares = self.whole_game and self.nes.ram[ram.SPARE_LIVES] > 0
         self.has_next_life = has_spares and not self.is_running

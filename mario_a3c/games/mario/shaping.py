@@ -1,4 +1,4 @@
-"""Makes training care more for a stage's end than for speed."""
+"""Pays extra for a clear and charges for a death in training, and helps through mazes."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from mario_a3c.wrappers.actions import ACTION_SETS
 from mario_a3c.wrappers.base import Options
 
 
-class Stakes(BatchWrapper):
+class RewardShaping(BatchWrapper):
     """The logged return stays the game's own."""
 
     def __init__(self, games: Batch, settings: MarioSettings) -> None:

@@ -8,7 +8,7 @@ from mario_a3c import Config
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario import mazes
 from mario_a3c.games.mario import ram as game
-from mario_a3c.games.mario.stakes import Stakes
+from mario_a3c.games.mario.shaping import RewardShaping
 from mario_a3c.storage.route_file import read_route
 
 SLOT, NOOP, RIGHT, HURT_TIMER = np.array([0]), 0, 1, 0x079E
@@ -17,7 +17,7 @@ CONFIG = Config(actions="complex", observation="tiles", noops=0, stall_steps=0)
 
 def started(stage, **settings):
     mario, config = find_game(stage), Config(**{**CONFIG.given, **settings})
-    games = Stakes(mario.batch(config, 1), config)
+    games = RewardShaping(mario.batch(config, 1), config)
     games.reset(0, 0, {"level": mario.levels[0]})
     return games
 

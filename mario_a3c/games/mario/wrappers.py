@@ -1,4 +1,4 @@
-"""Wrappers that need the game itself: what a run is told, and where an episode starts."""
+"""Wrappers that only Mario has."""
 
 from typing import Any
 
@@ -6,7 +6,8 @@ import gymnasium as gym
 from gymnasium.utils import RecordConstructorArgs
 
 from mario_a3c.games.mario.env import MarioEnv
-from mario_a3c.wrappers.base import Options, Reset, Step
+from mario_a3c.wrappers.actions import ActionSet
+from mario_a3c.wrappers.base import Step
 
 
 class _MarioWrapper(gym.Wrapper, RecordConstructorArgs):
@@ -39,15 +40,6 @@ class StallLimit(_MarioWrapper):
         return observation, reward, terminated, truncated or stalled, info
 
 
-class ExactStart(_MarioWrapper):
-    """In place of random no-ops, obey a reset's option: a "state", or a "wait" in frames."""
-
-    def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
-        state, wait = (options or {}).get("state"), (options or {}).get("wait")
-        if state is None and wait is None:
-            return self.env.reset(seed=seed, options=options)
-        mario = self._mario
-        mario.reset(seed=seed, options=options)
-        if state is None:
-            mario.play(0, wait or 0)
-        return mario.observe(), mario.info()
+def with_action_set(env: gym.Env, actions: str) -> gym.Env:
+    """A user's inner wrapper may have chosen the actions already."""
+    return ActionSet(env, actions) if env.action_space == gym.spaces.Discrete(256) else env

@@ -9,9 +9,10 @@ from mario_a3c import wrappers
 from mario_a3c.errors import InputError
 from mario_a3c.games import registry
 from mario_a3c.games.filming import FrameListener, FrameTap
-from mario_a3c.games.game import Game, console_paced
+from mario_a3c.games.game import Game, console_paced, with_inner_wrapper
 from mario_a3c.games.mario import nes
 from mario_a3c.games.mario.settings import STICKY_FRAMES, MarioSettings
+from mario_a3c.games.mario.wrappers import with_action_set
 from mario_a3c.machine import usable_cores
 
 # Frames: five minutes. Super Mario Bros. 2 (USA) has no clock, and standing still is safe.
@@ -37,7 +38,10 @@ class SequelGame(Game[MarioSettings]):
         nes.check_available("nes-py")
         importlib.import_module("gym_super_mario_bros")
         env = registry.make(registry.find_spec(self.id), max_episode_steps=LONGEST_EPISODE)
-        env = wrappers.Grayscale(FrameTap(env, on_frame) if on_frame else env)
+        env = FrameTap(env, on_frame) if on_frame else env
+        env = (
+            with_inner_wrapper(env, settings) if settings.inner_wrapper else wrappers.Grayscale(env)
+        )
         if settings.sticky_frames:
             env = wrappers.StickyActions(env, settings.sticky_frames)
-        return wrappers.ActionSet(console_paced(env, settings), settings.actions)
+        return with_action_set(console_paced(env, settings), settings.actions)
