@@ -21,7 +21,7 @@ ENDINGS = {trails.CLEARED: ("*", 260), trails.DIED: ("X", 90), trails.OUT_OF_TIM
 
 Palette = Mapping[Variant, str]
 
-_STRIP_WIDTH = 1140  # pixels of a stage in one row of its map
+_STRIP_WIDTH = 1140  # about so many pixels of a stage go in one row of its map
 _STEPS_AT_FULL_INK = 4000
 _LONGEST_STEP = 100  # pixels; anything longer is a pipe or a maze's loop
 
@@ -153,8 +153,12 @@ def ending_entries() -> list[Line2D]:
 @style(10)
 def stage_map(survey: trails.Survey, colour: str) -> Figure:
     """Draw the stage in rows, with one episode's steps coloured by their bonus."""
-    strips = -(-survey.picture.shape[1] // _STRIP_WIDTH)
-    figure = Figure(figsize=(12, 2.35 * strips + 0.3), layout="constrained")
+    height, length = survey.picture.shape[:2]
+    strips = max(1, round(length / _STRIP_WIDTH))
+    width = max(length / strips, 0.75 * _STRIP_WIDTH)
+    figure = Figure(
+        figsize=(12, strips * (11.2 * height / width + 0.35) + 0.3), layout="constrained"
+    )
     x, y, bonus = trails.bonuses_along(survey).T
     order = np.argsort(bonus)  # the most curious on top
     rows = figure.subplots(strips, 1, squeeze=False)[:, 0]
@@ -163,7 +167,7 @@ def stage_map(survey: trails.Survey, colour: str) -> Figure:
         if len(bonus):
             dots = axes.scatter(x[order], y[order], 22, bonus[order], cmap="inferno_r", zorder=3)
             dots.set_clim(*np.percentile(bonus, [2, 98]))
-        axes.set_xlim(strip * _STRIP_WIDTH, (strip + 1) * _STRIP_WIDTH)
+        axes.set_xlim(strip * width, (strip + 1) * width)
     if len(bonus):
         figure.colorbar(dots, ax=list(rows), label="bonus for a step", fraction=0.02, pad=0.01)
     figure.legend(handles=ending_entries(), loc="outside upper left", ncols=len(ENDINGS))

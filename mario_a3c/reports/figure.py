@@ -13,7 +13,7 @@ from mario_a3c.reports.runs import RANDOM_LABEL, Variant, varied_settings
 from mario_a3c.reports.trails import Survey, survey
 
 _MOST_CURVES, _MOST_STRIPS = 3, 7
-_NARROWEST_STAGE = 2400  # pixels; a shorter one is not blown up to the full width
+_NARROWEST_STAGE = 1200  # pixels; a shorter one is not blown up to the full width
 
 # In inches. Three curves over three strips of 1-1 come to about 16 by 9.
 _WIDTH, _MARGIN = 16.0, 0.45
@@ -101,9 +101,16 @@ def _strips(colours: charts.Palette) -> list[_Strip]:
             random = survey(match._replace(player=RandomPlayer(match.player.spaces)))
             own.append(_Strip(RANDOM_LABEL, charts.GRAY, random))
         if {find_game(variant.config.env).short_id for variant in colours} != {stage}:
-            own = [strip._replace(label=f"{stage}: {strip.label}") for strip in own]
+            own = [strip._replace(label=f"{game_title(stage)}: {strip.label}") for strip in own]
         strips += own
     return strips
+
+
+def game_title(short_id: str) -> str:
+    """A reader needs no digest after the name of a drawn stage."""
+    return (
+        f"World {short_id}" if re.fullmatch(r"\d-\d", short_id) else re.sub(r"@\w+", "", short_id)
+    )
 
 
 def _title(variants: list[Variant]) -> str:
@@ -118,10 +125,7 @@ def _title(variants: list[Variant]) -> str:
 def _subtitle(variants: list[Variant]) -> str:
     """Say what they all have in common."""
     games = {find_game(variant.config.env).short_id for variant in variants}
-    facts = []
-    if len(games) == 1:
-        name = charts.shortened(games.pop(), 60)
-        facts.append(f"World {name}" if re.fullmatch(r"\d-\d", name) else name)
+    facts = [charts.shortened(game_title(games.pop()), 60)] if len(games) == 1 else []
     if all(variant.runs for variant in variants):
         rewards = {_REWARDS[variant.config.reward] for variant in variants}
         seeds = {len(variant.runs) for variant in variants}
