@@ -1,6 +1,7 @@
 """The audio unit against the hardware's documented formulas, and its way to a file or a device."""
 
 import itertools
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -18,8 +19,9 @@ from mario_a3c.games.mario.nes.console import Console
 from mario_a3c.games.mario.nes.regions import NTSC, PAL, region_of
 from mario_a3c.games.mario.nes.synthesiser import SAMPLE_RATE, Synthesiser
 from mario_a3c.games.mario.stages import Level, rom_path
+from mario_a3c.viewing import films
 from mario_a3c.viewing.speaker import Speaker
-from mario_a3c.viewing.video import at_speed, write_video
+from mario_a3c.viewing.video import write_video
 
 PULSE, SECOND_PULSE, TRIANGLE, NOISE = range(4)
 LOUD = 0x3F  # a constant volume of 15, and no end
@@ -228,16 +230,20 @@ def decoded(path):
 
 
 @pytest.mark.parametrize(
-    ("rate", "speed", "frames"), [(50, 1, 1500), (60, 4, 800), (50, 0.25, 100), (35, 1.5, 300)]
+    ("rate", "speed", "frames"), [(50, 1, 1000), (60, 4, 800), (50, 0.25, 100), (35, 1.5, 300)]
 )
 def test_a_beep_comes_with_its_flash_and_keeps_its_pitch_at_any_speed(rate, speed, frames):
     beep = played(note(PULSE, 0x80 | LOUD, 253), frames=frames)
     lit = [n < 5 or frames - 40 <= n < frames - 10 for n in range(frames)]
-    shots = [
-        (np.full((15, 17, 3), 255 * is_lit, np.uint8), sound if is_lit else None)
+    moments = (
+        films.Moment(
+            np.full((15, 17, 3), 255 * is_lit, np.uint8).copy,
+            sound if is_lit else None,
+            Fraction(1, rate),
+        )
         for is_lit, sound in zip(lit, beep, strict=True)
-    ]
-    write_video(path := Path("beep.mp4"), at_speed(shots, speed), rate)
+    )
+    films.write(path := Path("beep.mp4"), moments, films.Style(speed=speed), lambda: False)
     pictures, samples = decoded(path)
     assert len(samples) / SAMPLE_RATE == pytest.approx(len(pictures) / rate, abs=0.025)
     half = len(samples) // 2

@@ -4,38 +4,21 @@ import itertools
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 
-from mario_a3c.errors import InputError
 from mario_a3c.games.mario.nes import palette
-from mario_a3c.games.mario.nes.synthesiser import SAMPLE_RATE, SILENCE, Synthesiser
+from mario_a3c.games.mario.nes.synthesiser import SAMPLE_RATE, Synthesiser
 from mario_a3c.storage.outputs import output_file
 from mario_a3c.viewing import canvas
-
-__all__ = ["SILENCE", "at_speed", "check_suffix", "write_video"]
+from mario_a3c.viewing.race import GHOST
 
 # Browsers slow a GIF down if a frame lasts under 20 ms, so faster frames are dropped instead.
 _FASTEST_GIF = 50
-_Frame = TypeVar("_Frame")
 _Shot: TypeAlias = tuple[np.ndarray, np.ndarray | None]
-
-
-def check_suffix(path: Path) -> None:
-    if path.suffix.lower() not in (".mp4", ".gif"):
-        raise InputError(f"cannot write {path}: the name must end in .mp4 or .gif")
-
-
-def at_speed(frames: Iterable[_Frame], speed: float) -> Iterator[_Frame]:
-    """Drop or repeat frames, so that the video keeps the game's frame rate."""
-    shown = 0
-    for number, frame in enumerate(frames, 1):
-        while shown * speed < number:
-            shown += 1
-            yield frame
 
 
 def write_video(path: Path, frames: Iterable[np.ndarray | _Shot], frames_per_second: int) -> None:
@@ -118,10 +101,12 @@ class _GifColours:
     def __init__(self) -> None:
         inks = [canvas.TEXT, canvas.MUTED, canvas.ACCENT, canvas.BAR]
         blends = [np.linspace(canvas.BACKGROUND, ink, 12) for ink in inks]
+        blends += [np.linspace(canvas.BACKGROUND, ink, 6) for ink in (canvas.GOOD, canvas.BAD)]
         trace = np.linspace(canvas.TRACK, canvas.ACCENT, 12)
         cube = list(itertools.product((0, 85, 170, 255), repeat=3))
-        grays = np.linspace((0, 0, 0), (255, 255, 255), 67)
-        self._rgb = np.vstack([palette.RGB, *blends, trace, cube, grays]).round().astype(np.int32)
+        colours = np.unique(np.vstack([palette.RGB, *blends, trace, cube, GHOST]).round(), axis=0)
+        grays = np.linspace((0, 0, 0), (255, 255, 255), 255 - len(colours))
+        self._rgb = np.vstack([colours, grays]).round().astype(np.int32)
         # The encoder uses the last, transparent entry for pixels that did not change.
         self.argb = np.zeros((256, 4), np.uint8)
         self.argb[:-1, 0], self.argb[:-1, 1:] = 255, self._rgb
