@@ -40,7 +40,7 @@ def users_traceback(error: BaseException | None) -> str:
     return ""
 
 
-def nearest_hint(word: str, known: Iterable[str]) -> str:
+def nearest_hint(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """Return ' (did you mean ...?)' for a near miss, or nothing."""
-    matches = difflib.get_close_matches(word, list(known), n=1)
+    matches = difflib.get_close_matches(word, list(known), n=1, cutoff=cutoff)
     return f" (did you mean {matches[0]!r}?)" if matches else ""

@@ -5,12 +5,12 @@ import dataclasses
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from mario_a3c.errors import InputError
+from mario_a3c.errors import InputError, nearest_hint
 from mario_a3c.terminal import printable
 
 _MULTIPLIERS = {"K": 1e3, "M": 1e6}
@@ -19,6 +19,22 @@ _THOUSANDS_DOT = re.compile(r"\+?[1-9]\d*(\.\d{3})+")
 _SECONDS = {"s": 1, "m": 60, "h": 3600}
 _DURATION = r"(.*[\d.]) ?(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)"
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+# What Stable-Baselines3 and CleanRL call our settings. A similar spelling would mislead.
+# fmt: off
+_ELSEWHERE = {
+    "n_steps": "rollout", "num_steps": "rollout", "total_timesteps": "steps",
+    "n_timesteps": "steps", "n_envs": "envs_per_thread", "num_envs": "envs_per_thread",
+    "ent_coef": "entropy_weight", "vf_coef": "value_weight", "n_epochs": "epochs",
+    "update_epochs": "epochs", "num_minibatches": "minibatches", "clip_range": "clip",
+    "clip_coef": "clip", "norm_adv": "normalize_advantages", "anneal_lr": "schedule",
+    "lr": "learning_rate", "env_id": "env", "n_stack": "frame_stack", "capture_video": "video",
+    "eval_freq": "validate_every", "n_eval_episodes": "validate_episodes",
+    "int_coef": "curiosity_weight", "ext_coef": "reward_scale", "noop_max": "noops",
+    "screen_size": "frame_size", "max_episode_steps": "episode_steps",
+    "minibatch_size": None, "learning_starts": None,
+}
+# fmt: on
 
 
 def setting(
@@ -36,6 +52,13 @@ def setting(
     about = {"meaning": meaning, "allowed": allowed, "fixed": fixed, "needs": needs}
     kind: Any = {"default_factory" if callable(default) else "default": default}
     return dataclasses.field(**kind, metadata=about | {"read": read})
+
+
+def setting_hint(name: str, known: Iterable[str]) -> str:
+    """Return ' (did you mean ...?)' for a typing error or another library's name, or nothing."""
+    if name not in _ELSEWHERE:
+        return nearest_hint(name, known, cutoff=0.8)
+    return f" (did you mean {_ELSEWHERE[name]!r}?)" if _ELSEWHERE[name] in known else ""
 
 
 def parse_number(name: str, value: Any, kind: Any, low: float, high: float) -> Any:

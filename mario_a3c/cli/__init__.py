@@ -22,6 +22,8 @@ from mario_a3c.cli import (
     train,
 )
 from mario_a3c.errors import InputError, RunError, nearest_hint, users_traceback
+from mario_a3c.settings import setting_hint
+from mario_a3c.storage import migrate
 from mario_a3c.terminal import Outliving, printable, printable_lines
 from mario_a3c.training.signals import on_signals, unwind
 from mario_a3c.version import VERSION
@@ -62,9 +64,17 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     options, unknown = parser.parse_known_args(arguments)
     if unknown:
         verb = verbs.choices[options.verb]
-        hint = nearest_hint(unknown[0].split("=")[0], verb._option_string_actions)
-        verb.error(f"unknown argument {unknown[0]!r}{hint}")
+        verb.error(f"unknown argument {unknown[0]!r}{_hint(unknown[0], verb)}")
     return options
+
+
+def _hint(argument: str, verb: argparse.ArgumentParser) -> str:
+    if not argument.startswith("--"):
+        return ""
+    name = argument.partition("=")[0].removeprefix("--").replace("-", "_")
+    migrate.refuse_removed_setting(name.removeprefix("no_"))
+    known = [option[2:].replace("-", "_") for option in verb._option_string_actions]
+    return setting_hint(name, known).replace("_", "-").replace(" '", " '--")
 
 
 def _fail(error: BaseException, status: int) -> int:

@@ -22,6 +22,8 @@ class GameSettings:
     frame_skip: int = setting(4, "frames that an action is held for", 1, 60, fixed=True)
     frame_size: int = setting(42, "side of the frame that the agent sees", 14, 256, fixed=True)
     frame_stack: int = setting(4, "frames in an observation", 1, 16, fixed=True)
+    float_images: bool = setting(True, "take a picture of floats for frames, and not for a vector",
+                                 fixed=True)
     noops: int = setting(30, "most no-op frames before a console's training episode", 0, 600)
     sticky: float = setting(0.0, "chance that the last action is repeated", 0, 1)
     noise: float = setting(0.0, "share of the agent's view that is filled with noise", 0, 1)

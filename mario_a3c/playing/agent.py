@@ -19,10 +19,13 @@ from mario_a3c.storage.library import RANDOM, find_checkpoint
 
 
 def make_env(config: Config | str = "1-1") -> gym.Env:
-    """Return the environment as an agent with these settings sees it. A string is an env id."""
+    """Return the environment as an agent with these settings sees it.
+
+    A string is an env id, which gets the plain frames and actions, and no slips.
+    """
     if isinstance(config, str):
         import_named_module(config)
-        config = Config(env=config, emulator=find_game(config).emulator)
+        config = Config.plain(env=config, emulator=find_game(config).emulator)
     game = find_game(config.env)
     game.check(config)
     return game.make_env(config)
@@ -60,17 +63,17 @@ class Agent:
 def load_agent(
     source: str | os.PathLike[str],
     *,
-    curiosity: parts.Part = None,
-    encoder: parts.Part = None,
-    wrapper: parts.Part = None,
-    inner_wrapper: parts.Part = None,
+    curiosity: parts.Given = None,
+    encoder: parts.Given = None,
+    wrapper: parts.Given = None,
+    inner_wrapper: parts.Given = None,
 ) -> Agent:
     """Load an agent file, a run directory's best agent, a shipped agent, or "random".
 
     An agent that was trained with parts of your own needs them again.
     """
     checkpoint = None if source == RANDOM else find_checkpoint(source)
-    config = checkpoint.config if checkpoint else Config()
+    config = checkpoint.config if checkpoint else Config.plain()
     own = parts.trust(
         curiosity=curiosity, encoder=encoder, wrapper=wrapper, inner_wrapper=inner_wrapper
     )

@@ -100,14 +100,14 @@ def _prepare(
                 raise InputError(
                     f"{source} is a route through {route.level.short_id}; leave out --env"
                 )
-            own = Config(env=route.level.id, actions=route.action_set, frame_skip=route.frame_skip)
+            own = Config.plain(env=route.level.id, actions=route.action_set, frame_skip=route.frame_skip)
             game, settings, spaces = by_protocol(own, sticky_frames=0)
             steps = len(route.actions) + _FRAMES_AFTER_A_ROUTE // route.frame_skip
             settings = dataclasses.replace(settings, episode_steps=steps)
             return Match(RoutePlayer(route, spaces), game, settings, seed)
         source = load_agent(source, **own_parts)
     config = getattr(source, "config", None)
-    game, settings, spaces = by_protocol(config if isinstance(config, Config) else Config())
+    game, settings, spaces = by_protocol(config if isinstance(config, Config) else Config.plain())
     return Match(_player_for(source, game, spaces, greedy), game, settings, seed)
 
 
@@ -130,7 +130,7 @@ def _shipped_for(game: Game) -> Path:
         return path
     if isinstance(game, MarioGame):
         return shipped_agents()["player"]
-    game.spaces(Config(**game.defaults))  # an unknown env says so first
+    game.spaces(Config(env=game.id))  # an unknown env says so first
     raise InputError(f"no agent ships for {game.id}; name one, or train one with that --env")
 
 

@@ -20,13 +20,12 @@ from mario_a3c.maths.statistics import Moments
 from mario_a3c.maths.stillness import Stillness
 from mario_a3c.networks.settings import MOST_WEIGHTS
 from mario_a3c.settings import parse_number
-from mario_a3c.storage import format_1
+from mario_a3c.storage import migrate
 from mario_a3c.storage.atomic import write_whole
-from mario_a3c.storage.later_settings import LATER_SETTINGS, REMOVED
 from mario_a3c.storage.lineage import TrainingRun, caption
+from mario_a3c.storage.migrate import FORMAT_VERSION
 from mario_a3c.terminal import printable
 
-FORMAT_VERSION = 2
 SUFFIX = ".safetensors"
 OPTIMIZER, OBSERVATION, SPECTRUM, STILLNESS = "optimizer", "observation", "spectrum", "stillness"
 SLOTS = {
@@ -37,7 +36,8 @@ SLOTS = {
 
 _METADATA_KEY = "mario-a3c"
 _MAX_HEADER_BYTES = 2**20
-_MOST_PARTS = 5
+_MOST_PARTS = 7
+_MISFIT = "its weights do not fit the networks that its settings name"
 _MAX_UNCHECKED_BYTES = 2**27  # of a newer format, whose shapes we cannot know
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
@@ -60,6 +60,8 @@ class Checkpoint:
     lineage: tuple[TrainingRun, ...]  # the last is the run that saved it
     bonus_moments: Moments = field(default_factory=Moments)
     score: list[float] = field(default_factory=list)  # from validation; lists compare in order
+    format_version: int = FORMAT_VERSION  # of the file that it was read from
+    notices: tuple[str, ...] = ()  # how an older file's run would now train otherwise
 
     @property
     def step(self) -> int:
@@ -129,6 +131,15 @@ def checkpoint_bytes(checkpoint: Checkpoint) -> bytes:
     return safetensors.numpy.save(checkpoint.tensors, metadata)
 
 
+def has_older_format(path: Path) -> bool:
+    """This reads only the header. A file that is absent or damaged has no format."""
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return json.loads(file.metadata()[_METADATA_KEY])["format_version"] < FORMAT_VERSION
+    except (OSError, safetensors.SafetensorError, *_MALFORMED):
+        return False
+
+
 def read_checkpoint(path: Path) -> Checkpoint:
     foreign = DamagedAgentError(f"{path} is damaged, or is not a mario-a3c agent file")
     with path.open("rb") as raw:
@@ -166,27 +177,32 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
     for name, piece in slices.items():
         if piece.get_dtype() != ("I64" if name.endswith("/iterations") else "F32"):
             raise InputError(f"{name!r} has the wrong type of number")
+    _check_declared_sizes(shapes)
     if version == 1:
-        fields = format_1.upgraded(fields, shapes)
-    settings = merged(
-        LATER_SETTINGS, {k: v for k, v in fields["config"].items() if k not in REMOVED}
-    )
+        fields = migrate.described_as_format_2(fields, shapes)
+    stored = migrate.Stored(dict(fields["config"]), load_intact())
+    if version < FORMAT_VERSION:
+        stored = migrate.upgrade(stored, version)
+    settings = merged(stored.settings)
     if settings.keys() != SETTINGS.keys() or not fields["lineage"]:
         raise InputError("it lacks a setting, or its lineage")
     config, spaces = Config(**settings), _read_spaces(**fields["spaces"])
-    _check_sizes(config, spaces, shapes)
+    _check_sizes(config, spaces, {name: array.shape for name, array in stored.tensors.items()})
     checkpoint = Checkpoint(
         config,
         spaces,
-        load_intact(),
+        stored.tensors,
         tuple(map(TrainingRun.read, fields["lineage"])),
         bonus_moments=Moments(*map(float, fields["bonus_moments"])),
         score=[float(value) for value in fields["score"]],
+        format_version=version,
+        notices=tuple(stored.notices),
     )
     numbers: list[Any] = [*checkpoint.tensors.values(), checkpoint.bonus_moments, checkpoint.score]
     if not all(np.isfinite(array).all() for array in numbers):
         raise InputError("it holds numbers that are not finite")
-    if min(checkpoint.bonus_moments) < 0:
+    weight, _, variance = checkpoint.bonus_moments  # the mean may be negative
+    if min(weight, variance) < 0:
         raise InputError("its curiosity statistics are negative")
     weight, _, variance = checkpoint.observation_moments
     if min(weight, np.min(variance)) < 0:
@@ -205,8 +221,19 @@ def _read_spaces(
     return Spaces(shape, action_size, bool(continuous), names, bool(planes))
 
 
+def _check_declared_sizes(shapes: dict[str, tuple[int, ...]]) -> None:
+    """This keeps an absurd file from being loaded."""
+    sizes = Counter[str]()
+    for name, shape in shapes.items():
+        sizes[name.partition("/")[0]] += math.prod(shape)
+    slots = sizes.pop(OPTIMIZER, 0)
+    is_vast = len(sizes) > _MOST_PARTS or max(sizes.values(), default=0) > MOST_WEIGHTS
+    if is_vast or slots > 2 * sizes.total() + len(sizes):
+        raise InputError(_MISFIT)
+
+
 def _check_sizes(config: Config, spaces: Spaces, shapes: dict[str, tuple[int, ...]]) -> None:
-    """A network checks each weight's shape. This keeps absurd files from getting so far."""
+    """A network checks each weight's shape. This keeps an absurd one from being built."""
     sizes, others = Counter[str](), {}
     for name, shape in shapes.items():
         if (part := name.partition("/")[0]) in (OPTIMIZER, OBSERVATION, STILLNESS):
@@ -223,10 +250,5 @@ def _check_sizes(config: Config, spaces: Spaces, shapes: dict[str, tuple[int, ..
         slots = {"iterations": (), **dict.fromkeys(SLOTS[config.optimizer], (sizes[network],))}
         expected |= {f"{OPTIMIZER}/{network}/{slot}": shape for slot, shape in slots.items()}
     is_too_small = sizes["policy"] <= config.least_weights(spaces.shape)
-    if (
-        is_too_small
-        or others != expected
-        or len(sizes) > _MOST_PARTS
-        or max(sizes.values()) > MOST_WEIGHTS
-    ):
-        raise InputError("its weights do not fit the networks that its settings name")
+    if is_too_small or others != expected:
+        raise InputError(_MISFIT)

@@ -9,14 +9,39 @@ import tomli_w
 
 from mario_a3c.config import Config, parse_setting
 from mario_a3c.errors import InputError
+from mario_a3c.settings import parse_number
+from mario_a3c.storage import migrate
 from mario_a3c.storage.atomic import write_whole
-from mario_a3c.storage.later_settings import REMOVED
 
 # A run's own has 1,500. Reading TOML takes time and memory by the square of a key's length.
 _MAX_CHARACTERS, _LONGEST_LINE = 32_000, 1000
+_VERSION = "format_version"
 
 
 def read_settings(path: Path) -> dict[str, Any]:
+    return read_config_file(path).settings
+
+
+def read_config_file(path: Path) -> migrate.Stored:
+    """Return its settings as today's, and for an older run's file, what that changed."""
+    table = _read_table(path)
+    try:
+        version = 2 if migrate.is_older_config(table) else migrate.FORMAT_VERSION
+        version = parse_number(_VERSION, table.pop(_VERSION, version), int, 1, 10**9)
+        if version > migrate.FORMAT_VERSION:
+            raise InputError(f"it has the newer format {version}; upgrade mario-a3c")
+        stored = migrate.Stored(migrate.without_unused(table))
+        if version < migrate.FORMAT_VERSION:
+            stored = migrate.upgrade(migrate.Stored(table), version)
+        stored.settings = {name: parse_setting(name, v) for name, v in stored.settings.items()}
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} lacks a setting of its format, or has a wrong one") from error
+    return stored
+
+
+def _read_table(path: Path) -> dict[str, Any]:
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(_MAX_CHARACTERS + 1)
@@ -33,16 +58,12 @@ def read_settings(path: Path) -> dict[str, Any]:
     settings = {}
     for key, value in table.items():
         name = key.strip().lower().replace("-", "_")
-        if name in REMOVED:
-            continue
         if name in settings:
             raise InputError(f"{path} sets {name} twice")
-        try:
-            settings[name] = parse_setting(name, value)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
+        settings[name] = value
     return settings
 
 
 def write_config(path: Path, config: Config) -> None:
-    write_whole(path, tomli_w.dumps(dataclasses.asdict(config)).encode())
+    table = {_VERSION: migrate.FORMAT_VERSION, **dataclasses.asdict(config)}
+    write_whole(path, tomli_w.dumps(table).encode())

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mario_a3c.errors import InputError, nearest_hint
 from mario_a3c.settings import parse_path
+from mario_a3c.storage import migrate
 from mario_a3c.storage.agent_file import SUFFIX, Checkpoint, read_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 
@@ -35,6 +36,7 @@ def find_checkpoint(source: str | os.PathLike[str]) -> Checkpoint:
         return read_checkpoint(shipped[name])
     if path.is_dir():
         raise InputError(f"{name} holds no checkpoint; give a run directory or an agent file")
+    migrate.refuse_removed("agent", name)
     hint = nearest_hint(name, shipped)
     if re.fullmatch(r"(lost-)?\d-\d(,\d-\d)*|lost-levels|generated(-\d+)?", name):
         hint = f"; for the stage, use --env {name}"

@@ -28,7 +28,8 @@ class TrainingRun:
 
     @classmethod
     def of(cls, config: Config) -> "TrainingRun":
-        same = {name: getattr(config, name) for name in ("env", "reward", "curiosity", "wrapper")}
+        same = {name: getattr(config, name) for name in ("env", "reward", "curiosity")}
+        same["wrapper"] = ", ".join(filter(None, (config.inner_wrapper, config.wrapper)))
         agent = f"the agent {PurePath(config.teacher).name}"
         return cls(**same, teachers=(agent,) if config.teacher else ())
 
@@ -45,9 +46,12 @@ class TrainingRun:
         )
 
     def resumed(self, config: Config) -> "TrainingRun":
-        """A teacher that is dropped has still taught."""
+        """A teacher that is dropped has still taught, and a bonus that is gone has still paid."""
         teachers = tuple(dict.fromkeys(self.teachers + self.of(config).teachers))
-        return dataclasses.replace(self, teachers=teachers, version=VERSION)
+        curiosity, now = self.curiosity, config.curiosity
+        if curiosity.rpartition(", then ")[2] not in (now, now.partition("(")[0]):
+            curiosity += f", then {now}"
+        return dataclasses.replace(self, teachers=teachers, curiosity=curiosity, version=VERSION)
 
 
 def caption(lineage: Sequence[TrainingRun], spaces: Spaces) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,17 +10,18 @@ from typing import Any
 
 import filelock
 
-from mario_a3c.config import SETTINGS, merged
+from mario_a3c.config import SETTINGS, Config, merged
 from mario_a3c.errors import InputError
 from mario_a3c.storage.agent_file import (
     SUFFIX,
     Checkpoint,
     DamagedAgentError,
+    has_older_format,
     read_checkpoint,
     write_checkpoint,
 )
-from mario_a3c.storage.atomic import PARTIAL_SUFFIX, HeldOpenError, prepare_output, writing
-from mario_a3c.storage.config_file import read_settings
+from mario_a3c.storage.atomic import PARTIAL_SUFFIX, HeldOpenError, prepare_output, write_whole, writing
+from mario_a3c.storage.config_file import read_settings, write_config
 from mario_a3c.terminal import warn
 
 RUNS = Path("runs")
@@ -27,7 +29,7 @@ RUNS = Path("runs")
 _LONGEST_LABEL = 60
 _STEP_NAME = f"step-{'[0-9]' * 12}"
 _WRITTEN_BY_TRAINING = (
-    *(".config.toml", ".metrics.jsonl", ".episodes.jsonl"),
+    *(".config*.toml", ".metrics.jsonl", ".episodes.jsonl"),
     *(f"checkpoints/.{_STEP_NAME}{SUFFIX}", f"checkpoints/.best*{SUFFIX}"),
     *(f"videos/.{_STEP_NAME}.mp4", f"ages/.{_STEP_NAME}{SUFFIX}", f".teacher{SUFFIX}"),
 )
@@ -36,6 +38,11 @@ _WRITTEN_BY_TRAINING = (
 def _discard(path: Path) -> None:
     with contextlib.suppress(PermissionError):  # Windows keeps an open file; it goes next time
         path.unlink(missing_ok=True)
+
+
+def _unused_name(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem}-before-{number}") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())
 
 
 class RunDirectory:
@@ -97,13 +104,28 @@ class RunDirectory:
         return sorted(self.checkpoints.glob(f"{_STEP_NAME}{SUFFIX}"), reverse=True)
 
     def save(self, checkpoint: Checkpoint) -> None:
+        """A checkpoint of an older format stays for good: an upgrade may have dropped a part."""
         path = self.checkpoints / f"step-{checkpoint.step:012}{SUFFIX}"
         with contextlib.suppress(HeldOpenError):  # only a file of this very step can be in the way
-            write_checkpoint(path, checkpoint)
+            if not has_older_format(path):
+                write_checkpoint(path, checkpoint)
         # Files with later steps are damaged ones that a resume passed over.
         older = [other for other in self._newest_first() if other < path]
         for old in older[checkpoint.config.keep_checkpoints - 1 :]:
-            _discard(old)
+            if not has_older_format(old):
+                _discard(old)
+
+    def save_config(self, config: Config) -> None:
+        """An older file, or one that a person has written notes in, is kept under another name."""
+        if self.config.exists():
+            text = self.config.read_bytes()
+            if b"#" in text or b"format_version" not in text:
+                write_whole(_unused_name(self.config), text)
+        write_config(self.config, config)
+
+    def set_best_aside(self) -> Path:
+        with writing(self.best):
+            return self.best.rename(_unused_name(self.best))
 
     def keep_age(self, checkpoint: Checkpoint) -> None:
         """These are never deleted, so that a learning film has a past to show."""
@@ -128,7 +150,7 @@ class RunDirectory:
     def newest(self) -> Checkpoint | None:
         """Return the newest checkpoint that is whole, or None if the run has saved none."""
         paths = self._newest_first()
-        best = self._whole_best()
+        best = self.whole_best()
         later = [path for path in paths if best and int(path.stem[-12:]) >= best.step]
         return self._first_whole([*later, self.best] if best else [*paths, self.best])
 
@@ -144,9 +166,9 @@ class RunDirectory:
 
     def best_score(self) -> list[float]:
         """Return the score to beat. An empty one loses to any."""
-        return best.score if (best := self._whole_best()) else []
+        return best.score if (best := self.whole_best()) else []
 
-    def _whole_best(self) -> Checkpoint | None:
+    def whole_best(self) -> Checkpoint | None:
         try:
             return read_checkpoint(self.best)
         except (FileNotFoundError, DamagedAgentError):

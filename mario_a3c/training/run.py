@@ -8,23 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c import parts
-from mario_a3c.config import Config
+from mario_a3c.config import Config, Request, request_of
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.settings import parse_path
 from mario_a3c.storage.agent_file import Checkpoint, write_checkpoint
-from mario_a3c.storage.config_file import write_config
 from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.library import find_checkpoint
+from mario_a3c.storage.migrate import FORMAT_VERSION
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.hints import next_commands
 from mario_a3c.training.progress import Progress
 from mario_a3c.training.ray import cluster
 from mario_a3c.training.signals import Stopped, caught_signals
-from mario_a3c.training.start import check_compatible, checked_spaces, settle
+from mario_a3c.training.start import check_compatible, plan
 from mario_a3c.training.teachers import find_teacher
+from mario_a3c.terminal import warn
 
 _Path = str | os.PathLike[str] | None
 
@@ -37,10 +38,10 @@ def train(
     render: bool = False,
     quiet: bool = False,
     ray_address: str | None = None,
-    curiosity: parts.Part = None,
-    encoder: parts.Part = None,
-    wrapper: parts.Part = None,
-    inner_wrapper: parts.Part = None,
+    curiosity: parts.Given = None,
+    encoder: parts.Given = None,
+    wrapper: parts.Given = None,
+    inner_wrapper: parts.Given = None,
     callback: Callable[[Row], Any] | None = None,
 ) -> Path:
     """Train, and return the run directory. If `run_dir` holds a run, resume it.
@@ -52,19 +53,17 @@ def train(
     own = parts.trust(
         curiosity=curiosity, encoder=encoder, wrapper=wrapper, inner_wrapper=inner_wrapper
     )
-    chosen = {**(config.given if config else {}), **own}  # type: ignore[attr-defined]
-    base = dataclasses.asdict(config) if config else {}
-    base.pop("sticky_frames", None)  # unless it was given, the game decides
-    return Training(chosen, run_dir, load, base).run(render, quiet, ray_address, callback)
+    training = Training((request_of(config) if config else Request()).with_settings(own), run_dir, load)
+    training.plan.refuse_pointless()
+    return training.run(render, quiet, ray_address, callback)
 
 
 class Training:
-    def __init__(
-        self, chosen: Mapping[str, Any], run_dir: _Path, load: _Path, base: Mapping[str, Any]
-    ) -> None:
+    def __init__(self, request: Request, run_dir: _Path, load: _Path) -> None:
         self._run = None if run_dir is None else RunDirectory(parse_path("the run", run_dir))
-        self._donor = None if load is None else find_checkpoint(load)
-        self.config = settle(chosen, self._run, self._donor, base)
+        self.donor = None if load is None else find_checkpoint(load)
+        self.plan = plan(request, self._run, self.donor)
+        self.config = self.plan.config
 
     def run(
         self,
@@ -74,7 +73,7 @@ class Training:
         callback: Callable[[Row], Any] | None = None,
         hints: bool = True,
     ) -> Path:
-        config, (spaces, teacher) = self.config, self.check(ray_address)
+        config, spaces, teacher = self.config, self.plan.spaces, self.check(ray_address)
         run = self._run or RunDirectory.numbered(find_game(config.env).short_id)
         progress = Progress(config, quiet)
         signals: list[int] = []
@@ -84,6 +83,8 @@ class Training:
                 progress.say(f"{run.path} is finished; give more --steps or --minutes to go on.")
             else:
                 _announce(progress, config, run, saved)
+                for notice in self.plan.notices:
+                    progress.say(notice)
                 window = render and _has_display(progress, config, run)
                 videos = config.video or (render and not window)
                 with _backend(config, ray_address) as backend:
@@ -105,12 +106,12 @@ class Training:
             raise Stopped(signals[0])
         return run.path
 
-    def check(self, ray_address: str | None) -> tuple[Spaces, Checkpoint | None]:
-        """Refuse what cannot work, with nothing written. Return the spaces and the teacher."""
-        config, spaces = self.config, checked_spaces(self.config)
+    def check(self, ray_address: str | None) -> Checkpoint | None:
+        """Refuse what cannot work, with nothing written. Return the teacher."""
+        config, spaces = self.config, self.plan.spaces
         teacher = find_teacher(config, spaces, self._run)
-        if self._donor:
-            check_compatible(self._donor, config, spaces, resuming=False)
+        if self.donor:
+            check_compatible(self.donor, config, spaces, resuming=False)
         cluster.check_ray(config, ray_address)
         if config.device != "cpu":
             from mario_a3c.runtime import device_name
@@ -119,12 +120,12 @@ class Training:
         if config.encoder or parts.is_users(config.curiosity):
             from mario_a3c.training.weights import first_checkpoint
 
-            first_checkpoint(config, spaces, self._donor)  # which tries the user's parts
-        return spaces, teacher
+            first_checkpoint(config, spaces, self.donor)  # which tries the user's parts
+        return teacher
 
     def _resume_point(self, run: RunDirectory, spaces: Spaces) -> Checkpoint | None:
         if saved := run.newest():
-            if self._donor:
+            if self.donor:
                 raise InputError(f"{run.path} already holds a run; leave out --load to resume it")
             check_compatible(saved, self.config, spaces, resuming=True)
         elif any(read_rows(run.metrics)):
@@ -145,15 +146,34 @@ class Training:
         if saved:
             start = resumed_checkpoint(self.config, spaces, saved)
         else:
-            start = first_checkpoint(self.config, spaces, self._donor)
+            start = first_checkpoint(self.config, spaces, self.donor)
         run.create()
         if teacher:
             write_checkpoint(run.teacher, teacher)
-        write_config(run.config, self.config)
+        if saved:
+            _carry_over(run, saved, start)
+        run.save_config(self.config)
         if not saved:
             run.save(start)  # so that a live run can be played and scored from the outset
             run.keep_age(start)
         return start
+
+
+def _carry_over(run: RunDirectory, saved: Checkpoint, start: Checkpoint) -> None:
+    """Say what an upgrade changes, and keep a best that the resumed run must not compete with."""
+    for notice in saved.notices:
+        warn(f"this run is from an earlier version: {notice}. Its old checkpoints stay on disk")
+    from mario_a3c.training.validator import scores_compare
+
+    if not (best := run.whole_best()):
+        return
+    if not scores_compare(best.config, start.config):
+        run.save(start)  # in case the best was also the newest
+        aside = run.set_best_aside()
+        warn(f"validation has changed, so the best is picked anew; the old one is {aside}")
+    elif best.format_version < FORMAT_VERSION:
+        run.set_best_aside()
+        write_checkpoint(run.best, best)
 
 
 @contextlib.contextmanager

@@ -1,42 +1,50 @@
-"""Settles a run's settings, and refuses what cannot work before anything is written."""
+"""Gives a run its settings, and refuses what cannot work before anything is written."""
 
+import dataclasses
 import math
-from collections.abc import Mapping
-from typing import Any
 
 from mario_a3c import parts
-from mario_a3c.config import FIXED_SETTINGS, KEPT_ON_RESUME, Config, merged
+from mario_a3c.config import FIXED_SETTINGS, Config, Request, defaults_for, resolved_config
+from mario_a3c.conflicts import KEPT_ON_RESUME, without_effect
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.layering import implied_settings, suited
 from mario_a3c.machine import usable_memory
 from mario_a3c.networks.settings import MOST_WEIGHTS
 from mario_a3c.playing.match import check_fit
+from mario_a3c.storage import migrate
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 
 
-def settle(
-    chosen: Mapping[str, Any],
-    run: RunDirectory | None,
-    donor: Checkpoint | None,
-    base: Mapping[str, Any],
-) -> Config:
-    """Lay what was chosen over the run's own settings, or a donor's fixed ones.
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    config: Config
+    spaces: Spaces
+    pointless: dict[str, str]  # each chosen setting that has no effect, and why
+    notices: list[str]
 
-    Under those lies `base`, a Config or a preset, and then the defaults.
-    """
-    inherited: dict[str, Any] = {}
-    if run and run.is_run:
-        inherited = run.settings()
-    elif donor:  # a Config has an env of its own, even if it is the default
-        names = [*([] if "env" in base else ["env"]), *parts.WRAPPERS, *_fixed(donor.config)]
-        inherited = {name: getattr(donor.config, name) for name in names}
-    asked = merged(inherited, chosen)
-    settings = merged(implied_settings({**base, **asked}), suited(base, asked), asked)
-    settings["env"] = find_game(settings.get("env", Config.env)).id
-    return Config(**settings)
+    def refuse_pointless(self) -> None:
+        for name, reason in self.pointless.items():
+            raise InputError(f"{name} has no effect {reason}; leave it out")
+
+
+def plan(request: Request, run: RunDirectory | None, donor: Checkpoint | None) -> Plan:
+    saved = run.settings() if run and run.is_run else None
+    loaded = donor.config if donor else None
+    config = resolved_config(request, saved, loaded)
+    game, spaces = find_game(config.env), checked_spaces(config)
+    unused = without_effect(config, game, spaces)
+    config = resolved_config(request, saved, loaded, unused)  # so that config.toml is true
+    # Saying again what holds anyway is harmless, as when the command that began a run resumes it.
+    anyway = saved or defaults_for(game, vars(config)) | (vars(loaded) if loaded else {})
+    chosen = {name for name, value in request.chosen.items() if value != anyway[name]}
+    notices = []
+    if request.preset and saved:
+        notices.append(f"A resumed run keeps its own settings, not the preset {request.preset}'s.")
+    elif request.preset and loaded:
+        notices.append("The loaded agent keeps its own network, whatever the preset's is.")
+    return Plan(config, spaces, {name: unused[name] for name in unused if name in chosen}, notices)
 
 
 def checked_spaces(config: Config) -> Spaces:
@@ -86,6 +94,8 @@ def check_compatible(saved: Checkpoint, config: Config, spaces: Spaces, resuming
     fixed = _fixed(saved.config, config)
     for name in (*fixed, *(KEPT_ON_RESUME if resuming else ())):
         theirs, ours = getattr(saved.config, name), getattr(config, name)
+        if name in parts.KINDS:
+            ours = migrate.part_name_in(saved.format_version, ours)
         if theirs != ours:
             fix = "leave it out" if name in fixed else "start a new run with --load"
             owner = "run" if resuming else "agent"

@@ -1,5 +1,6 @@
 """The agent that `--teacher` names: whether it can teach this pupil, and what it is shown."""
 
+import dataclasses
 from typing import TYPE_CHECKING
 
 from mario_a3c import parts
@@ -28,7 +29,9 @@ def find_teacher(config: Config, spaces: Spaces, run: RunDirectory | None) -> Ch
         teacher = find_checkpoint(config.teacher).without_optimizer()
     if teacher.config.has_options or spaces.continuous:
         raise InputError("a teacher needs discrete actions, and no options")
-    if teacher.config.encoder:
+    if teacher.config.encoder:  # only the pupil's own is at hand
+        own = parts.lent(teacher.config, {"encoder": config.encoder})
+        teacher = dataclasses.replace(teacher, config=own)
         parts.find("encoder", teacher.config.encoder)
     for name in ("actions", "frame_skip", *(() if teacher.spaces.planes else ("observation",))):
         if (theirs := getattr(teacher.config, name)) != getattr(config, name):

@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
+from mario_a3c.config import Config
+from mario_a3c.games.mario.settings import STAKES, STARTS, MarioSettings
 from mario_a3c.errors import describe_error, users_traceback
 from mario_a3c.games.episodes import episode_means
 from mario_a3c.games.families import find_game
@@ -21,6 +23,23 @@ Verdict = tuple[Checkpoint, dict[str, float]]
 
 _START_SECONDS = 30  # more for the first step, which waits for its environments and its graph
 _JOIN_SECONDS = 2.0
+
+
+def _settings_for(config: Config) -> MarioSettings:
+    """Training's cut-offs stay on: an agent that stands still would cost more than the training.
+
+    So do its slips, or the most brittle checkpoint would win.
+    """
+    helps = {name: getattr(MarioSettings, name) for name in (*STARTS, *STAKES)}
+    noops = find_game(config.env).protocol["noops"]
+    return dataclasses.replace(config.game_settings, noops=noops, **helps)
+
+
+def scores_compare(earlier: Config, now: Config) -> bool:
+    """Return whether a score from validation under `earlier` can be beaten fairly, and ever."""
+    then = dataclasses.replace(_settings_for(earlier), emulator=now.emulator)
+    has_as_many = earlier.validate_episodes == now.validate_episodes
+    return bool(now.validate_every) and has_as_many and then == _settings_for(now)
 
 
 class _Validation(threading.Thread):
@@ -50,9 +69,7 @@ class _Validation(threading.Thread):
     def _validate(self) -> None:
         config = self.checkpoint.config
         game = find_game(config.env).for_validation()
-        # Training's cut-offs stay on: an agent that stands still would cost more than the training.
-        # So do its slips.
-        settings = dataclasses.replace(config.game_settings, noops=game.protocol["noops"])
+        settings = _settings_for(config)
         match = Match(self._player, game, settings, config.seed)
         self._player.update(self.checkpoint)
         played = play_episodes(match, config.validate_episodes, VALIDATION, self._check_in)

@@ -6,9 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from mario_a3c.config import parse_setting
+from mario_a3c.config import parse_setting, preset_settings
 from mario_a3c.errors import InputError
-from mario_a3c.presets import preset_settings
 
 MOST_RUNS = 200
 

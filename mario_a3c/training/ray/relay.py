@@ -30,11 +30,10 @@ class Relay:
     def is_placed(self) -> None:
         """The next call's arguments import TensorFlow, which must not count as a wait for room."""
 
-    def first_request(self, job: Any, spec: Any, own_parts: dict[str, Any]) -> Request:
+    def first_request(self, job: Any, spec: Any) -> Request:
         cv2.setNumThreads(1)  # the actor has one core
         if spec:  # the trainer's own program may have registered it
             gym.registry.setdefault(spec.id, spec)
-        parts.trusted.update(own_parts)
         threading.Thread(target=self._work, args=[job], daemon=True).start()
         return self._requests.get()
 

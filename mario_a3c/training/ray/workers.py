@@ -30,10 +30,7 @@ def remote_rollouts(job: Job, link: Link) -> Generator[Report, None, None]:
         on_cpu = job._replace(config=dataclasses.replace(config, device="cpu"))
         is_atari = isinstance(find_game(config.env), AtariGame)  # its package registers it
         spec = None if is_atari else gym.registry.get(config.env.rpartition(":")[2])
-        names = [getattr(config, kind) for kind in parts.KINDS]
-        names += [job.teacher.config.encoder] if job.teacher else []
-        own_parts = {name: parts.trusted[name] for name in names if parts.is_users(name)}
-        method, arguments = _result(actor.first_request.remote(on_cpu, spec, own_parts), link)
+        method, arguments = _result(actor.first_request.remote(on_cpu, spec), link)
         while method != "fail":
             answer = None
             if method == "report":

@@ -1,0 +1,166 @@
+"""The only code that knows the past: how stored settings and agents become today's.
+
+Nothing here may follow a change in today's defaults. To change a setting, add it to a table. To
+change weights, or what a value means, add to `_to_format_3`.
+"""
+
+import contextlib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from mario_a3c.errors import InputError
+
+FORMAT_VERSION = 3
+
+
+class Removed(NamedTuple):
+    unused: Any  # the value with which it did nothing
+    instead: str = ""  # what a run that used it does now; nothing is said if this is empty
+
+
+_NO_ROUTES = "routes are no longer imitated, so it learns from its own play alone"
+
+# Each with the value that does what was done without it.
+# fmt: off
+ADDED = {
+    "encoder": "", "wrapper": "", "inner_wrapper": "", "observation": "pixels",
+    "sticky_frames": 0.0, "noise_kind": "static", "deep_starts": 0.0, "varied_starts": False,
+    "clear_bonus": 0.0, "death_penalty": 0.0, "maze_help": False, "entropy_decay": 0.0,
+    "final_gamma": 0.0, "bfloat16": False, "teacher": "", "teacher_weight": 4.0,
+    "curiosity_critic": False, "curiosity_gamma": 0.99, "novelty_power": 1.0,
+    "novelty_radius": 20.0, "self_imitation": 0, "boredom": 0.0, "endless_curiosity": False,
+    "blank_static": False, "float_images": False,
+}
+# fmt: on
+RENAMED: dict[str, str] = {}
+REMOVED = {
+    "routes": Removed(0),
+    "imitation_updates": Removed(0, _NO_ROUTES),
+    "route_starts": Removed(0.0, "its episodes no longer start along a route"),
+    "rewind_starts": Removed(0.0, "its episodes no longer start just before a failure"),
+}
+# Choices that are gone, by setting. `_to_format_3` says what stored ones become.
+REMOVED_CHOICES: dict[str, tuple[str, ...]] = {}
+REMOVED_NAMES = {"preset": ("stage", "all-stages"), "agent": ("all", "2-4", "5-4")}
+
+# fmt: off
+_FORMAT_1_DEFAULTS = {
+    "env": "SuperMarioBros-1-1-v0", "emulator": "builtin", "steps": 1500000, "minutes": 0.0,
+    "seed": 0, "backend": "threads", "threads": 1, "envs_per_thread": 32, "device": "cpu",
+    "reward": "game", "reward_scale": 1.0, "actions": "simple", "frame_skip": 4, "frame_size": 42,
+    "frame_stack": 4, "noops": 30, "sticky": 0.0, "noise": 0.0, "episode_steps": 0,
+    "stall_steps": 150, "goal_episodes": 0, "routes": 0, "route_starts": 0.0,
+    "imitation_updates": 0, "rewind_starts": 0.0, "conv_layers": "32x3x2,32x3x2,32x3x2,32x3x2",
+    "dense_layers": "", "lstm": True, "hidden_size": 256, "separate_critic": False, "algo": "a3c",
+    "rollout": 10, "optimizer": "adam", "learning_rate": 0.001, "critic_learning_rate": 0.0,
+    "schedule": "polynomial", "schedule_power": 1.0, "gamma": 0.95, "gae_lambda": 0.95,
+    "normalize_advantages": True, "entropy_weight": 0.01, "value_weight": 0.25,
+    "max_grad_norm": 0.5, "max_staleness": 0, "epochs": 3, "minibatches": 4, "clip": 0.2,
+    "options": 4, "option_epsilon": 0.1, "termination_margin": 0.05, "curiosity": "icm",
+    "curiosity_weight": 0.01, "curiosity_learning_rate": 0.002, "forward_weight": 0.2,
+    "surprise_power": 0.5, "novelty_in": "pixels", "icm_sees": "motion", "paper_icm": False,
+    "checkpoint_seconds": 60.0, "hang_seconds": 60.0, "keep_checkpoints": 3,
+    "validate_every": 250000, "validate_episodes": 60, "video": False,
+}
+# fmt: on
+
+
+@dataclass
+class Stored:
+    """An agent file's contents or, with no tensors, a config file's."""
+
+    settings: dict[str, Any]
+    tensors: dict[str, Any] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)  # how a run will now train otherwise
+
+
+def upgrade(stored: Stored, version: int) -> Stored:
+    """Return a whole set of settings, and its tensors, as today's. The agent plays as it did."""
+    new = Stored(ADDED | _with_floats(stored.settings), dict(stored.tensors))
+    if version < 3:
+        _to_format_3(new)
+    for name, (unused, instead) in REMOVED.items():
+        if new.settings.pop(name, unused) != unused and instead:
+            new.notices.append(instead)
+    new.settings = {RENAMED.get(name, name): value for name, value in new.settings.items()}
+    return new
+
+
+def _to_format_3(stored: Stored) -> None:
+    """Change `stored` in place. It still has its removed settings, under their old names."""
+
+
+def is_older_config(table: Mapping[str, Any]) -> bool:
+    """Return whether it is a run's config.toml from before these files said their format."""
+    return table.keys() >= _FORMAT_1_DEFAULTS.keys()
+
+
+def without_unused(table: Mapping[str, Any]) -> dict[str, Any]:
+    """A file of some settings may be cut from an old run's, and turn off what is now gone."""
+    unused = {name for name, value in _with_floats(table).items() if _is_unused(name, value)}
+    return {name: value for name, value in table.items() if name not in unused}
+
+
+def _is_unused(name: str, value: Any) -> bool:
+    return name in REMOVED and value == REMOVED[name].unused
+
+
+def _with_floats(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A config file's fractions arrive as text."""
+    typed, examples = dict(settings), _FORMAT_1_DEFAULTS | ADDED
+    for name, value in settings.items():
+        if isinstance(examples.get(name), float) and isinstance(value, str):
+            with contextlib.suppress(ValueError):
+                typed[name] = float(value)
+    return typed
+
+
+def described_as_format_2(
+    fields: dict[str, Any], shapes: dict[str, tuple[int, ...]]
+) -> dict[str, Any]:
+    """Return what format 1 left unsaid about an agent. The tensors are the same."""
+    config = _FORMAT_1_DEFAULTS | ADDED | fields["config"]
+    policies = config["options"] if config["algo"] in ("option-critic", "eigenoption") else 1
+    frames = [config["frame_size"], config["frame_size"], config["frame_stack"]]
+    spaces = {
+        "shape": shapes.get("observation/mean", frames),
+        "action_size": math.prod(shapes["policy/actor/bias"]) // policies,
+        "continuous": "policy/actor/log_deviation" in shapes,
+        "action_names": [],
+        "planes": False,
+    }
+    run = {name: config[name] for name in ("env", "reward", "curiosity", "wrapper")} | {
+        "teachers": ["routes"] if config["routes"] else [],
+        "steps": fields["step"],
+        "minutes": fields["seconds"] / 60,
+        "version": "0.1.0",
+        "earlier_runs_unknown": True,  # format 1 forgot where `--load` took its weights from
+    }
+    return fields | {"config": config, "spaces": spaces, "lineage": [run]}
+
+
+def part_name_in(version: int, name: str) -> str:
+    """Return what a file of that format would call a user's part."""
+    return name.partition("(")[0] if version < 3 else name
+
+
+def refuse_removed(kind: str, name: str) -> None:
+    if name in REMOVED_NAMES[kind]:
+        raise _gone(f"the {kind} {name} was removed")
+
+
+def refuse_removed_setting(name: str, value: Any = None) -> None:
+    if name in REMOVED:
+        raise _gone(f"the setting {name} was removed")
+    if name in RENAMED:
+        raise _gone(f"the setting {name} is now {RENAMED[name]}")
+    if isinstance(value, str):
+        choice = value.strip().lower().replace("_", "-")
+        if choice in REMOVED_CHOICES.get(name, ()):
+            raise _gone(f"{name} {choice} was removed")
+
+
+def _gone(what: str) -> InputError:
+    return InputError(f"{what}; CHANGELOG.md says what to use")
