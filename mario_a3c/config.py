@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-import sys
 from collections.abc import Collection, Mapping
 from dataclasses import InitVar, dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -86,6 +85,8 @@ class Config(
 
     def only(self, group: type[_Group]) -> _Group:
         """Return one group, for a part that has no business with the rest."""
+        if group is GameSettings:  # until every caller uses `game_settings`
+            group = MarioSettings  # type: ignore[assignment]
         return group(**{each.name: getattr(self, each.name) for each in dataclasses.fields(group)})
 
 
@@ -213,31 +214,29 @@ def merged(*layers: Settings) -> dict[str, Any]:
 
 
 def flags_for(config: Config, spaces: "Spaces | None" = None) -> list[str]:
-    """Return the fewest words after `mario-a3c train` that give these settings, quoted for a shell.
-
-    Those that would have no effect are left out, and so are any that import: see `module_flags`.
-    """
+    """Return the fewest words after `mario-a3c train` that give these settings, unquoted."""
     values, game = vars(config), _find_game(config.env)
     usual = defaults_for(game, values)
     usual["steps"] = usual["steps"] or (0 if usual["minutes"] else DEFAULT_STEPS)
-    names = {name for name in SETTINGS if values[name] != usual[name]} | {"threads"}
+    names = {name for name in SETTINGS if values[name] != usual[name]}
+    names.add("threads")  # whose default depends on the machine
     if names & set(_LENGTH):
         names = (names - set(_LENGTH)) | {name for name in _LENGTH if values[name]}
     names -= without_effect(config, game, spaces).keys()
-    names -= {name for name in ("env", *parts.KINDS) if parts.is_users(values[name])}
     words = []
     for name in filter(names.__contains__, SETTINGS):
         if isinstance(value := values[name], bool):
             words.append(flag(name if value else f"no_{name}"))
         else:
-            words += [flag(name), quoted(str(value))]
+            words += [flag(name), str(value)]
     return words
 
 
 def module_flags(config: Config) -> str:
     """For a command that we suggest. These import, so leave out what only a file has named."""
-    names = {kind: getattr(config, kind) for kind in parts.KINDS}
-    names = {kind: name for kind, name in names.items() if getattr(name, "was_typed", False)}
-    if config.env.rpartition(":")[0] in sys.modules.keys() - {"__main__"}:
-        names = {"env": config.env, **names}
-    return "".join(f" {flag(kind)} {quoted(name)}" for kind, name in names.items())
+    names = {kind: getattr(config, kind) for kind in ("env", *parts.KINDS)}
+    return "".join(
+        f" {flag(kind)} {quoted(name)}"
+        for kind, name in names.items()
+        if parts.is_users(name) and name.partition(":")[0] in parts.named_modules
+    )

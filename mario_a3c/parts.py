@@ -24,6 +24,8 @@ Given: TypeAlias = Callable[..., Any] | str | None
 KINDS = ("curiosity", "encoder", "wrapper", "inner_wrapper")
 WRAPPERS = ("wrapper", "inner_wrapper")
 
+named_modules: set[str] = set()  # by the user, so a command that we suggest may name them again
+
 _NAME = re.compile(r"([\w.<>-]+):([\w.<>]+) *(\(.*\))?")
 _LONGEST_NAME = 500
 _NOT_LITERALS = "(...)"
@@ -34,15 +36,14 @@ class Part(str):
     """A part's name, as a setting shows and stores it, together with the object itself."""
 
     code: Callable[..., Any]
-    was_typed: bool
 
-    def __new__(cls, name: str, code: Callable[..., Any], was_typed: bool = False) -> "Part":
+    def __new__(cls, name: str, code: Callable[..., Any]) -> "Part":
         part = super().__new__(cls, name)
-        part.code, part.was_typed = code, was_typed
+        part.code = code
         return part
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Part, (str(self), self.code, self.was_typed)
+        return Part, (str(self), self.code)
 
     def __deepcopy__(self, memo: Any) -> "Part":
         return self
@@ -104,6 +105,7 @@ def _keywords(kind: str, call: str | None) -> dict[str, Any]:
 
 def import_module(name: str) -> ModuleType:
     """Never call this with a name that came from a file."""
+    named_modules.add(name)
     if os.getcwd() not in sys.path:  # as `python -m` would have it, but after what is installed
         sys.path.append(os.getcwd())
     try:
@@ -134,7 +136,7 @@ def _imported(kind: str, name: str) -> Part:
         importlib.import_module(f"{__package__}.runtime")
     if not callable(code := getattr(import_module(module), attribute, None)):
         raise InputError(f"the module {module} has no class or function {attribute}")
-    return Part(name, functools.partial(code, **keywords) if keywords else code, was_typed=True)
+    return Part(name, functools.partial(code, **keywords) if keywords else code)
 
 
 def lent(config: _Settings, own: Mapping[str, Any]) -> _Settings:

@@ -21,7 +21,7 @@ from mario_a3c.cli import (
     report,
     train,
 )
-from mario_a3c.errors import InputError, RunError, nearest_hint, users_traceback
+from mario_a3c.errors import InputError, RunError, users_traceback
 from mario_a3c.settings import setting_hint
 from mario_a3c.storage import migrate
 from mario_a3c.terminal import Outliving, printable, printable_lines

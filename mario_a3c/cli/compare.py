@@ -3,15 +3,16 @@
 import argparse
 import functools
 
-from mario_a3c import machine
-from mario_a3c.cli.train import add_training_arguments, over_the_config_file, typed_settings
+from mario_a3c.cli.train import add_training_arguments, requested, typed_settings
 from mario_a3c.errors import InputError
 from mario_a3c.settings import parse_path
+from mario_a3c.terminal import flag
 from mario_a3c.training.signals import Stopped, exit_at_once, on_signals
 from mario_a3c.training.variants import variants
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s --vary KEY=A,B -o DIR [SETTING ...]"
     parser.add_argument(
         "--vary",
         action="append",
@@ -31,17 +32,15 @@ def run(options: argparse.Namespace) -> None:
     flags, folder = typed_settings(options), parse_path("the output", options.output)
     seeds = str(flags.pop("seed", "0,1,2")) if options.seeds is None else options.seeds
     runs = variants(options.vary, seeds)
-    for name in runs[0].keys() & {*flags, *["preset"] * (options.preset is not None)}:
-        raise InputError(f"{name} is varied, so leave out --{name.replace('_', '-')}")
+    typed = flags.keys() | ({"preset"} if options.preset is not None else set())
+    for name in runs[0].keys() & typed:
+        raise InputError(f"{name} is varied, so leave out {flag(name)}")
     with on_signals(exit_at_once):
         from mario_a3c.playing.match import parse_episodes
         from mario_a3c.training.comparison import Comparison
 
-        settings, episodes = over_the_config_file(options, flags), parse_episodes(options.episodes)
-        machine.hides_gpus &= all((settings | own).get("device", "cpu") == "cpu" for own in runs)
-        comparison = Comparison(
-            folder, options.preset, settings, options.load, options.ray_address, episodes
-        )
+        request, episodes = requested(options, flags), parse_episodes(options.episodes)
+        comparison = Comparison(folder, request, options.load, options.ray_address, episodes)
         try:
             written = comparison.run(runs, options.render, functools.partial(print, flush=True))
         except Stopped:

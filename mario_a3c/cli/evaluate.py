@@ -15,6 +15,7 @@ _LINES = {
     "mean_return": ("mean return", ".1f"),
     "mean_distance": ("mean distance", ".0f"),
     "flag_rate": ("flag rate", ".0%"),
+    "solved_rate": ("solved", ".0%"),
 }
 
 
@@ -62,6 +63,8 @@ def run(options: argparse.Namespace) -> None:
                 label = "finished" if match.lives else "cleared 1-1"
             low, high = summary[f"{key}_ci95"]
             print(f"{label:14}{summary[key]:>7{style}}  ({low:{style}} to {high:{style}})")
+    if "coverage" in summary:
+        print(f"{'coverage':14}{summary['coverage']:>7g}")
     if "stages" in summary:
         _print_stages(summary["stages"], count)
     if "games" in summary:

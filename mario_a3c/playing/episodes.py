@@ -61,7 +61,11 @@ def play(
         rewards, terminated, truncated = games.step(choices.actions, slots)
         ended = slots[terminated | truncated].tolist()
         records = {slot: games.episode(slot) for slot in ended}
-        finished = [{"episode": playing.pop(s), **own} for s, own in records.items() if own]
+        finished = [
+            {"episode": playing.pop(slot), **own, **games.take_coverage([slot]).as_record()}
+            for slot, own in records.items()
+            if own
+        ]
         for broken in {games.not_finite(slot) for slot in ended} - told:
             told.add(broken)
             warn(f"the environment's {broken} was not finite, which cut an episode short")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from mario_a3c.errors import InputError
+from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import Episode, episode_means
 from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.maths.statistics import mean_interval, wilson_interval
@@ -49,10 +50,12 @@ def summarize(env: str, episodes: list[Episode]) -> dict[str, Any]:
         if (name := f"mean_{key}") in means:
             summary[name] = means[name]
             summary[f"{name}_ci95"] = list(mean_interval([episode[key] for episode in episodes]))
-    if "flag_rate" in means:
-        flags = sum(episode["flag"] for episode in episodes)
-        summary["flag_rate"] = means["flag_rate"]
-        summary["flag_rate_ci95"] = list(wilson_interval(flags, len(episodes)))
+    for key in ("flag", "solved"):
+        if (name := f"{key}_rate") in means:
+            wins = sum(episode[key] for episode in episodes)
+            summary[name] = means[name]
+            summary[f"{name}_ci95"] = list(wilson_interval(wins, len(episodes)))
+    summary |= Coverage.of(episodes).as_metric()
     if "deaths" in episodes[0]:
         summary["games"] = [{key: episode[key] for key in _OF_A_GAME} for episode in episodes]
     return summary

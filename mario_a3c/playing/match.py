@@ -100,7 +100,9 @@ def _prepare(
                 raise InputError(
                     f"{source} is a route through {route.level.short_id}; leave out --env"
                 )
-            own = Config.plain(env=route.level.id, actions=route.action_set, frame_skip=route.frame_skip)
+            own = Config.plain(
+                env=route.level.id, actions=route.action_set, frame_skip=route.frame_skip
+            )
             game, settings, spaces = by_protocol(own, sticky_frames=0)
             steps = len(route.actions) + _FRAMES_AFTER_A_ROUTE // route.frame_skip
             settings = dataclasses.replace(settings, episode_steps=steps)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from mario_a3c import parts
-from mario_a3c.config import SETTINGS, Config
+from mario_a3c.config import Config, flags_for
 from mario_a3c.errors import InputError
 from mario_a3c.playing.agent import load_agent
 from mario_a3c.playing.match import Match, parse_episodes, prepare
@@ -28,7 +28,7 @@ def export(
     episodes: int = 100,
     seed: int = 0,
     sticky_frames: float | None = None,
-    **own_parts: parts.Part,
+    **own_parts: parts.Given,
 ) -> Path:
     """Write the agent file, and beside it the card, whose path is returned."""
     output, episodes = parse_path("the agent", path), parse_episodes(episodes)
@@ -73,7 +73,7 @@ def _scores(
 
 
 def _lineage(gift: Checkpoint, had_paths: bool) -> list[str]:
-    words = ["train", *flags_for(gift.config)]
+    words = ["train", *flags_for(gift.config, gift.spaces)]
     picked = "picked by its score in validation" if gift.score else "not picked by any score"
     text = f"This checkpoint was {picked}."
     if len(gift.lineage) > 1:
@@ -88,16 +88,6 @@ def _lineage(gift: Checkpoint, had_paths: bool) -> list[str]:
         f"{text} This command repeats the last run:",
         _command(words),
     ]
-
-
-def flags_for(config: Config) -> list[str]:
-    words = []
-    for name in SETTINGS:
-        if isinstance(value := getattr(config, name), bool):
-            words += [flag(name if value else f"no_{name}")]
-        elif value != "":
-            words += [flag(name), str(value)]
-    return words
 
 
 def _command(words: list[str]) -> str:

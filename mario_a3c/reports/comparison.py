@@ -7,6 +7,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from mario_a3c import parts
+from mario_a3c.config import Config
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.games.spaces import Spaces
@@ -43,11 +45,12 @@ def check_outputs(folder: Path) -> None:
 
 
 def write_comparison(
-    folder: Path, runs: Sequence[tuple[dict[str, Any], Path]], episodes: int
+    folder: Path, runs: Sequence[tuple[dict[str, Any], Path, Config]], episodes: int
 ) -> list[Path]:
     """Score the runs, each given after what sets it apart. Return the files that were written."""
     page, figure, table = paths = [folder / name for name in _OUTPUTS]
-    variants = read_variants(path for _, path in runs)
+    variants = read_variants(path for _, path, _ in runs)
+    own = {path: {kind: getattr(c, kind) for kind in parts.KINDS} for _, path, c in runs}
 
     @functools.cache
     def random_score(settings: MarioSettings, spaces: Spaces) -> dict[str, Any]:
@@ -57,11 +60,11 @@ def write_comparison(
     for variant in variants:
         for run in variant.runs:
             assert run.checkpoint  # a finished run has one
-            match = prepare(Agent(run.config, run.checkpoint))
+            match = prepare(Agent(parts.lent(run.config, own[run.path]), run.checkpoint))
             scores = score(match, episodes), random_score(match.settings, match.player.spaces)
             sticky = match.settings.sticky_frames
             results[run.path] = _Result(variant.label, run, run.checkpoint.step, sticky, *scores)
-    _write_scores(table, [_row(varied, results[path]) for varied, path in runs])
+    _write_scores(table, [_row(varied, results[path]) for varied, path, _ in runs])
     write_page(page, variants, _scores_section(list(results.values())))
     write_figure(figure, variants)
     return paths

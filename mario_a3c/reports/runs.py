@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from mario_a3c.config import FIXED_SETTINGS, KEPT_ON_RESUME, SETTINGS, Config
+from mario_a3c.config import FIXED_SETTINGS, SETTINGS, Config
+from mario_a3c.conflicts import KEPT_ON_RESUME
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import episode_means
 from mario_a3c.games.families import find_game
@@ -87,7 +88,7 @@ def read_variants(sources: Iterable[Source]) -> list[Variant]:
                     run = _read_run(directory)
                     groups[dataclasses.replace(run.config, seed=0)].append(run)
         elif (name := os.fspath(source)) == RANDOM:
-            agents.append(Variant(RANDOM_LABEL, name, Config(), None))
+            agents.append(Variant(RANDOM_LABEL, name, Config.plain(), None))
         else:
             checkpoint = find_checkpoint(source)
             label = Path(name).name.removesuffix(".safetensors")

@@ -15,6 +15,7 @@ import safetensors.numpy
 
 from mario_a3c.config import SETTINGS, Config, merged
 from mario_a3c.errors import InputError
+from mario_a3c.games.mario.drawn import library as drawn_stages
 from mario_a3c.games.spaces import MAX_ACTIONS, MAX_VECTOR, Spaces
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.maths.stillness import Stillness
@@ -35,7 +36,7 @@ SLOTS = {
 }
 
 _METADATA_KEY = "mario-a3c"
-_MAX_HEADER_BYTES = 2**20
+_MAX_HEADER_BYTES = 2**24  # which holds any drawn stages
 _MOST_PARTS = 7
 _MISFIT = "its weights do not fit the networks that its settings name"
 _MAX_UNCHECKED_BYTES = 2**27  # of a newer format, whose shapes we cannot know
@@ -126,7 +127,10 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
 
 
 def checkpoint_bytes(checkpoint: Checkpoint) -> bytes:
-    description = json.dumps({"format_version": FORMAT_VERSION, **checkpoint.description()})
+    fields = {"format_version": FORMAT_VERSION, **checkpoint.description()}
+    if stages := drawn_stages.pack(checkpoint.config.env):
+        fields["stages"] = stages
+    description = json.dumps(fields)
     metadata = {_METADATA_KEY: description, "sha256": _checksum(description, checkpoint.tensors)}
     return safetensors.numpy.save(checkpoint.tensors, metadata)
 
@@ -186,6 +190,7 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
     settings = merged(stored.settings)
     if settings.keys() != SETTINGS.keys() or not fields["lineage"]:
         raise InputError("it lacks a setting, or its lineage")
+    drawn_stages.unpack(fields.get("stages", ""))
     config, spaces = Config(**settings), _read_spaces(**fields["spaces"])
     _check_sizes(config, spaces, {name: array.shape for name, array in stored.tensors.items()})
     checkpoint = Checkpoint(

@@ -12,6 +12,7 @@ from mario_a3c.errors import InputError
 from mario_a3c.settings import parse_number
 from mario_a3c.storage import migrate
 from mario_a3c.storage.atomic import write_whole
+from mario_a3c.storage.stage_copies import keep_stages, recall_stages
 
 # A run's own has 1,500. Reading TOML takes time and memory by the square of a key's length.
 _MAX_CHARACTERS, _LONGEST_LINE = 32_000, 1000
@@ -38,6 +39,7 @@ def read_config_file(path: Path) -> migrate.Stored:
         raise InputError(f"{path}: {error}") from error
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} lacks a setting of its format, or has a wrong one") from error
+    recall_stages(stored.settings.get("env", ""), path)
     return stored
 
 
@@ -65,5 +67,6 @@ def _read_table(path: Path) -> dict[str, Any]:
 
 
 def write_config(path: Path, config: Config) -> None:
+    keep_stages(config.env, path)
     table = {_VERSION: migrate.FORMAT_VERSION, **dataclasses.asdict(config)}
     write_whole(path, tomli_w.dumps(table).encode())

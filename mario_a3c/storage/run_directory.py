@@ -20,7 +20,13 @@ from mario_a3c.storage.agent_file import (
     read_checkpoint,
     write_checkpoint,
 )
-from mario_a3c.storage.atomic import PARTIAL_SUFFIX, HeldOpenError, prepare_output, write_whole, writing
+from mario_a3c.storage.atomic import (
+    PARTIAL_SUFFIX,
+    HeldOpenError,
+    prepare_output,
+    write_whole,
+    writing,
+)
 from mario_a3c.storage.config_file import read_settings, write_config
 from mario_a3c.terminal import warn
 
@@ -29,7 +35,7 @@ RUNS = Path("runs")
 _LONGEST_LABEL = 60
 _STEP_NAME = f"step-{'[0-9]' * 12}"
 _WRITTEN_BY_TRAINING = (
-    *(".config*.toml", ".metrics.jsonl", ".episodes.jsonl"),
+    *(".config*.toml", ".metrics.jsonl", ".episodes.jsonl", ".places.jsonl"),
     *(f"checkpoints/.{_STEP_NAME}{SUFFIX}", f"checkpoints/.best*{SUFFIX}"),
     *(f"videos/.{_STEP_NAME}.mp4", f"ages/.{_STEP_NAME}{SUFFIX}", f".teacher{SUFFIX}"),
 )
@@ -51,6 +57,7 @@ class RunDirectory:
         self.config = path / "config.toml"
         self.metrics = path / "metrics.jsonl"
         self.episodes = path / "episodes.jsonl"
+        self.places = path / "places.jsonl"
         self.tensorboard = path / "tensorboard"
         self.videos = path / "videos"
         self.ages = path / "ages"

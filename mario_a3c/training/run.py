@@ -1,9 +1,8 @@
 """`train`: checks everything that can be checked, then hands over to the supervisor."""
 
 import contextlib
-import dataclasses
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +18,13 @@ from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.migrate import FORMAT_VERSION
 from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.terminal import warn
 from mario_a3c.training.hints import next_commands
 from mario_a3c.training.progress import Progress
 from mario_a3c.training.ray import cluster
 from mario_a3c.training.signals import Stopped, caught_signals
 from mario_a3c.training.start import check_compatible, plan
 from mario_a3c.training.teachers import find_teacher
-from mario_a3c.terminal import warn
 
 _Path = str | os.PathLike[str] | None
 
@@ -53,7 +52,9 @@ def train(
     own = parts.trust(
         curiosity=curiosity, encoder=encoder, wrapper=wrapper, inner_wrapper=inner_wrapper
     )
-    training = Training((request_of(config) if config else Request()).with_settings(own), run_dir, load)
+    training = Training(
+        (request_of(config) if config else Request()).with_settings(own), run_dir, load
+    )
     training.plan.refuse_pointless()
     return training.run(render, quiet, ray_address, callback)
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Sequence
 
 from mario_a3c import parts
 from mario_a3c.config import FIXED_SETTINGS, Config, Request, defaults_for, resolved_config
@@ -24,9 +25,10 @@ class Plan:
     pointless: dict[str, str]  # each chosen setting that has no effect, and why
     notices: list[str]
 
-    def refuse_pointless(self) -> None:
+    def refuse_pointless(self, also_in: Sequence["Plan"] = ()) -> None:
         for name, reason in self.pointless.items():
-            raise InputError(f"{name} has no effect {reason}; leave it out")
+            if all(name in other.pointless for other in also_in):
+                raise InputError(f"{name} has no effect {reason}; leave it out")
 
 
 def plan(request: Request, run: RunDirectory | None, donor: Checkpoint | None) -> Plan:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from mario_a3c.training.live_view import LiveView
 
 _SECONDS_BETWEEN_REPORTS = 2.0
+_LEAST_REPORTS = 40  # so that even a short run has a curve
 _NAP_SECONDS = 0.05
 _AGES = 4  # slim copies of the agent that a run keeps, evenly spaced
 
@@ -42,13 +43,14 @@ class Supervisor:
     ) -> None:
         self._config, self._run, self._progress = start.config, run, progress
         self._model = SharedModel(start)
-        self._tally = Tally(start.step, start.seconds, find_game(start.config.env))
+        self._tally = Tally(start.step, start.seconds, find_game(start.config.env), run.places)
         self._validator = Validator(start, run.videos if videos else None, progress.warn)
         self._validated_step, self._age = start.step, int(_AGES * self._model.share_done())
         self._once: dict[str, float] = {"resumed_at": start.step} if start.step else {}  # to log
         self._best_score = run.best_score()
         self._unsaved_best: Checkpoint | None = None
         self._saved_at = self._reported_at = time.monotonic()
+        self._reported_share = self._model.share_done()
         self._logs = RunLogs(run, start.step)
         self._alarms = Alarms(start.config.curiosity_weight, start.spaces.continuous)
         self._workers = WorkerPool(job, self._model, backend, progress.warn)
@@ -96,7 +98,8 @@ class Supervisor:
         if self._model.share_done() >= 1:
             return  # the last report waits for the last validation
         self._workers.inspect()
-        if now - self._reported_at >= _SECONDS_BETWEEN_REPORTS:
+        is_further = self._model.share_done() - self._reported_share >= 1 / _LEAST_REPORTS
+        if is_further or now - self._reported_at >= _SECONDS_BETWEEN_REPORTS:
             self._report()
         if now - self._saved_at >= self._config.checkpoint_seconds:
             self._saved_at = now
@@ -110,7 +113,7 @@ class Supervisor:
             self._start_validation()
 
     def _report(self) -> None:
-        self._reported_at = time.monotonic()
+        self._reported_at, self._reported_share = time.monotonic(), self._model.share_done()
         self._tally.add(self._workers.take_reports())
         if not self._tally.has_news:
             return

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mario_a3c.config import Config
-from mario_a3c.games.mario.settings import STAKES, STARTS, MarioSettings
 from mario_a3c.errors import describe_error, users_traceback
 from mario_a3c.games.episodes import episode_means
 from mario_a3c.games.families import find_game
+from mario_a3c.games.mario.settings import STAKES, STARTS, MarioSettings
 from mario_a3c.playing.episodes import VALIDATION
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import Match

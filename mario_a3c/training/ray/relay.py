@@ -13,9 +13,9 @@ import cv2
 import gymnasium as gym
 import numpy as np
 
-from mario_a3c import parts
 from mario_a3c.errors import InputError, describe_error
 from mario_a3c.games.global_draws import seeded_globals
+from mario_a3c.games.mario.drawn import library as drawn_stages
 
 Request = tuple[str, tuple[Any, ...]]  # a method of the link, "report" or "fail", and arguments
 
@@ -30,10 +30,11 @@ class Relay:
     def is_placed(self) -> None:
         """The next call's arguments import TensorFlow, which must not count as a wait for room."""
 
-    def first_request(self, job: Any, spec: Any) -> Request:
+    def first_request(self, job: Any, spec: Any, stages: str) -> Request:
         cv2.setNumThreads(1)  # the actor has one core
         if spec:  # the trainer's own program may have registered it
             gym.registry.setdefault(spec.id, spec)
+        drawn_stages.unpack(stages)
         threading.Thread(target=self._work, args=[job], daemon=True).start()
         return self._requests.get()
 

@@ -8,10 +8,10 @@ import gymnasium as gym
 import numpy as np
 import ray
 
-from mario_a3c import parts
 from mario_a3c.errors import InputError, RunError
 from mario_a3c.games.atari import AtariGame
 from mario_a3c.games.families import find_game
+from mario_a3c.games.mario.drawn import library as drawn_stages
 from mario_a3c.training.link import Link
 from mario_a3c.training.ray.relay import Relay
 from mario_a3c.training.worker import Job, Report
@@ -30,7 +30,8 @@ def remote_rollouts(job: Job, link: Link) -> Generator[Report, None, None]:
         on_cpu = job._replace(config=dataclasses.replace(config, device="cpu"))
         is_atari = isinstance(find_game(config.env), AtariGame)  # its package registers it
         spec = None if is_atari else gym.registry.get(config.env.rpartition(":")[2])
-        method, arguments = _result(actor.first_request.remote(on_cpu, spec), link)
+        stages = drawn_stages.pack(config.env)
+        method, arguments = _result(actor.first_request.remote(on_cpu, spec, stages), link)
         while method != "fail":
             answer = None
             if method == "report":
