@@ -96,7 +96,6 @@ def without_effect(config: Any, game: "Game", spaces: "Spaces | None") -> dict[s
     rules = [
         (config.reward != "game", f"with reward {config.reward}", ["stall_steps"]),
         (True, f"on {game.id}", [name for name in _OF_SOME_GAMES if name not in game.reads]),
-        (not config.noise, "without noise", ["noise_kind"]),
         (is_vector, f"on {game.id}, which shows no images", ["conv_layers"]),
         (has_no_frames, f"on {game.id}, which shows no images", ["frame_skip", "frame_stack"]),
         (config.observation == "tiles", "on tiles", ["frame_size", "frame_stack"]),

@@ -6,18 +6,6 @@ import numpy as np
 
 import mario_a3c
 
-SHIPPED = ["1-1", "1-1-curious", "BipedalWalker-v3", "Breakout-v5"]
-
-_TINY = "--preset debug --steps 100 --frame-size 14 --conv-layers 4x3x2,4x3x2 --hidden-size 8"
-RUNS = {
-    "lstm": f"{_TINY} --env 1-3",
-    "feed-forward": f"{_TINY} --env 1-3 --algo appo --no-lstm --curiosity none --optimizer rmsprop",
-    "continuous": f"{_TINY} --env Pendulum-v1 --separate-critic --curiosity none",
-    "eigenoptions": f"{_TINY} --env FourRooms-v0 --algo eigenoption --validate-every 0",
-    "routes": f"{_TINY} --env 1-4 --no-lstm --curiosity none --actions complex --noops 0 "
-    "--routes 1 --imitation-updates 4 --route-starts 0.3 --rewind-starts 0.3",
-}
-
 EPISODES = {
     "plain": {},
     "stages": {"env": "2-2,4-4,8-1", "actions": "complex", "frame_size": 64, "frame_stack": 2},
@@ -31,9 +19,9 @@ EPISODES = {
 }
 
 
-def seeded_play(settings, steps=300):
+def seeded_play(config, steps=300):
     """Return a digest of every observation, and the rewards and the steps that ended episodes."""
-    env, generator = mario_a3c.make_env(mario_a3c.Config(**settings)), np.random.default_rng(0)
+    env, generator = mario_a3c.make_env(config), np.random.default_rng(0)
     digest, rewards, ends = hashlib.sha256(env.reset(seed=1)[0].tobytes()), [], []
     for step in range(steps):
         action = int(generator.integers(env.action_space.n)) if step % 3 else 3

@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 import safetensors.numpy
-from conftest import COMMAND, ROOT
+from conftest import COMMAND
 from hypothesis import given
 from hypothesis import strategies as st
 from toys import MARIO_SPACES
@@ -20,8 +20,8 @@ from mario_a3c.storage.agent_file import read_checkpoint, write_checkpoint
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.weights import first_checkpoint
 
-SMALL = Config(frame_size=14, hidden_size=1, lstm=False, curiosity="none")
-HUGE = Config(frame_size=256, hidden_size=2048, envs_per_thread=1)
+SMALL = Config.plain(frame_size=14, hidden_size=1, lstm=False, curiosity="none")
+HUGE = Config.plain(frame_size=256, hidden_size=2048, envs_per_thread=1)
 
 
 @functools.cache
@@ -35,7 +35,9 @@ def blank(config):
 
 
 def describe(checkpoint, **changes):
-    return json.dumps({"format_version": 2} | checkpoint.description() | changes)
+    return json.dumps(
+        {"format_version": agent_file.FORMAT_VERSION} | checkpoint.description() | changes
+    )
 
 
 def write_signed(path, description, tensors):
@@ -48,14 +50,16 @@ def write_signed(path, description, tensors):
     ("settings", "spaces"),
     [
         ({"frame_size": 17, "frame_stack": 3}, Spaces((17, 17, 3), 3)),
-        ({"lstm": False, "curiosity": "pixels", "paper_icm": True}, MARIO_SPACES),
+        ({"lstm": False, "curiosity": "pixels"}, MARIO_SPACES),
         ({"conv_layers": "4x8x4,6x2x1", "dense_layers": [7, 9]}, Spaces((42, 42, 4), 3, True)),
         ({"separate_critic": True, "optimizer": "rmsprop"}, Spaces((4,), 3, True)),
         ({"curiosity": "pixels", "dense_layers": 6}, Spaces((4,), 3)),
     ],
 )
 def test_any_kind_of_agent_is_read_back_as_it_was_written(settings, spaces, tmp_path):
-    written = SharedModel(first_checkpoint(Config(hidden_size=5, **settings), spaces)).checkpoint()
+    written = SharedModel(
+        first_checkpoint(Config.plain(hidden_size=5, **settings), spaces)
+    ).checkpoint()
     write_checkpoint(tmp_path / "agent", written)
     read = read_checkpoint(tmp_path / "agent")
     assert (
@@ -64,19 +68,19 @@ def test_any_kind_of_agent_is_read_back_as_it_was_written(settings, spaces, tmp_
     )
 
 
-def test_format_1_fills_in_its_own_defaults_and_format_2_none(tmp_path):
-    tensors = read_checkpoint(ROOT / "tests/fixtures/release-0.1/1-1.safetensors").tensors
-    fields = {"format_version": 1, "config": {"lstm": False}, "step": 7, "seconds": 90}
-    write_signed(tmp_path / "old", json.dumps(fields | {"bonus_moments": [], "score": []}), tensors)
-    old = read_checkpoint(tmp_path / "old")
-    released = json.loads((ROOT / "tests/fixtures/release-0.1/expected.json").read_text())[
-        "defaults"
-    ]
-    assert {name: getattr(old.config, name) for name in released} == released | {"lstm": False}
-    assert (old.step, old.seconds, old.spaces) == (7, 90, MARIO_SPACES)
-    write_signed(tmp_path / "new", describe(old, config={"lstm": False}), tensors)
+def test_a_file_of_todays_format_must_hold_every_setting(tmp_path):
+    write_signed(tmp_path / "new", describe(_small(), config={"lstm": False}), _small().tensors)
     with pytest.raises(InputError, match="lacks a setting"):
         read_checkpoint(tmp_path / "new")
+
+
+def test_a_bonus_may_have_a_negative_mean_but_no_negative_variance(tmp_path):
+    path, tensors = tmp_path / "agent", _small().tensors
+    write_signed(path, describe(_small(), bonus_moments=[9, -0.5, 2]), tensors)
+    assert read_checkpoint(path).bonus_moments == (9, -0.5, 2)
+    write_signed(path, describe(_small(), bonus_moments=[9, 0.5, -2]), tensors)
+    with pytest.raises(InputError, match="negative"):
+        read_checkpoint(path)
 
 
 @given(st.floats(0, 1, exclude_max=True), st.integers(1, 255), st.booleans())
@@ -139,7 +143,7 @@ def write_sparse(path, description, name, count):
 def test_foreign_newer_and_absurd_files_are_refused_at_once_under_a_memory_cap(tmp_path):
     small = blank(SMALL)
     safetensors.numpy.save_file(small.tensors, tmp_path / "foreign")
-    write_signed(tmp_path / "newer", describe(small, format_version=3), small.tensors)
+    write_signed(tmp_path / "newer", describe(small, format_version=99), small.tensors)
     write_signed(tmp_path / "huge-network", describe(blank(HUGE)), small.tensors)
     write_signed(tmp_path / "deep", "[" * 100_000, small.tensors)
     write_sparse(tmp_path / "huge-tensor", describe(small), "policy/actor/bias", 2**30)
@@ -171,6 +175,6 @@ def test_an_agent_file_cannot_make_us_import_a_module(verb, cli, tmp_path, monke
 def test_a_resume_does_not_pass_over_a_newer_checkpoint(run_copy, cli):
     small = blank(SMALL)
     path = run_copy / "checkpoints/step-000000000500.safetensors"
-    write_signed(path, describe(small, format_version=3), small.tensors)
+    write_signed(path, describe(small, format_version=99), small.tensors)
     status, _, errors = cli("train", "--run-dir", run_copy, "--steps", 600)
     assert status == 2 and "upgrade" in errors

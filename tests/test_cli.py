@@ -10,7 +10,9 @@ from toys import Cue, register
 import mario_a3c
 import wrappers
 from mario_a3c.cli import _VERBS
+from mario_a3c.config import SETTINGS
 from mario_a3c.runtime import tf
+from mario_a3c.terminal import flag
 
 
 @pytest.mark.parametrize("verb", ["", *_VERBS])
@@ -22,12 +24,16 @@ def test_help_imports_nothing_heavy(verb):
     assert not imported & {"numpy", "tensorflow", "numba", "rich"}
 
 
-def test_help_groups_the_settings_and_leaves_out_the_retired(cli, capsys):
+def test_help_fits_one_screen_and_help_all_has_every_setting(cli, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
     with pytest.raises(SystemExit):
         cli("train", "--help")
+    assert len(capsys.readouterr().out.splitlines()) <= 24
+    with pytest.raises(SystemExit):
+        cli("train", "--help-all")
     output = capsys.readouterr().out
     assert output.index("The network:") < output.rindex("--hidden-size") < output.index("Learning:")
-    assert not any(flag in output for flag in ("--rewind-starts", "--route-starts"))
+    assert [name for name in SETTINGS if flag(name) not in output] == []
 
 
 def test_the_public_names():
@@ -67,8 +73,8 @@ def test_the_public_names():
         ("record 1-1 -o a.mp4 --learning", "needs a run directory"),
         ("export random -o a.safetensors", "no weights"),
         ("export copy -o a.zip", ".safetensors"),
-        ("export copy -o copy/checkpoints/best.safetensors", "is a checkpoint"),
-        ("export copy -o notes.safetensors", "would replace notes.md"),
+        ("export copy -o copy/checkpoints/best.safetensors", "not ours to replace"),
+        ("export copy -o notes.safetensors", "notes.md is not ours"),
         ("play 8-4", "use --env 8-4"),
         ("train --dense-layers 64,0", "dense_layers"),
         ("train --critic-learning-rate 0.1", "separate_critic"),
@@ -110,12 +116,11 @@ def test_the_public_names():
         ("explore --env 1-1,CartPole-v1", "a list must be of Mario's stages"),
         ("explore -o typo.toml/routes", "cannot write"),
         ("play typo.route", "cannot read"),
-        ("train --preset stage --env CartPole-v1", "need Mario's stages"),
-        ("train --preset stage --reward none --curiosity icm", "read Mario's memory"),
         ("train --reward none --curiosity-weight 0", "nothing to learn"),
         ("info random", "no agent file"),
         ("eval copy --encoder os:getcwd", "only for an agent that was trained with"),
-        ("train --route-starts 0.5", "routes to be at least 1"),
+        ("eval 2-4", "was removed; CHANGELOG.md"),
+        ("compare --vary epochs=1,2 --algo a3c -o out", "epochs has no effect"),
         ("train --goal-episodes 5", "is for FourRooms-v0"),
         ("train --algo eigenoption --env Pendulum-v1", "discrete"),
         ("train --algo eigenoption --deep-starts 0.5", "does not work with deep_starts"),
@@ -164,13 +169,6 @@ def test_bad_input_gets_one_line_and_changes_nothing(command, cause, cli, run_co
 def test_asking_for_a_missing_gpu_says_so(cli, tmp_path):
     status, _, errors = cli("train", "--device", "gpu")
     assert status == 2 and "no GPU" in errors and not (tmp_path / "runs").exists()
-
-
-def test_flags_beat_the_file_and_the_file_beats_the_preset(cli, tmp_path):
-    (tmp_path / "mine.toml").write_text("steps = 20\nrollout = 2\ngamma = 0.5\nvalidate_every = 0")
-    assert cli("train", "--preset", "debug", "--config", "mine.toml", "--gamma", 0.7)[0] == 0
-    config = mario_a3c.load_agent("runs/001-1-1").config
-    assert (config.hidden_size, config.rollout, config.gamma) == (32, 2, 0.7)
 
 
 def test_eval_prints_one_seeded_json_object(cli):

@@ -3,7 +3,9 @@
 import collections
 import csv
 import dataclasses
+import functools
 import json
+import pickle
 import runpy
 import shutil
 import subprocess
@@ -25,18 +27,12 @@ OWN_PARTS = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def nothing_trusted(monkeypatch):
-    monkeypatch.setattr(parts, "trusted", {})
-
-
 def test_the_examples_train_resume_and_score_and_must_be_named_each_time(cli, tmp_path):
     assert len((ROOT / "examples/bonus.py").read_text().splitlines()) < 50
     start = ("train", "--run-dir", "run", "--validate-every", 0)
     status, output, _ = cli(*start, "--preset", "debug", "--env", "1-3", *OWN_PARTS)
     assert status == 0 and f"eval run {' '.join(OWN_PARTS)}" in output
     before = newest(tmp_path / "run").part("curiosity")
-    parts.trusted.clear()
     for command in (start, ("eval", "run")):
         status, _, errors = cli(*command)
         assert status == 2 and errors.count("\n") == 1 and "name it yourself" in errors
@@ -51,7 +47,7 @@ def test_the_examples_train_resume_and_score_and_must_be_named_each_time(cli, tm
     command = [*COMMAND, "eval", "run", "--episodes", "1", "--json", *OWN_PARTS[2:]]
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     scored = json.loads(subprocess.check_output(command))  # it plays without its bonus
-    assert scored == evaluate("run", episodes=1)
+    assert scored == evaluate("run", episodes=1, encoder=OWN_PARTS[3], wrapper=OWN_PARTS[5])
 
 
 def test_a_wrapper_changes_what_is_paid_but_not_the_score():
@@ -156,15 +152,7 @@ def test_objects_work_as_names_do_and_a_callback_sees_each_line_and_can_stop_the
     assert [row["step"] for row in seen] == [row["step"] for row in rows(run / "metrics.jsonl")]
     assert newest(run).part("policy")["encoder/kernel"].shape == (256, 5)
     assert 0 < newest(run).seconds < 30
-    parts.trusted.clear()
     assert load_agent(run, encoder=dense).act(np.zeros((16, 16, 1), np.uint8)) in (0, 1)
-
-
-def test_a_preset_in_python_is_layered_as_on_the_command_line(cli):
-    flags = "--preset debug --algo option-critic --env FourRooms-v0 --steps 20 --run-dir run"
-    assert cli("train", *flags.split())[0] == 0
-    config = Config(preset="debug", algo="option-critic", env="FourRooms-v0", steps=20)
-    assert config == load_agent("run").config and not config.lstm and config.hidden_size == 32
 
 
 def test_a_resume_from_python_keeps_what_the_caller_did_not_give():
@@ -200,17 +188,46 @@ def test_an_actions_name_is_no_formula_in_the_trace(cli, tmp_path):
 
 
 def test_lineage_follows_the_weights_through_loads_and_resumes(cli, tmp_path):
-    quick = ("--preset", "debug", "--hidden-size", 256, "--validate-every", 0, "--run-dir", "run")
-    donor = ROOT / "tests/fixtures/release-0.1/1-1.safetensors"
+    quick = ("--preset", "debug", "--validate-every", 0, "--run-dir", "run")
+    donor = ROOT / "tests/fixtures/format-2"
     assert cli("train", "--load", donor, "--reward", "none", *quick, "--steps", 20)[0] == 0
     assert cli("train", "--run-dir", "run", "--steps", 40)[0] == 0
     described = json.loads(cli("info", "run", "--json")[1])
     assert [(run["reward"], run["steps"]) for run in described["lineage"]] == [
-        ("game", 500_736),
+        ("game", 100),
         ("none", 40),
     ]
-    assert described["caption"] == "500,776 steps on pixels, reward: game, then none"
+    assert described["caption"] == "140 steps on pixels, reward: game, then none"
     assert described["spaces"]["action_names"][4] == "right+A+B"
-    assert "360,448 steps" in (output := cli("info", "all")[1]) and "teachers routes" in output
     assert "past unknown" in cli("info", ROOT / "tests/fixtures/format-1")[1]
     assert mario_a3c.report("run", "page.html").read_text().startswith("<!doctype")
+
+
+class Scaled(gym.Wrapper):
+    def __init__(self, env, k=1, name=""):
+        super().__init__(env)
+        self.k = k
+
+
+def test_each_config_holds_its_own_part():
+    ways = [functools.partial(Scaled, k=2), functools.partial(Scaled, k=object)]
+    ways += [lambda env, k=k: Scaled(env, k) for k in (3, 4)]
+    configs = [Config(env="CartPole-v1", wrapper=way) for way in ways]
+    configs += [dataclasses.replace(configs[2], seed=1), pickle.loads(pickle.dumps(configs[0]))]
+    made = [mario_a3c.make_env(config).get_wrapper_attr("k") for config in configs]
+    assert made == [2, object, 3, 4, 3, 2]
+    assert [c.wrapper for c in configs[:2]] == [f"{__name__}:Scaled({a})" for a in ("k=2", "...")]
+    with pytest.raises(ValueError, match="name it yourself"):
+        mario_a3c.make_env(Config(env="CartPole-v1", wrapper=str(configs[0].wrapper)))
+
+
+def test_a_typed_part_takes_plain_arguments():
+    own = parts.trust(wrapper=" test_extending:Scaled (name = 'a:b',k=[1,-2.5] )")
+    assert own == {"wrapper": "test_extending:Scaled(k=[1, -2.5], name='a:b')"}
+    assert mario_a3c.make_env(Config(env="CartPole-v1", **own)).get_wrapper_attr("k") == [1, -2.5]
+
+
+@pytest.mark.parametrize("call", ["(2)", "(k=print(1))", "(k=x)", "(**{})", "(k=1)(k=2)", "(...)"])
+def test_arguments_that_are_not_keywords_with_plain_values_are_refused(call):
+    with pytest.raises(ValueError, match="keywords with plain values"):
+        parts.trust(wrapper=f"test_extending:Scaled{call}")
