@@ -85,8 +85,6 @@ class Config(
 
     def only(self, group: type[_Group]) -> _Group:
         """Return one group, for a part that has no business with the rest."""
-        if group is GameSettings:  # until every caller uses `game_settings`
-            group = MarioSettings  # type: ignore[assignment]
         return group(**{each.name: getattr(self, each.name) for each in dataclasses.fields(group)})
 
 
