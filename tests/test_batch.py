@@ -117,7 +117,9 @@ def poked(fast, slow, changes):
 @pytest.mark.parametrize("reward", ["game", "flag"])
 @pytest.mark.parametrize("env_id", ["1-1", "SuperMarioBros-v0"])
 def test_cutscenes_clears_and_next_lives_are_alike(env_id, reward):
-    fast, slow = both(env_id, MarioSettings(reward=reward, sticky_frames=0.25, stall_steps=0), 1)
+    fast, slow = both(
+        env_id, MarioSettings(reward=reward, sticky_frames=0.25, stall_steps=0, frame_skip=24), 1
+    )
     slow.reset(0, 0)
     poked(fast, slow, {ram.WORLD: 2, ram.MODE_TASK: 0})  # what a warp pipe does
     lives = []

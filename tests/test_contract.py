@@ -213,15 +213,15 @@ def test_gymnasiums_statistics_agree_with_ours_alone_and_in_a_vector():
 
 def test_our_own_games_given_back_as_an_env_are_not_processed_twice():
     env = register("Wrapped", lambda: gym.wrappers.RecordEpisodeStatistics(make_env("1-1")))
-    own = evaluate("1-1", episodes=1)
+    own = evaluate("1-1", episodes=1, sticky_frames=0)
     assert evaluate("1-1", env=env, episodes=1) == own | {"env": env}
     assert evaluate("1-1", env="mario_a3c:Mario-v0", episodes=1)["mean_return"] == pytest.approx(
         own["mean_return"]
     )
-    brief = register("Brief", lambda: make_env(Config(episode_steps=30)))
+    brief = register("Brief", lambda: make_env(Config(episode_steps=30, frame_skip=5)))
     (episode,) = record("random", "wrapped.mp4", env=brief, seed=1, panel=False)
     with av.open("wrapped.mp4") as video:
-        assert video.duration / 1e6 == pytest.approx(episode["length"] / 15, abs=0.1)
+        assert video.duration / 1e6 == pytest.approx(episode["length"] / 10, abs=0.1)
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
@@ -234,4 +234,4 @@ def test_mario_is_copied_in_mid_episode(duplicate, settings):
     twin = duplicate(env)
     ahead = [twin.step(step % 5)[0].tobytes() for step in range(15)]
     assert ahead == [env.step(step % 5)[0].tobytes() for step in range(15)]
-    assert env.metadata["render_fps"] == 15
+    assert env.metadata["render_fps"] == 12.5

@@ -49,7 +49,7 @@ assert not {{"tensorflow", "keras"}} & sys.modules.keys()
 @pytest.mark.parametrize("observation", SHAPES)
 def test_each_observation_passes_the_checker_and_matches_the_wrappers(observation):
     env = gym.make(ID, observation=observation, sticky_frames=0.25, render_mode="rgb_array")
-    assert env.observation_space.shape == SHAPES[observation] and env.metadata["render_fps"] == 15
+    assert env.observation_space.shape == SHAPES[observation] and env.metadata["render_fps"] == 12.5
     with warnings.catch_warnings(action="error"):
         check_env(env.unwrapped)
     chain = find_game("1-1").make_env(MarioSettings(observation=observation, sticky_frames=0.25))
@@ -63,7 +63,11 @@ def test_each_observation_passes_the_checker_and_matches_the_wrappers(observatio
 def test_make_env_passes_the_checker(observation):
     env = find_game("1-1").make_env(MarioSettings(observation=observation))
     check_env(env)
-    assert (env.metadata["render_fps"], env.unwrapped.metadata["render_fps"]) == (15, 60)
+    assert (env.metadata["render_fps"], env.unwrapped.metadata["render_fps"]) == (12.5, 50)
+
+
+def test_lost_levels_keeps_its_own_frame_rate():
+    assert gym.make(ID, stage="lost-1-1").metadata["render_fps"] == 15
 
 
 def test_info_tells_what_the_screen_shows():

@@ -6,7 +6,7 @@ import pytest
 
 from mario_a3c import Config, make_env
 from mario_a3c.errors import InputError
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
 from mario_a3c.games.mario.env import MarioEnv
 from mario_a3c.games.mario.stages import STAGES, Level, parse_level
 
@@ -36,7 +36,7 @@ def way(env, arrived):
     presses = pilot.find_way(env.nes, arrived, seed=0, most_frames=600_000)
     start, kept = env.nes.snapshot(), []
     for buttons in presses:
-        if game.in_control(env.nes.ram):
+        if ram.in_control(env.nes.ram):
             kept.append(buttons)
         env.nes.advance(buttons)
     assert arrived(env.nes.ram)
@@ -76,7 +76,7 @@ def test_every_stage_starts_in_control_and_looks_like_itself():
         env = started(level.world, level.stage)
         _, infos, terminated, _ = play(env, [0] * 20)
         assert infos[-1]["stage"] == level.short_id and not terminated
-        is_castle = env.nes.ram[game.AREA_TYPE] == 3
+        is_castle = env.nes.ram[ram.AREA_TYPE] == 3
         assert is_castle == (level.stage == 4)
 
 
@@ -90,7 +90,7 @@ def test_a_death_terminates_and_costs():
 
 def test_a_pit_is_a_death():
     _, infos, terminated, _ = play(env := started(1, 3), [RIGHT] * 600)
-    assert terminated and infos[-1]["dead"] and game.player_y(env.nes.ram) > 240
+    assert terminated and infos[-1]["dead"] and ram.player_y(env.nes.ram) > 240
 
 
 def test_the_clock_running_out_is_a_time_out_and_no_death():
@@ -102,7 +102,7 @@ def test_the_clock_running_out_is_a_time_out_and_no_death():
 
 def test_the_flag_ends_a_stage_on_any_skipped_frame():
     env = started(1, 1)
-    presses = way(env, game.at_goal)
+    presses = way(env, ram.at_goal)
     for frames_early in range(1, 4):
         env.reset(seed=0)
         play(env, presses[:-frames_early])
@@ -113,38 +113,38 @@ def test_the_flag_ends_a_stage_on_any_skipped_frame():
 
 def test_the_axe_clears_a_castle():
     env = started(1, 4)
-    _, infos, terminated, _ = play(env, way(env, game.at_goal))
+    _, infos, terminated, _ = play(env, way(env, ram.at_goal))
     assert terminated and infos[-1]["flag"] and not infos[-1]["dead"]
 
 
 def test_pipes_pay_nothing_for_the_jump_in_x():
     env = started(1, 2)
-    rewards, infos, terminated, _ = play(env, way(env, game.at_goal))
+    rewards, infos, terminated, _ = play(env, way(env, ram.at_goal))
     assert np.abs(np.diff([info["x"] for info in infos])).max() > 100
     assert terminated and infos[-1]["flag"] and rewards[:-1].max() < 0.2
 
 
 def test_a_lap_of_a_maze_pays_nothing():
     env = started(4, 4)
-    ram = env.nes.ram
+    memory = env.nes.ram
 
-    def about_to_loop(ram):
-        return game.player_x(ram) > 1000 and ram[0x745] != 0
+    def about_to_loop(memory):
+        return ram.player_x(memory) > 1000 and memory[0x745] != 0
 
     presses = way(env, about_to_loop)
     play(env, presses)
     furthest = env.referee.distance
-    presses = way(env, lambda ram: 300 < game.player_x(ram) < furthest - 300)
+    presses = way(env, lambda memory: 300 < ram.player_x(memory) < furthest - 300)
     rewards, infos, _, _ = play(env, presses)
     lap = int(np.argmin(np.diff([info["x"] for info in infos]))) + 1
-    assert game.player_x(ram) > infos[lap]["x"] + 50 and rewards[lap:].max() < 0
+    assert ram.player_x(memory) > infos[lap]["x"] + 50 and rewards[lap:].max() < 0
 
 
 def test_the_whole_game_goes_on_through_the_flag_and_takes_the_next_life():
     frames = []
-    env = MarioEnv(Level(), "builtin", on_frame=lambda _: frames.append(None))
+    env = MarioEnv(Level(), "builtin", on_frame=lambda *_: frames.append(None))
     env.reset(seed=0)
-    presses = way(env, game.at_goal)
+    presses = way(env, ram.at_goal)
     rewards, infos, terminated, _ = play(env, presses)
     assert not terminated and infos[-1]["stage"] == "1-2" and infos[-1]["flag"]
     assert (rewards > 1).sum() == 1
@@ -161,17 +161,17 @@ def test_the_whole_game_goes_on_through_the_flag_and_takes_the_next_life():
 
 def test_a_warp_to_another_stage_counts_as_a_clear():
     env = started(1, 1)
-    env.nes.ram[game.WORLD], env.nes.ram[game.MODE_TASK] = 3, 0  # what a warp pipe does
+    env.nes.ram[ram.WORLD], env.nes.ram[ram.MODE_TASK] = 3, 0  # what a warp pipe does
     rewards, infos, terminated, _ = play(env, [0])
     assert terminated and infos[-1]["flag"] and rewards[0] > 1.9
 
 
 def test_falling_from_the_clouds_is_no_death():
-    ram = memoryview(bytearray(started(1, 1).nes.ram))
-    ram[game.PLAYER_SCREEN_ROW] = 2
-    assert game.is_dying(ram)
-    ram[game.IN_CLOUDS] = 1
-    assert not game.is_dying(ram)
+    memory = memoryview(bytearray(started(1, 1).nes.ram))
+    memory[ram.PLAYER_SCREEN_ROW] = 2
+    assert ram.is_dying(memory)
+    memory[ram.IN_CLOUDS] = 1
+    assert not ram.is_dying(memory)
 
 
 @pytest.mark.parametrize(("reward", "cut"), [("game", True), ("flag", False), ("none", False)])
@@ -186,7 +186,7 @@ def test_only_game_reward_cuts_a_stall_or_pays_for_progress(reward, cut):
 def test_flag_reward_pays_once_at_the_flag():
     env = make_env(Config(reward="flag", noops=0))
     env.reset(seed=0)
-    play(env.unwrapped, way(env.unwrapped, game.at_goal)[:-2])
+    play(env.unwrapped, way(env.unwrapped, ram.at_goal)[:-2])
     assert env.step(1)[1:3] == (1.0, True)
 
 

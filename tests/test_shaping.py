@@ -6,8 +6,7 @@ from conftest import ROOT
 
 from mario_a3c import Config
 from mario_a3c.games.families import find_game
-from mario_a3c.games.mario import mazes
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import mazes, ram
 from mario_a3c.games.mario.shaping import RewardShaping
 from mario_a3c.storage.route_file import read_route
 
@@ -63,9 +62,9 @@ def test_the_right_way_through_a_maze_is_never_cut_and_earns_the_bonus(stage):
 )
 def test_a_wrong_turn_ends_the_episode(stage, steps, y, where):
     games, _ = along_the_route(stage, steps, maze_help=True, death_penalty=3)
-    ram, ended = games.ram(0), False
+    memory, ended = games.ram(0), False
     while not ended:  # carry him along at the wrong height, unhurt
-        ram[game.PLAYER_Y], ram[game.FALL_SPEED], ram[HURT_TIMER] = y, 0, 8
+        memory[ram.PLAYER_Y], memory[ram.FALL_SPEED], memory[HURT_TIMER] = y, 0, 8
         reward, ended = play(games, [RIGHT])
     assert reward < -2 and not games.info(0)["dead"] and games.info(0)["x"] in where
 
@@ -73,7 +72,7 @@ def test_a_wrong_turn_ends_the_episode(stage, steps, y, where):
 @pytest.mark.parametrize("maze_help", [False, True])
 def test_a_warp_is_a_clear_unless_mazes_are_strict(maze_help):
     games = started("1-2", maze_help=maze_help, clear_bonus=12, death_penalty=3)
-    games.ram(0)[game.WORLD], games.ram(0)[game.MODE_TASK] = 3, 0  # as a warp pipe does
+    games.ram(0)[ram.WORLD], games.ram(0)[ram.MODE_TASK] = 3, 0  # as a warp pipe does
     assert play(games, [NOOP])[0] == pytest.approx(-1 if maze_help else 14, abs=0.1)
     assert games.episode(0)["flag"] != maze_help
 

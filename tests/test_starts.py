@@ -8,7 +8,7 @@ from conftest import needs_nes_py
 
 from mario_a3c import Config, evaluate, record
 from mario_a3c.games.families import find_game
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
 from mario_a3c.games.mario.lives import WholeGames
 from mario_a3c.games.mario.places import Places
 
@@ -25,8 +25,8 @@ def test_deep_starts_spread_along_the_stage_and_only_whole_episodes_are_logged()
     games, starts = find_game(config.env).training_batch(config, 1), []
     for episode in range(60):
         games.reset(0, seed=None if episode else 0)
-        x, ram = games.info(0)["x"], games.ram(0)
-        assert x == 40 or (game.on_ground(ram) and games.info(0)["time"] >= 300)
+        x, memory = games.info(0)["x"], games.ram(0)
+        assert x == 40 or (ram.on_ground(memory) and games.info(0)["time"] >= 300)
         play_out(games, lambda: dice.choice([RUN_RIGHT, JUMP_RIGHT], p=[0.15, 0.85]))
         assert games.episode(0) is None or x == 40
         starts.append(x)
@@ -54,7 +54,7 @@ def test_varied_starts_are_big_or_small_and_some_are_at_the_games_own_midway_poi
     games, seen, clocks = find_game(config.env).training_batch(config, 1), set(), set()
     for episode in range(80):
         games.reset(0, seed=None if episode else 0)
-        clocks.add(games.ram(0)[game.FRAME_COUNTER])
+        clocks.add(games.ram(0)[ram.FRAME_COUNTER])
         games.step(np.array([0]), SLOT)
         info = games.info(0)
         assert (games.episode(0) is None) == (info["x"] != 40 or info["power_up"] > 0)
@@ -82,12 +82,12 @@ def test_a_cleared_stage_is_counted_and_is_not_a_finished_game_and_the_film_agre
 def test_the_last_axe_finishes_the_game_and_a_skipped_stage_is_a_warp():
     games = WholeGames(find_game("SuperMarioBros-v0").batch(Config(noops=0), 1), lives=200)
     games.reset(0, seed=0)
-    ram = games.ram(0)
-    ram[game.WORLD], ram[game.STAGE], ram[game.AREA] = 7, 3, 3
+    memory = games.ram(0)
+    memory[ram.WORLD], memory[ram.STAGE], memory[ram.AREA] = 7, 3, 3
     play_out(games, lambda: RUN_RIGHT)  # into the first enemy, and the next life is in 8-4
     assert games.episode(0) is None
     games.reset(0)
-    ram[game.MODE], ram[game.MODE_TASK] = game.CASTLE_WON, 0
+    memory[ram.MODE], memory[ram.MODE_TASK] = ram.CASTLE_WON, 0
     play_out(games, lambda: 0)
     expected = {"finished": True, "deaths": 1, "stages_cleared": 1, "warped": True, "stage": "8-4"}
     assert games.episode(0).items() >= expected.items()

@@ -9,8 +9,7 @@ import pytest
 from mario_a3c import parts
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
-from mario_a3c.games.mario import ram as game
-from mario_a3c.games.mario import tiles
+from mario_a3c.games.mario import ram, tiles
 from mario_a3c.games.mario.settings import MarioSettings
 
 SETTINGS = MarioSettings(observation="tiles", noops=0, stall_steps=0)
@@ -26,10 +25,10 @@ def started(stage):
 def flight(stage):
     """Carry Mario through the stage, high up, unhurt and through walls."""
     env, _ = started(stage)
-    ram, ended = env.unwrapped.nes.ram, False
+    memory, ended = env.unwrapped.nes.ram, False
     while not ended:
-        ram[NO_COLLISIONS], ram[HURT_TIMER], ram[game.PLAYER_FOOTING] = 1, 2, 1
-        ram[game.PLAYER_Y], ram[FALL_SPEED], ram[game.PLAYER_SPEED] = 48, 0, 24
+        memory[NO_COLLISIONS], memory[HURT_TIMER], memory[ram.PLAYER_FOOTING] = 1, 2, 1
+        memory[ram.PLAYER_Y], memory[FALL_SPEED], memory[ram.PLAYER_SPEED] = 48, 0, 24
         grid, _, terminated, truncated, _ = env.step(1)
         ended = terminated or truncated
         yield env.unwrapped.nes, grid
@@ -37,10 +36,10 @@ def flight(stage):
 
 def sprite_cells(nes, patterns):
     """Return the cells of the middles of the sprites on the screen that have these patterns."""
-    left = game.player_x(nes.ram) // 8 - BACK
-    top = (game.player_y(nes.ram) + 32) // 8 - FEET
+    left = ram.player_x(nes.ram) // 8 - BACK
+    top = (ram.player_y(nes.ram) + 32) // 8 - FEET
     for y, pattern, _, x in nes.machine["oam"].reshape(64, 4).tolist():
-        row, column = (y + 4) // 8 - top, (game.camera_x(nes.ram) + x + 4) // 8 - left
+        row, column = (y + 4) // 8 - top, (ram.camera_x(nes.ram) + x + 4) // 8 - left
         is_inside = 0 < row < tiles.ROWS - 1 and 0 < column < tiles.COLUMNS - 1
         if pattern in patterns and 32 < y < 224 and 8 < x < 240 and is_inside:
             yield row, column

@@ -1,7 +1,6 @@
 """Hands a watcher the picture of an environment that has no way of its own to do so."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 import cv2
 import gymnasium as gym
@@ -11,11 +10,13 @@ from mario_a3c.errors import RunError, describe_error
 from mario_a3c.machine import temporary_environment
 from mario_a3c.wrappers.base import Step
 
-FrameListener = Callable[[np.ndarray], None]
-
 has_window = False  # set by ours, while it is open
 
 _NO_PICTURE = np.zeros((240, 16, 3), np.uint8)
+
+
+class FrameListener(Protocol):
+    def __call__(self, screen: np.ndarray, sound: np.ndarray | None = None, /) -> None: ...
 
 
 class FrameTap(gym.Wrapper):

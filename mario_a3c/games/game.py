@@ -136,10 +136,6 @@ class Game(abc.ABC, Generic[_Settings]):
         """Return where on the screen the agent's picture lies, unless it is all of it."""
         return None
 
-    def play_out(self, env: gym.Env) -> bool:
-        """Let a watcher see how an episode ended. Return whether the next goes on from there."""
-        return False
-
     def _scoring_threads(self, settings: _Settings) -> int:
         """Only a slow game repays the hand-over to other threads."""
         return 0

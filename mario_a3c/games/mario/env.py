@@ -9,8 +9,9 @@ import numpy as np
 
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.mario import ram, rules
-from mario_a3c.games.mario.booting import start_level, wait_for
+from mario_a3c.games.mario.booting import rom_of, start_level, wait_for
 from mario_a3c.games.mario.nes import power_on
+from mario_a3c.games.mario.nes.regions import PAL, region_of
 from mario_a3c.games.mario.pool import StagePool
 from mario_a3c.games.mario.session import GameSession, SavedState
 from mario_a3c.games.mario.squares import square_name, square_number
@@ -20,11 +21,15 @@ from mario_a3c.wrappers.base import Options, Reset, Step
 
 __all__ = ["MarioEnv", "SavedState", "start_level"]
 
-FRAMES_PER_SECOND = 60
 SCREEN_SHAPE = (240, 256)
 STATUS_BAR_HEIGHT = 32
 VIEW_SHAPES = {"gray": SCREEN_SHAPE, "rgb": (*SCREEN_SHAPE, 3), "ram": (ram.SIZE,)}
 EPISODE_OVER = "the episode is over; call reset()"
+
+
+def frames_per_second(level: Level) -> int:
+    """The first game's ROM is the European one, for 50 Hz."""
+    return region_of(rom_of(level.lost_levels)).frames_per_second
 
 
 class MarioEnv(GameSession, gym.Env):
@@ -35,7 +40,7 @@ class MarioEnv(GameSession, gym.Env):
     A reset starts the stage in its options, or else one at random, and idles up to `noops` frames.
     """
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": FRAMES_PER_SECOND}  # noqa: RUF012
+    metadata = {"render_modes": ["rgb_array"], "render_fps": PAL.frames_per_second}  # noqa: RUF012
 
     def __init__(
         self,
@@ -50,6 +55,7 @@ class MarioEnv(GameSession, gym.Env):
         super().__init__(pool, emulator, functools.partial(power_on, emulator))
         self.observation_space = gym.spaces.Box(0, 255, VIEW_SHAPES[view], np.uint8)
         self.action_space = gym.spaces.Discrete(256)
+        self.metadata = self.metadata | {"render_fps": frames_per_second(pool.levels[0])}
         self.render_mode = "rgb_array"
         self._on_frame, self.sticky_frames, self._view = on_frame, sticky_frames, view
         self._noops = noops
@@ -60,6 +66,7 @@ class MarioEnv(GameSession, gym.Env):
         options = read_options(options, self.pool)
         super().reset(seed=seed)
         self.begin(self.np_random, seed is not None, options)
+        self.metadata["render_fps"] = frames_per_second(self.level)
         if wait := frames_to_wait(self, self.np_random, self._noops, options):
             self.play(0, wait)
         return self.observe(), self.info()
@@ -122,7 +129,7 @@ class MarioEnv(GameSession, gym.Env):
     def _advance(self, buttons: int, gray_next: bool = False) -> None:
         self.nes.advance(buttons, gray_next)
         if self._on_frame:
-            self._on_frame(self.nes.rgb())
+            self._on_frame(self.nes.rgb(), self.nes.sound())
 
     def _has_won(self) -> bool:
         return rules.has_won(self.referee, self.nes.ram, self.whole_game, self.level.last_world)

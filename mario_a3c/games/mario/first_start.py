@@ -11,7 +11,7 @@ from mario_a3c.games.mario import stepping
 from mario_a3c.games.mario.nes.cartridge import load_cartridge
 from mario_a3c.games.mario.nes.compiling import CONSOLE_SOURCES, CacheFile, compiled
 from mario_a3c.games.mario.nes.console import compiled_console
-from mario_a3c.games.mario.tiles.view import _painter
+from mario_a3c.games.mario.tiles.view import compiled_painter
 from mario_a3c.machine import compiling
 
 _FIRST_START = threading.Lock()
@@ -46,7 +46,7 @@ def _compile_all(rom: Path) -> None:
         "the console": compiled_console,
         "many games at once": lambda: compiled(stepping.run, *stepping.RUN_TYPES),
         "the game's code": lambda: (helper.wait(), load_cartridge(rom)),
-        "tiles": _painter,
+        "tiles": compiled_painter,
     }
     terminal = Console(stderr=True)
     columns = progress.BarColumn(), progress.TimeElapsedColumn(), "{task.description}"
@@ -66,4 +66,4 @@ def _compile_all(rom: Path) -> None:
 
 if __name__ == "__main__":
     load_cartridge(Path(sys.argv[1]))
-    _painter()
+    compiled_painter()

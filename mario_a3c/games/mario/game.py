@@ -35,8 +35,6 @@ from mario_a3c.games.own_wrappers import wrapped
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.machine import usable_cores
 
-CLOSING_FRAMES = 90  # shown after the fall or the flag
-
 # What each observation is made from. Only Gymnasium's environments offer the last two.
 VIEWS = {"pixels": "gray", "closeup": "rgb", "tiles": "ram", "ram": "ram", "rgb": "rgb"}
 
@@ -134,10 +132,6 @@ class MarioGame(Game[MarioSettings]):
         column, row = env.get_wrapper_attr("window").tolist()
         left = column * tiles.CELL - ram.camera_x(env.get_wrapper_attr("nes").ram)
         return left, row * tiles.CELL, tiles.COLUMNS * tiles.CELL, tiles.ROWS * tiles.CELL
-
-    def play_out(self, env: gym.Env) -> bool:
-        env.get_wrapper_attr("play_on")(CLOSING_FRAMES)
-        return env.get_wrapper_attr("has_next_life")
 
     def _paced_env(self, settings: MarioSettings, on_frame: FrameListener | None) -> gym.Env:
         view = VIEWS[settings.observation]

@@ -10,12 +10,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from mario_a3c.errors import InputError
-from mario_a3c.games.mario.env import FRAMES_PER_SECOND
 from mario_a3c.games.mario.gym_games import GymGames, GymState
+from mario_a3c.games.mario.nes.regions import PAL
 from mario_a3c.settings import parse_number
 from mario_a3c.wrappers.base import Options, Reset, Step
 
-_METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": FRAMES_PER_SECOND}
+_METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": PAL.frames_per_second}
 _MOST_GAMES = 65_536
 _FOR_EACH = {"state", "stage"}
 _ONLY_SLOT = np.zeros(1, np.int64)

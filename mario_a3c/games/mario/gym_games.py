@@ -11,7 +11,7 @@ import numpy as np
 from mario_a3c.errors import InputError, nearest_hint
 from mario_a3c.games.batch import EnvBatch, Outcome
 from mario_a3c.games.mario.batch import MarioBatch
-from mario_a3c.games.mario.env import FRAMES_PER_SECOND, SavedState
+from mario_a3c.games.mario.env import SavedState, frames_per_second
 from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.games.mario.starting import read_options
@@ -112,7 +112,7 @@ class GymGames:
         else:
             self.batch = _WrapperBatch([game.make_env(settings) for _ in range(size)])
         self._pool, self._steps = game.pool, np.zeros(size, int)
-        self.steps_per_second = FRAMES_PER_SECOND / settings.frame_skip
+        self.steps_per_second = frames_per_second(game.levels[0]) / settings.frame_skip
         self.has_begun, self.has_ended = np.zeros((2, size), bool)
 
     def spaces(self) -> tuple[gym.spaces.Box, gym.spaces.Discrete]:

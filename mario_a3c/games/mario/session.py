@@ -39,6 +39,10 @@ class GameSession:
         self._roms = {level.lost_levels for level in pool.levels}
         self.whole_game = pool.levels[0].whole_game
         self.level = Level(pool.levels[0].lost_levels)
+        if emulator == "builtin":
+            from mario_a3c.games.mario.first_start import compile_once  # which loads Numba
+
+            compile_once(rom_of(self.level.lost_levels))
         self.nes = switch_on(rom_of(self.level.lost_levels))
         self.referee, self.buttons = Referee(), 0
         self.is_running = self.has_next_life = False

@@ -20,7 +20,7 @@ def _paint(ram: memoryview, grid: np.ndarray, window: np.ndarray, is_first: bool
 
 
 @functools.cache
-def _painter() -> Callable[..., None]:
+def compiled_painter() -> Callable[..., None]:
     arrays = array_of(np.uint8), array_of(np.uint8, 3), array_of(np.int64)
     return compiled(_paint, *arrays, numba.boolean)
 
@@ -42,7 +42,7 @@ class TileView(gym.ObservationWrapper, RecordConstructorArgs):
         return super().reset(seed=seed, options=options)
 
     def observation(self, observation: np.ndarray) -> np.ndarray:
-        _painter()(observation, self._grid, self.window, self._is_first)
+        compiled_painter()(observation, self._grid, self.window, self._is_first)
         self._is_first = False
         return self._grid.copy()
 
@@ -70,4 +70,6 @@ class TilesBeside(BatchWrapper):
         return outcome
 
     def _paint(self, slot: int, is_first: bool) -> None:
-        _painter()(np.asarray(self.ram(slot)), self.tiles[slot], self._windows[slot], is_first)
+        compiled_painter()(
+            np.asarray(self.ram(slot)), self.tiles[slot], self._windows[slot], is_first
+        )
