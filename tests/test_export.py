@@ -2,6 +2,7 @@ import contextlib
 import dataclasses
 import json
 import shlex
+import shutil
 
 import gymnasium as gym
 import pytest
@@ -65,6 +66,19 @@ def test_an_export_holds_no_path_and_no_part_that_its_run_lacked(teacher, tmp_pa
     scoring, training = commands(card)
     assert "test_export:Unchanged" in scoring and "training did not have" in card.read_text()
     assert "--wrapper" not in training and "--load" in training
+
+
+def test_a_card_names_a_drawn_stage_by_its_file_alone(cli, tmp_path):
+    (tmp_path / "secret").mkdir()
+    stage = shutil.copy(ROOT / "examples/stages/gauntlet.txt", tmp_path / "secret")
+    card = export(SMALL_RUN, "gift.safetensors", env=str(stage), episodes=1)
+    assert "secret" not in card.read_text() and "gauntlet.txt" in commands(card)[0]
+
+
+def test_an_onnx_file_has_no_card(cli, tmp_path):
+    assert cli("export", SMALL_RUN, "-o", "a.onnx")[:2] == (0, "Wrote a.onnx\n")
+    status, _, errors = cli("export", SMALL_RUN, "-o", "b.onnx", "--episodes", 5)
+    assert status == 2 and "no card" in errors and list(files_in(tmp_path)) == [tmp_path / "a.onnx"]
 
 
 @given(st.text(), st.sampled_from("/\\"))

@@ -1,4 +1,4 @@
-"""Write a slim agent file to give away, and a card with its lineage and scores."""
+"""Write a slim agent file to give away, with a card of its scores; or an ONNX policy."""
 
 import argparse
 
@@ -9,7 +9,9 @@ from mario_a3c.games.mario.settings import STICKY_FRAMES
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", metavar="AGENT", help="an agent file, a run or a shipped agent")
-    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="a .safetensors file")
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="FILE", help="a .safetensors or .onnx file"
+    )
     parser.add_argument("--env", help="to score it on (default: the agent's own)")
     parser.add_argument("--episodes", metavar="N", default=100, help="(default: 100)")
     parser.add_argument("--seed", metavar="N", default=0, help="(default: 0)")
@@ -24,4 +26,4 @@ def run(options: argparse.Namespace) -> None:
 
     names = ("env", "episodes", "seed", "sticky_frames", *parts.KINDS)
     card = export(options.agent, options.output, **{name: getattr(options, name) for name in names})
-    print(f"Wrote {options.output} and {card}")
+    print(f"Wrote {options.output} and {card}" if card.suffix == ".md" else f"Wrote {card}")

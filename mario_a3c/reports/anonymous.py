@@ -15,10 +15,6 @@ def _last_name(path: str) -> str:
     return PureWindowsPath(path).name or "file"  # which knows both kinds of slash
 
 
-def env_name(env: str) -> str:
-    return env
-
-
 def part_name(name: str) -> str:
     """A part's arguments may be paths: `mine:Replay(path='/home/me/moves.npy')`."""
 
@@ -31,7 +27,7 @@ def part_name(name: str) -> str:
 
 def _changes(settings: Any) -> dict[str, Any]:
     kinds = [kind for kind in parts.KINDS if hasattr(settings, kind)]
-    return {"env": env_name(settings.env)} | {k: part_name(getattr(settings, k)) for k in kinds}
+    return {kind: part_name(getattr(settings, kind)) for kind in kinds}
 
 
 def without_paths(agent: Checkpoint) -> Checkpoint:

@@ -7,9 +7,11 @@ from pathlib import Path
 from mario_a3c import parts
 from mario_a3c.config import Config, flags_for
 from mario_a3c.errors import InputError
+from mario_a3c.games.mario.drawn import library
 from mario_a3c.playing.agent import load_agent
 from mario_a3c.playing.match import Match, parse_episodes, prepare
-from mario_a3c.reports.anonymous import env_name, part_name, without_paths
+from mario_a3c.playing.onnx_export import export_onnx
+from mario_a3c.reports.anonymous import part_name, without_paths
 from mario_a3c.reports.scorecard import Table, lineage_table, protocol, score_table
 from mario_a3c.settings import parse_path
 from mario_a3c.storage.agent_file import SUFFIX, Checkpoint, checkpoint_bytes
@@ -17,6 +19,8 @@ from mario_a3c.storage.library import RANDOM, find_checkpoint
 from mario_a3c.storage.outputs import check_output, write_output
 from mario_a3c.terminal import flag, printable, quoted
 
+_EPISODES = 100
+_MOST_FILES = 10  # that a command lists; more are given as a folder
 _EARLIER_AGENT = "EARLIER-AGENT"
 
 
@@ -25,17 +29,24 @@ def export(
     path: str | os.PathLike[str],
     *,
     env: str | None = None,
-    episodes: int = 100,
+    episodes: int = _EPISODES,
     seed: int = 0,
     sticky_frames: float | None = None,
     **own_parts: parts.Given,
 ) -> Path:
-    """Write the agent file, and beside it the card, whose path is returned."""
+    """Write the agent file and its card, and return the card's path; or an .onnx file, and its."""
     output, episodes = parse_path("the agent", path), parse_episodes(episodes)
-    if output.suffix != SUFFIX:
-        raise InputError(f"cannot write {output}: the name must end in {SUFFIX}")
+    is_onnx = output.suffix.lower() == ".onnx"
+    if output.suffix != SUFFIX and not is_onnx:
+        raise InputError(f"cannot write {output}: the name must end in {SUFFIX} or .onnx")
     if agent == RANDOM:
         raise InputError("the random policy has no weights to export")
+    if is_onnx:
+        if (env, episodes, str(seed), sticky_frames) != (None, _EPISODES, "0", None):
+            raise InputError("an .onnx file has no card, so it takes no options for a score")
+        check_output(output, inputs=[agent])
+        export_onnx(without_paths(find_checkpoint(agent)), output)
+        return output
     # The parts that are named now serve to score it. The file says only what its runs had.
     stored, loaded = find_checkpoint(agent), load_agent(agent, **own_parts)
     match = prepare(loaded, env=env, seed=seed, sticky_frames=sticky_frames)
@@ -57,9 +68,9 @@ def _scores(
     output: Path, gift: Checkpoint, scored: Config, match: Match, episodes: int
 ) -> list[str]:
     words = ["eval", f"./{output.name}"]
-    env, text = env_name(match.game.id), protocol(match, episodes)
+    env, text = match.game.id, protocol(match, episodes)
     if env != gift.config.env or parts.is_users(env):
-        words += ["--env", env]
+        words += ["--env", _as_typed(env)]
     for kind in ("encoder", *parts.WRAPPERS):
         if name := part_name(getattr(scored, kind)):
             words += [flag(kind), name]
@@ -74,13 +85,14 @@ def _scores(
 
 def _lineage(gift: Checkpoint, had_paths: bool) -> list[str]:
     words = ["train", *flags_for(gift.config, gift.spaces)]
+    words = [_as_typed(word) if word == gift.config.env else word for word in words]
     picked = "picked by its score in validation" if gift.score else "not picked by any score"
     text = f"This checkpoint was {picked}."
     if len(gift.lineage) > 1:
         words += ["--load", _EARLIER_AGENT]
         text += f" {_EARLIER_AGENT} is the agent that the last run started from."
-    if had_paths:
-        text += " Files are given by their names alone, and are not part of this export."
+    if had_paths or library.ids_in(gift.config.env):
+        text += " Files are given by their names alone."
     return [
         "## Lineage",
         "Each run that its weights went through, oldest first.",
@@ -88,6 +100,14 @@ def _lineage(gift: Checkpoint, had_paths: bool) -> list[str]:
         f"{text} This command repeats the last run:",
         _command(words),
     ]
+
+
+def _as_typed(env: str) -> str:
+    """A command needs the files of drawn stages, and not their ids."""
+    for drawn_id in library.ids_in(env):
+        files = [f"{drawing.name}.txt" for drawing in library.look_up(drawn_id)]
+        env = env.replace(drawn_id, ",".join(files) if len(files) <= _MOST_FILES else "STAGES/")
+    return env
 
 
 def _command(words: list[str]) -> str:
