@@ -5,14 +5,18 @@ import io
 import json
 import shutil
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree import ElementTree
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from conftest import ROOT
 from PIL import Image
 
 from mario_a3c import Config, evaluate, report
+from mario_a3c.games.families import find_game
+from mario_a3c.games.mario.drawn import library
 from mario_a3c.games.mario.panorama import flag_x, panorama
 from mario_a3c.games.mario.stages import parse_level
 from mario_a3c.playing.match import prepare
@@ -20,6 +24,7 @@ from mario_a3c.reports import charts, curves, scorecard, trails
 from mario_a3c.reports.runs import Run, Variant
 from mario_a3c.storage.agent_file import write_checkpoint
 from mario_a3c.storage.config_file import write_config
+from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 
 ODD_NAME = "<script>alert(1)<&> é"
@@ -218,6 +223,32 @@ def test_an_agent_and_a_folder_of_runs_are_reported(cli, tmp_path):
     assert text.count("runs/a") == 1
     assert cli("report", "runs", "-o", "figure.PNG")[0] == 0
     assert Image.open("figure.PNG").width == 1920
+
+
+class Unchanged(gym.Wrapper):
+    pass
+
+
+def test_a_run_with_a_part_of_the_users_plays_only_once_that_is_named(cli, tmp_path):
+    agent = find_checkpoint(ROOT / "tests/fixtures/release-0.1/continuous")
+    config = dataclasses.replace(agent.config, wrapper=Unchanged)
+    write_checkpoint(tmp_path / "mine.safetensors", dataclasses.replace(agent, config=config))
+    for flags in ((), ("--wrapper", "test_report:Unchanged")):
+        status, _, errors = cli("report", "mine.safetensors", "-o", "page.html", *flags)
+        is_scored = "this agent" in (tmp_path / "page.html").read_text()
+        assert (status, is_scored, "--wrapper" in errors) == (0, bool(flags), not flags)
+
+
+def test_a_drawn_stage_is_drawn_after_its_file_is_gone(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(trails, "EPISODES", 2)
+    agent = find_checkpoint(ROOT / "tests/fixtures/release-0.1/feed-forward")
+    stage = Path(shutil.copy(ROOT / "examples/stages/gauntlet.txt", tmp_path))
+    config = dataclasses.replace(agent.config, env=find_game(str(stage)).id)
+    write_checkpoint(tmp_path / "mine.safetensors", dataclasses.replace(agent, config=config))
+    stage.unlink()
+    monkeypatch.setattr(library, "_known", {})  # as in a new process
+    texts = list(ElementTree.parse(report("mine.safetensors", "a.svg")).getroot().itertext())
+    assert "gauntlet" in texts and sum("of 2 episodes" in text for text in texts) == 2
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,6 @@ def run(options: argparse.Namespace) -> None:
 
     for env in options.env:
         import_named_module(env)
-    parts.trust(**{kind: getattr(options, kind) for kind in parts.KINDS})
-    report(options.runs, options.output, csv=options.csv)
+    own_parts = {kind: getattr(options, kind) for kind in parts.KINDS}
+    report(options.runs, options.output, csv=options.csv, **own_parts)
     print(f"Wrote {' and '.join(filter(None, (options.output, options.csv)))}")

@@ -49,8 +49,8 @@ def write_comparison(
 ) -> list[Path]:
     """Score the runs, each given after what sets it apart. Return the files that were written."""
     page, figure, table = paths = [folder / name for name in _OUTPUTS]
-    variants = read_variants(path for _, path, _ in runs)
     own = {path: {kind: getattr(c, kind) for kind in parts.KINDS} for _, path, c in runs}
+    variants = read_variants(own, lambda source: own[Path(source)])
 
     @functools.cache
     def random_score(settings: MarioSettings, spaces: Spaces) -> dict[str, Any]:
@@ -60,7 +60,7 @@ def write_comparison(
     for variant in variants:
         for run in variant.runs:
             assert run.checkpoint  # a finished run has one
-            match = prepare(Agent(parts.lent(run.config, own[run.path]), run.checkpoint))
+            match = prepare(Agent(run.config, run.checkpoint))
             scores = score(match, episodes), random_score(match.settings, match.player.spaces)
             sticky = match.settings.sticky_frames
             results[run.path] = _Result(variant.label, run, run.checkpoint.step, sticky, *scores)

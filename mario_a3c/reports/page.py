@@ -7,22 +7,17 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from mario_a3c.config import SETTINGS, Config
+from mario_a3c import parts
+from mario_a3c.config import flags_for
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario.stages import stage_grid
 from mario_a3c.reports import charts, curves, markup, scorecard
-from mario_a3c.reports.figure import has_figure, headline_curves, talk_figure
-from mario_a3c.reports.runs import (
-    RANDOM_EPISODES,
-    RANDOM_LABEL,
-    Source,
-    Variant,
-    read_variants,
-    varied_settings,
-)
+from mario_a3c.reports.figure import game_title, has_figure, headline_curves, talk_figure
+from mario_a3c.reports.runs import RANDOM_EPISODES, RANDOM_LABEL, Source, Variant, read_variants
 from mario_a3c.settings import parse_path
 from mario_a3c.storage.outputs import check_output, write_output
+from mario_a3c.terminal import quoted
 
 _SCORED_EPISODES = 30
 _PAGES, _FIGURES = (".html", ".htm"), (".png", ".svg")
@@ -40,12 +35,19 @@ _CURIOSITY_EXPLAINED = (
 
 
 def report(
-    runs: Source | Iterable[Source], path: Source | None = None, *, csv: Source | None = None
+    runs: Source | Iterable[Source],
+    path: Source | None = None,
+    *,
+    csv: Source | None = None,
+    **own_parts: parts.Given,
 ) -> Path:
     """Write the page (.html) or its figure (.png, .svg) to `path`, and the curves to `csv`.
 
-    `runs` are runs, folders of runs, agents or "random". Return `path`, or else `csv`.
+    `runs` are runs, folders of runs, agents or "random". Those that were trained with parts of
+    your own need them again, to play. Return `path`, or else `csv`.
     """
+    for name in own_parts.keys() - set(parts.KINDS):
+        raise TypeError(f"unexpected keyword argument {name!r}")
     sources = [runs] if isinstance(runs, str | os.PathLike) else list(runs)
     if not sources:
         raise InputError("a report needs at least one run")
@@ -55,7 +57,8 @@ def report(
         raise InputError("name a file to write, with -o or --csv")
     for file in filter(None, (output, table)):
         check_output(file, inputs=sources)
-    variants = read_variants(sources)
+    trusted = parts.trust(**own_parts)
+    variants = read_variants(sources, lambda _: trusted)
     if table and not any(variant.runs for variant in variants):
         raise InputError("only a run has curves to write to a CSV file; an agent has none")
     if output and output.suffix.lower() in _FIGURES:
@@ -114,14 +117,9 @@ def _training(variants: list[Variant]) -> str:
     text = "Where each run ended. The figures are means of its last 100 training episodes."
     if baselines:
         text += f" Random play had {RANDOM_EPISODES} episodes, with the same actions and cut-offs."
-    text += f" Settings: {_shared_settings([variant.config for variant in variants])}."
-    return markup.section("Training", text) + markup.table(rows)
-
-
-def _shared_settings(configs: list[Config]) -> str:
-    first, defaults, varied = configs[0], Config(), ["seed", *varied_settings(configs)]
-    changed = [n for n in SETTINGS if n not in varied and getattr(first, n) != getattr(defaults, n)]
-    return ", ".join(f"{name}={getattr(first, name)}" for name in changed) or "the defaults"
+    flags = " ".join(map(quoted, flags_for(variants[0].config)))
+    settings = markup.paragraph(f"The first run's settings: {flags}")
+    return markup.section("Training", text) + markup.table(rows) + settings
 
 
 def _curves(variants: list[Variant], colours: charts.Palette) -> str:
@@ -179,7 +177,7 @@ def _maps(variant: Variant, colour: str) -> str:
         text += " The dots are the steps of its furthest episode; darker ones earned more bonus."
     html = markup.section(f"Where {variant.name} goes", text)
     for survey in variant.surveys:
-        html += markup.paragraph(f"{survey.match.game.short_id}: {survey.summary}.")
+        html += markup.paragraph(f"{game_title(survey.match.game.short_id)}: {survey.summary}.")
         html += markup.image(charts.encoded(charts.stage_map(survey, colour)), "Paths and deaths")
     return html
 

@@ -4,10 +4,11 @@ import dataclasses
 import functools
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from mario_a3c import parts
 from mario_a3c.config import FIXED_SETTINGS, SETTINGS, Config
 from mario_a3c.conflicts import KEPT_ON_RESUME
 from mario_a3c.errors import InputError
@@ -15,13 +16,13 @@ from mario_a3c.games.episodes import episode_means
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.mario.settings import MarioSettings
-from mario_a3c.playing.agent import Agent
+from mario_a3c.playing.agent import Agent, load_agent
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import Match, prepare
 from mario_a3c.playing.player import RandomPlayer
 from mario_a3c.reports.trails import Survey, drawable_stages, survey
 from mario_a3c.settings import parse_path
-from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.storage.agent_file import SUFFIX, Checkpoint
 from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.library import RANDOM, find_checkpoint, shipped_agents
 from mario_a3c.storage.run_directory import RunDirectory
@@ -76,7 +77,10 @@ class Variant:
         return [survey(self.match._replace(game=stage)) for stage in stages]
 
 
-def read_variants(sources: Iterable[Source]) -> list[Variant]:
+def read_variants(
+    sources: Iterable[Source], parts_for: Callable[[Source], Mapping[str, Any]]
+) -> list[Variant]:
+    """A file only names the user's parts, so `parts_for` has their code for each source."""
     groups: dict[Config, list[Run]] = defaultdict(list)
     agents: list[Variant] = []
     seen: set[Path] = set()
@@ -85,14 +89,15 @@ def read_variants(sources: Iterable[Source]) -> list[Variant]:
             for directory in directories:
                 if (place := directory.path.resolve()) not in seen:
                     seen.add(place)
-                    run = _read_run(directory)
+                    run = _read_run(directory, parts_for(source))
                     groups[dataclasses.replace(run.config, seed=0)].append(run)
         elif (name := os.fspath(source)) == RANDOM:
-            agents.append(Variant(RANDOM_LABEL, name, Config.plain(), None))
+            agents.append(Variant(RANDOM_LABEL, name, load_agent(RANDOM).config, None))
         else:
             checkpoint = find_checkpoint(source)
-            label = Path(name).name.removesuffix(".safetensors")
-            agents.append(Variant(label, name, checkpoint.config, checkpoint))
+            label = Path(name).name.removesuffix(SUFFIX)
+            config = parts.lent(checkpoint.config, parts_for(source))
+            agents.append(Variant(label, name, config, checkpoint))
     configs = sorted(groups, key=lambda config: config.curiosity == "none")
     varied, baseline = varied_settings(configs), functools.cache(_random_means)
     variants = []
@@ -138,7 +143,7 @@ def _runs_in(path: Path) -> list[RunDirectory]:
     return runs
 
 
-def _read_run(directory: RunDirectory) -> Run:
+def _read_run(directory: RunDirectory, own_parts: Mapping[str, Any]) -> Run:
     if not (rows := list(read_rows(directory.metrics))):
         raise InputError(f"{directory.path} has logged nothing yet")
     settings = directory.settings()
@@ -150,7 +155,7 @@ def _read_run(directory: RunDirectory) -> Run:
                 "the report gives the checkpoint's settings"
             )
             settings = trained
-    return Run(directory.path, Config(**settings), rows, saved)
+    return Run(directory.path, parts.lent(Config(**settings), own_parts), rows, saved)
 
 
 def _quickest(config: Config) -> str:
