@@ -1,14 +1,17 @@
 """A run's copies of its drawn stages. Each id has a folder, which also works as an `--env`."""
 
-import contextlib
+import functools
 from pathlib import Path
 
 from mario_a3c.games.mario.drawn import library
 from mario_a3c.games.mario.drawn.files import SUFFIX
 from mario_a3c.games.mario.drawn.library import Drawing
 from mario_a3c.storage.atomic import write_whole, writing
+from mario_a3c.terminal import warn
 
 _FOLDER = "stages"
+
+_warn_once = functools.cache(warn)
 
 
 def keep_stages(env: str, beside: Path) -> None:
@@ -23,8 +26,10 @@ def keep_stages(env: str, beside: Path) -> None:
 
 
 def recall_stages(env: str, beside: Path) -> None:
-    """Make the copies known. One that was changed has another id, so it cannot pass for its own."""
+    """Make the copies known. Edited ones have another id, and a checkpoint has the true ones."""
     for drawn_id in library.ids_in(env):
-        paths = (beside.parent / _FOLDER / drawn_id).glob(f"[!.]*{SUFFIX}")
-        with contextlib.suppress(OSError, UnicodeDecodeError):  # each checkpoint has them too
-            library.id_of(Drawing(path.stem, path.read_text("utf-8")) for path in paths)
+        folder = beside.parent / _FOLDER / drawn_id
+        paths = folder.glob(f"[!.]*{SUFFIX}")
+        copies = [Drawing(path.stem, path.read_text("utf-8", "replace")) for path in paths]
+        if copies and library.id_of(copies) != drawn_id:
+            _warn_once(f"{folder} was edited; the edits count only if --env names that folder")

@@ -48,6 +48,10 @@ def ids_in(env: str) -> list[str]:
     return [name for name in map(str.strip, env.split(",")) if is_id(name)]
 
 
+def knows(env: str) -> bool:
+    return all(name in _known for name in ids_in(env))
+
+
 def look_up(drawn_id: str) -> tuple[Drawing, ...]:
     if drawn_id not in _known:
         raise InputError(
