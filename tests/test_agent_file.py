@@ -3,11 +3,11 @@ import dataclasses
 import functools
 import json
 import subprocess
+import sys
 
 import numpy as np
 import pytest
 import safetensors.numpy
-from conftest import COMMAND
 from hypothesis import given
 from hypothesis import strategies as st
 from toys import MARIO_SPACES
@@ -155,12 +155,16 @@ def test_foreign_newer_and_absurd_files_are_refused_at_once_under_a_memory_cap(t
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))
 
-    for path in tmp_path.iterdir():
-        result = subprocess.run(
-            [*COMMAND, "eval", path], capture_output=True, text=True, timeout=10, preexec_fn=cap
-        )
-        assert result.returncode == 2 and result.stderr.count("\n") == 1, result.stderr
-        assert causes.get(path.name, "not a mario-a3c agent") in result.stderr
+    names = [path.name for path in tmp_path.iterdir()]
+    program = (
+        f"from mario_a3c.cli import main; assert {{main(['eval', n]) for n in {names}}} == {{2}}"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, timeout=60, preexec_fn=cap
+    )
+    assert result.returncode == 0, result.stderr
+    for name, line in zip(names, result.stderr.splitlines(), strict=True):
+        assert causes.get(name, "not a mario-a3c agent") in line
 
 
 @pytest.mark.parametrize("verb", [["eval"], ["train", "--load"]])

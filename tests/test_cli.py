@@ -15,13 +15,17 @@ from mario_a3c.runtime import tf
 from mario_a3c.terminal import flag
 
 
-@pytest.mark.parametrize("verb", ["", *_VERBS])
-def test_help_imports_nothing_heavy(verb):
-    command = [sys.executable, "-X", "importtime", "-m", "mario_a3c", *verb.split(), "--help"]
-    result = subprocess.run(command, capture_output=True, text=True, check=True)
-    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
-    assert "usage:" in result.stdout and "argparse" in imported
-    assert not imported & {"numpy", "tensorflow", "numba", "rich"}
+def test_help_imports_nothing_heavy():
+    program = f"""
+import contextlib, sys
+from mario_a3c.cli import main
+for verb in {[[], *([verb] for verb in _VERBS)]}:
+    with contextlib.suppress(SystemExit):
+        main([*verb, "--help"])
+assert not sys.modules.keys() & {{"numpy", "tensorflow", "numba", "rich"}}
+"""
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert output.count("usage:") == 1 + len(_VERBS)
 
 
 def test_help_fits_one_screen_and_help_all_has_every_setting(cli, capsys, monkeypatch):
@@ -180,13 +184,16 @@ def test_eval_prints_one_seeded_json_object(cli):
         low, high = summary[f"{name}_ci95"]
         assert low <= summary[name] <= high and low < high
     assert summary == mario_a3c.evaluate("random", env="1-3", episodes=12)
+    plain = json.loads(cli(*command, "--sticky-frames", 0)[1])
+    assert (summary["sticky_frames"], plain["sticky_frames"]) == (0.25, 0)
+    assert plain["mean_return"] != summary["mean_return"]
     assert output != cli(*command, "--seed", 1)[1] != cli(*command, "--seed", 1, "--sticky", 0.5)[1]
 
 
 def test_replay_only_reads(cli, run_copy):
     before = files_in(run_copy)
     status, output, _ = cli("eval", run_copy, "--env", "1-3", "--episodes", 2)
-    assert status == 0 and "flag rate" in output and files_in(run_copy) == before
+    assert status == 0 and "sticky frames 0.25" in output and files_in(run_copy) == before
 
 
 def test_list(cli):

@@ -5,7 +5,10 @@ from test_report import Page
 from toys import Cue, register, toy_config
 
 from mario_a3c import evaluate, report
+from mario_a3c.config import Config, Request
 from mario_a3c.storage.config_file import write_config
+from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.training.comparison import Comparison
 from mario_a3c.training.variants import folder_name, variants
 
 
@@ -33,8 +36,25 @@ def test_it_trains_scores_reports_and_resumes(cli, tmp_path):
     assert page.files("png")[0] == (tmp_path / "out/figure.png").read_bytes()
     assert report("out", "again.png").read_bytes() == page.files("png")[0]
 
-    status, _, errors = cli(*command, "--steps", 1200, "--gamma", 0.5)
-    assert status == 2 and "begun with gamma = 0.95" in errors
+    for flags, cause in (
+        (("--steps", 1200, "--gamma", 0.5), "begun with gamma = 0.95, not 0.5"),
+        (("--steps", 600), "begun with steps = 1200, not 600"),
+        (("--minutes", 1), "begun with steps = 1200, not 0"),
+        (("--steps", 1200, "--load", done), "begun without --load"),
+    ):
+        status, _, errors = cli(*command, *flags)
+        assert status == 2 and cause in errors
+
+
+def test_it_goes_on_with_the_threads_that_it_began_with_and_takes_what_serves_one_variant(tmp_path):
+    shared = {"env": "CartPole-v1", "epochs": 2, "steps": 100}
+    begun = RunDirectory(tmp_path / "algo=appo,seed=0")
+    begun.path.mkdir()
+    begun.create()
+    write_config(begun.config, Config(**shared, algo="appo", threads=7))
+    comparison = Comparison(tmp_path, Request(chosen=shared), None, None, 1)
+    trainings = comparison._checked(variants(["algo=a3c,appo"], "0,1"))
+    assert [training.config.threads for training in trainings] == [7] * 4
 
 
 def test_values_are_read_as_typed_and_name_their_runs():

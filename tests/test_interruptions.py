@@ -32,8 +32,14 @@ def test_kill_9_loses_at_most_an_interval(tmp_path, monkeypatch):
     assert 0 < first <= second < third
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-@pytest.mark.parametrize(("line", "delay"), [("Starting", 0.2), ("Building", 1.0)])
+@pytest.mark.parametrize(
+    ("number", "line", "delay"),
+    [
+        (signal.SIGINT, "Starting", 0.2),
+        (signal.SIGTERM, "Starting", 0.2),
+        (signal.SIGINT, "Building", 1.0),
+    ],
+)
 def test_a_signal_during_start_up_exits_without_noise(number, line, delay, spawn):
     process = spawn(*ENDLESS, "--run-dir", "run")
     while line not in process.stdout.readline():

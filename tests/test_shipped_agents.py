@@ -5,7 +5,7 @@ from conftest import needs_nes_py
 
 from mario_a3c import evaluate, load_agent
 from mario_a3c.playing.match import prepare
-from mario_a3c.playing.watching import Playthrough
+from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.storage.library import shipped_agents
 
 
@@ -18,8 +18,9 @@ def test_every_shipped_agent_is_small_and_has_a_card():
 
 
 @pytest.mark.parametrize("name", ["1-1", "1-1-curious"])
-def test_a_shipped_agent_reaches_the_flag(name):
-    assert evaluate(name, episodes=10)["flag_rate"] >= 0.6
+def test_a_shipped_agent_reaches_the_flag_though_its_buttons_slip(name):
+    score = evaluate(name, episodes=10)
+    assert score["sticky_frames"] == 0.25 and score["flag_rate"] >= 0.6
 
 
 @pytest.mark.parametrize(("name", "least"), [("BipedalWalker-v3", 200), ("Breakout-v5", 20)])
@@ -58,11 +59,12 @@ def test_with_no_agent_named_1_1_has_its_own_and_the_player_takes_the_rest(env, 
 
 
 def test_the_whole_game_is_filmed_from_stage_to_stage():
-    frames = Playthrough(prepare(None, env="SuperMarioBros-v0", seed=1)).frames(1)
-    count, record = next((n, r) for n, (_, r) in enumerate(frames) if r.info["x"] > 3000)
-    later, record = next((n, r) for n, (_, r) in enumerate(frames) if r.info["x"] < 3000)
+    frames = WatchedGame(prepare(None, env="SuperMarioBros-v0", seed=1)).frames(1)
+    records = (frame.record for frame in frames)
+    count, record = next((n, r) for n, r in enumerate(records) if r.info["x"] > 3000)
+    later, record = next((n, r) for n, r in enumerate(records) if r.info["x"] < 3000)
     assert record.info["stage"] == "1-2" and count + later >= 4 * record.step
-    assert sum(r is record for _, r in itertools.islice(frames, 300)) == 300  # the cutscene
+    assert sum(r is record for r in itertools.islice(records, 300)) == 300  # the cutscene
 
 
 def test_the_tiles_player_gets_through_the_last_maze_with_no_guide():

@@ -1,16 +1,20 @@
+import copy
 import dataclasses
+import gc
+import pickle
 import threading
 from collections import Counter
 
 import numpy as np
 import pytest
-from conftest import files_in, newest, rows
+from conftest import ROOT, files_in, newest, rows
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from toys import Cue, Walk, register, toy_config
 
-from mario_a3c import Config, load_agent, make_env, train
+from mario_a3c import Config, evaluate, load_agent, make_env, train
 from mario_a3c.storage.config_file import read_settings
 from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.training.validator import scores_compare
 
 
 def score(run, episodes=200):
@@ -155,6 +159,7 @@ def test_the_best_checkpoint_is_kept_beside_the_newest_few():
     run = train(config, quiet=True)
     assert len(list((run / "checkpoints").iterdir())) == 3
     assert RunDirectory(run).best_score() == [1.0]
+    assert len(rows(run / "metrics.jsonl")) >= 10  # enough for a curve
     for row in rows(run / "metrics.jsonl"):
         assert row["learning_rate"] == pytest.approx(3e-3 * (1 - row["step"] / 6000), abs=1e-4)
 
@@ -180,3 +185,63 @@ def test_validation_keeps_the_runs_sticky_actions():
     assert rows(run / "metrics.jsonl")[-1]["validation_mean_return"] > 0.85
     train(dataclasses.replace(config, steps=6100, sticky=1), run_dir=run, quiet=True)
     assert rows(run / "metrics.jsonl")[-1]["validation_mean_return"] < 0.7
+
+
+@pytest.mark.parametrize(
+    ("change", "is_kept"),
+    [
+        ({"gamma": 0.5, "noops": 3}, True),
+        ({"sticky_frames": 0.9}, False),
+        ({"episode_steps": 5}, False),
+        ({"validate_episodes": 1}, False),
+        ({"validate_every": 0}, False),
+    ],
+)
+def test_a_best_is_set_aside_when_a_resume_cannot_beat_it_fairly(change, is_kept, debug_run):
+    earlier = load_agent(debug_run).config
+    assert scores_compare(earlier, dataclasses.replace(earlier, **change)) == is_kept
+
+
+def test_a_resume_keeps_a_stale_best_and_a_persons_notes_under_other_names(run_copy, cli):
+    run = RunDirectory(run_copy)
+    best, notes = run.best.read_bytes(), f"# my best so far\n{run.config.read_text()}"
+    run.config.write_text(notes)
+    status, _, errors = cli("train", "--run-dir", run_copy, "--steps", 420, "--validate-every", 0)
+    assert status == 0 and "best-before-1" in errors and load_agent(run_copy).checkpoint.step == 420
+    assert run.best.with_stem("best-before-1").read_bytes() == best
+    assert run.config.with_stem("config-before-1").read_text() == notes
+
+
+def test_breakout_trains_with_an_lstm_is_validated_and_resumes():
+    tiny = {"preset": "debug", "env": "ALE/Breakout-v5", "lstm": True, "curiosity": "none"}
+    run = train(Config(**tiny, steps=200, validate_every=100), quiet=True)
+    before = newest(run)
+    train(Config(steps=240), run_dir=run, quiet=True)
+    after, logged = newest(run), rows(run / "metrics.jsonl")
+    assert {200, 240} <= {row.get("validation_step") for row in logged}
+    assert all(row["replaced_workers"] == row["rejected_updates"] == 0 for row in logged)
+    assert not same_tensors(after.part("policy"), before.part("policy"))
+    assert evaluate(run, episodes=1)["mean_return"] >= 0 and after.config.lstm
+
+
+def test_an_agent_that_has_acted_is_copied_with_its_memory_and_its_draws():
+    agent = load_agent(ROOT / "tests/fixtures/release-0.1/lstm")
+    frames = np.random.default_rng(0).integers(256, size=(24, 14, 14, 4), dtype=np.uint8)
+    agent.reset(seed=1)
+    for frame in frames[:4]:
+        agent.act(frame)
+    twins = copy.deepcopy(agent), pickle.loads(pickle.dumps(agent))
+    actions = [agent.act(frame) for frame in frames[4:]]
+    for twin in twins:
+        assert [twin.act(frame) for frame in frames[4:]] == actions
+        assert np.array_equal(twin._player._memory, agent._player._memory)
+
+
+def test_training_again_and_again_keeps_no_graph():
+    def graphs_after_a_run():
+        train(toy_config(register("Cue", Cue), steps=48, lstm=False), quiet=True)
+        gc.unfreeze()
+        gc.collect()
+        return sum(type(thing).__name__ == "FuncGraph" for thing in gc.get_objects())
+
+    assert graphs_after_a_run() >= graphs_after_a_run()

@@ -1,6 +1,7 @@
 """The Player seam, and the players that need no network."""
 
 import abc
+import functools
 import inspect
 import math
 import reprlib
@@ -41,6 +42,14 @@ class Player(abc.ABC):
     def __init__(self, spaces: Spaces, greedy: bool = False) -> None:
         self.spaces, self.greedy = spaces, greedy
         self._generators: dict[int, np.random.Generator] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy goes on from the same memory, and builds its own networks when it needs them."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), functools.cached_property)
+        }
 
     def reset(self, slot: int, generator: np.random.Generator) -> None:
         self._generators[slot] = generator

@@ -30,6 +30,13 @@ _NAP_SECONDS = 0.05
 _AGES = 4  # slim copies of the agent that a run keeps, evenly spaced
 
 
+def _free_kernels() -> None:
+    """TensorFlow keeps the compiled form of each graph that has run, long after the graph."""
+    from tensorflow.python.eager import context  # only now that `runtime` has set it up
+
+    context.context().clear_kernel_cache()
+
+
 class Supervisor:
     def __init__(
         self,
@@ -65,6 +72,7 @@ class Supervisor:
     def run(self, interrupted: Callable[[], bool]) -> None:
         """Train until the budget is spent. However it ends, the newest weights are saved."""
         with contextlib.ExitStack() as stack:
+            stack.callback(_free_kernels)
             for part in (self._progress, self._validator):
                 stack.callback(part.close)
             stack.callback(self._report)
