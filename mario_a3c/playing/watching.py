@@ -86,7 +86,7 @@ class WatchedGame:
 
     def __init__(self, match: Match, filmed: bool = True) -> None:
         self.match = match
-        self.env = match.game.make_env(match.settings, self._keep if filmed else None)
+        self.env = match.game.scored_env(match.settings, self._keep if filmed else None)
         self.action_names = Spaces.of(self.env).action_names
         self.episodes: list[Episode] = []
         inner = self.env.unwrapped

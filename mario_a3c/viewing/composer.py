@@ -23,9 +23,9 @@ OVERLAYS = {
 SEPARATOR = "  ·  "
 MARGIN = 16
 
-# In points. With its bars and panel Mario's picture is 960 by 540, and so 4 times his at 1080p.
-_GAME_HEIGHT, _HEADER, _FOOTER = 480, 28, 32
-_NARROWEST_TEXT, _WIDEST_GAME = 512, 720
+# In points. With bars and panel the picture is 960 by 540, so at 1080p an NES pixel is 4 by 4.
+_GAME_WIDTH, _GAME_HEIGHT, _HEADER, _FOOTER = 512, 480, 28, 32
+_WIDEST_GAME = 720  # with nothing around it
 _ROUTE_LABEL = "A route of fixed presses, not an agent"
 _STRONGEST_TINT = 0.7
 
@@ -116,7 +116,7 @@ class Composer:
 
     def _lay_out(self, screen: np.ndarray, has_bars: bool) -> None:
         width = min(_GAME_HEIGHT * screen.shape[1] / screen.shape[0], _WIDEST_GAME)
-        self._game_width = max(width, _NARROWEST_TEXT) if has_bars else width
+        self._game_width = _GAME_WIDTH if has_bars else width
         self._has_bars = has_bars
         width = self._game_width + (panel.WIDTH + 2 * MARGIN if self._with_panel else 0)
         height = _GAME_HEIGHT + (_HEADER + _FOOTER if has_bars else 0) + self._below

@@ -67,7 +67,7 @@ def alone(
             for frame in game.frames(_picked(match, style)):
                 if frame.result and frame.clock == frame.result["frames"]:
                     verdict = {"verdict": race.verdict(frame.result)} if race else {}
-                    played.append(_without_number(frame.result) | verdict)
+                    played.append(_for_users(frame.result) | verdict)
                 draw = functools.partial(composer.compose, game, frame)
                 yield Moment(draw, frame.sound, Fraction(1, frame.rate))
     if race:
@@ -166,8 +166,8 @@ def _speed_labels(speed: float) -> list[str]:
 
 
 def _outcome(game: WatchedGame) -> Episode:
-    return _without_number(game.episodes[0]) if game.episodes else game.episode_so_far()
+    return _for_users(game.episodes[0]) if game.episodes else game.episode_so_far()
 
 
-def _without_number(episode: Episode) -> Episode:
-    return {key: value for key, value in episode.items() if key != "episode"}
+def _for_users(episode: Episode) -> Episode:
+    return {key: value for key, value in episode.items() if key not in ("episode", "places")}

@@ -1,6 +1,6 @@
 """Beside the game: what the agent is paid for, what it sees and does, and its curiosity at work."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from mario_a3c.viewing.canvas import (
     Canvas,
     Colour,
 )
+from mario_a3c.viewing.stage_strip import draw_strip
 
 WIDTH = 416
 
@@ -27,6 +28,7 @@ _HALF, _GAP = 200, 16  # two columns
 _HEADLINE_HEIGHT, _SIGHT_HEIGHT, _CHARTS_HEIGHT, _HINT = 42, 72, 146, 14
 _SHOWN_FRAMES, _SHOWN_ACTIONS, _SHOWN_DEVIATIONS = 4, 14, 3
 _NAME_WIDTH, _TALLEST_ROW = 86, 24
+_BUTTONS_HEIGHT, _STRIP_HEIGHT = 150, 40
 _CELL_KINDS = 11  # MiniGrid's first planes
 
 
@@ -35,7 +37,10 @@ def draw_panel(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
     agent = player.agent if isinstance(player, Person) else player
     if agent is None or isinstance(agent, RoutePlayer):
         if canvas.needs("buttons", record.action):
-            draw_buttons(canvas.fill(), game, record)
+            draw_buttons(canvas.part(0, 0, WIDTH, _BUTTONS_HEIGHT).fill(), game, record)
+        if mario := frame.mario:
+            strip = canvas.part(0, _BUTTONS_HEIGHT, WIDTH, _STRIP_HEIGHT)
+            draw_strip(strip, mario.level, {TEXT: mario.along})
         return
     if not canvas.needs("panel", record):
         return
@@ -98,14 +103,14 @@ def _draw_sight(canvas: Canvas, observation: np.ndarray, are_planes: bool) -> No
     what = "tiles from RAM" if are_planes else "these frames"
     if are_planes and observation.shape[-1] > _CELL_KINDS:
         kinds = observation[..., :_CELL_KINDS].argmax(-1, keepdims=True)
-        what, observation = "the cells ahead", (kinds * (255 // _CELL_KINDS)).astype(np.uint8)
+        what, observation = "the cells ahead", (255 * np.sqrt(kinds / _CELL_KINDS)).astype(np.uint8)
     canvas.text(f"It sees {what}", 0, 12, bold=True)
     for index, plane in enumerate(np.moveaxis(observation, -1, 0)[-_SHOWN_FRAMES:]):
         canvas.part(index * 51, 19, 47, 47).image(plane)
 
 
 def _draw_chart(
-    canvas: Canvas, title: str, now: str, lines: dict[Colour, Sequence[float]], usual: float = 0
+    canvas: Canvas, title: str, now: str, lines: Mapping[Colour, Sequence[float]], usual: float = 0
 ) -> None:
     """The last seconds, on an axis that takes in 0 and `usual`, which is ruled."""
     end = canvas.text(title, 0, 12, bold=True, room=canvas.width - 44)
@@ -186,8 +191,8 @@ def _draw_pay(canvas: Canvas, record: StepRecord, has_game_reward: bool) -> None
         )
         canvas.text("its surprise at the next frame", left, top - 5, MUTED, 11)
     lines = {BAR: record.rewards} if has_game_reward else {}
-    chart, now = canvas.part(left, top, width, canvas.height - top - _HINT), record.reading.bonus
-    _draw_chart(chart, "Curiosity's bonus", f"{now:.4f}", lines | {ACCENT: record.bonuses})
+    chart, bonus = canvas.part(left, top, width, canvas.height - top - _HINT), record.reading.bonus
+    _draw_chart(chart, "Curiosity's bonus", f"{bonus:.4f}", lines | {ACCENT: record.bonuses})
     if has_game_reward:
         canvas.text(f"and the game's reward, {reward}", left, canvas.height - 3, BAR, 11)
     else:

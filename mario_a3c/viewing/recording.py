@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from mario_a3c import parts
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.global_draws import seeded_globals
@@ -174,8 +173,10 @@ def _pair(first: Any, second: Any, options: dict[str, Any]) -> tuple[Match, Matc
     """With no env named, both play the first's, unless it has none or the second is a route."""
 
     def match_for(source: Any, env: str | None) -> Match:
-        has_no_parts = dict.fromkeys(parts.KINDS if source == RANDOM else ())
-        return prepare(source, **options | has_no_parts | {"env": env})
+        own: dict[str, Any] = options | {"env": env}
+        if source == RANDOM:  # these are meant for the other
+            own |= {"greedy": False, "curiosity": None, "encoder": None}
+        return prepare(source, **own)
 
     if first is None or first == RANDOM or str(second).lower().endswith(ROUTE_SUFFIX):
         rival = match_for(second, options.get("env"))

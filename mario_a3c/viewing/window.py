@@ -24,6 +24,7 @@ _SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
 _FASTER = (pygame.K_UP, pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS)
 _SLOWER = (pygame.K_DOWN, pygame.K_MINUS, pygame.K_KP_MINUS)
 _CLOSINGS = (pygame.QUIT, pygame.WINDOWCLOSE)
+_SMALLEST_SCALE = 0.25
 _LONGEST_LAG = 0.25  # seconds; a slower machine plays slowly instead of jumping
 
 
@@ -107,7 +108,8 @@ class Window:
 
     def _draw(self) -> None:
         composer, frame, (width, height) = self._composer, self._reel.frame, self._screen.size
-        composer.rescale(min(width / composer.canvas.width, height / composer.canvas.height))
+        scale = min(width / composer.canvas.width, height / composer.canvas.height)
+        composer.rescale(max(scale, _SMALLEST_SCALE))
         picture, canvas = composer.compose(self._game, frame), composer.canvas
         self._draw_more(canvas, frame)
         if canvas.needs("keys", keys := self._keys()):
