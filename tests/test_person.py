@@ -31,8 +31,9 @@ def route(name, *presses, env="1-1"):
     return Path(name)
 
 
-def frames_of(source, **options):
-    return list(WatchedGame(prepare(source, **options)).frames(1))
+def frames_of(source):
+    """Without their screens, which would take hundreds of megabytes."""
+    return [frame._replace(screen=None) for frame in WatchedGame(prepare(source)).frames(1)]
 
 
 def saved(frames, path, env="1-1"):
@@ -144,7 +145,8 @@ def race():
 
 
 def test_the_ghost_is_drawn_where_it_was_at_that_frame_and_then_is_an_arrow(race):
-    ghost, idle = frames_of("ghost.route"), frames_of(route("idle.route", ["noop", 1]))
+    ghost = frames_of("ghost.route")
+    idle = list(WatchedGame(prepare(route("idle.route", ["noop", 1]))).frames(1))
 
     def drawn(frame):
         rows, columns = np.nonzero((race.with_ghost(frame.screen, frame) != frame.screen).any(-1))

@@ -1,5 +1,6 @@
 """What `record` writes, decoded again."""
 
+import collections
 import dataclasses
 import datetime
 import itertools
@@ -16,6 +17,7 @@ from toys import Walk, register, toy_config
 from mario_a3c import Config, evaluate, record, train
 from mario_a3c.errors import InputError
 from mario_a3c.games.mario.nes import palette
+from mario_a3c.games.mario.nes.synthesiser import SAMPLE_RATE
 from mario_a3c.games.mario.panorama import flag_x, panorama
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import prepare
@@ -44,7 +46,7 @@ def sound_of(path):
         if not container.streams.audio:
             return None
         samples = np.hstack([frame.to_ndarray() for frame in container.decode(audio=0)])
-        return samples.shape[1] / container.streams.audio[0].rate, samples.std()
+        return samples.shape[1] / SAMPLE_RATE, samples.std()
 
 
 def picture(agent, **options):
@@ -84,6 +86,11 @@ def test_an_mp4_has_every_frame_at_the_games_speed_and_its_sound(screens, tmp_pa
     assert episode["sticky_frames"] == 0.25
 
 
+def test_a_rate_that_is_no_whole_number_is_kept():
+    record("random", "a.mp4", env="mario_a3c:Mario-v0", speed=16, size=240, panel=False)
+    assert decoded("a.mp4")[0][2] == 12.5
+
+
 def test_a_gif_has_the_exact_pixels_and_lasts_as_long_as_the_game(screens, tmp_path):
     record("random", tmp_path / "mario.GIF", panel=False, size=240, **SHORT)
     with Image.open(tmp_path / "mario.GIF") as gif:
@@ -114,7 +121,7 @@ def test_any_size_has_that_height_and_even_sides(curious, half, panel, title):
 
 @pytest.mark.parametrize("name", ["1-2", "4-4", "8-4"])
 def test_an_episode_ends_in_the_castle_or_with_the_rescue(name):
-    *_, last = WatchedGame(prepare(ROUTES / f"{name}.route")).frames(1)
+    (last,) = collections.deque(WatchedGame(prepare(ROUTES / f"{name}.route")).frames(1), maxlen=1)
     assert last.result["flag"] and last.clock - last.result["frames"] > 5 * RATE
     if name == "1-2":
         sky, status_bar = last.screen[40, 0], last.screen[24:32, 208:232]

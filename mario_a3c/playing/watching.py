@@ -64,7 +64,7 @@ class Frame(NamedTuple):
     record: StepRecord  # of the step that it is part of
     sound: np.ndarray | None
     clock: int  # 1 on an episode's first frame
-    rate: int  # frames a second
+    rate: float  # frames a second
     mario: Position | None
     result: Episode | None  # from the frame on which the episode ends
 
@@ -100,12 +100,12 @@ class WatchedGame:
         self.env.close()
 
     @property
-    def frames_per_second(self) -> int:
+    def frames_per_second(self) -> float:
         """Of the game now in play, and not of the agent's steps."""
         rate = self.env.unwrapped.metadata.get("render_fps")
         if self.env.has_wrapper_attr("pictures_per_second"):
             rate = self.env.get_wrapper_attr("pictures_per_second")
-        return max(1, round(rate or _USUAL_FRAMES_PER_SECOND))
+        return max(1, float(rate or _USUAL_FRAMES_PER_SECOND))
 
     def episode_so_far(self) -> Episode:
         totals = self.env.get_wrapper_attr("episode_so_far")()

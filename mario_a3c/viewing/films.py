@@ -15,7 +15,7 @@ from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import Episode, merit
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import Match
-from mario_a3c.playing.watching import Episodes, WatchedGame
+from mario_a3c.playing.watching import Episodes, Frame, WatchedGame
 from mario_a3c.storage.outputs import output_file
 from mario_a3c.viewing.composer import Composer
 from mario_a3c.viewing.race import Race
@@ -26,6 +26,7 @@ PICTURE_SUFFIX = ".png"
 
 _RESULT_SECONDS = 2  # for which a contest's last picture stays up
 _FAST_FORWARD = 8
+_FINEST_RATE = 100  # as a denominator
 _LEAST_SECONDS = 20  # of a learning film, which ends with its oldest agent's episode
 
 
@@ -69,7 +70,7 @@ def alone(
                     verdict = {"verdict": race.verdict(frame.result)} if race else {}
                     played.append(_for_users(frame.result) | verdict)
                 draw = functools.partial(composer.compose, game, frame)
-                yield Moment(draw, frame.sound, Fraction(1, frame.rate))
+                yield Moment(draw, frame.sound, _period(frame))
     if race:
         yield Moment(draw, None, Fraction(_RESULT_SECONDS))
 
@@ -88,7 +89,7 @@ def versus(
                 haste = _FAST_FORWARD if is_decided else 1
                 labels = _speed_labels(style.speed * haste)
                 draw = functools.partial(layout.compose, entrants, frames, labels)
-                yield Moment(draw, live[0].sound, Fraction(1, haste * live[0].rate))
+                yield Moment(draw, live[0].sound, _period(live[0]) / haste)
             played += [_outcome(game) | {"agent": name} for name, game in entrants]
         yield Moment(draw, None, Fraction(_RESULT_SECONDS))
 
@@ -103,7 +104,7 @@ def learning(ages: dict[int, Match], style: Style, played: list[Episode]) -> Mom
                 break
             oldest = list(itertools.compress(frames, are_new))[-1]
             draw = functools.partial(layout.compose, entrants, frames, labels)
-            yield Moment(draw, oldest.sound, Fraction(1, oldest.rate))
+            yield Moment(draw, oldest.sound, _period(oldest))
         played += [_outcome(game) | {"age": age} for age, game in zip(ages, games, strict=True)]
 
 
@@ -117,7 +118,7 @@ def write(path: Path, moments: Moments, style: Style, cancelled: Callable[[], bo
         first = next(moments)
         rest = itertools.takewhile(lambda _: not cancelled(), moments)
         frames = _at_speed(itertools.chain([first], rest), first.seconds, style)
-        write_video(path, frames, round(1 / first.seconds))
+        write_video(path, frames, 1 / first.seconds)
 
 
 def _at_speed(
@@ -159,6 +160,10 @@ def _picked(match: Match, style: Style) -> Episodes:
         return style.episodes
     scored = sorted(play_episodes(match, style.best_of), key=merit, reverse=True)
     return [episode["episode"] for episode in scored[: style.episodes]]
+
+
+def _period(frame: Frame) -> Fraction:
+    return 1 / Fraction(frame.rate).limit_denominator(_FINEST_RATE)
 
 
 def _speed_labels(speed: float) -> list[str]:
