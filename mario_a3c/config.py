@@ -161,7 +161,7 @@ def defaults_for(game: "Game", asked: Settings) -> dict[str, Any]:
     of_algorithm = dict(DEFAULTS["options"]) if asked.get("algo") in OPTION_ALGOS else {}
     if asked.get("reward") == "none":
         of_algorithm.pop("curiosity", None)
-    return merged(_general_defaults(), game.defaults, DEFAULTS.get(family, {}), of_algorithm)
+    return merged(_general_defaults(), DEFAULTS.get(family, {}), of_algorithm)
 
 
 def _general_defaults() -> dict[str, Any]:

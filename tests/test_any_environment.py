@@ -26,8 +26,8 @@ UNIT = spaces.Box(-1, 1, (2,))
 @pytest.mark.parametrize(
     ("env", "flags"),
     [
-        ("CartPole-v1", "--optimizer rmsprop --curiosity icm-episodic"),
-        ("BipedalWalker-v3", "--separate-critic --algo appo --dense-layers 16,8"),
+        ("CartPole-v1", "--optimizer rmsprop --curiosity icm"),
+        ("BipedalWalker-v3", "--separate-critic --algo appo --dense-layers 16,8 --no-lstm"),
         ("Breakout-v0", "--conv-layers 8x8x4,8x4x2 --dense-layers 16 --frame-size 64"),
         ("CarRacing-v3", "--curiosity none --no-lstm --envs-per-thread 1 --episode-steps 5"),
     ],
@@ -42,7 +42,7 @@ def test_each_kind_of_space_trains_resumes_scores_and_records(env, flags, cli, m
         assert cli(*start, "--steps", 200)[0] == 0 and cli("report", "run", "-o", "a.html")[0] == 0
     status, output, _ = cli("eval", "run", "--episodes", 1, "--json")
     assert status == 0 and json.loads(output).keys() == {
-        *("env", "episodes", "mean_return", "mean_return_ci95")
+        *("env", "episodes", "mean_return", "mean_return_ci95", "sticky_frames")
     }
     assert cli("record", "run", "-o", "run.mp4", "--no-panel")[0] == 0
     with av.open("run.mp4") as video:
@@ -63,6 +63,7 @@ def test_a_later_game_trains_on_nes_py(cli, tmp_path):
 def test_a_continuous_task_far_from_zero_is_learned_and_still_solved_after_a_reload(algo):
     env = register("Aim", Aim)
     settings = {"optimizer": "rmsprop"} if algo == "a3c" else {"separate_critic": True}
+    settings |= {"envs_per_thread": 32} if algo == "appo" else {}
     config = toy_config(env, algo=algo, lstm=False, steps=12_000, schedule="polynomial", **settings)
     run = train(config, quiet=True)
     assert evaluate("random", env=env)["mean_return"] < -2
@@ -184,7 +185,8 @@ def test_the_example_in_the_docs_learns_and_no_file_imports_its_module(cli, tmp_
     assert json.loads(run(commands[2]).stdout)["mean_return"] == random
     assert trained > -5 and random < -10 and (tmp_path / "darts.mp4").exists()
     (tmp_path / "imported").unlink()
+    del sys.modules["darts"], gym.registry["Darts-v0"]
     for line in ("eval darts", "train --run-dir darts", "train --config darts/config.toml"):
-        result = run(f"mario-a3c {line}")
-        assert result.returncode == 2 and "name it yourself with --env" in result.stderr
+        status, _, errors = cli(*line.split())
+        assert status == 2 and "name it yourself with --env" in errors
     assert not (tmp_path / "imported").exists()

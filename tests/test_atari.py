@@ -51,7 +51,7 @@ def play_one_game(games):
 
 def test_lives_and_clipped_rewards_are_for_training_only():
     game = find_game("SpaceInvadersNoFrameskip-v4")
-    rewards, ends, score = play_one_game(game.batch(Config(), 1))
+    rewards, ends, score = play_one_game(game.batch(Config.plain(), 1))
     assert ends == 1 and max(rewards) >= 5 and score == sum(rewards)
-    clipped, lives, logged_score = play_one_game(game.training_batch(Config(), 1))
+    clipped, lives, logged_score = play_one_game(game.training_batch(Config.plain(), 1))
     assert lives == 3 and clipped == list(np.sign(rewards)) and logged_score == score

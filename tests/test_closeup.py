@@ -15,7 +15,7 @@ needs_nes_py = pytest.mark.skipif(not importlib.util.find_spec("nes_py"), reason
 
 def started(stage, **settings):
     game = find_game(stage)
-    env = game.make_env(Config(observation="closeup", frame_size=64, noops=0, **settings))
+    env = game.make_env(Config.plain(observation="closeup", frame_size=64, noops=0, **settings))
     env.reset(seed=0)
     return game, env, env.get_wrapper_attr("nes").ram
 

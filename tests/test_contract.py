@@ -181,7 +181,7 @@ def test_filming_starts_no_real_display(display, monkeypatch):
 @needs_nes_py
 def test_a_game_with_no_clock_ends(monkeypatch):
     monkeypatch.setattr(sequels, "LONGEST_EPISODE", 80)
-    env = make_env(Config(env="SuperMarioBros2USA-v0", emulator="nes-py", noops=0))
+    env = make_env(Config.plain(env="SuperMarioBros2USA-v0", emulator="nes-py", noops=0))
     env.reset(seed=0)
     assert [env.step(0)[3] for _ in range(20)] == [False] * 19 + [True]
 
@@ -200,7 +200,7 @@ def test_each_family_passes_gymnasiums_checker(name):
 
 def test_gymnasiums_statistics_agree_with_ours_alone_and_in_a_vector():
     def short():
-        return make_env(Config(episode_steps=3))
+        return make_env(Config.plain(episode_steps=3))
 
     env = gym.wrappers.RecordEpisodeStatistics(short())
     env.reset(seed=0)
@@ -218,7 +218,7 @@ def test_our_own_games_given_back_as_an_env_are_not_processed_twice():
     assert evaluate("1-1", env="mario_a3c:Mario-v0", episodes=1)["mean_return"] == pytest.approx(
         own["mean_return"]
     )
-    brief = register("Brief", lambda: make_env(Config(episode_steps=30, frame_skip=5)))
+    brief = register("Brief", lambda: make_env(Config.plain(episode_steps=30, frame_skip=5)))
     (episode,) = record("random", "wrapped.mp4", env=brief, seed=1, panel=False)
     with av.open("wrapped.mp4") as video:
         assert video.duration / 1e6 == pytest.approx(episode["length"] / 10, abs=0.1)
@@ -227,7 +227,7 @@ def test_our_own_games_given_back_as_an_env_are_not_processed_twice():
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 @pytest.mark.parametrize("settings", [{"reward": "none"}, {"observation": "tiles", "env": "2-2"}])
 def test_mario_is_copied_in_mid_episode(duplicate, settings):
-    env = make_env(Config(sticky_frames=0.25, **settings))
+    env = make_env(Config.plain(sticky_frames=0.25, **settings))
     env.reset(seed=0)
     for _ in range(9):
         env.step(3)

@@ -68,7 +68,7 @@ def test_a_run_counts_on_from_the_checkpoint_that_it_resumes():
 
 
 def reached(env, actions, seeds=(0,)):
-    games = find_game(env).batch(Config(env=env).game_settings, 1)
+    games = find_game(env).batch(Config.plain(env=env).game_settings, 1)
     for seed in seeds:
         games.reset(0, seed)
         for action in actions:

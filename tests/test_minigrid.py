@@ -42,8 +42,8 @@ def test_the_view_is_minigrids_own_one_hot_view(task):
 
 def test_an_episode_says_whether_it_was_solved():
     game = find_game("MiniGrid-Empty-5x5-v0")
-    assert game.spaces(Config()) == Spaces((7, 7, 20), 7, planes=True)
-    games, records = game.batch(Config(), 1), []
+    assert game.spaces(Config.plain()) == Spaces((7, 7, 20), 7, planes=True)
+    games, records = game.batch(Config.plain(), 1), []
     for actions in ([FORWARD, FORWARD, RIGHT, FORWARD, FORWARD], [LEFT] * 100):
         games.reset(0, 0)
         for action in actions:

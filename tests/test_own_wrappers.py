@@ -5,12 +5,12 @@ import functools
 import gymnasium as gym
 import numpy as np
 import pytest
-from conftest import rows
 from gymnasium.spaces import Box, Discrete
 from toys import Blank, Corridor, register, toy_config
 
-from mario_a3c import Config, evaluate, make_env, parts, train, wrappers
+from mario_a3c import Config, evaluate, make_env, parts, wrappers
 from mario_a3c.errors import InputError
+from mario_a3c.games.episodes import episode_means
 from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
 
@@ -18,7 +18,9 @@ SLOT = np.zeros(1, int)
 
 
 def config_with(env, wrapper=None, inner_wrapper=None, **settings):
-    return Config(env=env, **settings, **parts.trust(wrapper=wrapper, inner_wrapper=inner_wrapper))
+    return Config.plain(
+        env=env, **settings, **parts.trust(wrapper=wrapper, inner_wrapper=inner_wrapper)
+    )
 
 
 def first_episode(games, action):
@@ -56,7 +58,7 @@ def doubled(env):
 )
 def test_a_wrapper_ends_training_episodes_but_not_scored_ones(kind, cut):
     game, config = find_game("1-1"), config_with("1-1", **{kind: cut})
-    plain = first_episode(game.batch(Config(), 1), 3)
+    plain = first_episode(game.batch(Config.plain(), 1), 3)
     scored = first_episode(game.batch(config, 1), 3)
     assert (scored["distance"], scored["length"]) == (plain["distance"], plain["length"])
     assert first_episode(game.training_batch(config, 1), 3)["length"] <= 4 < plain["length"]
@@ -72,17 +74,19 @@ def test_a_limit_inside_another_wrapper_is_lifted_and_the_games_own_stays():
 @pytest.mark.parametrize("kind", parts.WRAPPERS)
 def test_the_shaped_return_is_logged_beside_the_games_own(kind):
     env = register("Blank", Blank, observations=Discrete(2), actions=Discrete(2))
-    config = toy_config(env, lstm=False, episode_steps=5, steps=48)
-    last = rows(train(config, **{kind: doubled}, quiet=True) / "metrics.jsonl")[-1]
-    assert (last["mean_return"], last["mean_shaped_return"]) == (5, 10)
+    config = config_with(env, episode_steps=5, **{kind: doubled})
+    means = episode_means([first_episode(find_game(env).training_batch(config, 1), 0)])
+    assert (means["mean_return"], means["mean_shaped_return"]) == (5, 10)
 
 
 @pytest.mark.parametrize("kind", parts.WRAPPERS)
 @pytest.mark.parametrize(("low", "high"), [(0, 1), (-1, 1)])
 def test_frames_of_floats_stay_the_same_frames(kind, low, high):
     config = config_with("1-1", **{kind: functools.partial(scaled, low=low, high=high)})
-    assert find_game("1-1").spaces(config) == find_game("1-1").spaces(Config())
-    assert np.array_equal(make_env(config).reset(seed=0)[0], make_env(Config()).reset(seed=0)[0])
+    assert find_game("1-1").spaces(config) == find_game("1-1").spaces(Config.plain())
+    assert np.array_equal(
+        make_env(config).reset(seed=0)[0], make_env(Config.plain()).reset(seed=0)[0]
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,6 +106,7 @@ def test_floats_with_wrong_bounds_are_refused(scale, says):
 def test_an_environments_floats_are_a_picture_if_they_look_like_one(bounds, shape):
     env = register("Blank", Blank, observations=Box(*bounds, (20, 30)), actions=Discrete(2))
     assert find_game(env).spaces(toy_config(env)) == Spaces(shape, 2)
+    assert find_game(env).spaces(toy_config(env, float_images=False)) == Spaces((600,), 2)
 
 
 class Watching(gym.ObservationWrapper):

@@ -176,7 +176,7 @@ def test_falling_from_the_clouds_is_no_death():
 
 @pytest.mark.parametrize(("reward", "cut"), [("game", True), ("flag", False), ("none", False)])
 def test_only_game_reward_cuts_a_stall_or_pays_for_progress(reward, cut):
-    env = make_env(Config(reward=reward, stall_steps=10))
+    env = make_env(Config.plain(reward=reward, stall_steps=10))
     env.reset(seed=0)
     paid = sum(env.step(1)[1] for _ in range(10))
     assert (paid != 0) == cut
@@ -184,7 +184,7 @@ def test_only_game_reward_cuts_a_stall_or_pays_for_progress(reward, cut):
 
 
 def test_flag_reward_pays_once_at_the_flag():
-    env = make_env(Config(reward="flag", noops=0))
+    env = make_env(Config.plain(reward="flag", noops=0))
     env.reset(seed=0)
     play(env.unwrapped, way(env.unwrapped, ram.at_goal)[:-2])
     assert env.step(1)[1:3] == (1.0, True)

@@ -11,11 +11,11 @@ from mario_a3c.games.mario.shaping import RewardShaping
 from mario_a3c.storage.route_file import read_route
 
 SLOT, NOOP, RIGHT, HURT_TIMER = np.array([0]), 0, 1, 0x079E
-CONFIG = Config(actions="complex", observation="tiles", noops=0, stall_steps=0)
+CONFIG = Config.plain(actions="complex", observation="tiles", noops=0, stall_steps=0)
 
 
 def started(stage, **settings):
-    mario, config = find_game(stage), Config(**{**CONFIG.given, **settings})
+    mario, config = find_game(stage), Config.plain(**{**CONFIG.given, **settings})
     games = RewardShaping(mario.batch(config, 1), config)
     games.reset(0, 0, {"level": mario.levels[0]})
     return games

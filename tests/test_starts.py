@@ -21,7 +21,7 @@ def play_out(games, choose):
 
 
 def test_deep_starts_spread_along_the_stage_and_only_whole_episodes_are_logged():
-    config, dice = Config(env="1-1", deep_starts=0.9), np.random.default_rng(0)
+    config, dice = Config.plain(env="1-1", deep_starts=0.9), np.random.default_rng(0)
     games, starts = find_game(config.env).training_batch(config, 1), []
     for episode in range(60):
         games.reset(0, seed=None if episode else 0)
@@ -50,7 +50,7 @@ def test_a_place_before_a_failure_is_drawn_most_while_play_still_reaches_it():
 
 @pytest.mark.parametrize("emulator", ["builtin", pytest.param("nes-py", marks=needs_nes_py)])
 def test_varied_starts_are_big_or_small_and_some_are_at_the_games_own_midway_point(emulator):
-    config = Config(env="1-1", varied_starts=True, noops=0, emulator=emulator)
+    config = Config.plain(env="1-1", varied_starts=True, noops=0, emulator=emulator)
     games, seen, clocks = find_game(config.env).training_batch(config, 1), set(), set()
     for episode in range(80):
         games.reset(0, seed=None if episode else 0)
@@ -80,7 +80,7 @@ def test_a_cleared_stage_is_counted_and_is_not_a_finished_game_and_the_film_agre
 
 
 def test_the_last_axe_finishes_the_game_and_a_skipped_stage_is_a_warp():
-    games = WholeGames(find_game("SuperMarioBros-v0").batch(Config(noops=0), 1), lives=200)
+    games = WholeGames(find_game("SuperMarioBros-v0").batch(Config.plain(noops=0), 1), lives=200)
     games.reset(0, seed=0)
     memory = games.ram(0)
     memory[ram.WORLD], memory[ram.STAGE], memory[ram.AREA] = 7, 3, 3

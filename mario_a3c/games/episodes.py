@@ -12,6 +12,7 @@ from mario_a3c.wrappers.base import Options, Reset, Step
 
 Episode = dict[str, Any]
 
+# Mario has these, and any other game that does is scored as he is.
 MARIO_FACTS = {"distance": int, "flag": bool, "stage": str}
 
 _MEANS = {

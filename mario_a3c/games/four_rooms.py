@@ -102,13 +102,6 @@ class FourRooms(gym.Env):
 
 class FourRoomsGame(RegisteredGame):
     facts = {"goal_moves": int, "shortest": int}  # noqa: RUF012
-    defaults = {  # noqa: RUF012
-        "lstm": False,
-        "hidden_size": 128,
-        "rollout": 5,
-        "validate_every": 100_000,
-        "steps": 500_000,
-    }
     reads = ("goal_episodes",)
 
     @classmethod

@@ -31,7 +31,6 @@ class Game(abc.ABC, Generic[_Settings]):
     """One `--env`. A subclass is a family of them, and is listed in `families.py`."""
 
     facts: Mapping[str, type] = MARIO_FACTS  # kept from an episode's last `info`, if it has them
-    defaults: Mapping[str, Any] = {}  # in place of the settings' own
     protocol: Mapping[str, Any] = {"noops": 30}  # how an episode that is scored starts
     reads: tuple[str, ...] = ()  # of the settings that only some families read
     rewards: tuple[str, ...] = ("game", "none")
@@ -106,7 +105,7 @@ class Game(abc.ABC, Generic[_Settings]):
         env = wrapped(self._with_reward(env, settings), settings, "wrapper")
         if settings.wrapper:
             with parts.blamed("wrapper", settings.wrapper):
-                env = adapted(env, "its environment", getattr(settings, "float_images", True))
+                env = adapted(env, "its environment", settings.float_images)
         if settings.wrapper or settings.inner_wrapper:
             env = ShapedReturn(env)
         env = CoverageTally(env)
@@ -150,7 +149,7 @@ def with_inner_wrapper(env: gym.Env, settings: GameSettings) -> gym.Env:
         return env
     env = wrapped(env, settings, "inner_wrapper")
     with parts.blamed("inner_wrapper", settings.inner_wrapper):
-        return adapted(env, "its environment", getattr(settings, "float_images", True))
+        return adapted(env, "its environment", settings.float_images)
 
 
 def console_paced(console: gym.Env, settings: GameSettings) -> gym.Env:

@@ -21,7 +21,6 @@ _PREFIX = "minigrid-"
 
 class MiniGridGame(RegisteredGame):
     facts = {"solved": bool}  # noqa: RUF012
-    defaults = {"conv_layers": "16x1x1,32x3x2"}  # noqa: RUF012
 
     @classmethod
     def claims(cls, env_id: str) -> bool:
@@ -54,4 +53,4 @@ class MiniGridGame(RegisteredGame):
             env = Planes(env)
             if not settings.inner_wrapper:
                 return env
-        return adapted(env, name, getattr(settings, "float_images", True))
+        return adapted(env, name, settings.float_images)

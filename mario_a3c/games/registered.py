@@ -48,9 +48,7 @@ class RegisteredGame(Game):
         return FrameTap(env, on_frame) if on_frame else env
 
     def _adapt(self, env: gym.Env, name: str, settings: GameSettings) -> gym.Env:
-        return adapted(
-            wrapped(env, settings, "inner_wrapper"), name, getattr(settings, "float_images", True)
-        )
+        return adapted(wrapped(env, settings, "inner_wrapper"), name, settings.float_images)
 
 
 def _takes_render_mode(spec: EnvSpec) -> bool:

@@ -26,10 +26,10 @@ def _episodes(reports: list[Report]) -> list[Episode]:
 
 
 class Tally:
-    def __init__(self, step: int, seconds: float, game: Game, places: Path | None = None) -> None:
+    def __init__(self, step: int, seconds: float, game: Game, places: Path) -> None:
         """`places` is the log of when each place was first reached."""
         self._places, self._coverage = places, Coverage()
-        if places and places.exists():
+        if places.exists():
             drop_rows_after(places, step)
             self._coverage = Coverage.of(read_rows(places))
         self._game, self._by_stage = game, bool(game.stages)
@@ -72,9 +72,9 @@ class Tally:
     def _coverage_after(self, reports: list[Report]) -> dict[str, float]:
         rows = []
         for report in sorted(reports, key=lambda report: report.step):
-            if new := self._coverage.add(getattr(report, "coverage", Coverage())).as_record():
+            if new := self._coverage.add(report.coverage).as_record():
                 rows.append({"step": report.step, **new})
-        if rows and self._places:
+        if rows:
             append_rows(self._places, rows)
         return self._coverage.as_metric()
 

@@ -49,7 +49,6 @@ def stall_frames(settings: MarioSettings) -> int:
 
 
 class MarioGame(Game[MarioSettings]):
-    defaults = {"sticky_frames": STICKY_FRAMES}  # noqa: RUF012
     protocol = {**Game.protocol, "sticky_frames": STICKY_FRAMES}  # noqa: RUF012
     has_buttons = has_tiles = True
     rewards = ("game", "flag", "none")

@@ -20,7 +20,6 @@ LONGEST_EPISODE = 18_000
 
 
 class SequelGame(Game[MarioSettings]):
-    defaults = {"emulator": "nes-py", "sticky_frames": STICKY_FRAMES}  # noqa: RUF012
     protocol = {**Game.protocol, "sticky_frames": STICKY_FRAMES}  # noqa: RUF012
     emulator, has_buttons = "nes-py", True
     reads = ("emulator", "actions", "noops", "sticky_frames")
