@@ -2,11 +2,12 @@
 
 import io
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
@@ -53,7 +54,10 @@ def encoded(figure: Figure, kind: str = "png") -> bytes:
 
 
 def palette(variants: list[Variant]) -> Palette:
-    return {v: GRAY if v.is_random else COLOURS[n % len(COLOURS)] for n, v in enumerate(variants)}
+    colours: Sequence[str] = COLOURS
+    if len(variants) > len(COLOURS):
+        colours = list(map(to_hex, mpl.colormaps["turbo"](np.linspace(0, 1, len(variants)))))
+    return {v: GRAY if v.is_random else colours[n] for n, v in enumerate(variants)}
 
 
 def shortened(text: str, width: int) -> str:

@@ -18,7 +18,7 @@ _NARROWEST_STAGE = 1200  # pixels; a shorter one is not blown up to the full wid
 # In inches. Three curves over three strips of 1-1 come to about 16 by 9.
 _WIDTH, _MARGIN = 16.0, 0.45
 _HEADER, _LEGEND_LINE, _CURVES, _STRIP_TITLE, _FOOTER = 1.1, 0.34, 2.85, 0.45, 0.52
-_AXIS_LEFT, _AXIS_BELOW, _AXIS_ABOVE = 0.75, 0.62, 0.42
+_AXIS_LEFT, _AXIS_BELOW, _AXIS_ABOVE = 0.9, 0.62, 0.42
 
 _REWARDS = {"game": "game reward", "flag": "reward only at the flag", "none": "no reward"}
 
@@ -63,7 +63,7 @@ def talk_figure(variants: list[Variant]) -> Figure:
     figure.text(*at(_MARGIN, 0.97), _subtitle(variants), color=charts.GRAY)
     top = _HEADER
     if names:
-        where = {"loc": "upper left", "bbox_to_anchor": at(_MARGIN, top), "borderaxespad": 0}
+        where: Any = {"loc": "upper left", "bbox_to_anchor": at(_MARGIN, top), "borderaxespad": 0}
         figure.legend(handles=entries, ncols=columns, borderpad=0.1, **where)
         top, cell = top + legend_height, inside / len(names)
         for place, name in enumerate(names):
@@ -82,8 +82,8 @@ def talk_figure(variants: list[Variant]) -> Figure:
     figure.text(*at(_MARGIN, height - 0.19), note, color=charts.GRAY, size=11)
     if strips:
         where = {"loc": "lower right", "bbox_to_anchor": at(_WIDTH - _MARGIN, height - 0.08)}
-        spacing = {"borderaxespad": 0, "handletextpad": 0, "columnspacing": 0.8}
-        figure.legend(handles=charts.ending_entries(), ncols=3, fontsize=11, **where, **spacing)
+        where |= {"borderaxespad": 0, "handletextpad": 0, "columnspacing": 0.8}
+        figure.legend(handles=charts.ending_entries(), ncols=3, fontsize=11, **where)
     return figure
 
 

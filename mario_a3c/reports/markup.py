@@ -55,7 +55,8 @@ def image(png: bytes, description: str) -> str:
     return f'<img alt="{escape(description)}" src="{_address("png", png)}">\n'
 
 
-def chart(figure: Figure, description: str) -> str:
+def chart(figure: Figure) -> str:
+    description = "; ".join(axes.get_title("left") for axes in figure.axes)
     svg = _address("svg+xml", encoded(figure, "svg"))
     link = f'<p class="save"><a download="chart.svg" href="{svg}">Save as SVG</a></p>\n'
     return image(encoded(figure), description) + link

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _ROWS, _COLUMNS = np.array(CELLS).T
 _STEPS = np.array(list(MOVES.values()))
 _SHOWN_VALUES = 20
+_MOVE_COLOURS = np.array(COLOURS)[[1, 0, 2, 3]]
 
 
 def _grid(lines: int, options: int) -> tuple[Figure, Any]:
@@ -39,7 +40,7 @@ def _arrows(axes: Any, title: str, moves: np.ndarray) -> None:
     _paint(axes, title, np.zeros(len(CELLS)), "Greys", vmin=0, vmax=1)
     down, across = 0.75 * _STEPS[moves].T
     style = {"angles": "xy", "scale_units": "xy", "scale": 1, "pivot": "mid", "width": 0.011}
-    axes.quiver(_COLUMNS, _ROWS, across, down, color=[COLOURS[move] for move in moves], **style)
+    axes.quiver(_COLUMNS, _ROWS, across, down, color=_MOVE_COLOURS[moves], **style)
 
 
 def spectrum(singular_values: np.ndarray, options: int) -> bytes:

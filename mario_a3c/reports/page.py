@@ -85,7 +85,7 @@ def write_page(path: Path, variants: list[Variant], scores: str = "") -> None:
     """`scores` is HTML to put under the figure."""
     colours, body = charts.palette(variants), ""
     if has_figure(variants):
-        body += markup.chart(talk_figure(variants), "Learning curves, and paths on the stage")
+        body += markup.chart(talk_figure(variants))
     body += scores
     if trained := [variant for variant in variants if variant.runs]:
         body += _training(trained) + _curves(trained, colours)
@@ -103,7 +103,7 @@ def _training(variants: list[Variant]) -> str:
         for variant in variants
         for run in variant.runs
     ]
-    keys = [key for key in _COLUMNS if any(key in end for *_, end in ends)]
+    keys = [key for key in _COLUMNS if any(key in end | v.baseline for v, _, end in ends)]
 
     def cells(values: dict[str, Any]) -> list[str]:
         return [format(values[key], _COLUMNS[key][1]) if key in values else "" for key in keys]
@@ -133,7 +133,7 @@ def _curves(variants: list[Variant], colours: charts.Palette) -> str:
     ):
         if own:
             drawn = {v: colours[v] for v in variants if set(own) & set(curves.charted([v]))}
-            html += markup.section(title, text) + markup.chart(charts.curve_grid(own, drawn), title)
+            html += markup.section(title, text) + markup.chart(charts.curve_grid(own, drawn))
     return html
 
 

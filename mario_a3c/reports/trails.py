@@ -39,7 +39,7 @@ class Survey(NamedTuple):
         return f"cleared in {clears} of {len(self.trails)} episodes, mean distance {distance:,.0f}"
 
 
-def drawable_stages(game: Game) -> list[Game]:
+def drawable_stages(game: Game) -> list[MarioGame]:
     stages = game.stages.values() or [game]
     return [s for s in stages if isinstance(s, MarioGame) and s.has_one_start][:MOST_STAGES]
 
