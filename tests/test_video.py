@@ -23,7 +23,7 @@ from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import prepare
 from mario_a3c.playing.network_player import Reading
 from mario_a3c.playing.watching import WatchedGame
-from mario_a3c.viewing import canvas, dashboard
+from mario_a3c.viewing import canvas, dashboard, films
 from mario_a3c.viewing.canvas import Canvas
 from mario_a3c.viewing.composer import Composer
 
@@ -248,6 +248,16 @@ def test_versus_shows_both_games_in_step_and_each_plays_as_it_does_alone(cli):
     assert status == 0 and first.startswith("4-4.route: Episode 1")
     assert first.endswith("cleared (no sticky frames)") and second.startswith("random: Episode 1")
     assert f"distance {alone:.0f} in" in second and second.endswith("(sticky frames 0.25)")
+
+
+def test_versus_speeds_up_whoever_is_still_playing_after_the_others_ending():
+    winner, idle = prepare(ROUTES / "4-4.route"), prepare("random", env="4-4", greedy=True)
+    idle = idle._replace(settings=dataclasses.replace(idle.settings, episode_steps=600))
+    played = []
+    moments = films.versus(["a", "b"], [(winner, idle)], films.Style(), played)
+    frames = [moment.seconds * RATE for moment in moments]
+    first, second = (episode["frames"] for episode in played)
+    assert set(frames[: first + 5 * RATE]) == {1} and frames[second - 2] == 1 / 8
 
 
 def test_a_learning_film_shows_the_same_start_at_four_ages():
