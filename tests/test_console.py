@@ -6,7 +6,9 @@ import subprocess
 import sys
 import threading
 import time
+from types import SimpleNamespace
 
+import gymnasium as gym
 import numpy as np
 import parity
 import pilot
@@ -16,13 +18,15 @@ from test_cpu import rom
 
 from mario_a3c import Config, evaluate, make_env
 from mario_a3c.errors import InputError, RunError
+from mario_a3c.games.mario import first_start
 from mario_a3c.games.mario.env import MarioEnv
-from mario_a3c.games.mario.nes import power_on
+from mario_a3c.games.mario.nes import compiling, power_on
 from mario_a3c.games.mario.nes.blocks import find_blocks
 from mario_a3c.games.mario.nes.cartridge import parse_cartridge
 from mario_a3c.games.mario.nes.console import Console
 from mario_a3c.games.mario.nes.state import MACHINE
 from mario_a3c.games.mario.stages import Level, rom_path
+from mario_a3c.games.mario.tiles.view import compiled_painter
 
 
 @needs_nes_py
@@ -186,21 +190,41 @@ def test_an_unwritable_install_compiles_once_and_says_so(tmp_path):
     (tmp_path / "test.nes").write_bytes(rom([0xE6, 0]))
     # One small kernel and a tiny program stand for the console, which takes far longer.
     code = """
-import numba, pathlib
+import numba, os, pathlib, sys
 from mario_a3c.games.mario.nes import cartridge, compiling, tiles
-assert cartridge.load_cartridge(pathlib.Path("test.nes"))["native"]
-assert compiling.compiled(tiles.line_down.py_func, numba.int64)(0) == 0x1000
+for home in ("home", "home", "test.nes/home"):
+    os.environ["HOME"] = os.environ["XDG_CACHE_HOME"] = os.path.abspath(home)
+    for cached in (cartridge._load, compiling._dispatcher, compiling.announce_compiling):
+        cached.cache_clear()
+    assert cartridge.load_cartridge(pathlib.Path("test.nes"))["native"]
+    assert compiling.compiled(tiles.line_down.py_func, numba.int64)(0) == 0x1000
+    print("started", file=sys.stderr)
 """
-
-    def start(home):
-        env = os.environ | {"HOME": str(home), "XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}
-        options = {"cwd": tmp_path, "env": env, "capture_output": True, "text": True, "check": True}
-        return subprocess.run([sys.executable, "-c", code], **options).stderr
-
-    assert start(tmp_path / "home").count("Compiling") == 1
-    assert start(tmp_path / "home") == ""
+    env = os.environ | {"NUMBA_CACHE_DIR": ""}
+    options = {"cwd": tmp_path, "env": env, "capture_output": True, "text": True, "check": True}
+    errors = subprocess.run([sys.executable, "-c", code], **options).stderr
+    first, second, with_nowhere_to_write, _ = errors.split("started\n")
+    assert first.count("Compiling") == 1 and second == ""
     if os.name != "nt":  # where the cache folder does not follow HOME
-        assert start(tmp_path / "test.nes/home").count("Compiling") == 1  # nowhere to write
+        assert with_nowhere_to_write.count("Compiling") == 1
+
+
+def test_the_first_start_compiles_all_that_later_ones_use(monkeypatch, capsys):
+    """Only its marker is missing here, so each part comes from the cache, but is asked for."""
+    marker = {}
+    cache = SimpleNamespace(is_writable=True, load=marker.get, save=marker.__setitem__)
+    monkeypatch.setattr(first_start, "CacheFile", lambda *_: cache)
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    for cached in (first_start._compile_unless_cached, compiling._dispatcher, compiled_painter):
+        cached.cache_clear()
+    MarioEnv(Level(), "builtin")
+    entry_points = compiling._dispatcher.cache_info().currsize
+    assert marker and "━" in capsys.readouterr().err
+    first_start._compile_unless_cached.cache_clear()
+    gym.make("Mario-v0", observation="tiles").reset()
+    make_env(Config(observation="tiles")).reset()
+    assert compiling._dispatcher.cache_info().currsize == entry_points
+    assert capsys.readouterr().err == ""
 
 
 EMULATORS = ["builtin", pytest.param("nes-py", marks=needs_nes_py)]

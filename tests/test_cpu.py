@@ -34,10 +34,15 @@ def run(*program, ram=None):
     return console.ram
 
 
-def result_and_flags(instruction, a, carry):
-    # LDA #a, CLC or SEC, the instruction, then STA $00, PHP, PLA, STA $01
-    ram = run(0xA9, a, 0x38 if carry else 0x18, *instruction, 0x85, 0, 0x08, 0x68, 0x85, 1)
-    return ram[0], ram[1] & (CARRY | ZERO | OVERFLOW | NEGATIVE)
+def results_and_flags(instructions, a, carry):
+    """Run each from the same accumulator and carry, in one program."""
+    program = []
+    for index, instruction in enumerate(instructions):
+        # CLV, LDA #a, CLC or SEC, the instruction, then STA result, PHP, PLA, STA flags
+        program += [0xB8, 0xA9, a, 0x38 if carry else 0x18, *instruction]
+        program += [0x85, index, 0x08, 0x68, 0x85, 0x80 + index]
+    ram, shown = run(*program), CARRY | ZERO | OVERFLOW | NEGATIVE
+    return [(ram[index], ram[0x80 + index] & shown) for index in range(len(instructions))]
 
 
 def flags_for(value, carry, overflow=False):
@@ -49,29 +54,24 @@ def signed(byte):
 
 
 @given(BYTES, BYTES, st.booleans())
-def test_arithmetic(a, b, carry):
+def test_arithmetic_logic_and_shifts(a, b, carry):
     total, difference = a + b + carry, a - b - (not carry)
-    overflow = not -128 <= signed(a) + signed(b) + carry <= 127
-    expected = total % 256, flags_for(total % 256, total > 255, overflow)
-    assert result_and_flags([0x69, b], a, carry) == expected
-    overflow = not -128 <= signed(a) - signed(b) - (not carry) <= 127
-    expected = difference % 256, flags_for(difference % 256, difference >= 0, overflow)
-    assert result_and_flags([0xE9, b], a, carry) == expected
-    assert result_and_flags([0xC9, b], a, carry) == (a, flags_for((a - b) % 256, a >= b))
-
-
-@given(BYTES, BYTES, st.booleans())
-def test_logic_and_shifts(a, b, carry):
-    for instruction, value, carry_out in [
-        ([0x29, b], a & b, carry),
-        ([0x09, b], a | b, carry),
-        ([0x49, b], a ^ b, carry),
-        ([0x0A], a * 2 % 256, a > 127),
-        ([0x4A], a // 2, a % 2),
-        ([0x2A], a * 2 % 256 + carry, a > 127),
-        ([0x6A], a // 2 + 128 * carry, a % 2),
-    ]:
-        assert result_and_flags(instruction, a, carry) == (value, flags_for(value, carry_out))
+    total_overflows = not -128 <= signed(a) + signed(b) + carry <= 127
+    difference_overflows = not -128 <= signed(a) - signed(b) - (not carry) <= 127
+    outcomes = {  # the accumulator, the carry and perhaps the overflow
+        (0x69, b): (total % 256, total > 255, total_overflows),
+        (0xE9, b): (difference % 256, difference >= 0, difference_overflows),
+        (0x29, b): (a & b, carry),
+        (0x09, b): (a | b, carry),
+        (0x49, b): (a ^ b, carry),
+        (0x0A,): (a * 2 % 256, a > 127),
+        (0x4A,): (a // 2, a % 2),
+        (0x2A,): (a * 2 % 256 + carry, a > 127),
+        (0x6A,): (a // 2 + 128 * carry, a % 2),
+    }
+    *results, compared = results_and_flags([*outcomes, (0xC9, b)], a, carry)
+    assert results == [(outcome[0], flags_for(*outcome)) for outcome in outcomes.values()]
+    assert compared == (a, flags_for((a - b) % 256, a >= b))
 
 
 def test_bit_can_set_zero_and_negative_together():
