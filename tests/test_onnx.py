@@ -20,9 +20,8 @@ from mario_a3c.playing.onnx_export import export_onnx
 from mario_a3c.storage.library import find_checkpoint
 
 FIXTURES = ROOT / "tests/fixtures/release-0.1"
-RELEASED = FIXTURES / "1-1.safetensors"
 FRAMES, TILES = Spaces((21, 21, 3), 5), Spaces((32, 24, 4), 12, planes=True)
-SMALL = {"conv_layers": "4x4x3,6x3x2", "hidden_size": 8}
+SMALL = {"conv_layers": "4x4x3,6x3x2", "hidden_size": 8, "lstm": False}
 
 
 def exported(agent):
@@ -32,15 +31,15 @@ def exported(agent):
 
 def random_agent(spaces, tensors=(), **settings):
     """Every weight is drawn, since new biases are zero and would hide a mistake."""
-    released, generator = find_checkpoint(RELEASED), np.random.default_rng(0)
-    config = dataclasses.replace(released.config, **SMALL | settings)
+    shipped, generator = find_checkpoint("1-1"), np.random.default_rng(0)
+    config = dataclasses.replace(shipped.config, **SMALL | settings)
     weights = {
         f"{part}/{name}": generator.normal(0, 0.3, weight.shape).astype(np.float32)
         for part, network in algorithm(config).build_policy(config, spaces, 0).networks.items()
         for name, weight in network.named_weights().items()
     }
     return dataclasses.replace(
-        released, config=config, spaces=spaces, tensors=weights | dict(tensors)
+        shipped, config=config, spaces=spaces, tensors=weights | dict(tensors)
     )
 
 
@@ -52,7 +51,7 @@ def masked_agent():
 
 
 AGENTS = {
-    "frames": lambda: find_checkpoint(RELEASED),
+    "frames": lambda: find_checkpoint("1-1"),
     "frames, LSTM": lambda: random_agent(FRAMES, lstm=True, dense_layers="7,6"),
     "frames, masked": masked_agent,
     "tiles": lambda: random_agent(TILES, separate_critic=True),
@@ -111,7 +110,7 @@ def test_the_metadata_makes_the_environment_that_the_agent_knows(name):
 
 
 def test_the_example_reaches_the_flag_and_nothing_imports_tensorflow():
-    games = [(str(RELEASED), "1-1", 5), (str(FIXTURES / "lstm"), "1-3", 1)]
+    games = [("1-1", "1-1", 5), (str(FIXTURES / "lstm"), "1-3", 1)]
     script = f"""
 import sys
 sys.modules["tensorflow"] = sys.modules["keras"] = None
@@ -153,11 +152,11 @@ def with_tensors(agent, change):
 )
 def test_what_cannot_be_exported_is_refused(make, cause):
     with pytest.raises(InputError, match=cause):
-        exported(make(find_checkpoint(RELEASED)))
+        exported(make(find_checkpoint("1-1")))
     assert not Path("agent.onnx").exists()
 
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
     with pytest.raises(InputError, match=r"pip install .*\[onnx\]"):
-        exported(find_checkpoint(RELEASED))
+        exported(find_checkpoint("1-1"))

@@ -86,6 +86,8 @@ def _settings(agent: Checkpoint, is_mario: bool) -> dict[str, Any]:
     elif agent.config.emulator == "nes-py":
         names += ["actions", "emulator"]
     names += [name for name in ("wrapper", "inner_wrapper") if getattr(config, name)]
+    if agent.spaces.vector_size:
+        names += ["float_images"]
     if config.noise:
         names += ["noise", "noise_kind"]
     return {name: getattr(config, name) for name in names}
