@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from mario_a3c.games.mario import stepping
@@ -42,7 +43,7 @@ def _compile_all(rom: Path) -> None:
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         stderr=subprocess.DEVNULL,  # whatever it fails at is done again here
     )
-    steps = {
+    steps: dict[str, Callable[[], object]] = {
         "the console": compiled_console,
         "many games at once": lambda: compiled(stepping.run, *stepping.RUN_TYPES),
         "the game's code": lambda: (helper.wait(), load_cartridge(rom)),
