@@ -18,10 +18,11 @@ from mario_a3c.viewing.race import GHOST
 
 # Browsers slow a GIF down if a frame lasts under 20 ms, so faster frames are dropped instead.
 _FASTEST_GIF = 50
+_Rate: TypeAlias = int | Fraction
 _Shot: TypeAlias = tuple[np.ndarray, np.ndarray | None]
 
 
-def write_video(path: Path, frames: Iterable[np.ndarray | _Shot], frames_per_second: int) -> None:
+def write_video(path: Path, frames: Iterable[np.ndarray | _Shot], frames_per_second: _Rate) -> None:
     """A frame is a picture, or a picture and its sound. An MP4 has a track if the first has one."""
     kind = path.suffix.lower().lstrip(".")
     options = {"movflags": "+faststart"} if kind == "mp4" else {}
@@ -36,7 +37,7 @@ def write_video(path: Path, frames: Iterable[np.ndarray | _Shot], frames_per_sec
             container.mux(packets)
 
 
-def _encode_mp4(container: Any, shots: Iterator[_Shot], rate: int) -> Iterator[Any]:
+def _encode_mp4(container: Any, shots: Iterator[_Shot], rate: _Rate) -> Iterator[Any]:
     first = first_picture, first_sound = next(shots)
     stream = container.add_stream("libx264", rate, options={"crf": "18", "preset": "veryfast"})
     codec = stream.codec_context
@@ -47,7 +48,7 @@ def _encode_mp4(container: Any, shots: Iterator[_Shot], rate: int) -> Iterator[A
     for picture, sound in itertools.chain([first], shots):
         yield stream.encode(av.VideoFrame.from_ndarray(_even(picture), format="rgb24"))
         if track:
-            yield track.encode(sound, 1 / rate)
+            yield track.encode(sound, float(1 / rate))
     yield stream.encode()
     if track:
         yield track.stream.encode()
@@ -78,7 +79,7 @@ class _Track:
         return self.stream.encode(frame)
 
 
-def _encode_gif(container: Any, shots: Iterator[_Shot], rate: int) -> Iterator[Any]:
+def _encode_gif(container: Any, shots: Iterator[_Shot], rate: _Rate) -> Iterator[Any]:
     pictures = (picture for picture, _ in shots)
     first = next(pictures)
     gif_rate = min(rate, _FASTEST_GIF)
