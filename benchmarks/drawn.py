@@ -10,10 +10,14 @@ from mario_a3c import evaluate
 from mario_a3c.games.mario.search.explorer import Explorer
 from mario_a3c.games.mario.settings import STICKY_FRAMES
 from mario_a3c.games.mario.stages import Level, parse_levels, short_id
+from mario_a3c.playing.match import prepare
+from mario_a3c.playing.watching import WatchedGame
+from mario_a3c.viewing.video import write_video
 
 SEARCH: dict[str, Any] = {"actions": "complex", "frame_skip": 4, "seed": [0]}  # as `explore` has
 MOST_ROUNDS = 10_000  # and not minutes, so that every machine clears the same stages
 PROTOCOL: dict[str, Any] = {"seed": 7003, "sticky_frames": STICKY_FRAMES}
+GIF = Path(__file__).parent.parent / "docs" / "drawn.gif"
 
 
 def can_be_cleared(level: Level) -> bool:
@@ -23,6 +27,14 @@ def can_be_cleared(level: Level) -> bool:
     return route is not None
 
 
+def film(stage: Path, path: Path) -> None:
+    """Every fourth frame, up to a moment after the flag, keeps the docs' GIF small."""
+    game = WatchedGame(prepare("player-tiles", env=str(stage)))
+    frames = list(game.frames(1))
+    end = next(number for number, frame in enumerate(frames) if frame.record is frames[-1].record)
+    write_video(path, (frame.screen for frame in frames[: end + 80 : 4]), 12)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -30,7 +42,10 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=10, help="on each stage")
     parser.add_argument("--greedy", action="store_true")
     parser.add_argument("-o", "--output", type=Path, help="default: in benchmarks/results/drawn/")
+    parser.add_argument("--gif", metavar="NAME", help="only film this stage, to docs/drawn.gif")
     options = parser.parse_args()
+    if options.gif:
+        return film(options.folder / f"{options.gif}.txt", GIF)
     levels = parse_levels(f"{options.folder}/")
     if not (clearable := [level for level in levels if can_be_cleared(level)]):
         raise SystemExit("none of the stages can be cleared")
