@@ -21,6 +21,7 @@ from mario_a3c.games.mario.drawn.library import Drawing
 from mario_a3c.games.mario.env import MarioEnv
 from mario_a3c.games.mario.nes.blocks import find_blocks
 from mario_a3c.games.mario.nes.cartridge import parse_cartridge
+from mario_a3c.games.mario.scenes import play_ending
 from mario_a3c.games.mario.search import explorer
 from mario_a3c.games.mario.search.replay import wins
 from mario_a3c.games.mario.settings import MarioSettings
@@ -69,12 +70,12 @@ def solid_blocks(mario, column):
 
 def random_stage(seed, width):
     dice = random.Random(seed)
-    kinds = ["".join(dice.choices("-X#%|SCUL?Q12Do*tT", k=11)) + "X" for _ in range(249)]
+    kinds = ["".join(dice.choices("-X#%|SCUL?Q12Do*tT", k=11)) + "X" for _ in range(245)]
     columns = ["-" * 11 + "X"] * 3 + (kinds * 2)[: width - 3]
     return "\n".join(map("".join, zip(*columns, strict=True)))
 
 
-@pytest.mark.parametrize("width", [3, 15, 252, 400])
+@pytest.mark.parametrize("width", [3, 15, 250, 400])
 def test_the_game_collides_with_every_block_that_is_drawn(width):
     text = random_stage(width, width)
     mario, layout = playing(text), lay_out(parse_grid(text))
@@ -109,7 +110,7 @@ def test_mario_starts_where_he_is_drawn_or_else_on_the_first_floor(text, x, y):
 
 
 @pytest.mark.parametrize("column", [6, 15, 16, 31, 45])  # the game's lists dislike a page's last
-@pytest.mark.parametrize("height", [1, 5])
+@pytest.mark.parametrize("height", [1, 5, 9])
 def test_the_flag_ends_the_stage_where_it_is_drawn(column, height):
     mario = playing("M".ljust(column) + "F\n" + ("X" * (column + 3) + "\n") * height)
     for step in range(100):
@@ -117,8 +118,9 @@ def test_the_flag_ends_the_stage_where_it_is_drawn(column, height):
             break
     assert mario.info()["flag"] and ram.at_goal(mario.nes.ram)
     assert abs(mario.info()["x"] - 16 * column) <= 16
-    mario.play_on(90)
-    assert ram.stage(mario.nes.ram) == (1, 1)
+    for _ in play_ending(mario):
+        pass
+    assert ram.stage(mario.nes.ram) == (1, 2)  # so he has reached the castle
 
 
 def test_one_who_jumps_over_the_pole_still_has_it_on_the_screen():

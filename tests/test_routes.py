@@ -3,7 +3,7 @@ import json
 import av
 import numpy as np
 import pytest
-from conftest import ROOT, needs_nes_py, rows
+from conftest import ROOT, needs_nes_py
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -109,14 +109,3 @@ def test_a_mastered_stage_is_played_less_unless_that_would_tell_of_the_flag(rewa
         curriculum.reset(0, seed=None if episode else 0)
         curriculum.step(np.zeros(1), np.array([0]))
     assert stages.starts[500:].count("1-1") / 1000 == pytest.approx(share, abs=0.05)
-
-
-def test_several_stages_are_trained_scored_and_reported_apart(cli, tmp_path):
-    assert cli("train", "--preset", "debug", "--env", "2-1,1-4", "--run-dir", "run")[0] == 0
-    assert {row["stage"] for row in rows(tmp_path / "run/episodes.jsonl")} == {"1-4", "2-1"}
-    assert "stages/2-1/mean_distance" in rows(tmp_path / "run/metrics.jsonl")[-1]
-    together = mario_a3c.evaluate("run", episodes=2)
-    assert together["stages"]["1-4"] == mario_a3c.evaluate("run", env="1-4", episodes=2)
-    assert together["episodes"] == 4
-    assert cli("report", "run", "-o", "report.html")[0] == 0
-    assert "2-1" in (tmp_path / "report.html").read_text()

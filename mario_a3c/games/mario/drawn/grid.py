@@ -9,7 +9,6 @@ SKY, START, FLAG = "-", "M", "F"
 SYMBOLS = "-MFX#%|SCUL?@Q!12DotT<>[]*BbEgGkKrRyY"
 
 MOST_ROWS, MOST_COLUMNS = 16, 400
-MOST_DIFFERENT_COLUMNS = 250  # the ROM has room for 256, and the ending needs some
 
 _UNKNOWN = re.compile(f"[^{re.escape(SYMBOLS)}]")
 _SPACES = str.maketrans(" \N{NO-BREAK SPACE}", SKY * 2)
@@ -62,9 +61,4 @@ def parse_grid(text: str) -> Grid:
         raise InputError(f"it has {len(lines):,} rows, and {MOST_ROWS} is the most")
     if right - left > MOST_COLUMNS:
         raise InputError(f"it has {right - left:,} columns, and {MOST_COLUMNS} is the most")
-    grid = Grid([line.ljust(right, SKY)[left:] for line in lines], used[0] + 1, left + 1)
-    if (different := len(set(zip(*grid.rows, strict=True)))) > MOST_DIFFERENT_COLUMNS:
-        raise InputError(
-            f"it has {different} different columns, and {MOST_DIFFERENT_COLUMNS} is the most"
-        )
-    return grid
+    return Grid([line.ljust(right, SKY)[left:] for line in lines], used[0] + 1, left + 1)

@@ -37,10 +37,12 @@ _HIGHEST_START = 2  # Mario cannot be steered until he has fallen to this row
 _USUAL_START, _FURTHEST_START = 2, 7  # columns from the screen's left edge
 _MOST_LISTED = 108  # a list has 127 entries, and page skips and the ending take some
 _OBJECTS_AT_ONCE = 3
+_MOST_DIFFERENT_COLUMNS = 250  # the ROM has room for 256, and the ending needs some
+_STEPS_DOWN = (3, 6, 9, ROWS)  # rows below the flag's floor, on the way to the castle
 
 
 class Layout(NamedTuple):
-    columns: list[bytes]  # of blocks. The last goes on for ever, and the one before has the pole
+    columns: list[bytes]  # of blocks. The last goes on for ever
     start: tuple[int, int]  # Mario's column and row
     enemies: list[Entry]  # each at the row that it stands on
     objects: list[Entry]  # the game's own pipes and cannons, which bring plants and bullets
@@ -48,7 +50,7 @@ class Layout(NamedTuple):
 
     @property
     def flag_column(self) -> int:
-        return len(self.columns) - 2
+        return len(self.columns) - len(_STEPS_DOWN) - 1
 
 
 def lay_out(grid: Grid) -> Layout:
@@ -66,9 +68,14 @@ def lay_out(grid: Grid) -> Layout:
         notes.append("a pipe is two columns wide, so a t with no partner is a stone block")
     objects = _objects(rows, tiles, notes)
     enemies = _enemies(rows, objects, notes)
-    columns = [bytes(column) for column in zip(*tiles, strict=True)]
-    beyond = bytes([blocks.SCENERY] * floor + [blocks.GROUND] * (ROWS - floor))
-    columns[-1:] = _with_pole(columns[-1], floor), beyond
+    *columns, last = (bytes(column) for column in zip(*tiles, strict=True))
+    if (different := len(set(columns))) > _MOST_DIFFERENT_COLUMNS:
+        raise InputError(
+            f"it has {different} different columns, and {_MOST_DIFFERENT_COLUMNS} is the most"
+        )
+    columns.append(_with_pole(last, floor))
+    for sky in (min(floor + step, GROUND) for step in _STEPS_DOWN):
+        columns.append(bytes([blocks.SCENERY] * sky + [blocks.GROUND] * (ROWS - sky)))
     return Layout(columns, (start - left, start_row), enemies, objects, notes)
 
 

@@ -1,10 +1,10 @@
 """What one console's ROM and RAM need in order to run a layout."""
 
-from mario_a3c.games.mario.drawn import blocks, routine
+from mario_a3c.games.mario.drawn import routine
 from mario_a3c.games.mario.drawn.layout import ENEMY_SLOTS, SPINY, Layout
 from mario_a3c.games.mario.drawn.routine import word
 from mario_a3c.games.mario.generator import codes, encoding
-from mario_a3c.games.mario.generator.codes import GROUND, PAGE, Block
+from mario_a3c.games.mario.generator.codes import PAGE, Block
 from mario_a3c.games.mario.generator.encoding import Area, Entry
 
 # World, stage and area. The screen says 1-1, but the game grows no plants in its first area.
@@ -12,7 +12,8 @@ PLACE = 0, 0, 1
 
 _BLOCK_PIXELS = 16
 _START_X, _START_Y = 0x9116, 0x911E
-_CASTLE_AFTER, _SCROLL_STOP_AFTER = 4, 18  # columns; the game builds 24 beyond the screen's left
+_CASTLE_AFTER_FLAG, _FIRST_CASTLE = 4, 14  # columns; on the first page, it would have no door
+_STOP_AFTER_CASTLE = 14  # the game builds the column that is 24 beyond the screen's left edge
 
 # The game's jump tables, and the routines that are put in them.
 _COLUMN_TASKS, _SMALL_OBJECTS, _ENEMY_SETUPS = (0x92D1, 0x92D9), 0x9693, 0xC288
@@ -47,11 +48,11 @@ def patches_for(layout: Layout) -> dict[int, bytes]:
 
 def _area(layout: Layout) -> Area:
     flag = layout.flag_column
-    stop = flag + _SCROLL_STOP_AFTER  # so that one who jumps over the pole can walk back to it
+    castle = max(flag + _CASTLE_AFTER_FLAG, _FIRST_CASTLE)
+    stop = castle + _STOP_AFTER_CASTLE  # so that one who jumps over the pole can walk back to it
     stop -= encoding.position(stop, codes.SCROLL_STOP[0]) == encoding.END_OF_OBJECTS
     objects = [*layout.objects, Entry(flag, 0, _FLAG), Entry(stop, *codes.SCROLL_STOP)]
-    if layout.columns[-1].index(blocks.GROUND) == GROUND:
-        objects.append(Entry(flag + _CASTLE_AFTER, *codes.SMALL_FORT))
+    objects.append(Entry(castle, *codes.SMALL_FORT))
     enemies = [enemy._replace(column=max(enemy.column, PAGE)) for enemy in layout.enemies]
     looks = codes.Entrance.STANDING, codes.Backdrop.PLAIN, codes.Style.CANNONS
     landscape = codes.Scenery.CLOUDS << 4 | codes.TERRAINS[codes.SKY]
