@@ -158,7 +158,8 @@ def resolved_config(
 def defaults_for(game: "Game", asked: Settings) -> dict[str, Any]:
     """A family's file in `presets/defaults/` is named after its class: MarioGame has mario.toml."""
     family = type(game).__name__.removesuffix("Game").lower()
-    of_algorithm = dict(DEFAULTS["options"]) if asked.get("algo") in OPTION_ALGOS else {}
+    algo = asked.get("algo", Config.algo)
+    of_algorithm = dict(DEFAULTS.get("options" if algo in OPTION_ALGOS else algo, {}))
     if asked.get("reward") == "none":
         of_algorithm.pop("curiosity", None)
     return merged(_general_defaults(), DEFAULTS.get(family, {}), of_algorithm)

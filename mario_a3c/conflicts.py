@@ -17,15 +17,11 @@ if TYPE_CHECKING:
 MAX_ENVIRONMENTS = 4096
 
 # Changing these in mid-run would make its logs, its label or its saved state untrue.
-KEPT_ON_RESUME = (
-    *("env", *parts.WRAPPERS, "reward"),
-    *("optimizer", "curiosity", "icm_sees", "paper_icm"),
-)
+KEPT_ON_RESUME = ("env", *parts.WRAPPERS, "reward", "optimizer", "curiosity")
 
 _NOT_WITH_OPTIONS = (
     "self_imitation",
     "separate_critic",
-    "curiosity_critic",
     "teacher",
     "entropy_decay",
     "final_gamma",
@@ -44,8 +40,6 @@ def check_conflicts(config: Any) -> None:
         raise InputError("critic_learning_rate needs separate_critic")
     if config.self_imitation and config.lstm:
         raise InputError("self_imitation repeats single steps, so lstm must be false")
-    if config.endless_curiosity and not config.curiosity_critic:
-        raise InputError("endless_curiosity needs curiosity_critic")
     if config.video and not config.validate_every:
         raise InputError("video records validations, so validate_every must not be 0")
     _check_sizes(config)
@@ -62,11 +56,6 @@ def _check_sizes(config: Any) -> None:
             "a rollout's frames would exceed 256 MB; lower rollout, envs_per_thread, "
             "frame_size or frame_stack"
         )
-    # An LSTM needs whole sequences, so its minibatches are groups of environments.
-    divided = config.envs_per_thread if config.lstm else steps
-    if config.algo == "appo" and divided % config.minibatches:
-        what = "envs_per_thread" if config.lstm else "rollout x envs_per_thread"
-        raise InputError(f"minibatches ({config.minibatches}) must divide {what}")
 
 
 def _check_nothing_stands_in_for_reward(config: Any) -> None:
@@ -87,12 +76,13 @@ def _check_nothing_stands_in_for_reward(config: Any) -> None:
 def without_effect(config: Any, game: "Game", spaces: "Spaces | None") -> dict[str, str]:
     """Return each setting that does nothing in this run, with the reason.
 
-    One that is off, or is a single frame, is not listed: it says what happens anyway.
+    One that is off, or is a single frame or update, is not listed: it says what happens anyway.
     """
     of_curiosity = [each.name for each in dataclasses.fields(CuriositySettings)]
     of_curiosity.remove("curiosity")
     is_vector = bool(spaces and spaces.vector_size)
     has_no_frames = is_vector and not config.wrapper  # which may have flattened them
+    is_grid = bool(spaces and spaces.planes and not game.has_tiles)
     rules = [
         (config.reward != "game", f"with reward {config.reward}", ["stall_steps"]),
         (True, f"on {game.id}", [name for name in _OF_SOME_GAMES if name not in game.reads]),
@@ -108,15 +98,27 @@ def without_effect(config: Any, game: "Game", spaces: "Spaces | None") -> dict[s
         ),
         (not config.teacher, "without a teacher", ["teacher_weight"]),
         (config.schedule == "constant", "with a constant schedule", ["schedule_power"]),
-        (config.curiosity == "none", "with no curiosity", [*of_curiosity, "curiosity_critic"]),
-        (not config.curiosity_critic, "without curiosity_critic", ["curiosity_gamma"]),
+        (config.curiosity == "none", "with no curiosity", of_curiosity),
+        (config.has_options, f"with {config.algo}", ["minibatches"]),
+        (
+            config.curiosity == "paper",
+            "with the paper's bonus, which is not normalised",
+            ["boredom"],
+        ),
+        (
+            config.curiosity == "episodic",
+            "with a bonus that does not learn",
+            ["curiosity_learning_rate"],
+        ),
+        (not config.noise, "without noise", ["noise_kind"]),
+        (is_grid, f"on {game.id}", ["frame_skip", "frame_size", "frame_stack"]),
     ]
     return {
         name: reason
         for holds, reason, names in rules
         for name in names
-        if holds and getattr(config, name) and (name, getattr(config, name)) not in _ONE_FRAME
+        if holds and getattr(config, name) and (name, getattr(config, name)) not in _SINGLE
     }
 
 
-_ONE_FRAME = (("frame_skip", 1), ("frame_stack", 1))
+_SINGLE = (("frame_skip", 1), ("frame_stack", 1), ("minibatches", 1))

@@ -15,6 +15,10 @@ class RunError(RuntimeError):
     """Something failed while running."""
 
 
+class NotFiniteError(RunError):
+    """Numbers stay broken, so a new worker would not help."""
+
+
 def describe_error(error: BaseException) -> str:
     """Return one line. Our own errors speak for themselves; others need their kind named."""
     text = " ".join(str(error).split())

@@ -42,7 +42,8 @@ class OptimizerSettings:
     """The optimiser"""
 
     # fmt: off
-    optimizer: str = setting("adam", "for every network", "adam", "rmsprop", "muon")
+    optimizer: str = setting("adam", "for the policy; curiosity always has Adam",
+                             "adam", "rmsprop", "muon")
     learning_rate: float = setting(1e-3, "step size for the policy", 0, 1)
     critic_learning_rate: float = setting(0.0, "step size for a separate critic; 0 is the "
                                           "policy's", 0, 1)
@@ -50,6 +51,11 @@ class OptimizerSettings:
                             "constant", "polynomial")
     schedule_power: float = setting(1.0, "exponent of the polynomial decay to zero", 0, 10)
     max_grad_norm: float = setting(0.5, "clip each network's gradient to this norm", 1e-6, 10**6)
-    max_staleness: int = setting(0, "drop a gradient if the model has had more updates than this "
-                                 "since its weights were copied; 0 is 8 a worker", 0, 10**9)
+    max_staleness: int = setting(0, "drop a rollout's gradients once other workers have made more "
+                                 "updates than this since it began; 0 is 8 rollouts' worth each",
+                                 0, 10**9)
     # fmt: on
+
+    def optimizer_for(self, network: str) -> str:
+        """Bonuses are compared fairly only if the policy's optimiser does not change them."""
+        return "adam" if network == "curiosity" else self.optimizer

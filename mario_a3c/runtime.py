@@ -11,14 +11,16 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
 
 from mario_a3c import machine
 from mario_a3c.errors import InputError
 from mario_a3c.machine import temporary_environment
 from mario_a3c.terminal import quoted
 
-__all__ = ["Graph", "Tensor", "building", "device_name", "keras", "on_device", "tf"]
+__all__ = ["Graph", "Tensor", "building", "device_name", "keras", "on_device", "record", "tf"]
 
 Tensor: TypeAlias = Any
 
@@ -60,6 +62,7 @@ os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 with _silenced_stderr(), _no_collecting(), temporary_environment(KERAS_BACKEND="tensorflow"):
     import keras
     import tensorflow as tf
+    from tensorflow.python.eager import record
 
 # Raised when the calling program has already started TensorFlow; its settings then stand.
 with contextlib.suppress(RuntimeError):
@@ -132,37 +135,46 @@ def _graph_options(bfloat16: bool) -> bytes:
     return options.SerializeToString()
 
 
+class _Trace(NamedTuple):
+    function: Any
+    captured: list[Tensor]
+    output_types: list[Any]
+    structure: Any
+
+
 class Graph:
-    """A function traced once, for the shapes of its first call."""
+    """A function that is traced once for each set of shapes that it is called with."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._device, self._options = _DEVICE.get(), _graph_options(_BFLOAT16.get())
-        self._traced: Any = None
+        self._traces: dict[tuple[Any, ...], _Trace] = {}
 
     def __call__(self, *arrays: Any) -> Any:
+        flat = tf.nest.flatten(arrays)
+        shapes = tuple(tuple(np.shape(array)) for array in flat)
         with tf.device(self._device):
-            tensors = [tf.convert_to_tensor(array) for array in tf.nest.flatten(arrays)]
-            if self._traced is None:
-                self._trace(arrays, tensors)
+            tensors = [tf.convert_to_tensor(array) for array in flat]
+            if (trace := self._traces.get(shapes)) is None:
+                trace = self._traces[shapes] = self._trace(arrays, tensors)
             if "GPU" in self._device:  # an ordinary call moves ops with no GPU kernel to the CPU
-                return self._traced(*tensors)
+                return trace.function(*tensors)
             # Called as an op, the graph runs on this thread. Called as a function, it would be
             # handed to a pool and back, which costs a fifth of the time of acting.
             outputs = tf.raw_ops.StatefulPartitionedCall(
-                args=tensors + self._captured,
-                Tout=self._output_types,
-                f=self._traced,
+                args=tensors + trace.captured,
+                Tout=trace.output_types,
+                f=trace.function,
                 config_proto=self._options,
             )
-        return tf.nest.pack_sequence_as(self._traced.structured_outputs, outputs or [])
+        return tf.nest.pack_sequence_as(trace.structure, outputs or [])
 
-    def _trace(self, structure: Any, tensors: list[Tensor]) -> None:
+    def _trace(self, structure: Any, tensors: list[Tensor]) -> _Trace:
         def on_flat(*flat: Tensor) -> Any:
             return self._function(*tf.nest.pack_sequence_as(structure, flat))
 
         with _TRACING, _plain_keras():
-            self._traced = tf.function(on_flat, autograph=False).get_concrete_function(*tensors)
-        self._traced.add_to_graph()
-        self._captured = self._traced.captured_inputs
-        self._output_types = [output.dtype for output in self._traced.outputs]
+            traced = tf.function(on_flat, autograph=False).get_concrete_function(*tensors)
+        traced.add_to_graph()
+        types = [output.dtype for output in traced.outputs]
+        return _Trace(traced, traced.captured_inputs, types, traced.structured_outputs)

@@ -44,10 +44,9 @@ def random_agent(spaces, tensors=(), **settings):
 
 
 def masked_agent():
-    still_steps = np.full(FRAMES.shape[:2], 100, np.float32)
-    still_steps[:9, 3:] = 0
-    mask = {"stillness/steps": np.float32(100), "stillness/still_steps": still_steps}
-    return random_agent(FRAMES, mask, blank_static=True)
+    hidden = np.zeros(FRAMES.shape[:2], np.float32)
+    hidden[:9, 3:] = 1
+    return random_agent(FRAMES, {"mask/hidden": hidden})
 
 
 AGENTS = {

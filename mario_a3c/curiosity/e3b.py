@@ -1,11 +1,14 @@
-"""An elliptical episodic bonus in the inverse model's features (E3B; Henaff et al. 2022)."""
+"""An elliptical episodic bonus in a one-step inverse model's features (E3B; Henaff et al. 2022)."""
 
 import numpy as np
 
-from mario_a3c.curiosity.base import Experience
-from mario_a3c.curiosity.icm import ICM
+from mario_a3c.curiosity import models, views
+from mario_a3c.curiosity.base import Curiosity, Experience, Prediction, Transitions
+from mario_a3c.runtime import tf
 
-SIZE, RIDGE = 64, 0.1
+RIDGE = 0.1
+
+_SIZE, _HIDDEN = 64, 256  # the ellipse costs the square of its size
 
 
 class Ellipses:
@@ -25,15 +28,27 @@ class Ellipses:
         return novelty
 
 
-class Elliptical(ICM):
+class Elliptical(Curiosity):
+    def view(self, observations: np.ndarray) -> np.ndarray:
+        return views.newest(observations, self.spaces)  # a place, and not a motion
+
+    def build(self) -> None:
+        self._encoder = models.encoder(self, _SIZE)
+        actions = self.spaces.action_size
+        self._inverse = models.Perceptron(self, "inverse", 2 * _SIZE, _HIDDEN, actions, 0.01)
+
     def reset(self) -> None:
         self._ellipses: Ellipses | None = None
-        # The cost goes by the square of the size, so the features are projected at random.
-        size = self._encoder.size
-        self._projection = np.random.default_rng(0).normal(0, (size * SIZE) ** -0.5, (size, SIZE))
+
+    def predict(self, steps: Transitions) -> Prediction:
+        features, continuous = self._encoder(steps.observations), self.spaces.continuous
+        guesses = self._inverse(steps.before(features), steps.after(features))
+        metrics = models.inverse_metrics(guesses, steps.actions, continuous)
+        loss, shown = metrics["inverse_loss"], models.shown(guesses, continuous)
+        return Prediction(tf.zeros(guesses.shape[0]), loss, metrics, features, shown)
 
     def bonus(self, steps: Experience) -> np.ndarray:
         assert steps.features is not None
-        first, *later = steps.features @ self._projection
+        first, *later = steps.features
         ellipses = self._ellipses = self._ellipses or Ellipses(first)
         return np.stack([ellipses.visit(*step) for step in zip(later, steps.ended, strict=True)])

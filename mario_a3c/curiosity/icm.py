@@ -1,90 +1,97 @@
-"""The Intrinsic Curiosity Module (Pathak et al. 2017)."""
+"""The Intrinsic Curiosity Module (after Pathak et al. 2017), with a memory of the episode.
 
-from mario_a3c.curiosity.base import UNIFORM, Prediction, Transitions
-from mario_a3c.curiosity.features import HIDDEN, feature_encoder, normalized, scaled_pixels
-from mario_a3c.curiosity.static import Undistracted
-from mario_a3c.maths import losses
+The bonus is novelty x surprise^0.25. Novelty is the squared distance, in learned features, to the
+nearest earlier frame of the episode. Surprise is the forward model's error in those features.
+"""
+
+import numpy as np
+
+from mario_a3c.curiosity import models, views
+from mario_a3c.curiosity.base import Curiosity, Experience, Prediction, Transitions
+from mario_a3c.curiosity.memory import EpisodicMemory
+from mario_a3c.maths.losses import masked_mean
 from mario_a3c.runtime import Tensor, tf
 
-_MOTION_GAIN, _LARGEST_INPUT = 10.0, 3.0
+_FEATURES, _HIDDEN = 32, 128
+_MOST_CONTRASTED = 512  # frames; the contrastive loss costs the square of their number
 
 
-def _newest_and_motion(observations: Tensor) -> Tensor:
-    """Replace all but the newest frame with amplified differences between frames.
+class ICM(Curiosity):
+    updates = minibatches = 4
+    inverse_spans = (1, 2, 4, 8, 16)  # steps
+    contrastive_spans, contrastive_weight = (1, 2), 0.3
+    surprise_power = 0.25
 
-    Mario is about 2x3 pixels. From raw frames the inverse model does not find him.
-    """
-    pixels = scaled_pixels(observations)
-    mixing = [[0.0] * observations.shape[-1] for _ in range(observations.shape[-1])]
-    mixing[-1][-1] = 1.0
-    for frame in range(len(mixing) - 1):
-        mixing[frame][frame], mixing[frame + 1][frame] = -_MOTION_GAIN, _MOTION_GAIN
-    # One matrix product is several times faster than slicing along the last axis.
-    mixed = tf.reshape(pixels, (-1, len(mixing))) @ tf.constant(mixing)
-    # Clipped, so that scrolling scenery does not drown him out.
-    return tf.reshape(tf.clip_by_value(mixed, -_LARGEST_INPUT, _LARGEST_INPUT), pixels.shape)
-
-
-class ICM(Undistracted):
-    knows_policy = True
+    def view(self, observations: np.ndarray) -> np.ndarray:
+        return views.coarse(observations, self.spaces)
 
     def build(self) -> None:
-        self._paper = self.settings.paper_icm
-        self._encoder = (
-            feature_encoder(self, (32,) * 4, "elu") if self._paper else feature_encoder(self)
+        (size,), actions = self.view_shape, self.spaces.action_size
+        self.encoder = models.Perceptron(self, "features", size, _HIDDEN, _FEATURES)
+        self._inverse = self.dense("inverse", _FEATURES, actions, gain=1, use_bias=False)
+        self._forward = models.Perceptron(
+            self, "forward", _FEATURES + actions, _HIDDEN, _FEATURES, gain=0.01
         )
-        self._sees_scenery = self.settings.icm_sees == "scenery" and not self._paper
-        size, actions = self._encoder.size, self.spaces.action_size
-        self._inverse_hidden = self.dense("inverse_hidden", 2 * size, HIDDEN, activation="relu")
-        self._inverse = self.dense("inverse", HIDDEN, actions, gain=0.01)
-        self._forward_hidden = self.dense(
-            "forward_hidden", size + actions, HIDDEN, activation="relu"
-        )
-        self._forward = self.dense("forward", HIDDEN, size, gain=0.01)
 
-    def _view(self, observations: Tensor) -> Tensor:
-        if self.spaces.vector_size:
-            return observations
-        if self._paper:
-            return tf.cast(observations, tf.float32) / 255
-        return (scaled_pixels if self._sees_scenery else _newest_and_motion)(observations)
-
-    def _features(self, observations: Tensor) -> Tensor:
-        features = self._encoder(self._view(observations))
-        return features if self._paper else normalized(features)
+    def reset(self) -> None:
+        self.memory = EpisodicMemory()
 
     def predict(self, steps: Transitions) -> Prediction:
-        observations, actions, usual_action = steps
-        features = self._features(observations)
-        before, after = steps.before(features), steps.after(features)
-        guess = self._inverse(self._inverse_hidden(tf.concat([before, after], 1)))
-        blind = usual_action if self.spaces.continuous else tf.math.log(usual_action + 1e-8)
-        unaided = self._judge(guess, actions, "inverse")
-        if not self._paper:
-            guess += blind  # given this for free, the features gain nothing by learning the policy
-        # Only the inverse model shapes the features; the forward loss would rather erase them.
-        known = tf.concat([tf.stop_gradient(before), actions], 1)
-        predicted = self._forward(self._forward_hidden(known))
-        if self._sees_scenery:  # it predicts the change, so a still screen is never a surprise
-            predicted += tf.stop_gradient(before)
-        errors = losses.prediction_error(predicted, after)
-        metrics = {
-            **self._judge(guess, actions, "inverse"),
-            **self._judge(tf.zeros_like(guess) + blind, actions, "inverse_baseline"),
-            "forward_loss": errors if self._paper else errors / features.shape[1],
-        }
-        if not self.spaces.continuous:
-            metrics[UNIFORM] = unaided["inverse_accuracy"]
-        share = self.settings.forward_weight
-        loss = (1 - share) * metrics["inverse_loss"] + share * metrics["forward_loss"]
-        return Prediction(errors, loss, metrics, features)
+        features, continuous = self.encoder(steps.observations), self.spaces.continuous
+        change = steps.after(features) - steps.before(features)
+        # The forward loss would rather erase the features than learn them, so it is kept out.
+        predicted = self._forward(tf.stop_gradient(steps.before(features)), steps.actions)
+        errors = tf.reduce_mean(tf.square(predicted - tf.stop_gradient(change)), 1)
+        guesses = self._inverse(change) + models.blind_guess(steps.actions, continuous)
+        contrastive = self._contrastive_loss(steps, steps.by_step(features))
+        loss = self._inverse_loss(steps, features) + self.contrastive_weight * contrastive + errors
+        metrics = models.inverse_metrics(guesses, steps.actions, continuous)
+        metrics |= {"forward_loss": errors, "contrastive_loss": contrastive}
+        return Prediction(errors, loss, metrics, features, models.shown(guesses, continuous))
 
-    def _judge(self, guess: Tensor, actions: Tensor, name: str) -> dict[str, Tensor]:
-        if self.spaces.continuous:
-            return {f"{name}_loss": losses.prediction_error(guess, actions)}
-        taken = tf.argmax(actions, 1, tf.int32)
-        is_right = tf.equal(tf.argmax(guess, 1, tf.int32), taken)
-        return {
-            f"{name}_loss": -losses.log_probability(guess, taken),
-            f"{name}_accuracy": tf.cast(is_right, tf.float32),
-        }
+    def bonus(self, steps: Experience) -> np.ndarray:
+        assert steps.features is not None
+        return self.memory.novelty(steps.features, steps.ended) * steps.errors**self.surprise_power
+
+    def _inverse_loss(self, steps: Transitions, features: Tensor) -> Tensor:
+        """Tell the mean action between two frames, k steps apart, from (later - earlier) / k.
+
+        The guess is linear in that, so a distance comes to mean how much had to be done.
+        """
+        continuous, losses = self.spaces.continuous, []
+        blind = models.blind_guess(steps.actions, continuous)
+        mapped, done = steps.by_step(self._inverse(features)), _totals(steps.by_step(steps.actions))
+        for k, is_valid in _spans(self.inverse_spans, steps.ended):
+            guesses, actions = (mapped[k:] - mapped[:-k]) / k + blind, (done[k:] - done[:-k]) / k
+            losses.append(masked_mean(models.action_loss(guesses, actions, continuous), is_valid))
+        return tf.reduce_mean(losses) if losses else 0.0
+
+    def _contrastive_loss(self, steps: Transitions, features: Tensor) -> Tensor:
+        """A frame's successor must be nearer to it than the batch's other frames are.
+
+        This keeps places apart, and drops what changes by itself, such as static.
+        """
+        rows = tf.reshape(features, (-1, _FEATURES))
+        stride = -(-rows.shape[0] // _MOST_CONTRASTED)
+        others, own = rows[::stride], tf.range(rows.shape[0])
+        is_itself = tf.cast(own[:, None] == own[::stride], tf.float32)
+        # Minus the squared distance, but for the |row|^2 that a whole row shares.
+        nearness = 2 * tf.matmul(rows, others, transpose_b=True) - tf.reduce_sum(others**2, 1)
+        crowd = tf.reduce_logsumexp(nearness - 1e9 * is_itself, 1) - tf.reduce_sum(rows**2, 1)
+        crowd, losses = tf.reshape(crowd, features.shape[:2]), []
+        for k, is_valid in _spans(self.contrastive_spans, steps.ended):
+            gaps = tf.reduce_sum(tf.square(features[k:] - features[:-k]), -1)
+            losses.append(masked_mean(gaps + crowd[:-k], is_valid))
+        return tf.reduce_mean(losses)
+
+
+def _totals(values: Tensor) -> Tensor:
+    """From [T, ...] to the sum before each of the T + 1 observations."""
+    return tf.concat([tf.zeros_like(values[:1]), tf.cumsum(values)], 0)
+
+
+def _spans(lengths: tuple[int, ...], ended: Tensor) -> list[tuple[int, Tensor]]:
+    """Return each length that fits the rollout, with a mask of the spans that cross no reset."""
+    episodes = _totals(ended)
+    fitting = [k for k in lengths if k <= ended.shape[0]]
+    return [(k, tf.cast(episodes[k:] == episodes[:-k], tf.float32)) for k in fitting]

@@ -2,26 +2,28 @@
 
 import math
 
+import numpy as np
+
+from mario_a3c.curiosity import models, views
 from mario_a3c.curiosity.base import Curiosity, Prediction, Transitions
-from mario_a3c.curiosity.features import HIDDEN, feature_encoder, scaled_pixels
 from mario_a3c.maths import losses
 from mario_a3c.runtime import tf
 
+_SIZE = 128
+
 
 class Pixels(Curiosity):
+    def view(self, observations: np.ndarray) -> np.ndarray:
+        return views.newest(observations, self.spaces)
+
     def build(self) -> None:
-        self._encoder = feature_encoder(self)
-        inputs = self._encoder.size + self.spaces.action_size
-        self._hidden = self.dense("forward_hidden", inputs, HIDDEN, activation="relu")
-        self._change = self.dense("forward", HIDDEN, math.prod(self.spaces.shape[:2]), gain=0.01)
+        self._encoder = models.encoder(self, _SIZE)
+        inputs, outputs = _SIZE + self.spaces.action_size, math.prod(self.view_shape)
+        self._change = models.Perceptron(self, "forward", inputs, _SIZE, outputs, 0.01)
 
     def predict(self, steps: Transitions) -> Prediction:
-        view = newest = steps.observations
-        if not self.spaces.vector_size:
-            view = scaled_pixels(view)
-            newest = tf.reshape(view[..., -1], (view.shape[0], -1))
-        known = tf.concat([self._encoder(steps.before(view)), steps.actions], 1)
-        predicted = steps.before(newest) + self._change(self._hidden(known))
-        errors = losses.prediction_error(predicted, steps.after(newest))
-        loss = errors / newest.shape[1]
+        pixels = tf.reshape(steps.observations, (steps.observations.shape[0], -1))
+        change = self._change(self._encoder(steps.before(steps.observations)), steps.actions)
+        errors = losses.prediction_error(steps.before(pixels) + change, steps.after(pixels))
+        loss = errors / pixels.shape[1]
         return Prediction(errors, loss, {"forward_loss": loss})

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.learners.learner import Learner, ParameterServer, pull_policy
+from mario_a3c.learners.learner import Learner, pull_policy
 from mario_a3c.learners.rollouts import Rollout
 from mario_a3c.maths import losses
-from mario_a3c.maths.returns import ReturnScale, generalized_advantages
+from mario_a3c.maths.returns import generalized_advantages
 from mario_a3c.maths.statistics import explained_variance, finite_means
 from mario_a3c.networks.network import flat_gradients
+from mario_a3c.networks.server import ParameterServer
 from mario_a3c.runtime import Graph, Tensor, tf
 
 
@@ -33,41 +34,31 @@ class A3C(Learner):
     def learn(self, rollout: Rollout, server: ParameterServer) -> dict[str, float]:
         settings = self._settings
         done = server.share_done() if settings.entropy_decay or settings.final_gamma else 0.0
-        whole = self.steps_of(rollout, done)
-        fit = explained_variance(rollout.values, whole.returns)
+        steps = self.steps_of(rollout, done)
         entropy_weight = np.float32(settings.entropy_weight * (1 - settings.entropy_decay * done))
-        return self._update(whole, entropy_weight, server) | {"explained_variance": fit}
-
-    def _estimates(self, rollout: Rollout, gamma: float) -> tuple[np.ndarray, np.ndarray]:
-        """Return the advantages, and what the critic is to learn."""
-        settings, values, following = self._settings, rollout.values, rollout.next_values
-        ends, gae_lambda = (rollout.terminated, rollout.truncated), settings.gae_lambda
-        if not settings.curiosity_critic:
-            paid = rollout.earned(settings.reward_scale)
-            own = generalized_advantages(paid, values, following, *ends, gamma, gae_lambda)
-            return own, own + values
-        paid = settings.reward_scale * rollout.rewards
-        of_game = generalized_advantages(
-            paid, values[..., 0], following[..., 0], *ends, gamma, gae_lambda
-        )
-        if settings.endless_curiosity:
-            assert rollout.later_values is not None
-            following, ends = rollout.later_values, (np.zeros_like(ends[0]),) * 2
-        paid = self._bonus_scale.divide(np.broadcast_to(rollout.bonuses, paid.shape))
-        of_bonus = generalized_advantages(
-            paid, values[..., 1], following[..., 1], *ends, settings.curiosity_gamma, gae_lambda
-        )
-        summed = of_game + np.float32(rollout.bonus_weight) * of_bonus
-        return summed, values + np.stack([of_game, of_bonus], -1)
-
-    @functools.cached_property
-    def _bonus_scale(self) -> ReturnScale:
-        return ReturnScale(self._settings.curiosity_gamma)
+        metrics = []
+        for minibatch in self.minibatches(steps):
+            pull_policy(self._policy, server)
+            gradients, terms = self.gradients(minibatch, entropy_weight)
+            norms = {name: server.push(name, vector) for name, vector in gradients.items()}
+            metrics.append({name: float(term) for name, term in terms.items()})
+            metrics[-1]["grad_norm"] = norms["policy"]
+        fit = explained_variance(rollout.values, steps.returns)
+        return finite_means(metrics) | {"explained_variance": fit}
 
     def steps_of(self, rollout: Rollout, share_done: float = 0.0) -> Steps:
         settings = self._settings
         first, last = settings.gamma, settings.final_gamma or settings.gamma
-        advantages, returns = self._estimates(rollout, first + (last - first) * share_done)
+        advantages = generalized_advantages(
+            rollout.earned(settings.reward_scale),
+            rollout.values,
+            rollout.next_values,
+            rollout.terminated,
+            rollout.truncated,
+            first + (last - first) * share_done,
+            settings.gae_lambda,
+        )
+        returns = advantages + rollout.values
         if settings.normalize_advantages:
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
         # Unlearning an action that the policy would never take has no end.
@@ -76,12 +67,16 @@ class A3C(Learner):
         played = rollout.previous, rollout.actions, rollout.outputs
         return Steps(rollout.memory[None], seen, *played, advantages, returns, rollout.advice)
 
-    def _update(
-        self, steps: Steps, entropy_weight: Tensor, server: ParameterServer
-    ) -> dict[str, float]:
-        gradients, terms = self.gradients(steps, entropy_weight)
-        norms = {name: server.push(name, vector) for name, vector in gradients.items()}
-        return {name: float(term) for name, term in terms.items()} | {"grad_norm": norms["policy"]}
+    def minibatches(self, steps: Steps) -> Iterator[Steps]:
+        """An LSTM needs whole sequences, so its minibatches are groups of games."""
+        if not self._settings.lstm:  # with no memory, each step is a sequence of its own
+            count = math.prod(steps.actions.shape[:2])
+            rows = (array.reshape(1, count, *array.shape[2:]) for array in steps[1:])
+            steps = Steps(self._policy.blank_memory(count)[None], *rows)
+        for _ in range(self._settings.passes):
+            order = self._generator.permutation(steps.actions.shape[1])
+            for columns in np.array_split(order, min(self._settings.minibatches, len(order))):
+                yield Steps(*(array.take(columns, axis=1) for array in steps))
 
     @functools.cached_property
     def gradients(self) -> Graph:
@@ -100,7 +95,7 @@ class A3C(Learner):
                 "entropy": entropy(outputs),
             }
             if settings.teacher:
-                # This way round, a pupil in doubt shuns whatever the teacher might shun.
+                # The reverse KL: the student avoids any action that the teacher finds unlikely.
                 terms["teacher_loss"] = losses.divergence(outputs, steps.advice)
             terms = {name: tf.reduce_mean(term) for name, term in terms.items()}
             loss = (
@@ -117,25 +112,6 @@ class A3C(Learner):
 
 
 class APPO(A3C):
-    def minibatches(self, whole: Steps) -> Iterator[Steps]:
-        if not self._settings.lstm:  # with no memory, each step is a sequence of its own
-            count = math.prod(whole.actions.shape[:2])
-            steps = (array.reshape(1, count, *array.shape[2:]) for array in whole[1:])
-            whole = Steps(self._policy.blank_memory(count)[None], *steps)
-        for _ in range(self._settings.epochs):
-            order = self._generator.permutation(whole.actions.shape[1])
-            for columns in np.split(order, self._settings.minibatches):
-                yield Steps(*(array.take(columns, axis=1) for array in whole))
-
-    def _update(
-        self, steps: Steps, entropy_weight: Tensor, server: ParameterServer
-    ) -> dict[str, float]:
-        metrics = []
-        for part in self.minibatches(steps):
-            pull_policy(self._policy, server)  # the clipped ratio allows for newer weights
-            metrics.append(super()._update(part, entropy_weight, server))
-        return finite_means(metrics)
-
     def _policy_terms(self, outputs: Tensor, steps: Steps) -> dict[str, Tensor]:
         new, old = (self._log_probability(each, steps.actions) for each in (outputs, steps.outputs))
         clip = self._settings.clip

@@ -2,7 +2,7 @@
 
 import abc
 import pkgutil
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -12,28 +12,12 @@ from mario_a3c.learners.settings import ALGORITHMS, LearnerSettings
 from mario_a3c.maths import losses
 from mario_a3c.networks.network import Network
 from mario_a3c.networks.policy import Policy, actor_critic
+from mario_a3c.networks.server import ParameterServer
 from mario_a3c.runtime import Tensor
 
 
-class ParameterServer(Protocol):
-    """All that a worker knows of the shared model, in this process or another."""
-
-    def pull(self, name: str) -> Tensor: ...
-
-    def push(self, name: str, gradient: Tensor) -> float: ...
-
-    def reject(self, what: str) -> None: ...
-
-    def merge(self, name: str, news: Any) -> Any:
-        """Add to a statistic that all workers share, and return it."""
-
-    def count(self, steps: int) -> int: ...
-
-    def share_done(self) -> float: ...
-
-
 class Learner(abc.ABC):
-    """Turns rollouts, or a data set of its own, into gradients."""
+    """Turns rollouts into gradients."""
 
     def __init__(
         self, settings: LearnerSettings, policy: Policy, generator: np.random.Generator

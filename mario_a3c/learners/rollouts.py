@@ -8,7 +8,9 @@ import numpy as np
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.episodes import Episode
 from mario_a3c.learners.teaching import Teacher
+from mario_a3c.maths.statistics import Moments
 from mario_a3c.networks.policy import Policy
+from mario_a3c.networks.server import ParameterServer
 from mario_a3c.runtime import Tensor
 
 
@@ -28,10 +30,8 @@ class Rollout:
     terminated: np.ndarray
     truncated: np.ndarray
     advice: np.ndarray | None = None  # [T, B, A], a teacher's logits; [T, B, 0] with no teacher
-    later_values: np.ndarray | None = None  # of the next observation, even across a reset
     nudged: np.ndarray | bool = False  # where the game chose the action, in the policy's place
-    bonuses: np.ndarray | float = 0.0  # what curiosity pays, before its weight
-    bonus_weight: float = 0.0
+    bonuses: np.ndarray | float = 0.0  # what curiosity pays
     not_finite: str | None = None  # what an environment got wrong, if anything
 
     @property
@@ -39,7 +39,7 @@ class Rollout:
         return self.terminated | self.truncated
 
     def earned(self, reward_scale: float) -> np.ndarray:
-        return (reward_scale * self.rewards + self.bonus_weight * self.bonuses).astype(np.float32)
+        return (reward_scale * self.rewards + self.bonuses).astype(np.float32)
 
 
 class Actor:
@@ -50,15 +50,22 @@ class Actor:
         generator: np.random.Generator,
         teacher: Teacher | None = None,
     ) -> None:
-        self._policy, self._games, self._generator = policy, games, generator
+        self.policy, self._games, self._generator = policy, games, generator
         self._teacher, self._slots = teacher, np.arange(len(games))
         for slot in range(len(games)):
             games.reset(slot, int(generator.integers(2**63)))
         self._previous = policy.distribution.no_previous(len(games))
         self._memory = policy.blank_memory(len(games))
+        self._unshared = Moments()  # of the last rollout's observations, if they are vectors
+
+    def share_observations(self, server: ParameterServer) -> None:
+        """Call this between rollouts, so that acting and learning standardise vectors alike."""
+        if self.policy.spaces.vector_size:
+            self.policy.statistics["observation"] = server.merge("observation", self._unshared)
+            self._unshared = Moments()
 
     def collect(self, steps: int) -> tuple[Rollout, list[Episode]]:
-        policy, games, distribution = self._policy, self._games, self._policy.distribution
+        policy, games, distribution = self.policy, self._games, self.policy.distribution
         observations = np.empty((steps + 1, *games.observations.shape), games.observations.dtype)
         memory, columns, cuts = np.asarray(self._memory), [], []
         episodes, nudges, not_finite = [], [], None
@@ -88,8 +95,9 @@ class Actor:
         rollout.advice = teacher.advise(rollout.previous) if teacher else rollout.outputs[..., :0]
         rollout.not_finite, rollout.nudged = not_finite, np.stack(nudges)
         following = np.concatenate([rollout.values[1:], policy.decide(*self._now()).values[None]])
-        rollout.later_values = following
         rollout.next_values[~rollout.ended] = following[~rollout.ended]
+        if policy.spaces.vector_size and not not_finite:
+            self._unshared = Moments.of(np.concatenate(observations[1:]))
         if cuts:
             last_seen = map(np.concatenate, zip(*cuts, strict=True))
             rollout.next_values[rollout.truncated] = self._values_of(*last_seen)
@@ -103,6 +111,6 @@ class Actor:
         count, width = len(situations[0]), len(self._games)
         batches = np.resize(np.arange(count), (-(-count // width), width))
         values = [
-            self._policy.decide(*(part[rows] for part in situations)).values for rows in batches
+            self.policy.decide(*(part[rows] for part in situations)).values for rows in batches
         ]
         return np.concatenate(values)[:count]

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.learners.learner import Learner, ParameterServer, pull_policy
+from mario_a3c.learners.learner import Learner, pull_policy
 from mario_a3c.learners.rollouts import Rollout
 from mario_a3c.learners.settings import MAX_ROLLOUT_BYTES, STEPS_IN_AN_UPDATE, LearnerSettings
 from mario_a3c.networks.network import flat_gradients
 from mario_a3c.networks.policy import Policy
+from mario_a3c.networks.server import ParameterServer
 from mario_a3c.runtime import Graph, Tensor, tf
 
 _LOOK_BACK, _KEPT = 1024, 8192  # steps before an episode's end, and in all
@@ -83,8 +84,7 @@ class SelfImitation(Learner):
         with tf.GradientTape() as tape:
             memory = policy.blank_memory(STEPS_IN_AN_UPDATE)
             outputs, values, _ = policy.unroll(observations, previous, memory)
-            expected = values[..., 0] if self._settings.curiosity_critic else values
-            gains = tf.stop_gradient(tf.nn.relu(worth - expected))
+            gains = tf.stop_gradient(tf.nn.relu(worth - values))
             shares = gains / (tf.reduce_sum(gains) + 1e-8)
             loss = -tf.reduce_sum(shares * self._log_probability(outputs, actions))
         return flat_gradients(tape, loss, {"policy": policy.networks["policy"]})["policy"], loss

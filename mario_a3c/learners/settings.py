@@ -40,20 +40,18 @@ class LearnerSettings(NetworkSettings):
     gamma: float = setting(0.95, "discount for each step", 0, 1)
     final_gamma: float = setting(0.0, "the discount moves evenly to this by the run's end; 0 keeps "
                                  "gamma", 0, 1)
-    curiosity_gamma: float = setting(0.99, "curiosity_critic: that discount", 0, 1)
-    endless_curiosity: bool = setting(False, "curiosity_critic: the intrinsic return goes on past "
-                                      "an episode's end, so that a death is no penalty")
     gae_lambda: float = setting(0.95, "lambda of generalised advantage estimation", 0, 1)
     normalize_advantages: bool = setting(True, "standardise the advantages of each rollout")
     entropy_weight: float = setting(0.01, "weight of the entropy bonus", 0, 10)
     entropy_decay: float = setting(0.0, "share of that weight that is gone by the run's end", 0, 1)
     value_weight: float = setting(0.25, "weight of the squared value error", 0, 100)
     epochs: int = setting(3, "appo: passes over each rollout", 1, 100)
-    minibatches: int = setting(4, "appo: updates in each pass", 1, 1024)
+    minibatches: int = setting(1, "parts that a rollout is learned from, with an update for each",
+                               1, 1024)
     clip: float = setting(0.2, "appo: how far the probability ratio may move from 1", 0, 10)
     self_imitation: int = setting(0, "updates after each rollout that repeat what led to a reward; "
                                   "for a rare one", 0, 1024)
-    teacher: str = setting("", "an agent whose choices are imitated, wherever the pupil goes",
+    teacher: str = setting("", "an agent whose choices are imitated, wherever the student goes",
                            read=_read_teacher)
     teacher_weight: float = setting(4.0, "weight of that imitation in the loss", 0, 1000)
     options: int = setting(4, "options that are learned", 1, 32, fixed=True)
@@ -65,3 +63,7 @@ class LearnerSettings(NetworkSettings):
     @property
     def has_options(self) -> bool:
         return self.algo in OPTION_ALGOS
+
+    @property
+    def passes(self) -> int:
+        return self.epochs if self.algo == "appo" else 1

@@ -1,4 +1,4 @@
-"""Another agent's advice, in the states that the pupil gets itself into (Ross et al. 2011)."""
+"""Another agent's advice, in the states that the student gets itself into (Ross et al. 2011)."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ class Teacher:
         self._seen.append(self._view.copy())
 
     def advise(self, previous: np.ndarray) -> np.ndarray:
-        """Return its logits [T, B, A] for each look, told the pupil's actions as its own."""
+        """Return its logits [T, B, A] for each look, told the student's actions as its own."""
         seen, self._seen = self._policy.view(np.stack(self._seen)), []
         logits, _, self._memory = self._unroll(seen, previous, self._memory)
         return logits.numpy()

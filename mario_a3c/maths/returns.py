@@ -2,10 +2,6 @@
 
 import numpy as np
 
-from mario_a3c.maths.statistics import Moments
-
-_RETURNS_REMEMBERED = 100_000
-
 
 def generalized_advantages(
     rewards: np.ndarray,
@@ -28,22 +24,6 @@ def generalized_advantages(
     for step in reversed(range(len(values))):
         later = advantages[step] = errors[step] + decay[step] * later
     return advantages
-
-
-class ReturnScale:
-    """The running deviation of a stream's discounted sums (Burda et al. 2018)."""
-
-    def __init__(self, gamma: float) -> None:
-        self._gamma, self._sums, self._moments = gamma, np.zeros(1), Moments()
-
-    def divide(self, rewards: np.ndarray) -> np.ndarray:
-        """Take the next rewards [T, B], and return them in that unit."""
-        sums = []
-        for step in rewards:
-            self._sums = self._gamma * self._sums + step
-            sums.append(self._sums)
-        self._moments = self._moments.merged(Moments.of(np.ravel(sums)), _RETURNS_REMEMBERED)
-        return (rewards / self._moments.scale).astype(np.float32)
 
 
 def polynomial_decay(progress: float, power: float) -> float:

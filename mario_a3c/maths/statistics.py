@@ -29,8 +29,9 @@ class Moments(NamedTuple):
 
     @property
     def is_finite(self) -> bool:
-        """Even as float32, which is how vectors' moments are saved."""
-        return all((np.abs(part) < np.finfo(np.float32).max).all() for part in self)
+        """Even as float32, if they are of vectors, since those are saved so."""
+        largest = np.finfo(np.float32 if np.ndim(self.mean) else np.float64).max
+        return all((np.abs(part) < largest).all() for part in self)
 
     @property
     def scale(self) -> Any:
@@ -42,13 +43,17 @@ class Moments(NamedTuple):
         return np.clip(deviations, -_MOST_DEVIATIONS, _MOST_DEVIATIONS).astype(np.float32)
 
     def merged(self, newer: "Moments", memory: float = math.inf) -> "Moments":
-        """Add newer numbers (Chan et al. 1979), with the older ones weighing at most `memory`."""
+        """Add newer numbers (Chan et al. 1979), with the older ones weighing at most `memory`.
+
+        Numbers that overflow are left out.
+        """
         weight = min(self.weight, memory) + newer.weight
         if not weight:
             return self
         share, gap = newer.weight / weight, newer.mean - self.mean
         variance = (1 - share) * (self.variance + share * gap**2) + share * newer.variance
-        return Moments(weight, self.mean + share * gap, variance)
+        merged = Moments(weight, self.mean + share * gap, variance)
+        return merged if merged.is_finite else self
 
 
 def finite_means(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:

@@ -7,7 +7,7 @@ from typing import Any
 from mario_a3c import parts
 from mario_a3c.networks.network import Network
 from mario_a3c.networks.settings import Convolution, NetworkSettings
-from mario_a3c.runtime import Tensor, building, keras, tf
+from mario_a3c.runtime import Tensor, building, keras, record, tf
 
 _FAINT_CONTRAST, _LARGEST_INPUT = 10.0, 3.0
 
@@ -20,16 +20,17 @@ def contrast(observations: Tensor) -> Tensor:
     """
     samples = tf.cast(observations[:, ::4, ::4, -1], tf.float32)
     samples = tf.reshape(samples, (observations.shape[0], -1))
-    median = tf.raw_ops.NthElement(input=samples, n=samples.shape[1] // 2)
+    upper_half = tf.math.top_k(samples, (samples.shape[1] + 1) // 2, sorted=False).values
+    median = tf.reduce_min(upper_half, 1)  # NthElement would do, but has no kernel for a GPU
     # Broadcasting is slow along a short last axis, so the pixels are handled as one row.
     pixels = tf.cast(tf.reshape(observations, (observations.shape[0], -1)), tf.float32)
     levels = _LARGEST_INPUT * tf.nn.softsign((pixels - median[:, None]) * (1 / _FAINT_CONTRAST))
     return tf.reshape(levels, observations.shape)
 
 
-@tf.custom_gradient
-def _biased_relu(maps: Tensor, bias: Tensor) -> tuple[Tensor, Any]:
-    active = tf.nn.relu(tf.nn.bias_add(maps, bias))
+def _biased_relu(maps: Tensor, bias: Tensor) -> Tensor:
+    with record.stop_recording():
+        active = tf.nn.relu(tf.nn.bias_add(maps, bias))
 
     def backward(above: Tensor) -> tuple[Tensor, Tensor]:
         below = tf.raw_ops.ReluGrad(gradients=above, features=active)
@@ -37,7 +38,9 @@ def _biased_relu(maps: Tensor, bias: Tensor) -> tuple[Tensor, Any]:
         sums = tf.ones((1, rows.shape[0])) @ rows
         return below, tf.reduce_sum(tf.reshape(sums, (-1, below.shape[-1])), 0)
 
-    return active, backward
+    # Not tf.custom_gradient, whose global registry would keep every graph for good.
+    record.record_operation("BiasedRelu", [active], [maps, bias], backward)
+    return active
 
 
 class Conv2D(keras.layers.Conv2D):

@@ -15,6 +15,8 @@ class Network:
     def __init__(self, seed: int) -> None:
         self._seeds = np.random.default_rng(seed)
         self.variables: dict[str, Any] = {}  # in the order of their names, as in the flat vector
+        self._frozen: set[str] = set()
+        self._heads: set[str] = set()
         self._assign = Graph(self._assign_flat)
 
     @building()
@@ -26,7 +28,27 @@ class Network:
             names = [f"{index:03}" for index in range(len(names))]
         for key, weight in zip(names, layer.weights, strict=True):
             self._keep(f"{name}/{key}", weight.value)
+            if not any(weight is other for other in layer.trainable_weights):
+                self._frozen.add(f"{name}/{key}")
         return layer
+
+    def freeze(self, prefix: str) -> None:
+        """Keep the weights of the layers whose names start so as they are."""
+        self._frozen |= {name for name in self.variables if name.startswith(prefix)}
+
+    @property
+    def trained(self) -> dict[str, Any]:
+        return {name: each for name, each in self.variables.items() if name not in self._frozen}
+
+    @property
+    def hidden_matrices(self) -> set[str]:
+        """The names of the kernels that are trained, but for the heads'."""
+        kernels = {name for name, each in self.trained.items() if each.shape.rank > 1}
+        return kernels - self._heads
+
+    def head(self, name: str, inputs: int, units: int, gain: float) -> Any:
+        self._heads.add(f"{name}/kernel")
+        return self.dense(name, inputs, units, gain)
 
     @building()
     def dense(
@@ -74,11 +96,18 @@ class Network:
 
 
 def flat_gradients(tape: Any, loss: Tensor, networks: Mapping[str, Network]) -> dict[str, Tensor]:
-    variables = {name: list(network.variables.values()) for name, network in networks.items()}
-    return {
-        name: tf.concat([tf.reshape(gradient, [-1]) for gradient in gradients], 0)
-        for name, gradients in tape.gradient(loss, variables, unconnected_gradients="zero").items()
-    }
+    """Return a vector for each network, with zeros for the weights that are not trained."""
+    trained = {name: network.trained for name, network in networks.items()}
+    found, flat = tape.gradient(loss, trained), {}
+    for name, network in networks.items():
+        pieces = [
+            tf.zeros(variable.shape.num_elements())
+            if (gradient := found[name].get(key)) is None
+            else tf.reshape(gradient, [-1])
+            for key, variable in network.variables.items()
+        ]
+        flat[name] = tf.concat(pieces or [tf.zeros(0)], 0)
+    return flat
 
 
 def flatten(named: dict[str, np.ndarray]) -> np.ndarray:

@@ -1,14 +1,12 @@
 """The actor and the critic, as one network or as two."""
 
 import math
-from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mario_a3c.games.spaces import Spaces
+from mario_a3c.games.spaces import PLANE_UNIT, Spaces
 from mario_a3c.maths.statistics import Moments
-from mario_a3c.maths.stillness import Stillness
 from mario_a3c.networks.cores import DenseCore, LstmCore
 from mario_a3c.networks.distributions import Distribution, distribution_for
 from mario_a3c.networks.encoders import contrast, policy_encoder
@@ -17,7 +15,6 @@ from mario_a3c.networks.settings import NetworkSettings
 from mario_a3c.runtime import Graph, Tensor, tf
 
 _FIRST_DEVIATION = 1.0  # of a continuous action, which runs from -1 to 1
-_PLANE_UNIT = 128
 
 
 class Decision(NamedTuple):
@@ -30,7 +27,7 @@ def network_input(observations: Tensor, spaces: Spaces) -> Tensor:
     """From standardised observations [..., *shape] to what an encoder takes, [N, *shape]."""
     rows = tf.reshape(observations, (-1, *spaces.shape))
     if spaces.planes:
-        return tf.cast(rows, tf.float32) * (1 / _PLANE_UNIT)
+        return tf.cast(rows, tf.float32) * (1 / PLANE_UNIT)
     return rows if spaces.vector_size else contrast(rows)
 
 
@@ -38,17 +35,21 @@ class Tower(Network):
     """An encoder and the previous action, into a core, into heads."""
 
     def __init__(
-        self, settings: NetworkSettings, spaces: Spaces, heads: dict[str, int], told: int, seed: int
+        self,
+        settings: NetworkSettings,
+        spaces: Spaces,
+        heads: dict[str, int],
+        previous_size: int,
+        seed: int,
     ) -> None:
-        """`told` is how many numbers tell it its previous action."""
         super().__init__(seed)
         activation, hidden = "tanh" if spaces.vector_size else "relu", settings.hidden_size
         self._encoder = policy_encoder(self, spaces.shape, settings, activation)
         core = LstmCore if settings.lstm else DenseCore
-        self.core = core(self, self._encoder.size + told, hidden, activation)
+        self.core = core(self, self._encoder.size + previous_size, hidden, activation)
         # Small weights make a choice among several start even.
-        self._heads = {
-            name: self.dense(name, hidden, units, 1 if (name, units) == ("critic", 1) else 0.01)
+        self._outputs = {
+            name: self.head(name, hidden, units, 1 if (name, units) == ("critic", 1) else 0.01)
             for name, units in heads.items()
         }
         self._log_deviations = None
@@ -63,7 +64,7 @@ class Tower(Network):
         actions = tf.reshape(previous, (inputs.shape[0], -1))[:, :-1]
         features = tf.concat([self._encoder(inputs), actions], 1)
         hidden, memory = self.core(features, previous[..., -1:], memory)
-        heads = {name: head(hidden) for name, head in self._heads.items()}
+        heads = {name: head(hidden) for name, head in self._outputs.items()}
         if self._log_deviations is not None:
             means = heads["actor"]
             heads["actor"] = tf.concat([means, tf.zeros_like(means) + self._log_deviations], 1)
@@ -74,10 +75,9 @@ class Tower(Network):
 class Policy:
     def __init__(self, spaces: Spaces, networks: dict[str, Tower], actions: Distribution) -> None:
         self.spaces, self.networks, self.distribution = spaces, networks, actions
-        self.observation_moments = Moments()
-        self.stillness: Stillness | None = None
+        self.statistics: dict[str, Any] = {}  # of `STATISTICS`
         self._memory_size = sum(tower.core.memory_size for tower in networks.values())
-        self._steps: dict[int, Graph] = defaultdict(lambda: Graph(self._one_step))
+        self._deciding = Graph(self._one_step)
 
     def blank_memory(self, batch: int) -> np.ndarray:
         return np.zeros((batch, self._memory_size), np.float32)
@@ -86,12 +86,13 @@ class Policy:
         """Return observations as every network takes them in. Frames stay as they are."""
         if not self.spaces.vector_size:
             return observations
-        return self.observation_moments.standardize(observations)
+        return self.statistics.get("observation", Moments()).standardize(observations)
 
     def view(self, observations: np.ndarray) -> np.ndarray:
-        """Return them as `unroll` takes them in: standardised, and perhaps without static."""
-        seen = self.standardize(observations)
-        return self.stillness.blanked(seen) if self.stillness else seen
+        """Return them as `unroll` takes them in."""
+        if mask := self.statistics.get("mask"):
+            return np.where(mask.hidden[..., None], mask.gray, observations)
+        return self.standardize(observations)
 
     def unroll(
         self, observations: Tensor, previous: Tensor, memory: Tensor
@@ -102,10 +103,7 @@ class Policy:
         for index, tower in enumerate(self.networks.values()):
             own, memories[index] = tower.unroll(inputs, previous, memories[index])
             heads |= own
-        values = heads["critic"][..., 0]
-        if "curiosity_critic" in heads:  # then they are [T, B, 2]
-            values = tf.stack([values, heads["curiosity_critic"][..., 0]], -1)
-        return heads["actor"], values, tf.concat(memories, 1)
+        return heads["actor"], heads["critic"][..., 0], tf.concat(memories, 1)
 
     def _one_step(self, observations: Tensor, previous: Tensor, memory: Tensor) -> Decision:
         outputs, values, memory = self.unroll(observations, previous[None], memory)
@@ -113,13 +111,12 @@ class Policy:
 
     def decide(self, observations: np.ndarray, previous: np.ndarray, memory: Tensor) -> Decision:
         """Look at one step of a batch, as the environments gave it."""
-        step = self._steps[len(observations)](self.view(observations), previous, memory)
+        step = self._deciding(self.view(observations), previous, memory)
         return Decision(step.outputs.numpy(), step.values.numpy(), step.memory)
 
 
 def actor_critic(settings: NetworkSettings, spaces: Spaces, seed: int) -> Policy:
     actor, critic = {"actor": spaces.action_size}, {"critic": 1}
-    critic |= {"curiosity_critic": 1} if settings.curiosity_critic else {}
     heads = {"policy": actor, "critic": critic}
     if not settings.separate_critic:
         heads = {"policy": actor | critic}

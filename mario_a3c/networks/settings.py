@@ -78,13 +78,9 @@ class NetworkSettings:
     dense_layers: str = setting("", "sizes of the encoder's dense layers, such as 128,64; if "
                                 "empty, vectors get one of hidden_size", fixed=True,
                                 read=_read_layers)
-    blank_static: bool = setting(False, "hide from the policy the pixels that never hold still",
-                                 fixed=True)
     lstm: bool = setting(True, "after the encoder, use an LSTM, or else a dense layer", fixed=True)
     hidden_size: int = setting(256, "units in that layer", 1, 2048, fixed=True)
     separate_critic: bool = setting(False, "give the critic a network of its own", fixed=True)
-    curiosity_critic: bool = setting(False, "give the intrinsic reward a value head and a discount "
-                                     "of its own", fixed=True)
     # fmt: on
 
     def layers_for(self, shape: tuple[int, ...]) -> tuple[list[Convolution], list[int]]:

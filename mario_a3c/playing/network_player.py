@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,41 +13,35 @@ from mario_a3c.playing.player import Choices, Player
 from mario_a3c.storage.agent_file import Checkpoint
 
 if TYPE_CHECKING:
+    from mario_a3c.curiosity.base import Curiosity
     from mario_a3c.networks.policy import Policy
 
 
-class Reading(NamedTuple):
-    """What curiosity made of one step. A bonus gives None for a part that it lacks."""
-
-    bonus: float  # the reward that it pays
-    surprise: float | None = None  # the forward model's error, as a multiple of the usual one
-    guess: np.ndarray | None = None  # the inverse model's, for each action
-    nearest: int | None = None  # steps since the most similar frame of the episode
-
-
 class CuriosityMeter:
-    """Follows one game with an agent's curiosity."""
+    """Follows one game with a saved agent's curiosity."""
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        from mario_a3c.curiosity.base import build_curiosity
+    def __init__(self, curiosity: "Curiosity", reward_scale: float) -> None:
+        from mario_a3c.curiosity.reward import IntrinsicReward
 
-        curiosity = build_curiosity(checkpoint.config.only(CuriositySettings), checkpoint.spaces, 0)
-        assert curiosity
-        self._curiosity, self.reset = curiosity, curiosity.reset
-        self.has_errors = bool(curiosity.variables)
-        self.update(checkpoint)
+        self._curiosity, self._reward = curiosity, IntrinsicReward(curiosity, reward_scale)
+        self.reset, self.read = curiosity.reset, self._reward.read
 
     def update(self, checkpoint: Checkpoint) -> None:
         self._curiosity.load_named(checkpoint.part("curiosity"))
-        self._scale = checkpoint.bonus_moments.scale
+        self._reward.statistics = checkpoint.statistics
 
-    def read(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> Reading:
-        bonus = self._curiosity.watch(before, action, after) / self._scale
-        return Reading(float(self._curiosity.settings.curiosity_weight * bonus))
+    @property
+    def has_errors(self) -> bool:
+        """Whether it predicts something, so that `explain` has anything to mark."""
+        spaces = self._curiosity.spaces
+        pair = np.random.default_rng(0).integers(256, size=(2, 1, *spaces.shape), dtype=np.uint8)
+        before, after = pair / np.float32(255) if spaces.vector_size else pair
+        action = np.eye(1, spaces.action_size, dtype=np.float32)
+        return bool(self._reward.errors(before, action, after).any())
 
     def explain(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> np.ndarray:
-        curiosity = self._curiosity
-        return saliency.surprise_map(curiosity.errors_of, curiosity.spaces, before, action, after)
+        spaces = self._curiosity.spaces
+        return saliency.surprise_map(self._reward.errors, spaces, before, action, after)
 
 
 class NetworkPlayer(Player):
@@ -69,9 +63,16 @@ class NetworkPlayer(Player):
     def meter(self) -> CuriosityMeter | None:  # type: ignore[override]
         """An agent can play without a user's bonus, so that is shown only if it was named."""
         name = self.checkpoint.config.curiosity
-        if name == "none" or (parts.is_users(name) and name not in parts.trusted):
+        if name == "none" or (parts.is_users(name) and not isinstance(name, parts.Part)):
             return None
-        return CuriosityMeter(self.checkpoint)
+        from mario_a3c.curiosity.base import build_curiosity
+
+        curiosity = build_curiosity(self.checkpoint.config.only(CuriositySettings), self.spaces, 0)
+        if not curiosity or (curiosity.variables and not self.checkpoint.part("curiosity")):
+            return None  # its bonus has since been replaced
+        meter = CuriosityMeter(curiosity, self.checkpoint.config.reward_scale)
+        meter.update(self.checkpoint)
+        return meter
 
     def update(self, checkpoint: Checkpoint) -> None:
         """Take newer weights of the same run, and keep the traced graphs."""
@@ -83,8 +84,7 @@ class NetworkPlayer(Player):
     def _load(self, policy: "Policy") -> "Policy":
         for name, network in policy.networks.items():
             network.load_named(self.checkpoint.part(name))
-        policy.observation_moments = self.checkpoint.observation_moments
-        policy.stillness = self.checkpoint.stillness
+        policy.statistics = self.checkpoint.statistics
         return policy
 
     def standardize(self, observations: np.ndarray) -> np.ndarray:
@@ -117,8 +117,6 @@ class NetworkPlayer(Player):
         )
         self._previous[slots] = distribution.as_previous(drawn)
         actions, values = distribution.for_env(drawn), values.reshape(len(slots), -1)
-        if (config := self.checkpoint.config).curiosity_critic:
-            values = values[:, :1] + config.curiosity_weight * values[:, 1:]
         return Choices(
             actions,
             actions if self.spaces.continuous else distribution.expected(outputs),

@@ -84,15 +84,14 @@ def policy_graph(agent: Checkpoint) -> onnx.GraphProto:
 def _network_input(graph: _Graph, agent: Checkpoint) -> str:
     shape = agent.spaces.shape
     if agent.spaces.vector_size:
-        moments = agent.observation_moments
+        moments = agent.statistics["observation"]
         centred = graph("Sub", graph.input("observation", TensorProto.FLOAT, *shape), moments.mean)
         return graph("Clip", graph("Div", centred, moments.scale), -10.0, 10.0)
     levels = graph(
         "Cast", graph.input("observation", TensorProto.UINT8, *shape), to=TensorProto.FLOAT
     )
-    if agent.stillness:
-        blanks = agent.stillness.blanked(np.zeros(shape, np.uint8))
-        levels = graph("Where", blanks > 0, blanks.astype(float), levels)
+    if mask := agent.statistics.get("mask"):
+        levels = graph("Where", mask.hidden[..., None] > 0, float(mask.gray), levels)
     scaled = (
         graph("Div", levels, float(PLANE_UNIT))
         if agent.spaces.planes

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from mario_a3c.curiosity.reading import Reading
 from mario_a3c.games.batch import EnvBatch
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.game import Rectangle
@@ -19,7 +20,6 @@ from mario_a3c.games.spaces import Spaces
 from mario_a3c.networks.distributions import distribution_for
 from mario_a3c.playing.episodes import play
 from mario_a3c.playing.match import Match
-from mario_a3c.playing.network_player import Reading
 from mario_a3c.playing.saliency import Explanation
 
 RECENT_STEPS = 96

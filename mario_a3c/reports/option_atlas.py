@@ -24,7 +24,7 @@ class Directions(NamedTuple):
 def _every_cell(checkpoint: Checkpoint) -> np.ndarray:
     rooms = FourRooms()
     pictures = [rooms.reset(options={"cell": cell})[0].ravel() for cell in CELLS]
-    return checkpoint.observation_moments.standardize(np.array(pictures))
+    return checkpoint.statistics["observation"].standardize(np.array(pictures))
 
 
 def read_options(checkpoint: Checkpoint) -> Heads:

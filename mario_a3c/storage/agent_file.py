@@ -5,6 +5,7 @@ import hashlib
 import json
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,8 @@ from mario_a3c.config import SETTINGS, Config, merged
 from mario_a3c.errors import InputError
 from mario_a3c.games.mario.drawn import library as drawn_stages
 from mario_a3c.games.spaces import MAX_ACTIONS, MAX_VECTOR, Spaces
+from mario_a3c.maths.shared_statistics import STATISTICS
 from mario_a3c.maths.statistics import Moments
-from mario_a3c.maths.stillness import Stillness
 from mario_a3c.networks.settings import MOST_WEIGHTS
 from mario_a3c.settings import parse_number
 from mario_a3c.storage import migrate
@@ -28,7 +29,7 @@ from mario_a3c.storage.migrate import FORMAT_VERSION
 from mario_a3c.terminal import printable
 
 SUFFIX = ".safetensors"
-OPTIMIZER, OBSERVATION, SPECTRUM, STILLNESS = "optimizer", "observation", "spectrum", "stillness"
+OPTIMIZER = "optimizer"
 SLOTS = {
     "adam": ("momentum", "velocity"),
     "muon": ("momentum", "velocity"),
@@ -36,8 +37,8 @@ SLOTS = {
 }
 
 _METADATA_KEY = "mario-a3c"
-_MAX_HEADER_BYTES = 2**24  # which holds any drawn stages
-_MOST_PARTS = 7
+_MAX_HEADER_BYTES = 2**26  # which holds any drawn stages
+_MOST_PARTS = 4 + len(STATISTICS)
 _MISFIT = "its weights do not fit the networks that its settings name"
 _MAX_UNCHECKED_BYTES = 2**27  # of a newer format, whose shapes we cannot know
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
@@ -86,16 +87,23 @@ class Checkpoint:
         }
 
     @property
-    def observation_moments(self) -> Moments:
-        """Of vector observations. Frames have none."""
-        if not (saved := self.part(OBSERVATION)):
-            return Moments()
-        return Moments(float(saved["weight"]), saved["mean"], saved["variance"])
+    def statistics(self) -> dict[str, Any]:
+        """Those of `STATISTICS` that it has."""
+        saved = {
+            name: own.kind(**part) for name, own in STATISTICS.items() if (part := self.part(name))
+        }
+        return saved | {"bonus": self.bonus_moments}
 
-    @property
-    def stillness(self) -> Stillness | None:
-        """Of frames, with `blank_static`."""
-        return Stillness(**saved) if (saved := self.part(STILLNESS)) else None
+    def with_statistics(self, statistics: Mapping[str, Any]) -> "Checkpoint":
+        """A bonus may have any scale, so its moments are kept as text, and not as float32."""
+        tensors = {
+            f"{name}/{key}": np.array(value, np.float32)
+            for name, statistic in statistics.items()
+            for key, value in statistic._asdict().items()
+            if name != "bonus"
+        }
+        bonus = statistics.get("bonus", self.bonus_moments)
+        return dataclasses.replace(self, tensors=self.tensors | tensors, bonus_moments=bonus)
 
     def part(self, name: str) -> dict[str, np.ndarray]:
         prefix = f"{name}/"
@@ -108,10 +116,6 @@ class Checkpoint:
     def without_optimizer(self) -> "Checkpoint":
         kept = {key: value for key, value in self.tensors.items() if not key.startswith(OPTIMIZER)}
         return dataclasses.replace(self, tensors=kept)
-
-
-def statistic_tensors(part: str, statistic: Any) -> dict[str, np.ndarray]:
-    return {f"{part}/{name}": np.array(value, "f4") for name, value in statistic._asdict().items()}
 
 
 def _checksum(description: str, tensors: dict[str, np.ndarray]) -> str:
@@ -193,12 +197,13 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
     drawn_stages.unpack(fields.get("stages", ""))
     config, spaces = Config(**settings), _read_spaces(**fields["spaces"])
     _check_sizes(config, spaces, {name: array.shape for name, array in stored.tensors.items()})
+    has_same_bonus = not stored.is_bonus_replaced
     checkpoint = Checkpoint(
         config,
         spaces,
         stored.tensors,
         tuple(map(TrainingRun.read, fields["lineage"])),
-        bonus_moments=Moments(*map(float, fields["bonus_moments"])),
+        bonus_moments=Moments(*map(float, fields["bonus_moments"] if has_same_bonus else ())),
         score=[float(value) for value in fields["score"]],
         format_version=version,
         notices=tuple(stored.notices),
@@ -206,12 +211,9 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
     numbers: list[Any] = [*checkpoint.tensors.values(), checkpoint.bonus_moments, checkpoint.score]
     if not all(np.isfinite(array).all() for array in numbers):
         raise InputError("it holds numbers that are not finite")
-    weight, _, variance = checkpoint.bonus_moments  # the mean may be negative
-    if min(weight, variance) < 0:
-        raise InputError("its curiosity statistics are negative")
-    weight, _, variance = checkpoint.observation_moments
-    if min(weight, np.min(variance)) < 0:
-        raise InputError("its observation statistics are negative")
+    for name, own in checkpoint.statistics.items():  # a mean may be negative
+        if isinstance(own, Moments) and min(own.weight, np.min(own.variance)) < 0:
+            raise InputError(f"its {name} statistics are negative")
     return checkpoint
 
 
@@ -241,18 +243,19 @@ def _check_sizes(config: Config, spaces: Spaces, shapes: dict[str, tuple[int, ..
     """A network checks each weight's shape. This keeps an absurd one from being built."""
     sizes, others = Counter[str](), {}
     for name, shape in shapes.items():
-        if (part := name.partition("/")[0]) in (OPTIMIZER, OBSERVATION, STILLNESS):
+        if (part := name.partition("/")[0]) in (OPTIMIZER, "observation", "mask"):
             others[name] = shape
-        else:
+        elif part not in STATISTICS:
             sizes[part] += math.prod(shape)
     expected: dict[str, tuple[int, ...]] = {}
     if spaces.vector_size:
-        expected = {f"{OBSERVATION}/{name}": spaces.shape for name in ("mean", "variance")}
-        expected[f"{OBSERVATION}/weight"] = ()
-    elif config.blank_static:
-        expected = {f"{STILLNESS}/steps": (), f"{STILLNESS}/still_steps": spaces.shape[:2]}
-    for network in sizes.keys() - {SPECTRUM} if others.keys() - expected.keys() else ():
-        slots = {"iterations": (), **dict.fromkeys(SLOTS[config.optimizer], (sizes[network],))}
+        expected = {f"observation/{name}": spaces.shape for name in ("mean", "variance")}
+        expected["observation/weight"] = ()
+    elif "mask/hidden" in others:
+        expected = {"mask/hidden": spaces.shape[:2]}
+    for network in sizes if others.keys() - expected.keys() else ():
+        averages = dict.fromkeys(SLOTS[config.optimizer_for(network)], (sizes[network],))
+        slots = {"iterations": (), **averages}
         expected |= {f"{OPTIMIZER}/{network}/{slot}": shape for slot, shape in slots.items()}
     is_too_small = sizes["policy"] <= config.least_weights(spaces.shape)
     if is_too_small or others != expected:

@@ -20,6 +20,7 @@ class Removed(NamedTuple):
     instead: str = ""  # what a run that used it does now; nothing is said if this is empty
 
 
+_LEAST_STILL_SHARE = 0.06  # of the steps; `blank_static` hid a pixel that held still on fewer
 _NO_ROUTES = "routes are no longer imitated, so it learns from its own play alone"
 
 # Each with the value that does what was done without it.
@@ -39,11 +40,25 @@ REMOVED = {
     "routes": Removed(0),
     "imitation_updates": Removed(0, _NO_ROUTES),
     "route_starts": Removed(0.0, "its episodes no longer start along a route"),
+    "curiosity_critic": Removed(False, "its two critics are now one, of both rewards together"),
+    "curiosity_gamma": Removed(0.99),
+    "endless_curiosity": Removed(False),
+    "blank_static": Removed(False, "static is no longer looked for; what was hidden stays hidden"),
+    "paper_icm": Removed(False),
+    "icm_sees": Removed("motion"),
+    "forward_weight": Removed(0.2),
+    "surprise_power": Removed(0.5),
+    "novelty_in": Removed("pixels"),
+    "novelty_power": Removed(1.0),
+    "novelty_radius": Removed(20.0),
     "rewind_starts": Removed(0.0, "its episodes no longer start just before a failure"),
 }
 # Choices that are gone, by setting. `_to_format_3` says what stored ones become.
-REMOVED_CHOICES: dict[str, tuple[str, ...]] = {}
-REMOVED_NAMES = {"preset": ("stage", "all-stages"), "agent": ("all", "2-4", "5-4")}
+REMOVED_CHOICES = {"curiosity": ("icm-episodic", "rnd-episodic", "counts")}
+REMOVED_NAMES = {
+    "preset": ("stage", "all-stages", "fast", "sturdy", "icm"),
+    "agent": ("all", "2-4", "5-4"),
+}
 
 # fmt: off
 _FORMAT_1_DEFAULTS = {
@@ -74,6 +89,7 @@ class Stored:
     settings: dict[str, Any]
     tensors: dict[str, Any] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)  # how a run will now train otherwise
+    is_bonus_replaced: bool = False
 
 
 def upgrade(stored: Stored, version: int) -> Stored:
@@ -90,6 +106,48 @@ def upgrade(stored: Stored, version: int) -> Stored:
 
 def _to_format_3(stored: Stored) -> None:
     """Change `stored` in place. It still has its removed settings, under their old names."""
+    settings = stored.settings
+    if settings["algo"] != "appo":  # which alone used it
+        settings["minibatches"] = 1
+    _join_critics(stored)
+    _replace_bonus(stored)
+    steps, still_steps = (stored.tensors.pop(f"stillness/{n}", 0) for n in ("steps", "still_steps"))
+    if steps and (hidden := still_steps < _LEAST_STILL_SHARE * steps).any():
+        stored.tensors["mask/hidden"] = hidden.astype("float32")
+
+
+def _join_critics(stored: Stored) -> None:
+    """The value of both rewards was the first head's, plus the second's times its weight."""
+    tensors = stored.tensors
+    network = "critic" if stored.settings["separate_critic"] else "policy"
+    second = f"{network}/curiosity_critic/"
+    if f"{second}kernel" not in tensors:
+        return
+    names = sorted(name for name in tensors if name.startswith(f"{network}/"))
+    is_kept = [not name.startswith(second) for name in names for _ in range(tensors[name].size)]
+    for slot in ("momentum", "velocity"):
+        if (key := f"optimizer/{network}/{slot}") in tensors:
+            tensors[key] = tensors[key][is_kept]
+    for weight in ("kernel", "bias"):
+        added = stored.settings["curiosity_weight"] * tensors.pop(second + weight)
+        tensors[f"{network}/critic/{weight}"] = tensors[f"{network}/critic/{weight}"] + added
+
+
+def _replace_bonus(stored: Stored) -> None:
+    """Every built-in bonus has changed. A user's own keeps its weights, and now has Adam."""
+    settings, tensors = stored.settings, stored.tensors
+    old = settings["curiosity"]
+    if old == "none" or ":" in old:
+        if (velocity := tensors.get("optimizer/curiosity/velocity")) is not None:
+            tensors.setdefault("optimizer/curiosity/momentum", 0 * velocity)
+        return
+    new = "icm" if old in REMOVED_CHOICES["curiosity"] else old
+    settings["curiosity"] = new = "paper" if new == "icm" and settings["paper_icm"] else new
+    for name in list(tensors):
+        if name.startswith(("curiosity/", "optimizer/curiosity/")):
+            del tensors[name]
+    stored.is_bonus_replaced = True
+    stored.notices.append(f"its bonus {old} is replaced by today's {new}, which starts afresh")
 
 
 def is_older_config(table: Mapping[str, Any]) -> bool:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 _COLLAPSED_ENTROPY = 0.05  # the policy takes one action about 99 times in 100
-_VANISHED_SHARE = 0.01  # of the most that curiosity has paid
+_FLAT_BONUS = 0.01  # a normalised bonus has a deviation of 0.4 or more
 _REPORTS_IN_A_ROW = 3
 
 _SAID_AT_ONCE = {
@@ -15,9 +15,8 @@ _SAID_IF_LASTING = {
     "entropy": "the policy's entropy has collapsed: it nearly always takes the same action in "
     "the same place, and no longer explores. If it does not play well yet, raise "
     "--entropy-weight or lower --learning-rate",
-    "intrinsic_reward": "the curiosity reward has vanished: nothing surprises the agent any more, "
-    "so curiosity no longer moves it. Try --curiosity icm-episodic or a lower "
-    "--curiosity-learning-rate",
+    "bonus_variation": "the curiosity bonus has stopped varying: every step is paid alike, so it "
+    "no longer steers the agent. Try another --curiosity, or a lower --curiosity-learning-rate",
 }
 
 
@@ -28,19 +27,17 @@ class Alarms:
         self._pays_curiosity = curiosity_weight > 0
         # A Gaussian's entropy has no floor, and is rightly low once the task is learned.
         self._least_entropy = -math.inf if continuous else _COLLAPSED_ENTROPY
-        self._most_paid = 0.0
         self._streaks: Counter[str] = Counter()
         self._unsaid = _SAID_AT_ONCE | _SAID_IF_LASTING
 
     def warnings(self, row: dict[str, float]) -> list[str]:
         """Take the next row of metrics."""
-        paid = row.get("intrinsic_reward") if self._pays_curiosity else None
-        self._most_paid = max(self._most_paid, paid or 0.0)
+        is_flat = row.get("bonus_variation", 1) < _FLAT_BONUS
         troubles = {
             "rejected_updates": row["rejected_updates"] > 0,
             # A policy that imitates routes is meant to be certain.
             "entropy": row.get("entropy", 1) < self._least_entropy and "imitation_loss" not in row,
-            "intrinsic_reward": paid is not None and paid <= _VANISHED_SHARE * self._most_paid,
+            "bonus_variation": self._pays_curiosity and is_flat,
         }
         due = []
         for name, is_present in troubles.items():

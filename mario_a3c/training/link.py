@@ -6,20 +6,16 @@ from statistics import fmean
 from typing import Any
 
 from mario_a3c.config import Config
-from mario_a3c.errors import RunError
+from mario_a3c.errors import NotFiniteError
 from mario_a3c.runtime import Tensor
 from mario_a3c.training.shared_model import SharedModel
 
 _MOST_REJECTIONS_IN_A_ROW = 20
-_STALENESS_PER_WORKER = 8
+_ROLLOUTS_PER_WORKER = 8  # that the others may each learn from, while one worker is at its own
 
 
 class DismissedError(Exception):
     """The worker has been replaced, or the run is over."""
-
-
-class NotFiniteError(RunError):
-    """Numbers stay broken, so a new worker would not help."""
 
 
 class Link:
@@ -27,8 +23,11 @@ class Link:
 
     def __init__(self, config: Config, model: SharedModel) -> None:
         self._model = model
-        self._max_staleness = config.max_staleness or _STALENESS_PER_WORKER * config.threads
-        self._pulled_at: dict[str, int] = {}
+        updates = config.passes * config.minibatches + config.self_imitation
+        usual = _ROLLOUTS_PER_WORKER * config.threads * updates
+        self._max_staleness = config.max_staleness or usual
+        # The model's count of updates when this rollout began, plus this worker's own since.
+        self._known_updates: dict[str, int] = {}
         self._staleness: list[int] = []
         self._rejections_in_a_row: Counter[str] = Counter()
         self.is_cut = False
@@ -41,22 +40,27 @@ class Link:
 
     def pull(self, name: str) -> Tensor:
         self.check()
-        self._pulled_at[name] = self._model.updates[name]
+        self._known_updates.setdefault(name, self._model.updates[name])
         return self._model.pull(name)
 
     def push(self, name: str, gradient: Tensor) -> float:
         self.check()
-        staleness = self._model.updates[name] - self._pulled_at[name]
+        staleness = self._model.updates[name] - self._known_updates[name]
         if name == "policy":
             self._staleness.append(staleness)
-        if staleness > self._max_staleness:
+        if (
+            staleness > self._max_staleness and name != "curiosity"
+        ):  # which suits any policy's steps
             self._model.count_dropped("stale_updates")
             return math.nan
         norm = self._model.push(name, gradient)
         if math.isfinite(norm):
             self._rejections_in_a_row[name] = 0
+            self._known_updates[name] += 1
         else:
             advice = "lower the learning rate, or scale the rewards down"
+            if name == "curiosity":
+                advice = "check the bonus's loss, or lower curiosity_learning_rate"
             self._note_rejection(name, f"the {name} gradient", advice)
         return norm
 
@@ -71,6 +75,7 @@ class Link:
 
     def count(self, steps: int) -> int:
         self.check()
+        self._known_updates.clear()
         return self._model.count(steps)
 
     def share_done(self) -> float:

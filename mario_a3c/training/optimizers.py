@@ -1,10 +1,10 @@
 """Adam, RMSProp and Muon, on a network's weights as one vector."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 
-from mario_a3c.config import OptimizerSettings
 from mario_a3c.networks.network import flatten
 from mario_a3c.runtime import Graph, Tensor, building, tf
 from mario_a3c.storage.agent_file import SLOTS
@@ -13,7 +13,6 @@ _ADAM = {"beta1": 0.9, "beta2": 0.999, "epsilon": 1e-5}  # added outside the roo
 _RMSPROP = {"rho": 0.99, "momentum": 0.0, "epsilon": 1e-8}  # added under the root
 
 _NEWTON_SCHULZ, _ITERATIONS = (3.4445, -4.7750, 2.0315), 5  # Jordan et al. 2024
-_NARROWEST = 16  # a thinner matrix, such as a head, is left to Adam
 _ADAMS_USUAL_STEP = 0.2  # so that one learning rate suits both
 _WEIGHT_DECAY = 0.05  # Muon's steps never shrink, so the weights would grow without end
 
@@ -35,15 +34,21 @@ class OptimizedWeights:
     """Adam and RMSProp are TensorFlow's fused updates, since Keras's make a dozen passes."""
 
     def __init__(
-        self, config: OptimizerSettings, weights: dict[str, np.ndarray], rate: float
+        self,
+        kind: str,
+        weights: dict[str, np.ndarray],
+        rate: float,
+        max_norm: float,
+        hidden_matrices: Collection[str] = (),
     ) -> None:
+        """Muon moves the `hidden_matrices`, and leaves biases and heads to Adam."""
         self.rate = rate
         self.shapes = {name: weight.shape for name, weight in weights.items()}
-        self._max_norm, self._kind = config.max_grad_norm, config.optimizer
+        self._kind, self._max_norm, self._matrices = kind, max_norm, hidden_matrices
         with building():
             self.vector = tf.Variable(flatten(weights))
             blanks = {name: tf.Variable(tf.zeros_like(self.vector)) for name in SLOTS["adam"]}
-            self.slots = {name: blanks[name] for name in SLOTS[config.optimizer]}
+            self.slots = {name: blanks[name] for name in SLOTS[kind]}
             self.slots["iterations"] = tf.Variable(0, dtype=tf.int64)
         self._averages = list(blanks.values())  # RMSProp's kernel wants an unused momentum
         self.norm = Graph(tf.norm)
@@ -72,16 +77,17 @@ class OptimizedWeights:
         momentum, velocity = self._averages
         mean = momentum.assign(beta1 * momentum + (1 - beta1) * gradient)
         square = velocity.assign(beta2 * velocity + (1 - beta2) * gradient**2)
-        shapes = [self.shapes[name] for name in sorted(self.shapes)]
-        sizes, steps = [math.prod(shape) for shape in shapes], []
+        names, steps = sorted(self.shapes), []
+        sizes = [math.prod(self.shapes[name]) for name in names]
         wholes = (tf.split(each, sizes) for each in (self.vector, gradient, mean, square))
-        for shape, weights, newest, first, second in zip(shapes, *wholes, strict=True):
-            sides = math.prod(shape[:-1]), math.prod(shape[-1:])
-            if min(sides) < _NARROWEST:
+        for name, weights, newest, first, second in zip(names, *wholes, strict=True):
+            if name not in self._matrices:
                 spread = tf.sqrt(second / (1 - beta2**count)) + epsilon
                 steps.append(first / (1 - beta1**count) / spread)
                 continue
+            sides = math.prod(self.shapes[name][:-1]), self.shapes[name][-1]
             ahead = tf.reshape(beta1 * first + (1 - beta1) * newest, sides)  # Nesterov's
             size = _ADAMS_USUAL_STEP * math.sqrt(max(sides))
-            steps.append(size * tf.reshape(orthogonalized(ahead), [-1]) + _WEIGHT_DECAY * weights)
+            decay = _WEIGHT_DECAY * tf.sign(tf.norm(ahead))  # none, if no gradient reaches it
+            steps.append(size * tf.reshape(orthogonalized(ahead), [-1]) + decay * weights)
         return tf.concat(steps, 0)

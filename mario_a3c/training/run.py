@@ -93,7 +93,7 @@ class Training:
                     from mario_a3c.training.worker import Job
 
                     start = self._open(run, spaces, saved, teacher)
-                    job = Job(config, spaces, teacher=teacher)
+                    job = Job(config, spaces, teacher=teacher, mask=start.statistics.get("mask"))
                     supervisor = Supervisor(start, job, run, progress, backend, videos, callback)
                     if window:
                         supervisor.open_window()
@@ -198,8 +198,6 @@ def _announce(
         f"{verb} on {config.env} in {run.path}: {config.algo}, reward {config.reward}, "
         f"curiosity {config.curiosity}, {config.threads} x {config.envs_per_thread} environments."
     )
-    if config.paper_icm and config.icm_sees != "motion":
-        progress.warn("paper_icm has a view of its own, so icm_sees does nothing")
     progress.say("Building the networks takes a few seconds. Ctrl+C saves and stops.")
 
 

@@ -1,30 +1,21 @@
 """The one model and optimiser that every worker updates."""
 
 import dataclasses
-import math
 import threading
 from typing import Any
 
 import numpy as np
 
 from mario_a3c.maths.returns import polynomial_decay
-from mario_a3c.maths.spectrum import Spectrum
+from mario_a3c.maths.shared_statistics import STATISTICS
+from mario_a3c.maths.statistics import Moments
 from mario_a3c.networks.network import unflatten
 from mario_a3c.runtime import Tensor, on_device
-from mario_a3c.storage.agent_file import (
-    OBSERVATION,
-    OPTIMIZER,
-    SPECTRUM,
-    STILLNESS,
-    Checkpoint,
-    statistic_tensors,
-)
+from mario_a3c.storage.agent_file import OPTIMIZER, Checkpoint
 from mario_a3c.training.clock import AwakeClock
 from mario_a3c.training.optimizers import OptimizedWeights
+from mario_a3c.training.weights import build_networks
 
-# The bonus shrinks as the predictor learns, so its deviation forgets steps older than about this.
-_MEMORY = {"bonus": 100_000, OBSERVATION: math.inf}
-_STILLNESS_MEMORY = 10_000  # short, because a loaded agent may meet static that it has never seen
 _LONGEST_GAP = 10.0  # seconds; any longer, and the machine was asleep
 
 
@@ -34,32 +25,28 @@ class SharedModel:
     def __init__(self, start: Checkpoint) -> None:
         config = self._config = start.config
         self._start = dataclasses.replace(start, tensors={}, score=[])
-        rates = {"critic": config.critic_learning_rate or config.learning_rate}
-        rates["curiosity"] = config.curiosity_learning_rate
-        networks = {key.partition("/")[0] for key in start.tensors} - {
-            OPTIMIZER,
-            OBSERVATION,
-            SPECTRUM,
-            STILLNESS,
+        rates = {
+            "critic": config.critic_learning_rate or config.learning_rate,
+            "curiosity": config.curiosity_learning_rate,
         }
+        networks, _ = build_networks(config, start.spaces)
         with on_device(config.device, config.bfloat16):
             self._parts = {
                 name: OptimizedWeights(
-                    config, start.part(name), rates.get(name, config.learning_rate)
+                    config.optimizer_for(name),
+                    start.part(name),
+                    rates.get(name, config.learning_rate),
+                    config.max_grad_norm,
+                    network.hidden_matrices,
                 )
-                for name in networks
+                for name, network in networks.items()
+                if network.variables
             }
         for name, part in self._parts.items():
             for slot, value in start.part(f"{OPTIMIZER}/{name}").items():
                 part.slots[slot].assign(value)
         self.step = start.step
-        self._statistics: dict[str, Any] = {"bonus": start.bonus_moments}
-        if start.spaces.vector_size:
-            self._statistics[OBSERVATION] = start.observation_moments
-        if spectrum := start.part(SPECTRUM):
-            self._statistics[SPECTRUM] = Spectrum(**spectrum)
-        if start.stillness:
-            self._statistics[STILLNESS] = start.stillness
+        self._statistics = start.statistics
         self.updates = dict.fromkeys(self._parts, 0)
         self.dropped = {"rejected_updates": 0, "stale_updates": 0}
         self._earlier_seconds = start.seconds
@@ -109,15 +96,10 @@ class SharedModel:
             self.dropped[metric] += 1
 
     def merge(self, name: str, news: Any) -> Any:
-        """Add to the "bonus" or "observation" moments, the "stillness", or the "spectrum" rows."""
+        merge = STATISTICS[name].merge
+        assert merge
         with self._lock:
-            known = self._statistics[name]
-            if name == SPECTRUM:
-                self._statistics[name] = known.merged(news)
-            elif name == STILLNESS:
-                self._statistics[name] = known.merged(news, _STILLNESS_MEMORY)
-            elif (merged := known.merged(news, _MEMORY[name])).is_finite:
-                self._statistics[name] = merged
+            self._statistics[name] = merge(self._statistics.get(name, Moments()), news)
             return self._statistics[name]
 
     def count(self, steps: int) -> int:
@@ -133,14 +115,10 @@ class SharedModel:
                     tensors[f"{name}/{key}"] = weight
                 for slot, variable in part.slots.items():
                     tensors[f"{OPTIMIZER}/{name}/{slot}"] = np.asarray(variable.numpy())
-            for name in self._statistics.keys() - {"bonus"}:
-                tensors |= statistic_tensors(name, self._statistics[name])
             *earlier, run = self._start.lineage
             lineage = (
                 *earlier,
                 dataclasses.replace(run, steps=self.step, minutes=self.seconds / 60),
             )
-            bonus = self._statistics["bonus"]
-        return dataclasses.replace(
-            self._start, tensors=tensors, lineage=lineage, bonus_moments=bonus
-        )
+            saved = dataclasses.replace(self._start, tensors=tensors, lineage=lineage)
+            return saved.with_statistics(self._statistics)

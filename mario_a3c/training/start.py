@@ -74,7 +74,7 @@ def checked_spaces(config: Config) -> Spaces:
 def _check_memory(config: Config, spaces: Spaces) -> None:
     """Learning holds each activation, its gradient, and at times a copy, all as float32."""
     steps = config.rollout * config.envs_per_thread
-    at_once = steps // config.minibatches if config.algo == "appo" else steps
+    at_once = steps if config.has_options else steps // config.minibatches
     at_once = max(at_once, config.envs_per_thread)
     inputs = math.prod(spaces.shape) * (at_once if config.curiosity == "none" else steps)
     workers = config.threads if config.backend == "threads" else 1  # Ray's may be elsewhere

@@ -1,24 +1,25 @@
-"""The A3C loop: pull weights, play, compute gradients, push them."""
+"""The A3C loop: pull the shared weights, play a rollout, and push gradients."""
 
 import contextlib
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from mario_a3c.config import Config
 from mario_a3c.curiosity.base import build_curiosity
+from mario_a3c.curiosity.reward import IntrinsicReward
 from mario_a3c.curiosity.settings import CuriositySettings
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.learners.learner import ParameterServer, algorithm, pull_policy
-from mario_a3c.learners.rollouts import Actor, Rollout
+from mario_a3c.learners.learner import Learner, algorithm, pull_policy
+from mario_a3c.learners.rollouts import Actor
 from mario_a3c.learners.self_imitation import SelfImitation
-from mario_a3c.maths.statistics import Moments
-from mario_a3c.maths.stillness import Stillness
+from mario_a3c.maths.shared_statistics import Mask
+from mario_a3c.networks.server import ParameterServer
 from mario_a3c.runtime import on_device
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.training.teachers import seated
@@ -32,6 +33,7 @@ class Job(NamedTuple):
     worker: int = 0
     first_step: int = 0
     teacher: Checkpoint | None = None
+    mask: Mask | None = None
 
 
 class Report(NamedTuple):
@@ -42,78 +44,51 @@ class Report(NamedTuple):
     coverage: Coverage = Coverage()
 
 
-class Worker:
-    def __init__(self, job: Job, games: Batch, server: ParameterServer) -> None:
-        config = job.config
-        self._job, self._server = job, server
-        # The step is part of the seed, so that a resumed run does not replay its first episodes.
-        generator = np.random.default_rng([config.seed, job.worker, job.first_step])
-        self._policy = algorithm(config).build_policy(config, job.spaces, config.seed)
-        teacher, games = seated(job.teacher, job.spaces, games) if job.teacher else (None, games)
-        self._actor = Actor(self._policy, games, generator, teacher)
-        self._learners = [algorithm(config)(config, self._policy, generator)]
-        if config.self_imitation:
-            self._learners.append(SelfImitation(config, self._policy, generator))
-        self._curiosity = build_curiosity(config.only(CuriositySettings), job.spaces, config.seed)
-        self._unshared = Moments()  # of the last rollout's observations
-        self._unshared_stillness: Stillness | None = None
-        if config.blank_static and not job.spaces.vector_size:
-            self._unshared_stillness = Stillness(0, np.zeros(job.spaces.shape[:2]))
+class Worker(NamedTuple):
+    actor: Actor
+    curiosity: IntrinsicReward | None
+    learners: Sequence[Learner]
+    server: ParameterServer
 
-    def train_on_rollout(self) -> Report:
-        server, vector_size = self._server, self._job.spaces.vector_size
-        pull_policy(self._policy, server)
-        if vector_size:  # between rollouts, so that acting and learning standardise alike
-            self._policy.observation_moments = server.merge("observation", self._unshared)
-            self._unshared = Moments()
-        if self._unshared_stillness:
-            self._policy.stillness = server.merge("stillness", self._unshared_stillness)
-        rollout, episodes = self._actor.collect(self._job.config.rollout)
-        if self._unshared_stillness:
-            self._unshared_stillness = Stillness.of(rollout.observations)
+    def train_on_rollout(self, steps: int) -> tuple[int, dict[str, float], list[Episode]]:
+        """Return the run's count of steps, the metrics, and the episodes that ended."""
+        actor, policy, server, metrics = self.actor, self.actor.policy, self.server, {}
+        pull_policy(policy, server)
+        actor.share_observations(server)
+        rollout, episodes = actor.collect(steps)
         if rollout.not_finite:
             server.reject(rollout.not_finite)
-            return Report(self._job.worker, server.count(0), {}, [])
-        if vector_size:
-            self._unshared = Moments.of(rollout.observations[1:].reshape(-1, vector_size))
-        metrics = self._add_bonuses(rollout)
-        for learner in self._learners:
+            return server.count(0), {}, []
+        if self.curiosity:
+            seen = policy.standardize(rollout.observations)
+            actions = policy.distribution.encode(rollout.actions)
+            rollout.bonuses, metrics = self.curiosity.learn(seen, actions, rollout.ended, server)
+        for learner in self.learners:
             metrics |= learner.learn(rollout, server)
-        return Report(self._job.worker, server.count(rollout.rewards.size), metrics, episodes)
+        return server.count(rollout.rewards.size), metrics, episodes
 
-    def _add_bonuses(self, rollout: Rollout) -> dict[str, float]:
-        """Pay for curiosity, and train the network that gave it."""
-        curiosity, server, distribution = self._curiosity, self._server, self._policy.distribution
-        if curiosity is None:
-            return {}
-        if curiosity.variables:
-            curiosity.load(server.pull("curiosity"))
-        taken, expected = (
-            distribution.encode(rollout.actions),
-            distribution.expected(rollout.outputs),
-        )
-        bonus, gradient, metrics = curiosity.study(
-            self._policy.standardize(rollout.observations),
-            taken,
-            rollout.ended,
-            np.concatenate(expected) if curiosity.knows_policy else expected.mean((0, 1)),
-            None if curiosity.spaces.continuous else (taken * expected).sum(-1) + 1e-8,
-        )
-        if curiosity.variables:
-            server.push("curiosity", gradient)
-        moments = server.merge("bonus", Moments.of(bonus[~rollout.ended]))
-        bonus = curiosity.normalized(bonus, moments)
-        rollout.bonuses = bonus - curiosity.settings.boredom
-        rollout.bonus_weight = weight = curiosity.settings.curiosity_weight
-        return metrics | {"intrinsic_reward": weight * float(bonus.mean())}
+
+def build_worker(job: Job, games: Batch, server: ParameterServer) -> Worker:
+    config = job.config
+    # The step is part of the seed, so that a resumed run does not replay its first episodes.
+    generator = np.random.default_rng([config.seed, job.worker, job.first_step])
+    policy = algorithm(config).build_policy(config, job.spaces, config.seed)
+    policy.statistics["mask"] = job.mask
+    teacher, games = seated(job.teacher, job.spaces, games) if job.teacher else (None, games)
+    learners = [algorithm(config)(config, policy, generator)]
+    if config.self_imitation:
+        learners.append(SelfImitation(config, policy, generator))
+    bonus = build_curiosity(config.only(CuriositySettings), job.spaces, config.seed)
+    curiosity = IntrinsicReward(bonus, config.reward_scale, generator) if bonus else None
+    return Worker(Actor(policy, games, generator, teacher), curiosity, learners, server)
 
 
 def rollouts(job: Job, server: ParameterServer) -> Generator[Report, None, None]:
     """Build a worker and its games here, and train for as long as it is asked to."""
-    config, game = job.config, find_game(job.config.env)
-    games = game.training_batch(config, config.envs_per_thread)
+    config = job.config
+    games = find_game(config.env).training_batch(config, config.envs_per_thread)
     with contextlib.closing(games), on_device(config.device, config.bfloat16):
-        worker = Worker(job, games, server)
+        worker = build_worker(job, games, server)
         while True:
-            report = worker.train_on_rollout()
-            yield report._replace(coverage=games.take_coverage(range(len(games))))
+            outcome = worker.train_on_rollout(config.rollout)
+            yield Report(job.worker, *outcome, games.take_coverage(range(len(games))))

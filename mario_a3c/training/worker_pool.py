@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Callable, Generator
 
 from mario_a3c import machine
-from mario_a3c.errors import InputError, RunError, describe_error, users_traceback
+from mario_a3c.errors import InputError, NotFiniteError, RunError, describe_error, users_traceback
 from mario_a3c.training.clock import AwakeClock
-from mario_a3c.training.link import DismissedError, Link, NotFiniteError
+from mario_a3c.training.link import DismissedError, Link
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.worker import Job, Report
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.learners.learner import Learner, ParameterServer
+from mario_a3c.learners.learner import Learner
 from mario_a3c.learners.options.policy import OptionPolicy
 from mario_a3c.learners.options.successor import SuccessorLearner
 from mario_a3c.learners.rollouts import Rollout
@@ -14,6 +14,7 @@ from mario_a3c.maths import losses
 from mario_a3c.maths.returns import generalized_advantages
 from mario_a3c.maths.spectrum import Spectrum
 from mario_a3c.networks.network import flat_gradients
+from mario_a3c.networks.server import ParameterServer
 from mario_a3c.runtime import Graph, Tensor, tf
 
 EIGEN_SHARE = 0.75  # of what an eigenoption earns; the rest is the task's reward
@@ -140,7 +141,7 @@ class Eigenoptions(OptionCritic):
     ) -> tuple[np.ndarray, dict[str, float]]:
         choices, _ = self._policy.distribution.split(rollout.actions)
         in_option = choices < self._settings.options
-        cosines, metrics = self._successors.study(rollout, server)
+        cosines, metrics = self._successors.learn(rollout, server)
         followed = np.take_along_axis(cosines, (choices * in_option)[..., None], -1)[..., 0]
         if in_option.any():
             metrics["option_alignment"] = float(followed[in_option].mean())

@@ -33,7 +33,7 @@ class OptionPolicy(Policy):
         options, moves = settings.options, spaces.action_size
         heads = {"actor": options * moves, "critic": options + singles}
         heads |= {"termination": options, "option_critic": options}
-        tower = Tower(settings, spaces, heads, told=0, seed=seed)
+        tower = Tower(settings, spaces, heads, previous_size=0, seed=seed)
         super().__init__(spaces, {"policy": tower}, OptionChoice(moves, options, options + singles))
         self._options, self._epsilon = options, settings.option_epsilon
 

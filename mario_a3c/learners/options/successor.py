@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.learners.learner import ParameterServer
 from mario_a3c.learners.rollouts import Rollout
 from mario_a3c.learners.settings import LearnerSettings
 from mario_a3c.maths import losses
@@ -13,6 +12,7 @@ from mario_a3c.maths.spectrum import cosine, feature_count
 from mario_a3c.networks.encoders import stacked_encoder
 from mario_a3c.networks.network import Network, flat_gradients
 from mario_a3c.networks.policy import Policy, network_input
+from mario_a3c.networks.server import ParameterServer
 from mario_a3c.runtime import Graph, Tensor, tf
 
 _HIDDEN = 256
@@ -57,7 +57,7 @@ class SuccessorLearner:
         self.network = SuccessorNetwork(settings, policy.spaces, int(generator.integers(2**31)))
         self._graph = Graph(self._gradient)
 
-    def study(
+    def learn(
         self, rollout: Rollout, server: ParameterServer
     ) -> tuple[np.ndarray, dict[str, float]]:
         """Train the network and update the directions. Return each step's cosines, [T, B, N]."""
