@@ -120,6 +120,8 @@ def parse_value(field: dataclasses.Field[Any], value: Any) -> Any:
         return _parse_duration(name, value, unit, *allowed)
     if field.type is not str:
         return parse_number(name, value, field.type, *allowed)
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
     if not isinstance(value, str):
         raise InputError(f"{name} must be text, not {value!r}")
     if allowed:

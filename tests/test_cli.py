@@ -131,7 +131,7 @@ def test_the_public_names():
         ("train --algo option-critic --maze-help", "does not work with maze_help"),
         ("train --teacher 1-1 --observation closeup", "the teacher has observation = pixels"),
         ("train --run-dir copy --algo option-critic", "algo = a3c"),
-        ("record copy -o mario.avi", ".mp4 or .gif"),
+        ("record copy -o mario.avi", ".mp4, .gif or .png"),
         ("record copy -o typo.toml/mario.mp4", "cannot write"),
         ("report mine -o page.html", "not a run directory"),
         ("report copy -o copy/config.toml", ".html"),

@@ -92,11 +92,10 @@ class Counts(Curiosity):
         return is_new
 
 
-@pytest.mark.parametrize(("curiosity", "own_critic"), [("icm-episodic", False), (Counts, True)])
-def test_with_no_reward_the_bonus_alone_leads_the_agent_to_the_far_end(curiosity, own_critic):
+@pytest.mark.parametrize("curiosity", ["icm", Counts])
+def test_with_no_reward_the_bonus_alone_leads_the_agent_to_the_far_end(curiosity):
     env = register("Corridor", Corridor)
     settings = {"reward": "none", "curiosity_weight": 1, "lstm": False, "steps": 10_000}
-    settings |= {"curiosity_critic": own_critic, "curiosity_gamma": 0.8}
     run = train(toy_config(env, curiosity=curiosity, **settings), quiet=True)
     assert evaluate("random", env=env)["mean_return"] < 0.05
     assert evaluate(run)["mean_return"] > 0.6
@@ -197,7 +196,7 @@ def test_lineage_follows_the_weights_through_loads_and_resumes(cli, tmp_path):
         ("game", 100),
         ("none", 40),
     ]
-    assert described["caption"] == "140 steps on pixels, reward: game, then none"
+    assert described["caption"] == "140 steps on numbers, reward: game, then none"
     assert described["spaces"]["action_names"][4] == "right+A+B"
     assert "past unknown" in cli("info", ROOT / "tests/fixtures/format-1")[1]
     assert mario_a3c.report("run", "page.html").read_text().startswith("<!doctype")

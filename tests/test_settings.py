@@ -1,5 +1,6 @@
 import dataclasses
 import pickle
+import runpy
 
 import pytest
 import tomli_w
@@ -214,7 +215,8 @@ def test_another_librarys_setting_with_no_counterpart_gets_no_hint(name):
 
 def test_every_setting_preset_and_metric_is_in_the_docs(debug_run):
     configuration = (ROOT / "docs/configuration.md").read_text()
-    assert [name for name in (*SETTINGS, *PRESETS) if f"`{name}`" not in configuration] == []
+    assert runpy.run_path(ROOT / "scripts/list-settings.py")["tables"]() in configuration
+    assert all(f"| `{name}` | {own.summary} |" in configuration for name, own in PRESETS.items())
     metrics = (ROOT / "docs/metrics.md").read_text()
     logged = rows(debug_run / "metrics.jsonl")[-1] | rows(debug_run / "episodes.jsonl")[-1]
     assert [name for name in logged if f"`{name.removeprefix('validation_')}`" not in metrics] == []

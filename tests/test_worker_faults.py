@@ -23,7 +23,7 @@ def train_toy(cli, tmp_path):
     """Return the status, the errors and the last row of metrics, after checking the weights."""
 
     def run(env, **settings):
-        write_config(tmp_path / "toy.toml", toy_config(env, **settings))
+        write_config(tmp_path / "toy.toml", toy_config(env, **{"lstm": False} | settings))
         status, _, errors = cli("train", "--config", "toy.toml", "--run-dir", "run")
         assert all(np.isfinite(array).all() for array in newest(tmp_path / "run").tensors.values())
         return status, errors, ([{}, *rows(tmp_path / "run/metrics.jsonl")])[-1]

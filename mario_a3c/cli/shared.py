@@ -22,8 +22,8 @@ def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -
     )
     parser.add_argument(
         "--env",
-        help="a stage such as 1-1, a list, all, generated, a Gymnasium id, or module:Id "
-        "(default: the agent's own)",
+        help="a stage such as 1-1, a list, all, generated, a drawn stage (.txt or folder), "
+        "a Gymnasium id, or module:Id (default: the agent's own)",
     )
     parser.add_argument(
         "--episodes", metavar="N", default=episodes, help=f"(default: {episodes or 'no limit'})"

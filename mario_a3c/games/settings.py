@@ -14,7 +14,7 @@ class GameSettings:
 
     # fmt: off
     env: str = setting("SuperMarioBros-1-1-v0", "a stage such as 1-1, a list of stages, all, "
-                       "generated, or any Gymnasium id")
+                       "generated, a drawn stage (.txt or folder), or any Gymnasium id")
     wrapper: str = setting("", "your own Gymnasium wrapper, as module:Class, after our "
                            "preprocessing", read=read_part)
     inner_wrapper: str = setting("", "the same, before our preprocessing", read=read_part)

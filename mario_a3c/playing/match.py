@@ -107,7 +107,8 @@ def _prepare(
             steps = len(route.actions) + _FRAMES_AFTER_A_ROUTE // route.frame_skip
             settings = dataclasses.replace(settings, episode_steps=steps)
             return Match(RoutePlayer(route, spaces), game, settings, seed)
-        source = load_agent(source, **own_parts)
+        # The wrappers are for the game that is played, which may not be the agent's own.
+        source = load_agent(source, curiosity=own_parts["curiosity"], encoder=own_parts["encoder"])
     config = getattr(source, "config", None)
     game, settings, spaces = by_protocol(config if isinstance(config, Config) else Config.plain())
     return Match(_player_for(source, game, spaces, greedy), game, settings, seed)

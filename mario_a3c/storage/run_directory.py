@@ -12,6 +12,7 @@ import filelock
 
 from mario_a3c.config import SETTINGS, Config, merged
 from mario_a3c.errors import InputError
+from mario_a3c.games.mario.drawn import library as drawn_stages
 from mario_a3c.storage.agent_file import (
     SUFFIX,
     Checkpoint,
@@ -167,7 +168,8 @@ class RunDirectory:
     def settings(self) -> dict[str, Any]:
         """Return every setting: config.toml's, and the newest checkpoint's where it has none."""
         written = read_settings(self.config) if self.config.exists() else {}
-        if written.keys() == SETTINGS.keys() or not (saved := self.newest()):
+        is_whole = written.keys() == SETTINGS.keys() and drawn_stages.knows(written["env"])
+        if is_whole or not (saved := self.newest()):
             return written
         return merged(dataclasses.asdict(saved.config), written)
 
