@@ -72,7 +72,8 @@ def test_a_slow_worker_does_not_hold_the_others():
             others_finished.set()
 
     run = train(
-        toy_config(register("Slow", Cue, on_step=on_step), steps=480, threads=2, lstm=False), quiet=True
+        toy_config(register("Slow", Cue, on_step=on_step), steps=480, threads=2, lstm=False),
+        quiet=True,
     )
     by_worker = Counter(episode["worker"] for episode in rows(run / "episodes.jsonl"))
     assert by_worker[1] >= 480 and by_worker[0] <= 48
@@ -165,7 +166,9 @@ def test_the_best_checkpoint_is_kept_beside_the_newest_few():
 
 
 def test_a_worse_validation_does_not_replace_the_best():
-    run = train(toy_config(register("Cue", Cue), steps=2000, validate_every=10**6, lstm=False), quiet=True)
+    run = train(
+        toy_config(register("Cue", Cue), steps=2000, validate_every=10**6, lstm=False), quiet=True
+    )
     best = RunDirectory(run).best.read_bytes()
     env = register("Cue", Cue, prize=-1.0)
     train(toy_config(env, steps=2100, validate_every=10**6, lstm=False), run_dir=run, quiet=True)
