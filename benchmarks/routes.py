@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 import harness
-
 from mario_a3c.games.mario.search.sturdy import play_route
+
 from mario_a3c.storage.route_file import read_route
 
 

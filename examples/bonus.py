@@ -1,33 +1,25 @@
-"""Random network distillation (Burda et al. 2019): the error in copying a fixed random network.
+"""RIDE (Raileanu and Rocktäschel 2020), on ICM's features: a step's impact, less for each revisit.
 
-mario-a3c train --preset curious --curiosity examples.bonus:Distillation
+mario-a3c train --reward none --curiosity examples.bonus:RIDE
 """
 
-import keras
-from keras import layers, ops
+from collections import Counter, defaultdict
 
-from mario_a3c import Curiosity, Prediction
+import numpy as np
 
-
-def small_network():
-    return keras.Sequential(
-        [
-            layers.Rescaling(1 / 64, offset=-2),
-            layers.Conv2D(16, 4, strides=3, activation="relu"),
-            layers.Conv2D(32, 3, strides=2, activation="relu"),
-            layers.Flatten(),
-            layers.Dense(64),
-        ]
-    )
+from mario_a3c.curiosity.icm import ICM
 
 
-class Distillation(Curiosity):
-    def build(self):
-        self.target = self.add("target", small_network(), self.spaces.shape)
-        self.student = self.add("student", small_network(), self.spaces.shape)
+class RIDE(ICM):
+    def reset(self):
+        self.visits = defaultdict(Counter)  # in each game's episode
 
-    def predict(self, steps):
-        frames = steps.after(steps.observations)
-        misses = self.student(frames) - ops.stop_gradient(self.target(frames))
-        errors = ops.mean(ops.square(misses), axis=1)
-        return Prediction(errors, loss=errors, metrics={"distillation_loss": errors})
+    def bonus(self, steps):
+        impact = np.linalg.norm(np.diff(steps.features, axis=0), axis=-1)
+        for (step, game), has_ended in np.ndenumerate(steps.ended):
+            if has_ended:
+                self.visits[game].clear()
+            view = steps.observations[step + 1, game].round().astype(int).tobytes()
+            self.visits[game][view] += 1
+            impact[step, game] /= np.sqrt(self.visits[game][view])
+        return impact

@@ -1,6 +1,6 @@
 """An encoder with a residual block, as in IMPALA (Espeholt et al. 2018).
 
-mario-a3c train --preset fast --encoder examples.encoder:residual
+mario-a3c train --encoder examples.encoder:residual
 """
 
 import keras

@@ -1,6 +1,6 @@
 """Makes a death cost more in training. Scores stay the game's own.
 
-mario-a3c train --preset fast --wrapper examples.wrapper:Cautious
+mario-a3c train --wrapper examples.wrapper:Cautious
 """
 
 import gymnasium as gym

@@ -8,22 +8,19 @@ from hypothesis import strategies as st
 from toys import MARIO_SPACES, TOY_SPACES, Cue, Drift, Walk, register, toy_config
 
 from mario_a3c import Config
-from mario_a3c.curiosity import episodic
-from mario_a3c.curiosity.base import build_curiosity
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario import rules
-from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.actor_critic import A3C, APPO
 from mario_a3c.learners.rollouts import Actor
 from mario_a3c.networks.distributions import Categorical, Gaussian
-from mario_a3c.networks.encoders import stacked_encoder
+from mario_a3c.networks.encoders import contrast, stacked_encoder
 from mario_a3c.networks.network import Network, flat_gradients
 from mario_a3c.networks.policy import actor_critic
 from mario_a3c.networks.settings import Convolution
 from mario_a3c.runtime import tf
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.weights import first_checkpoint
-from mario_a3c.training.worker import Job, Worker
+from mario_a3c.training.worker import Job, build_worker
 
 
 def actor_for(config):
@@ -34,7 +31,7 @@ def actor_for(config):
 
 
 def test_the_papers_policy_can_be_built():
-    config = Config(conv_layers="32x3x2,32x3x2,32x3x2,32x3x2")
+    config = Config(preset="paper")
     weights = actor_critic(config, MARIO_SPACES, seed=0).networks["policy"].named_weights()
     shapes = {name: weight.shape for name, weight in weights.items()}
     assert [shapes[f"conv{n}/kernel"] for n in (1, 2, 3, 4)] == [
@@ -152,6 +149,26 @@ def test_a_time_out_bootstraps_from_the_last_frame_and_not_from_the_next_episode
     assert not np.allclose(cut.next_values[2], cut.values[3])
 
 
+@pytest.mark.parametrize(("lstm", "minibatches"), [(True, 3), (True, 20), (False, 5)])
+def test_a3c_learns_from_each_step_once_in_any_number_of_parts(lstm, minibatches):
+    config = toy_config(register("Walk", Walk), lstm=lstm, minibatches=minibatches)
+    policy, actor = actor_for(config)
+    rollout, _ = actor.collect(6)
+    learner = A3C(config, policy, np.random.default_rng(0))
+    batches = list(learner.minibatches(learner.steps_of(rollout)))
+    used = np.concatenate([batch.outputs.ravel() for batch in batches])
+    assert len(batches) == min(minibatches, 8)
+    assert np.array_equal(np.sort(used), np.sort(rollout.outputs.ravel()))
+
+
+@given(st.integers(0, 10_000), st.integers(14, 45))
+def test_the_contrast_step_is_its_formula(seed, side):
+    frames = np.random.default_rng(seed).integers(256, size=(3, side, side, 2), dtype=np.uint8)
+    samples = np.sort(frames[:, ::4, ::4, -1].reshape(3, -1)).astype(float)
+    levels = (frames - samples[:, samples.shape[1] // 2].reshape(3, 1, 1, 1)) / 10
+    np.testing.assert_allclose(contrast(frames), 3 * levels / (1 + abs(levels)), atol=1e-5)
+
+
 @pytest.mark.parametrize("lstm", [True, False])
 def test_appo_uses_each_step_once_an_epoch(lstm):
     config = toy_config(register("Walk", Walk), algo="appo", lstm=lstm, epochs=3, minibatches=4)
@@ -164,63 +181,6 @@ def test_appo_uses_each_step_once_an_epoch(lstm):
     assert np.array_equal(used, np.sort(np.tile(rollout.outputs.ravel(), 3)))
 
 
-@pytest.mark.parametrize(
-    ("kind", "novelty_in", "vector_size"),
-    [
-        ("icm", "pixels", 0),
-        ("icm-episodic", "pixels", 0),
-        ("icm-episodic", "features", 0),
-        ("pixels", "pixels", 0),
-        ("pixels", "pixels", 5),
-        ("episodic", "shades", 0),
-        ("counts", "shades", 0),
-        ("counts", "pixels", 5),
-        ("rnd-episodic", "pixels", 0),
-        ("rnd-episodic", "pixels", 5),
-        ("rnd", "pixels", 0),
-        ("disagreement", "pixels", 0),
-        ("e3b", "pixels", 0),
-    ],
-)
-def test_a_step_across_a_reset_is_neither_paid_nor_learned_from(kind, novelty_in, vector_size):
-    config = toy_config("any", curiosity=kind, novelty_in=novelty_in)
-    curiosity = build_curiosity(
-        config, Spaces((vector_size,) if vector_size else (16, 16, 1), 3), 0
-    )
-    generator = np.random.default_rng(0)
-    frames = generator.integers(256, size=(4, 2, 16, 16, 1), dtype=np.uint8)
-    if vector_size:
-        frames = generator.standard_normal((4, 2, vector_size), np.float32)
-    actions, uniform = Categorical(3).encode(np.ones((3, 2))), np.full(3, 1 / 3, np.float32)
-    ended = np.array([[False, False], [False, False], [True, False]])
-    bonus, gradient, _ = curiosity.study(frames, actions, ended, uniform)
-    assert np.array_equal(bonus > 0, ~ended)
-    frames[3, 0] = 0
-    assert np.array_equal(gradient, curiosity.study(frames, actions, ended, uniform)[1])
-
-
-@given(st.integers(0, 10_000), st.integers(1, 7))
-def test_episodic_novelty_is_the_distance_to_the_nearest_earlier_frame(seed, rollout):
-    generator = np.random.default_rng(seed)
-    keys = generator.integers(-3, 4, size=(4 * rollout + 1, 3)).astype(np.float32)
-    ended = generator.random(4 * rollout) < 0.2
-    expected, seen = [], [keys[0]]
-    for key, is_new_episode in zip(keys[1:], ended, strict=True):
-        seen = [] if is_new_episode else seen
-        expected.append(min((np.sqrt(np.mean((key - old) ** 2)) for old in seen), default=0))
-        seen.append(key)
-    memory = episodic.EpisodicMemory()
-    starts = range(0, len(ended), rollout)
-    actual = [memory.novelty(keys[t : t + rollout + 1], ended[t : t + rollout]) for t in starts]
-    np.testing.assert_allclose(np.concatenate(actual), expected, atol=1e-5)
-
-
-def test_episodic_memory_is_bounded():
-    memory, keys = episodic.EpisodicMemory(), np.arange(episodic.CAPACITY + 5.0)[:, None]
-    memory.novelty(keys, np.zeros(len(keys) - 1, bool))
-    assert memory.novelty(keys[[-1, 0]], np.zeros(1, bool)) == pytest.approx([5])
-
-
 def pushed_gradients(config):
     gradients = []
 
@@ -230,17 +190,16 @@ def pushed_gradients(config):
             return super().push(name, gradient)
 
     games = find_game(config.env).training_batch(config, 2)
-    worker = Worker(
-        Job(config, MARIO_SPACES), games, Recorder(first_checkpoint(config, MARIO_SPACES))
-    )
-    episodes = [episode for _ in range(10) for episode in worker.train_on_rollout().episodes]
+    spaces = find_game(config.env).spaces(config)
+    worker = build_worker(Job(config, spaces), games, Recorder(first_checkpoint(config, spaces)))
+    episodes = [episode for _ in range(10) for episode in worker.train_on_rollout(4)[-1]]
     return np.concatenate(gradients), [episode["return"] for episode in episodes]
 
 
 @pytest.mark.parametrize("reward", ["none", "game"])
 def test_with_no_reward_the_games_reward_changes_no_gradient(reward, monkeypatch):
     # Under a wrapper the rules run in Python, where they can be changed. The batch is held to them.
-    short = {"rollout": 4, "hidden_size": 16, "episode_steps": 30, "stall_steps": 0}
+    short = {"minibatches": 1, "hidden_size": 16, "episode_steps": 30, "stall_steps": 0}
     config = Config(reward=reward, wrapper=gym.Wrapper, **short)
     gradients, returns = pushed_gradients(config)
     monkeypatch.setattr(rules, "REWARD_PER_PIXEL", -3.0)

@@ -1,94 +1,205 @@
-"""What each built-in bonus pays for, and the value head that a bonus may have to itself."""
+"""What each built-in bonus pays for, and how any bonus becomes a reward."""
 
 import numpy as np
 import pytest
-from conftest import rows
+from conftest import newest, rows
 from hypothesis import given
 from hypothesis import strategies as st
-from test_agent import actor_for
 from toys import Cue, Walk, register, toy_config
 
-from mario_a3c import train
-from mario_a3c.curiosity import e3b
-from mario_a3c.curiosity.base import build_curiosity
-from mario_a3c.curiosity.counts import Kinds
-from mario_a3c.curiosity.keys import shades, shapes
+from mario_a3c import Curiosity, load_agent, train
+from mario_a3c.curiosity import e3b, memory, views
+from mario_a3c.curiosity.base import Transitions, build_curiosity
+from mario_a3c.curiosity.normalizer import normalized
+from mario_a3c.curiosity.reward import IntrinsicReward
+from mario_a3c.curiosity.settings import BUILT_IN
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.learners.actor_critic import A3C
-from mario_a3c.maths.returns import ReturnScale
+from mario_a3c.maths.statistics import Moments
 from mario_a3c.networks.distributions import Categorical
+from mario_a3c.runtime import tf
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.weights import first_checkpoint
 
-SPACES, EVEN = Spaces((6,), 2), np.full(2, 0.5, np.float32)
+VECTORS, FRAMES = Spaces((6,), 2), Spaces((16, 16, 2), 3)
+TILES, CONTINUOUS = Spaces((7, 7, 5), 3, planes=True), Spaces((6,), 2, continuous=True)
 
 
-def bonuses_after_study(kind, draw, **settings):
-    """Train on steps from `draw`, and return a function from any steps to their mean bonus."""
-    config = toy_config("any", curiosity=kind, schedule="constant", **settings)
-    curiosity, model = (
-        build_curiosity(config, SPACES, 0),
-        SharedModel(first_checkpoint(config, SPACES)),
-    )
-    actions, ended = Categorical(2).encode(np.zeros((1, 60))), np.zeros((1, 60), bool)
+class Bench:
+    """A bonus and its shared model, with no game and no policy."""
 
-    def study(before, after):
-        return curiosity.study(np.float32([before, after]), actions, ended, EVEN)
+    def __init__(self, kind, spaces=VECTORS, **settings):
+        plain = {"curiosity_weight": 1, "boredom": 0, "conv_layers": "4x4x4", "lstm": False}
+        config = toy_config("any", curiosity=kind, **plain | settings)
+        self.spaces, self.model = spaces, SharedModel(first_checkpoint(config, spaces))
+        self.curiosity = build_curiosity(config, spaces, 0)
+        self.reward = IntrinsicReward(self.curiosity)
 
-    for _ in range(250):
-        model.push("curiosity", study(*draw())[1])
-        curiosity.load(model.pull("curiosity"))
-    return lambda *steps: study(*steps)[0].mean()
+    def learn(self, seen, actions=None, ended=None):
+        ended = np.zeros((len(seen) - 1, seen.shape[1]), bool) if ended is None else ended
+        actions = np.zeros(ended.shape) if actions is None else actions
+        if actions.ndim == 2:
+            actions = Categorical(self.spaces.action_size).encode(actions)
+        seen = seen.astype(np.float32 if self.spaces.vector_size else np.uint8)
+        return self.reward.learn(seen, actions, ended, self.model)
 
-
-def test_rnd_pays_for_what_it_has_not_seen():
-    known, new = np.random.default_rng(0).normal(size=(2, 60, 6))
-    bonus = bonuses_after_study("rnd", lambda: (known, known))
-    assert bonus(known, new) > 5 * bonus(new, known)
-
-
-def test_rnd_episodic_pays_more_for_the_same_stride_in_a_rare_place():
-    known, new = np.random.default_rng(0).normal(size=(2, 60, 6))
-    bonus = bonuses_after_study("rnd-episodic", lambda: (known, known), novelty_power=0)
-    assert bonus(known, new) > 2 * bonus(new, known)
+    def error(self, before, after):
+        self.reward.statistics = self.model.checkpoint().statistics
+        actions = Categorical(self.spaces.action_size).encode(np.zeros(len(before)))
+        return self.reward.errors(np.float32(before), actions, np.float32(after)).mean()
 
 
-@given(st.integers(0, 10_000))
-def test_keys_of_one_kind_are_near_and_no_kind_is_founded_twice(seed):
-    keys, kinds = np.random.default_rng(seed).normal(size=(40, 2)).astype(np.float32), Kinds(0.5, 2)
-    first = np.concatenate([kinds(keys[:15]), kinds(keys[15:])])
-    apart = np.sqrt(((keys[:, None] - keys) ** 2).mean(-1))
-    assert apart[first[:, None] == first].max() <= 1.001
-    assert set(kinds(keys)) == set(first) and 1 < len(set(first)) < 30
+def noise(spaces, *shape):
+    dice = np.random.default_rng(0)
+    if spaces.vector_size:
+        return dice.normal(size=(*shape, *spaces.shape))
+    return dice.integers(256, size=(*shape, *spaces.shape))
 
 
-def test_counts_pay_for_rarity_in_the_run_and_less_for_each_repeat_in_an_episode():
-    config = toy_config("any", curiosity="counts", surprise_power=1, novelty_power=1)
-    places = np.float32([0, 0, 0, 9, 0, 0, 9])[:, None, None] * np.ones(6, np.float32)
-    steps = places, Categorical(2).encode(np.zeros((6, 1))), np.arange(6)[:, None] == 3
-    bonus = build_curiosity(config, SPACES, 0).study(*steps, EVEN)[0][:, 0]
-    assert bonus == pytest.approx([1, 1 / 2, 1.5 / 1, 0, 2.5 / 4 / 2, 3 / 2])
+@pytest.mark.parametrize(
+    ("kind", "spaces"),
+    [
+        *((kind, FRAMES) for kind in BUILT_IN),
+        *((kind, CONTINUOUS) for kind in ("icm", "paper", "pixels")),
+        ("icm", TILES),
+    ],
+)
+def test_a_step_across_a_reset_is_neither_paid_nor_learned_from(kind, spaces):
+    bench, seen = Bench(kind, spaces, curiosity_learning_rate=0), noise(spaces, 4, 2)
+    ended = np.array([[False, False], [False, False], [True, False]])
+    actions = np.ones((3, 2, 2), np.float32) if spaces.continuous else None
+    paid, metrics = bench.learn(seen, actions, ended)
+    assert np.array_equal(paid != 0, ~ended) and metrics["intrinsic_reward"] == paid.mean()
+    view = bench.curiosity.view(seen.reshape(8, *spaces.shape).astype(np.uint8))
+    taken = np.ones((6, spaces.action_size), np.float32) / 2
+    steps = Transitions(np.float32(view), taken, np.float32(ended))
+    other = steps._replace(observations=np.float32(view) * (np.arange(8) != 6).reshape(
+        8, *[1] * (view.ndim - 1)
+    ))  # fmt: skip
+    bench.curiosity.contrastive_weight = 0  # to which any frame is one of the crowd
+    first, second = (bench.reward._gradient(each)[0] for each in (steps, other))
+    np.testing.assert_allclose(first, second, atol=1e-6)
 
 
-def test_shades_tell_what_is_in_view_and_not_where():
-    frame = np.random.default_rng(0).integers(128, size=(1, 16, 16, 1), dtype=np.uint8)
-    assert np.array_equal(shades(frame), shades(frame[:, ::-1]))
-    assert not (shades(frame) * shades(frame + 128)).any()
+@given(st.integers(0, 10_000), st.integers(1, 7))
+def test_novelty_is_the_squared_distance_to_the_nearest_earlier_key_of_the_episode(seed, length):
+    dice, games = np.random.default_rng(seed), 3
+    keys = dice.integers(-3, 4, size=(4 * length + 1, games, 3)).astype(np.float32)
+    ended = dice.random((4 * length, games)) < 0.2
+    expected = np.zeros(ended.shape)
+    for game in range(games):
+        seen = [keys[0, game]]
+        for step, key in enumerate(keys[1:, game]):
+            seen = [] if ended[step, game] else seen
+            expected[step, game] = min((np.sum((key - old) ** 2) for old in seen), default=0)
+            seen.append(key)
+    known, starts = memory.EpisodicMemory(), range(0, len(ended), length)
+    actual = [known.novelty(keys[t : t + length + 1], ended[t : t + length]) for t in starts]
+    assert np.array_equal(np.concatenate(actual), expected)
 
 
-def test_shapes_tell_where_things_are_whatever_the_sky_and_the_contrast():
-    things = np.random.default_rng(0).integers(2, size=(1, 14, 14, 1), dtype=np.uint8)
-    sky = np.uint8(100 * (np.arange(14) < 9))[:, None, None]
-    day, night = shapes(sky + 50 * things), shapes(250 * things)
-    assert np.std(day - night) < 0.1 * np.std(day - shapes(sky + 50 * things[:, :, ::-1]))
-    assert not shapes(sky + 0 * things).any()
+def test_the_memory_is_bounded_and_says_how_long_ago():
+    known, keys = memory.EpisodicMemory(), np.arange(memory.CAPACITY + 5.0)[:, None, None]
+    known.novelty(keys, np.zeros((len(keys) - 1, 1), bool))
+    assert known.novelty(keys[[-1, 0]], np.zeros((1, 1), bool)) == 5**2
+    assert known.ages == memory.CAPACITY
+
+
+def test_the_coarse_view_is_the_mean_of_each_block_of_the_newest_frame_and_all_of_the_tiles():
+    spaces = Spaces((42, 42, 2), 3)
+    frames = noise(spaces, 5).astype(np.uint8)
+    means = frames[..., -1].reshape(5, 14, 3, 14, 3).mean((2, 4)).reshape(5, -1)
+    np.testing.assert_allclose(40 * views.coarse(frames, spaces) + 128, means, atol=0.51)
+    tiles = noise(TILES, 5).astype(np.uint8)
+    assert np.array_equal(128 * views.coarse(tiles, TILES), tiles.reshape(5, -1))
+
+
+def test_icms_loss_is_its_formula():
+    icm, dice = Bench("icm").curiosity, np.random.default_rng(0)
+    seen, ended = np.float32(noise(VECTORS, 7, 3)), dice.random((6, 3)) < 0.2
+    actions = Categorical(2).encode(dice.integers(2, size=(6, 3)))
+    steps = Transitions(seen.reshape(-1, 6), actions.reshape(-1, 2), np.float32(ended))
+    prediction = icm.predict(tf.nest.map_structure(tf.constant, steps))
+    features = prediction.features.numpy().reshape(7, 3, -1).astype(float)
+    blind, matrix = np.log(actions.mean((0, 1)) + 1e-3), icm.named_weights()["inverse/kernel"]
+
+    def spans(k):
+        return [(t, b) for t in range(7 - k) for b in range(3) if not ended[t : t + k, b].any()]
+
+    def inverse(t, b, k):
+        logits = (features[t + k, b] - features[t, b]) / k @ matrix + blind
+        return -actions[t : t + k, b].mean(0) @ (logits - np.logaddexp.reduce(logits))
+
+    def contrastive(t, b, k):
+        gaps = np.sum((features - features[t, b]) ** 2, -1)
+        return gaps[t + k, b] + np.logaddexp.reduce(-np.delete(gaps, 3 * t + b))
+
+    def mean(term, lengths):
+        return np.mean([np.mean([term(*at, k) for at in spans(k)]) for k in lengths if k <= 6])
+
+    expected = mean(inverse, icm.inverse_spans)
+    expected += icm.contrastive_weight * mean(contrastive, icm.contrastive_spans)
+    np.testing.assert_allclose(prediction.loss - prediction.errors, expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize("effect", [0, 1])
+@pytest.mark.parametrize("spaces", [VECTORS, CONTINUOUS])
+def test_the_inverse_model_gains_only_where_actions_do_something(effect, spaces):
+    bench, dice = Bench("icm", spaces), np.random.default_rng(0)
+    for _ in range(40):
+        pushes = dice.choice([-1, 1], (4, 32), p=[0.3, 0.7])
+        seen = np.tile(dice.normal(size=(32, 6)), (5, 1, 1))
+        seen[1:, :, 0] += effect * np.cumsum(pushes, 0) / 2
+        actions = np.float32([pushes] * 2).transpose(1, 2, 0) if spaces.continuous else pushes > 0
+        gain = bench.learn(seen, actions)[1]["inverse_gain"]
+    assert gain > 0.2 if effect else abs(gain) < 0.01
+
+
+def test_icms_features_learn_to_ignore_static_which_fools_the_pixel_distance():
+    """Three numbers are a place that drifts, and three are new on every step."""
+    dice, shares = np.random.default_rng(0), {}
+
+    def walk(is_moving):
+        places = dice.normal(size=(32, 3)) + 0.3 * np.cumsum(
+            is_moving * dice.normal(size=(9, 32, 3)), 0
+        )
+        return np.concatenate([places, dice.normal(size=(9, 32, 3))], 2)
+
+    for kind in ("icm", "episodic"):
+        bench, starts = Bench(kind), np.tile(np.arange(8)[:, None] == 7, 32)
+        for _ in range(60):
+            bench.learn(walk(1), ended=starts)
+        paid = bench.learn(walk(np.arange(32)[:, None] < 16), ended=starts)[0]
+        shares[kind] = paid[:, 16:].mean() / paid[:, :16].mean()
+    assert shares["icm"] < 0.25 and shares["episodic"] > 0.7, shares
+
+
+@pytest.mark.parametrize("kind", ["rnd", "icm", "paper", "pixels"])
+def test_what_has_been_learned_surprises_less_than_what_is_new(kind):
+    known, new = np.random.default_rng(0).normal(size=(2, 2, 16, 6))
+    bench = Bench(kind, curiosity_learning_rate=3e-3)
+    for _ in range(200 // bench.curiosity.updates):
+        bench.learn(known)
+    assert bench.error(*new) > 3 * bench.error(*known)
 
 
 def test_disagreement_pays_for_a_new_place_and_not_for_chance():
-    dice = np.random.default_rng(0)
-    known, new = np.tile(dice.normal(size=(2, 1, 6)), (1, 60, 1))
-    bonus = bonuses_after_study("disagreement", lambda: (known, dice.normal(size=(60, 6))))
-    assert bonus(new, new) > 20 * bonus(known, dice.normal(size=(60, 6)))
+    dice, bench = np.random.default_rng(0), Bench("disagreement")
+    known, new = np.tile(dice.normal(size=(2, 1, 6)), (1, 160, 1))
+    for _ in range(12):
+        bench.learn(np.array([known, dice.normal(size=(160, 6))]))
+    assert bench.error(new, new) > 20 * bench.error(known, dice.normal(size=(160, 6)))
+
+
+@pytest.mark.parametrize(("kind", "reaches"), [("paper", True), ("icm", False)])
+def test_only_the_papers_forward_loss_reaches_the_encoder(kind, reaches):
+    bonus = Bench(kind).curiosity
+    steps = Transitions(
+        np.float32(noise(VECTORS, 4)), np.eye(2, dtype="f4"), np.zeros((1, 2), "f4")
+    )
+    with tf.GradientTape() as tape:
+        errors = bonus.predict(steps).errors
+    first_layer = bonus.variables["dense1/kernel" if reaches else "features_hidden/kernel"]
+    assert (tape.gradient(errors, first_layer) is not None) == reaches
 
 
 @given(st.integers(0, 10_000))
@@ -105,61 +216,34 @@ def test_the_elliptical_bonus_is_its_formula_within_each_episode(seed):
         seen.append(row[0])
 
 
-def test_knowing_the_policy_does_not_pass_the_uniform_test():
-    """The observations say nothing, so the model can only guess the usual action."""
-    curiosity = build_curiosity(toy_config("any", curiosity="icm"), SPACES, 0)
-    usual, taken = np.float32([0.9, 0.1]), np.arange(100)[None] // 90
-    steps = (
-        np.zeros((2, 100, 6), np.float32),
-        Categorical(2).encode(taken),
-        np.zeros((1, 100), bool),
-    )
-    metrics = curiosity.study(*steps, usual, usual[taken])[2]
-    assert metrics["inverse_accuracy"] == pytest.approx(0.9)
-    assert metrics["inverse_uniform_accuracy"] == pytest.approx(0.5)
+def test_e3b_pays_less_for_a_return_until_the_episode_ends():
+    seen = noise(VECTORS, 3, 1)[[0, 1, 2, 1, 1, 0, 1]]
+    paid = Bench("e3b").learn(seen, ended=np.arange(6)[:, None] == 4)[0][:, 0]
+    first, _, again, third_time, _, next_episode = paid
+    assert third_time < again < first / 3 and next_episode == pytest.approx(first)
 
 
-@pytest.mark.parametrize(("effect", "expected"), [(0, 0.5), (1, 1.0)])
-def test_the_inverse_model_learns_what_an_action_does_and_not_the_policy(effect, expected):
-    """Each of two places has its usual action, which the policy takes 9 times in 10."""
-    config = toy_config("any", curiosity="icm", schedule="constant")
-    curiosity = build_curiosity(config, SPACES, 0)
-    model = SharedModel(first_checkpoint(config, SPACES))
-    place = np.arange(100) // 50
-    taken = place ^ (np.arange(100) % 10 == 0)
-    policy, seen = np.float32([[0.9, 0.1], [0.1, 0.9]])[place], np.zeros((2, 100, 6), np.float32)
-    seen[..., 0], seen[1, :, 1] = 2 * place - 1, effect * (2 * taken - 1)
-    steps = seen, Categorical(2).encode(taken[None]), np.zeros((1, 100), bool)
-    for _ in range(150):
-        _, gradient, metrics = curiosity.study(*steps, policy, policy[np.arange(100), taken][None])
-        model.push("curiosity", gradient)
-        curiosity.load(model.pull("curiosity"))
-    assert metrics["inverse_baseline_accuracy"] == pytest.approx(0.9)
-    assert metrics["inverse_uniform_accuracy"] == pytest.approx(expected)
+@given(st.integers(-60, 60), st.sampled_from([-1e6, -3, -1, 0, 1, 3, 1e6]))
+def test_no_scale_or_offset_flattens_a_bonus(exponent, offset):
+    shape = np.random.default_rng(0).exponential(size=500)
+    bonus = 10.0**exponent * (shape + offset)
+    paid = normalized(bonus, Moments().merged(Moments.of(bonus)))
+    assert np.sqrt(np.mean(paid**2)) == pytest.approx(1) and paid.std() > 0.44
+    assert np.corrcoef(paid, shape)[0, 1] == pytest.approx(1)
+    assert np.sign(paid.mean()) == np.sign(bonus.mean())
 
 
-def test_a_stream_is_divided_by_the_deviation_of_its_discounted_sums():
-    rewards, scale = np.random.default_rng(0).random((40, 3)), ReturnScale(0.9)
-    sums = [sum(0.9 ** (t - k) * rewards[k] for k in range(t + 1)) for t in range(40)]
-    scale.divide(rewards[:25])
-    np.testing.assert_allclose(scale.divide(rewards[25:]), rewards[25:] / np.std(sums), rtol=1e-5)
+def test_a_bonus_that_shrinks_a_thousandfold_soon_varies_again():
+    class Shrinking(Curiosity):
+        size = 1000
 
+        def bonus(self, steps):
+            return self.size * np.random.default_rng(0).random(steps.ended.shape)
 
-@pytest.mark.parametrize("endless", [False, True])
-def test_each_stream_has_its_own_discount_and_only_curiosity_may_outlast_a_death(endless):
-    streams = {"gamma": 0.5, "curiosity_gamma": 0.9, "gae_lambda": 1, "endless_curiosity": endless}
-    own = {"curiosity_critic": True, "normalize_advantages": False, "lstm": False}
-    config = toy_config(register("Walk", Walk), **streams, **own)
-    policy, actor = actor_for(config)
-    rollout, _ = actor.collect(3)
-    for values in (rollout.values, rollout.next_values, rollout.later_values):
-        values[:] = 0
-    rollout.terminated[1], rollout.rewards[:] = True, 1
-    rollout.bonuses, rollout.bonus_weight = np.ones((3, 8)), 0.1
-    steps = A3C(config, policy, np.random.default_rng(0)).steps_of(rollout)
-    of_bonus = np.array([2.71, 1.9, 1] if endless else [1.9, 1, 1]) / np.std([1, 1.9, 2.71])
-    np.testing.assert_allclose(steps.returns[:, 0].T, [[1.5, 1, 1], of_bonus], rtol=1e-5)
-    np.testing.assert_allclose(steps.advantages[:, 0], [1.5, 1, 1] + 0.1 * of_bonus, rtol=1e-5)
+    bench, seen = Bench(Shrinking), noise(VECTORS, 33, 32)
+    bench.learn(seen)
+    bench.curiosity.size = 1
+    assert [bench.learn(seen)[1]["bonus_variation"] for _ in range(100)][-1] > 0.4
 
 
 @pytest.mark.parametrize("boredom", [0, 0.5])
@@ -171,10 +255,24 @@ def test_only_a_bored_agent_leaves_a_place_where_nothing_is_new(boredom):
     assert (length < 2.3) == bool(boredom), length
 
 
-def test_e3b_pays_less_for_a_return_until_the_episode_ends():
-    curiosity = build_curiosity(toy_config("any", curiosity="e3b"), SPACES, 0)
-    places = np.random.default_rng(0).normal(size=(3, 1, 6)).astype(np.float32)
-    ended = np.arange(6)[:, None] == 4
-    steps = places[[0, 1, 2, 1, 1, 0, 1]], Categorical(2).encode(np.zeros((6, 1))), ended
-    first, _, again, third_time, _, next_episode = curiosity.study(*steps, EVEN)[0][:, 0]
-    assert third_time < again < first / 3 and next_episode == pytest.approx(first)
+def test_a_resume_gets_its_normalisers_back_and_load_takes_only_the_same_bonus():
+    small = {"lstm": False, "steps": 96, "conv_layers": "4x4x4", "optimizer": "muon"}
+    config = toy_config(register("Walk", Walk), curiosity="rnd", **small)
+    run = train(config, quiet=True)
+    before = newest(run)
+    after = newest(
+        train(
+            toy_config(config.env, curiosity="rnd", **small | {"steps": 144}),
+            run_dir=run,
+            quiet=True,
+        )
+    )
+    for name in ("bonus", "surprise", "whitening"):
+        assert after.statistics[name].weight == pytest.approx(1.5 * before.statistics[name].weight)
+    first = load_agent(run / "ages/step-000000000000.safetensors").checkpoint
+    for name, weights in after.part("curiosity").items():
+        assert np.array_equal(weights, first.part("curiosity")[name]) == ("target" in name)
+    same = first_checkpoint(config, after.spaces, after)
+    assert np.array_equal(same.tensors["curiosity/copy/bias"], after.tensors["curiosity/copy/bias"])
+    other = first_checkpoint(toy_config(config.env, curiosity="e3b", **small), after.spaces, after)
+    assert not other.tensors["curiosity/conv1/bias"].any() and not other.bonus_moments.weight

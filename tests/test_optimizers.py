@@ -3,10 +3,14 @@ import dataclasses
 import numpy as np
 import pytest
 from conftest import newest
+from tensorflow.python.util._pywrap_utils import IsDataTypeSupportedByOneDNNOnThisCPU
 from toys import Cue, register, toy_config
 
-from mario_a3c import Config, evaluate, train
-from mario_a3c.runtime import Graph, on_device, tf
+from mario_a3c import evaluate, train
+from mario_a3c.games.spaces import Spaces
+from mario_a3c.networks.policy import actor_critic
+from mario_a3c.runtime import Graph, keras, on_device, tf
+from mario_a3c.storage.agent_file import read_checkpoint
 from mario_a3c.training.optimizers import OptimizedWeights
 
 
@@ -16,7 +20,7 @@ def test_muon_moves_a_matrix_alike_in_all_its_directions_and_a_bias_as_adam_does
     left, _, right = np.linalg.svd(dice.normal(size=(rows, shape[-1])), full_matrices=False)
     uneven = left * np.geomspace(1, 0.02, len(right)) @ right
     weights = {"a/bias": np.zeros(3, np.float32), "a/kernel": np.zeros(shape, np.float32)}
-    part = OptimizedWeights(Config(optimizer="muon"), weights, 1.0)
+    part = OptimizedWeights("muon", weights, 1.0, 0.5, {"a/kernel"})
     gradient = np.concatenate([[1, -0.1, 3], uneven.ravel()], dtype=np.float32)
     part.apply(gradient, np.float32(0), np.float32(1))
     bias, kernel = np.split(-part.vector.numpy(), [3])
@@ -37,15 +41,38 @@ def test_a_task_is_learned_with_muon_and_bfloat16_and_the_run_resumes():
 
 
 def test_bfloat16_stays_with_the_graphs_that_asked_for_it():
-    def cubed(matrix):
-        return tf.nn.relu(matrix @ matrix) @ matrix + 1
-
-    matrix = np.random.default_rng(0).random((32, 32), np.float32)
     with on_device("cpu", bfloat16=True):
-        rough = Graph(cubed)
-    exact = matrix @ matrix @ matrix + 1
-    assert rough(matrix).numpy() == pytest.approx(exact, rel=0.03)
-    assert Graph(cubed)(matrix).numpy() == pytest.approx(exact, rel=1e-5)
+        rough = Graph(tf.matmul)
+    for graph, is_asked in ((rough, True), (Graph(tf.matmul), False)):
+        rewriting = tf.compat.v1.ConfigProto.FromString(graph._options).graph_options
+        assert bool(rewriting.rewrite_options.auto_mixed_precision_onednn_bfloat16) == is_asked
+    matrix = np.random.default_rng(0).random((32, 32), np.float32)
+    assert Graph(tf.matmul)(matrix, matrix).numpy() == pytest.approx(matrix @ matrix, rel=1e-5)
+    error = np.abs(rough(matrix, matrix).numpy() / (matrix @ matrix) - 1).max()
+    # Without such products, TensorFlow leaves the graph as it is.
+    assert (
+        1e-4 < error < 0.03 if IsDataTypeSupportedByOneDNNOnThisCPU(tf.bfloat16) else error < 0.03
+    )
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "muon"])
+def test_a_frozen_layer_and_one_that_no_gradient_reaches_keep_their_weights(optimizer):
+    def encoder(shape):
+        seen = keras.Input(shape)
+        frozen = keras.layers.Dense(20, trainable=False)(keras.layers.Flatten()(seen))
+        unreached = keras.ops.stop_gradient(keras.layers.Dense(21)(frozen))
+        return keras.Model(seen, keras.layers.Dense(22)(keras.ops.hstack([frozen, unreached])))
+
+    config = toy_config(register("Cue", Cue), steps=96, lstm=False, optimizer=optimizer)
+    run = train(config, encoder=encoder, quiet=True)
+    first = read_checkpoint(run / "ages/step-000000000000.safetensors").part("policy/encoder")
+    for name, weights in newest(run).part("policy/encoder").items():
+        assert np.array_equal(weights, first[name]) == (weights.shape[-1] != 22)
+
+
+def test_muon_leaves_a_head_to_adam_however_many_actions_it_has():
+    policy = actor_critic(toy_config("any", lstm=False), Spaces((4,), 18), 0).networks["policy"]
+    assert policy.hidden_matrices == {"dense1/kernel", "hidden/kernel"}
 
 
 def test_a_policy_settles_as_the_entropy_bonus_decays():

@@ -18,7 +18,7 @@ from mario_a3c.learners.options.policy import OptionPolicy
 from mario_a3c.maths import losses
 from mario_a3c.maths.spectrum import Spectrum, cosine
 from mario_a3c.playing.match import prepare
-from mario_a3c.playing.watching import Playthrough
+from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.runtime import tf
 
 ALGOS = ["option-critic", "eigenoption"]
@@ -140,8 +140,8 @@ def test_it_learns_the_way_resumes_and_reports(algo, cli, tmp_path):
 @pytest.mark.parametrize("algo", ALGOS)
 def test_it_plays_mario_and_says_which_option_acts(algo, cli):
     assert cli("train", "--preset", "debug", "--algo", algo, "--run-dir", "run")[0] == 0
-    steps = Playthrough(prepare("run"), filmed=False).steps(None)
+    steps = WatchedGame(prepare("run"), filmed=False).steps(None)
     notes = {next(steps).note for _ in range(20)}
     assert notes and notes <= {"single move", *(f"option {n}" for n in range(1, 5))}
     agent = mario_a3c.load_agent("run")
-    assert agent.act(np.zeros((42, 42, 4), np.uint8)) in range(7)
+    assert agent.act(np.zeros(agent.config.frame_shape, np.uint8)) in range(7)

@@ -4,14 +4,13 @@ import itertools
 
 import numpy as np
 import pytest
-from conftest import ROOT
 
 from mario_a3c import Config
 from mario_a3c.playing import saliency
 from mario_a3c.playing.agent import Agent
 from mario_a3c.playing.match import prepare
-from mario_a3c.playing.watching import Playthrough
-from mario_a3c.viewing.composer import Composer
+from mario_a3c.playing.watching import WatchedGame
+from mario_a3c.viewing.composer import tinted
 
 CELLS, PATCHES = saliency.CELLS, 4
 
@@ -24,10 +23,9 @@ def marked_and_other(heat, generator):
 
 
 def test_hiding_what_is_marked_changes_the_action_and_the_surprise_more_than_hiding_as_much():
-    frozen = ROOT / "tests/fixtures/release-0.1/1-1-curious.safetensors"  # margins vary by agent
-    match, generator = prepare(str(frozen), seed=1), np.random.default_rng(0)
+    match, generator = prepare("1-1-curious", seed=1), np.random.default_rng(0)
     player, shifts, drops = match.player, [], []
-    steps = list(Playthrough(match, filmed=False).steps(1))
+    steps = list(WatchedGame(match, filmed=False).steps(1))
     for record, following in list(itertools.pairwise(steps))[10::8]:
         seen, previous = record.observation, steps[record.step - 1].action
         views = saliency.hidden(
@@ -43,7 +41,7 @@ def test_hiding_what_is_marked_changes_the_action_and_the_surprise_more_than_hid
         before, after = (
             saliency.hidden(view, masks, player.spaces) for view in (seen, following.observation)
         )
-        errors = player.meter._curiosity.errors_of(before, action, after)
+        errors = player.meter._reward.errors(before, action, after)
         drops.append(1 - errors[:2] / errors[2])
     assert len(shifts) > 15
     marked, other = np.mean(shifts, 0)
@@ -54,13 +52,11 @@ def test_hiding_what_is_marked_changes_the_action_and_the_surprise_more_than_hid
 
 @pytest.mark.parametrize(("observation", "cell"), [("pixels", (6, 1)), ("tiles", (2, 2))])
 def test_the_patch_that_holds_mario_is_drawn_over_mario(observation, cell):
-    playthrough = Playthrough(prepare(Agent(Config(observation=observation)), noops=0))
-    screen, record = next(playthrough.frames(1))
+    agent = Agent(Config.plain(observation=observation))
+    frame = next(WatchedGame(prepare(agent, noops=0)).frames(1))
+    record = frame.record
     record.explanations["action"] = lambda: np.pad([[1.0]], [(n, CELLS - 1 - n) for n in cell])
-    composer = Composer(with_panel=False)
-    plain = composer.compose(playthrough, screen, record).astype(int)
-    composer.overlay = "action"
-    change = np.abs(composer.compose(playthrough, screen, record) - plain)[:440:2, ::2].sum(-1)
+    change = np.abs(tinted(frame, "action").astype(int) - frame.screen).sum(-1)
     rows, columns = np.nonzero(change > 0.6 * change.max())
     mario = record.info["y"] + 24, record.info["x"] + 8
     assert np.abs(np.subtract((rows.mean(), columns.mean()), mario)).max() < 16

@@ -15,13 +15,13 @@ from PIL import Image, ImageSequence
 from toys import Walk, register, toy_config
 
 from mario_a3c import Config, evaluate, record, train
+from mario_a3c.curiosity.reading import Reading
 from mario_a3c.errors import InputError
 from mario_a3c.games.mario.nes import palette
 from mario_a3c.games.mario.nes.synthesiser import SAMPLE_RATE
 from mario_a3c.games.mario.panorama import flag_x, panorama
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import prepare
-from mario_a3c.curiosity.reading import Reading
 from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.viewing import canvas, dashboard, films
 from mario_a3c.viewing.canvas import Canvas

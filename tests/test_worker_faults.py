@@ -124,11 +124,12 @@ def test_a_stale_gradient_is_dropped_and_counted_and_a_replaced_worker_turned_aw
     model = SharedModel(first_checkpoint(config, TOY_SPACES))
     slow, quick = Link(config, model), Link(config, model)
     for lead, is_applied in ((2, True), (3, False)):
+        slow.count(0)
         gradient = np.ones_like(slow.pull("policy"))
         for _ in range(lead):
             quick.pull("policy")
             quick.push("policy", gradient)
-        before = model.pull("policy").numpy()
+        before = slow.pull("policy").numpy()  # newer weights do not make its rollout younger
         slow.push("policy", gradient)
         assert np.array_equal(model.pull("policy"), before) != is_applied
         assert slow.take_metrics() == {"staleness": lead}
@@ -146,19 +147,19 @@ def test_sleep_does_not_count_as_time(monkeypatch):
         assert [awake.read() for _ in range(4)] == [0, 1, 11, 13]
 
 
-def test_training_warns_once_when_entropy_collapses_and_curiosity_vanishes(capsys, monkeypatch):
+def test_training_warns_once_when_entropy_collapses_and_the_bonus_goes_flat(capsys, monkeypatch):
     monkeypatch.setattr(supervisor, "_SECONDS_BETWEEN_REPORTS", 0.2)
     said = []
 
     def goes_on(_):
         said.append(capsys.readouterr().err)
-        return not all(word in "".join(said[:-5]) for word in ("collapsed", "vanished"))
+        return not all(word in "".join(said[:-5]) for word in ("collapsed", "varying"))
 
-    settings = {"curiosity": "icm-episodic", "entropy_weight": 0, "lstm": False, "minutes": 2}
+    settings = {"curiosity": "episodic", "entropy_weight": 0, "lstm": False, "minutes": 2}
     train(toy_config(register("Still", Still), **settings), quiet=True, callback=goes_on)
     errors = "".join(said)
     assert errors.count("entropy has collapsed") == 1
-    assert errors.count("curiosity reward has vanished") == 1
+    assert errors.count("bonus has stopped varying") == 1
 
 
 class Still(Cue):
@@ -168,12 +169,12 @@ class Still(Cue):
         return cue_image(0), {}
 
     def step(self, action):
-        return cue_image(0), float(action), True, False, {}
+        return cue_image(0), float(action), False, False, {}
 
 
 def test_a_passing_dip_raises_no_alarm():
     alarms = Alarms(curiosity_weight=0.01)
-    well = {"entropy": 1.0, "intrinsic_reward": 0.02, "rejected_updates": 0}
-    ill = well | {"entropy": 0.01, "intrinsic_reward": 1e-5}
+    well = {"entropy": 1.0, "bonus_variation": 0.5, "rejected_updates": 0}
+    ill = well | {"entropy": 0.01, "bonus_variation": 1e-5}
     said = [len(alarms.warnings(row)) for row in (well, ill, ill, well, ill, ill, ill, ill)]
     assert said == [0, 0, 0, 0, 0, 0, 2, 0]

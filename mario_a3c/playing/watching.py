@@ -222,6 +222,3 @@ def _ending(episode: Episode, info: dict[str, Any], terminated: bool) -> str:
 def standing(episode: Episode) -> tuple[bool, int]:
     """Of a watched episode of Mario: the sooner clear is higher, or else the greater distance."""
     return episode["flag"], -episode["frames"] if episode["flag"] else episode["distance"]
-
-
-Playthrough = WatchedGame

@@ -56,7 +56,7 @@ REMOVED = {
 # Choices that are gone, by setting. `_to_format_3` says what stored ones become.
 REMOVED_CHOICES = {"curiosity": ("icm-episodic", "rnd-episodic", "counts")}
 REMOVED_NAMES = {
-    "preset": ("stage", "all-stages", "fast", "sturdy", "icm"),
+    "preset": ("stage", "all-stages", "fast", "sturdy", "icm", "mountain-car"),
     "agent": ("all", "2-4", "5-4"),
 }
 

@@ -48,9 +48,8 @@ class Link:
         staleness = self._model.updates[name] - self._known_updates[name]
         if name == "policy":
             self._staleness.append(staleness)
-        if (
-            staleness > self._max_staleness and name != "curiosity"
-        ):  # which suits any policy's steps
+        # Curiosity can learn from the steps of any policy, however old.
+        if staleness > self._max_staleness and name != "curiosity":
             self._model.count_dropped("stale_updates")
             return math.nan
         norm = self._model.push(name, gradient)
