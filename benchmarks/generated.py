@@ -9,8 +9,7 @@ import cv2
 import harness
 import numpy as np
 
-from mario_a3c.games.mario import env
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import env, ram
 from mario_a3c.games.mario.generator import generate
 from mario_a3c.games.mario.search.explorer import Explorer
 from mario_a3c.games.mario.search.routes import Route
@@ -27,17 +26,17 @@ def panorama(route: Route) -> np.ndarray:
     """Stitch the frames along a route. Each column is as it looked just ahead of Mario."""
     mario, buttons = env.MarioEnv(route.level, "builtin"), button_bytes(route.action_set)
     mario.reset()
-    ram, (height, width) = mario.nes.ram, env.SCREEN_SHAPE
+    memory, (height, width) = mario.nes.ram, env.SCREEN_SHAPE
     picture = np.zeros((height - env.STATUS_BAR_HEIGHT, 32 * width, 3), np.uint8)
-    area, drawn, end = game.area(ram), 0, 0
+    area, drawn, end = ram.area(memory), 0, 0
     for action in route.actions:
         for _ in range(route.frame_skip):
-            left = game.camera_x(ram)  # the screen shows where the camera was one frame ago
+            left = ram.camera_x(memory)  # the screen shows where the camera was one frame ago
             over = any(mario.play(buttons[action], 1)[1:])
-            if game.area(ram) != area:
-                area, drawn = game.area(ram), game.camera_x(ram)
+            if ram.area(memory) != area:
+                area, drawn = ram.area(memory), ram.camera_x(memory)
                 break  # a cutscene ends its step
-            if over or left + width - drawn >= width // 2 or ram[SCROLL_LOCK]:
+            if over or left + width - drawn >= width // 2 or memory[SCROLL_LOCK]:
                 start, end = max(drawn, left), left + width
                 picture[:, start:end] = mario.render()[env.STATUS_BAR_HEIGHT :, start - left :]
                 drawn = end - width // 8

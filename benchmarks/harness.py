@@ -16,8 +16,6 @@ from typing import Any
 
 from mario_a3c.machine import usable_cores
 from mario_a3c.storage.atomic import write_whole
-from mario_a3c.storage.jsonl import read_rows
-from mario_a3c.storage.run_directory import RunDirectory
 
 RESULTS = Path(__file__).parent / "results"
 COMMAND = [sys.executable, "-m", "mario_a3c"]
@@ -43,17 +41,6 @@ def save(path: Path, results: Any) -> None:
 def train(run: Path, flags: list[str]) -> None:
     with loopback_only() as network:
         subprocess.run([*network, *COMMAND, "train", "--run-dir", str(run), *flags], check=True)
-
-
-def trained(run: RunDirectory, flags: str) -> dict[str, Any]:
-    """Train to the end, and return what it took."""
-    train(run.path, flags.split())
-    last = list(read_rows(run.metrics))[-1]
-    return {
-        "command": f"mario-a3c train {flags}",
-        "steps": last["step"],
-        "minutes": last["seconds"] / 60,
-    }
 
 
 def with_interval(result: dict[str, Any], key: str, style: str) -> str:

@@ -13,7 +13,7 @@ import harness
 import numpy as np
 import pilot
 
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
 from mario_a3c.games.mario.env import STATUS_BAR_HEIGHT, start_level
 from mario_a3c.games.mario.nes import power_on
 from mario_a3c.games.mario.stages import STAGES, Level, rom_path
@@ -26,7 +26,7 @@ _STAGE_FRAMES = 3500
 _GAME_FRAMES = 66_000
 _START_BUTTON = 8
 _FRAME_COUNTER = 0x0009  # the game adds 1 on each frame that it keeps up with
-_EVENTS = {2: "pipes", 3: "pipes", game.ON_FLAGPOLE: "flags", game.LOSING_LIFE: "deaths"}
+_EVENTS = {2: "pipes", 3: "pipes", ram.ON_FLAGPOLE: "flags", ram.LOSING_LIFE: "deaths"}
 
 
 class Twins:
@@ -59,11 +59,14 @@ class Twins:
             self.counts["screens different on the top line"] += int(rows[0])
 
     def _count_events(self) -> None:
-        ram, last = self.ram, self._last_ram
-        if ram[game.PLAYER_STATE] != last[game.PLAYER_STATE] and ram[game.PLAYER_STATE] in _EVENTS:
-            self.counts[_EVENTS[ram[game.PLAYER_STATE]]] += 1
-        self.counts["axes"] += int(ram[game.MODE] == game.CASTLE_WON != last[game.MODE])
-        stood_still = ram[_FRAME_COUNTER] == last[_FRAME_COUNTER] and game.in_control(ram)
+        memory, last = self.ram, self._last_ram
+        if (
+            memory[ram.PLAYER_STATE] != last[ram.PLAYER_STATE]
+            and memory[ram.PLAYER_STATE] in _EVENTS
+        ):
+            self.counts[_EVENTS[memory[ram.PLAYER_STATE]]] += 1
+        self.counts["axes"] += int(memory[ram.MODE] == ram.CASTLE_WON != last[ram.MODE])
+        stood_still = memory[_FRAME_COUNTER] == last[_FRAME_COUNTER] and ram.in_control(memory)
         self.counts["lag frames"] += int(stood_still)
 
 
@@ -71,13 +74,13 @@ def compare(level: Level, frames: int, seed: int, search_frames: int) -> Counter
     """Alternate a piloted run at the stage's end with random play, which soon dies."""
     twins: Any = Twins(level.lost_levels)
     start_level(twins, level)
-    generator, ram = np.random.default_rng(seed), twins.ram
+    generator, memory = np.random.default_rng(seed), twins.ram
     while twins.counts["frames"] < frames:
-        if game.in_control(ram) and not game.is_dying(ram):
-            presses = pilot.find_way(twins.console, game.at_goal, seed, search_frames)
+        if ram.in_control(memory) and not ram.is_dying(memory):
+            presses = pilot.find_way(twins.console, ram.at_goal, seed, search_frames)
             presses += pilot.random_presses(generator, 1000)
         else:
-            presses = bytes([_START_BUTTON * (ram[game.MODE] == game.TITLE)] * 5 + [0] * 5)
+            presses = bytes([_START_BUTTON * (memory[ram.MODE] == ram.TITLE)] * 5 + [0] * 5)
         seed += 1
         for buttons in presses[: frames - twins.counts["frames"]]:
             twins.advance(buttons)

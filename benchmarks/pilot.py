@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mario_a3c.games.mario import ram as game
+from mario_a3c.games.mario import ram
 from mario_a3c.games.mario.nes import Emulator
 
 # Mostly rightwards: right with B, with A and B, and with A; then right, left, A, down and nothing.
@@ -34,7 +34,7 @@ def find_way(
     It returns to the least visited places and plays at random from there. The console is left
     as it was found.
     """
-    generator, ram = np.random.default_rng(seed), nes.ram
+    generator, memory = np.random.default_rng(seed), nes.ram
     start = _Place(nes.snapshot(), b"")
     places: dict[tuple[int, ...], _Place] = {(): start}
     try:
@@ -46,16 +46,16 @@ def find_way(
             place.visits += 1
             nes.restore(place.snapshot)
             path, presses = bytearray(place.presses), list(random_presses(generator, 120))
-            while most_frames > 0 and (presses or not game.in_control(ram)):
-                buttons = presses.pop() if game.in_control(ram) else 0
+            while most_frames > 0 and (presses or not ram.in_control(memory)):
+                buttons = presses.pop() if ram.in_control(memory) else 0
                 path.append(buttons)
                 nes.advance(buttons)
                 most_frames -= 1
-                if arrived(ram):
+                if arrived(memory):
                     return bytes(path)
-                if game.is_dying(ram):
+                if ram.is_dying(memory):
                     break
-                cell = (game.area(ram), game.player_x(ram) // 32, game.player_y(ram) // 48)
+                cell = (ram.area(memory), ram.player_x(memory) // 32, ram.player_y(memory) // 48)
                 if cell not in places:
                     places[cell] = _Place(nes.snapshot(), bytes(path))
         return list(places.values())[-1].presses

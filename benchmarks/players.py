@@ -11,9 +11,9 @@ from typing import Any
 import harness
 
 from mario_a3c import Config, evaluate
+from mario_a3c.games.mario.settings import STICKY_FRAMES
 from mario_a3c.games.mario.stages import stage_grid
 from mario_a3c.playing.agent import Agent
-from mario_a3c.reports.scorecard import STICKY_FRAMES
 
 PROTOCOL: dict[str, Any] = {"seed": 7003, "sticky_frames": STICKY_FRAMES}
 TESTS: dict[str, dict[str, Any]] = {
@@ -27,7 +27,11 @@ TESTS: dict[str, dict[str, Any]] = {
 def scores(name: str) -> dict[str, Any]:
     path = harness.RESULTS / f"players/{name}.json"
     if not path.exists():
-        agent = Agent(Config(actions="complex", observation="tiles")) if name == "random" else name
+        agent = (
+            Agent(Config.plain(actions="complex", observation="tiles"))
+            if name == "random"
+            else name
+        )
         results = {env: evaluate(agent, env=env, **PROTOCOL, **own) for env, own in TESTS.items()}
         harness.save(path, results | {"machine": harness.machine()})
     return json.loads(path.read_text())

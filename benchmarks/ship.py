@@ -10,4 +10,7 @@ if __name__ == "__main__":
     parser.add_argument("run")
     parser.add_argument("name", help="with `tiles` in it, if that is what the agent sees")
     options = parser.parse_args()
-    export(options.run, Path(__file__).parent.parent / f"saved_models/{options.name}.safetensors")
+    path = Path(__file__).parent.parent / f"saved_models/{options.name}.safetensors"
+    for old in (path, path.with_suffix(".md")):
+        old.unlink(missing_ok=True)
+    export(options.run, path)

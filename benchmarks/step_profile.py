@@ -7,7 +7,8 @@ import timeit
 from collections import defaultdict
 from typing import Any
 
-os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # as the command sets it
+os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # as the command sets them
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from mario_a3c.config import Config
 from mario_a3c.games.families import find_game
@@ -15,7 +16,7 @@ from mario_a3c.runtime import tf
 from mario_a3c.training.link import Link
 from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.weights import first_checkpoint
-from mario_a3c.training.worker import Job, Worker
+from mario_a3c.training.worker import Job, build_worker
 
 
 def gigaflops(side: int = 1024, repeats: int = 20) -> float:
@@ -37,8 +38,8 @@ def main() -> None:
     job = Job(config, game.spaces(config))
     model = SharedModel(first_checkpoint(config, job.spaces))
     games = game.training_batch(config, config.envs_per_thread)
-    worker: Any = Worker(job, games, Link(config, model))
-    worker.train_on_rollout()  # traces the graphs
+    worker: Any = build_worker(job, games, Link(config, model))
+    worker.train_on_rollout(config.rollout)  # traces the graphs
     spent: dict[str, float] = defaultdict(float)
 
     def time_calls(owner: Any, method: str, label: str) -> None:
@@ -54,14 +55,15 @@ def main() -> None:
 
     time_calls(games, "step", "games")
     time_calls(games, "reset", "games")
-    time_calls(worker._policy, "decide", "acting")
-    time_calls(worker._learners[0], "gradients", "policy gradient")
-    time_calls(worker._curiosity, "study", "curiosity reward and gradient")
+    time_calls(worker.actor.policy, "decide", "acting")
+    time_calls(worker.learners[0], "gradients", "policy gradient")
+    time_calls(worker.curiosity, "_score", "curiosity: the bonus")
+    time_calls(worker.curiosity, "_learning", "curiosity: its gradient")
     time_calls(model, "push", "optimiser")
 
     first_step, start = model.step, time.perf_counter()
     while (elapsed := time.perf_counter() - start) < options.seconds:
-        worker.train_on_rollout()
+        worker.train_on_rollout(config.rollout)
     spent["the rest"] = elapsed - sum(spent.values())
     for label, seconds in [*sorted(spent.items(), key=lambda item: -item[1]), ("total", elapsed)]:
         print(

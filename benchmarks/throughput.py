@@ -26,21 +26,16 @@ import harness
 import numpy as np
 import stock
 
-from mario_a3c.config import Config
 from mario_a3c.games.mario.env import MarioEnv
 from mario_a3c.games.mario.stages import Level
 from mario_a3c.storage.jsonl import read_rows
 
-# On nes-py a rollout takes seconds, and the second worker's first ends about ten seconds in.
-_WARM_UP_SECONDS = {"builtin": 6, "nes-py": 12}
+_WARM_UP_SECONDS = 6
 
 _RATIOS = [
     ("console frames/s", "nes-py frames/s"),
     ("training", "stock stepping"),
     ("training", "Stable-Baselines3 A2C"),
-    ("training", "training, one thread"),
-    ("training on nes-py", "stock stepping"),
-    ("training on nes-py, --render", "training on nes-py"),
     ("training, --render", "training"),
 ]
 
@@ -64,9 +59,8 @@ def frames_per_second(emulator: str, seconds: float) -> float:
 
 def train(seconds: float, *flags: str, display: str = "") -> tuple[float, float]:
     """Run the real command. Return its steps a second after warm-up, and its peak megabytes."""
-    warm_up = _WARM_UP_SECONDS["nes-py" if "nes-py" in flags else "builtin"]
     with tempfile.TemporaryDirectory() as folder:
-        minutes = str((seconds + warm_up) / 60)
+        minutes = str((seconds + _WARM_UP_SECONDS) / 60)
         command = [*harness.COMMAND, "train", "--run-dir", folder]
         process = subprocess.Popen(
             [*command, "--minutes", minutes, *flags],
@@ -78,7 +72,7 @@ def train(seconds: float, *flags: str, display: str = "") -> tuple[float, float]
             raise SystemExit(f"training failed: {flags}")
         rows = list(read_rows(Path(folder) / "metrics.jsonl"))
     # A fitted slope, because steps are counted a rollout at a time. The last row is a wind-down.
-    steady = [(r["seconds"], r["step"]) for r in rows[:-1] if r["seconds"] >= warm_up]
+    steady = [(r["seconds"], r["step"]) for r in rows[:-1] if r["seconds"] >= _WARM_UP_SECONDS]
     speed = linear_regression(*zip(*steady, strict=True)).slope if len(steady) > 1 else math.nan
     return speed, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
@@ -97,24 +91,15 @@ def _in_own_process(function: Callable[[float], float], seconds: float) -> float
         return pool.submit(function, seconds).result()
 
 
-def measurements(emulator: str, seconds: float) -> dict[str, Callable[[], float]]:
-    on_nes_py = (2 * seconds, "--emulator", "nes-py")
+def measurements(seconds: float) -> dict[str, Callable[[], float]]:
     found = {
-        "builtin": {
-            "console frames/s": lambda: frames_per_second("builtin", seconds / 6),
-            "nes-py frames/s": lambda: frames_per_second("nes-py", seconds / 6),
-            "training, one thread": lambda: training_speed(seconds, "--threads", "1"),
-            "training, --render": lambda: training_speed(seconds, "--render"),
-            "training": lambda: training_speed(seconds),
-            "Stable-Baselines3 A2C": lambda: _in_own_process(stock.stable_baselines_a2c, seconds),
-            "stock stepping": lambda: stock.stepping_alone(seconds),
-        },
-        "nes-py": {
-            "stock stepping": lambda: stock.stepping_alone(seconds),
-            "training on nes-py": lambda: training_speed(*on_nes_py),
-            "training on nes-py, --render": lambda: training_speed(*on_nes_py, "--render"),
-        },
-    }[emulator]
+        "console frames/s": lambda: frames_per_second("builtin", seconds / 6),
+        "nes-py frames/s": lambda: frames_per_second("nes-py", seconds / 6),
+        "training, --render": lambda: training_speed(seconds, "--render"),
+        "training": lambda: training_speed(seconds),
+        "Stable-Baselines3 A2C": lambda: _in_own_process(stock.stable_baselines_a2c, seconds),
+        "stock stepping": lambda: stock.stepping_alone(seconds),
+    }
     if not importlib.util.find_spec("stable_baselines3"):
         found.pop("Stable-Baselines3 A2C", None)
     if not shutil.which("Xvfb"):
@@ -122,18 +107,10 @@ def measurements(emulator: str, seconds: float) -> dict[str, Callable[[], float]
     return found
 
 
-def peak_megabytes(seconds: float) -> dict[int, int]:
-    megabytes = {}
-    for envs in (Config().envs_per_thread, 10 * Config().envs_per_thread):
-        megabytes[envs] = round(train(seconds, "--envs-per-thread", str(envs))[1])
-        print(f"peak memory with {envs} environments a thread: {megabytes[envs]} MB", flush=True)
-    return megabytes
-
-
-def compare(emulator: str, seconds: float, rounds: int) -> dict[str, Any]:
+def compare(seconds: float, rounds: int) -> dict[str, Any]:
     samples = defaultdict(list)
     for _ in range(rounds):
-        for name, measure in measurements(emulator, seconds).items():
+        for name, measure in measurements(seconds).items():
             samples[name].append(round(measure(), 1))
             print(f"{name:32}{samples[name][-1]:10,.0f}", flush=True)
     ratios = {}
@@ -148,14 +125,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=12, help="for each measurement")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--only", choices=_WARM_UP_SECONDS, help="the emulator to train on")
     options = parser.parse_args()
-    for emulator in [options.only] if options.only else _WARM_UP_SECONDS:
-        results = compare(emulator, options.seconds, options.rounds)
-        if emulator == "builtin":
-            results["peak_megabytes"] = peak_megabytes(options.seconds)
-        path = harness.RESULTS / f"throughput-{emulator}.json"
-        harness.save(path, {"machine": harness.machine(), **results})
+    results = compare(options.seconds, options.rounds)
+    results["peak_megabytes"] = round(train(options.seconds)[1])
+    print(f"peak memory, with validation: {results['peak_megabytes']} MB")
+    harness.save(harness.RESULTS / "throughput.json", {"machine": harness.machine(), **results})
 
 
 if __name__ == "__main__":
