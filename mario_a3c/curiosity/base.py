@@ -3,6 +3,7 @@
 There are T steps of B games, so N = T * B transitions, and A actions.
 """
 
+import functools
 import pkgutil
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -97,6 +98,7 @@ def build_curiosity(settings: CuriositySettings, spaces: Spaces, seed: int) -> C
     else:
         kind = parts.find("curiosity", name)
     with parts.blamed("curiosity", name):
-        if not isinstance(curiosity := kind(spaces, settings, seed + 1), Curiosity):
+        made = kind.func if isinstance(kind, functools.partial) else kind
+        if not (isinstance(made, type) and issubclass(made, Curiosity)):
             raise TypeError("it must be a subclass of mario_a3c.Curiosity")
-    return curiosity
+        return kind(spaces, settings, seed + 1)
