@@ -200,6 +200,7 @@ def pushed_gradients(config):
 def test_with_no_reward_the_games_reward_changes_no_gradient(reward, monkeypatch):
     # Under a wrapper the rules run in Python, where they can be changed. The batch is held to them.
     short = {"minibatches": 1, "hidden_size": 16, "episode_steps": 30, "stall_steps": 0}
+    short["steps"] = 1000  # with minutes, the learning rate would follow the clock
     config = Config(reward=reward, wrapper=gym.Wrapper, **short)
     gradients, returns = pushed_gradients(config)
     monkeypatch.setattr(rules, "REWARD_PER_PIXEL", -3.0)

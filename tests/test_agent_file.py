@@ -87,12 +87,22 @@ def test_a_bonus_may_have_a_negative_mean_but_no_negative_variance(tmp_path):
 def test_a_changed_or_cut_agent_file_is_refused(tmp_path_factory, place, flip, cut):
     path = tmp_path_factory.mktemp("agent") / "agent.safetensors"
     write_checkpoint(path, blank(SMALL))
+    assert read_checkpoint(path).config == SMALL
     data = bytearray(path.read_bytes())
     index = int(place**4 * len(data))  # mostly in the header
     data[index] ^= flip
     path.write_bytes(data[:index] if cut else data)
     with pytest.raises(agent_file.DamagedAgentError):
         read_checkpoint(path)
+
+
+@pytest.mark.parametrize(
+    ("field", "value"), [("score", [0.5, -3.0]), ("bonus_moments", [7.0, 0.25, 4.0])]
+)
+def test_good_metadata_is_read_as_it_was_written(field, value, tmp_path):
+    write_signed(tmp_path / "agent", describe(_small(), **{field: value}), _small().tensors)
+    read = read_checkpoint(tmp_path / "agent")
+    assert list(getattr(read, field)) == value and read.config == SMALL
 
 
 _ANY_JSON = st.recursive(

@@ -68,7 +68,7 @@ def test_a_continuous_task_far_from_zero_is_learned_and_still_solved_after_a_rel
     run = train(config, quiet=True)
     assert evaluate("random", env=env)["mean_return"] < -2
     assert evaluate(run, greedy=True)["mean_return"] > -0.6
-    moments = newest(run).observation_moments
+    moments = newest(run).statistics["observation"]
     assert moments.mean == pytest.approx([1000], abs=0.1) and moments.weight > 11_000
     agent, game = load_agent(run), make_env(config)
     action = agent.act(game.reset(seed=0)[0], greedy=True)

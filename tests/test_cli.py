@@ -13,6 +13,7 @@ from mario_a3c.cli import _VERBS
 from mario_a3c.config import SETTINGS
 from mario_a3c.runtime import tf
 from mario_a3c.terminal import flag
+from mario_a3c.training.supervisor import Supervisor
 
 
 def test_help_imports_nothing_heavy():
@@ -82,7 +83,7 @@ def test_the_public_names():
         ("play 8-4", "use --env 8-4"),
         ("train --dense-layers 64,0", "dense_layers"),
         ("train --critic-learning-rate 0.1", "separate_critic"),
-        ("train --run-dir copy --optimizer rmsprop", "optimizer = adam"),
+        ("train --run-dir copy --optimizer rmsprop", "optimizer = muon"),
         ("eval copy --env CartPole-v1", "this has 4 numbers and 2 actions"),
         ("train --steps lots", "steps must be a whole number"),
         ("train --threads 1M", "from 1 to 256"),
@@ -95,7 +96,7 @@ def test_the_public_names():
         ("train --gamma nan", "gamma"),
         ("train --reward candy", "game, flag, none"),
         ("train --reward none --curiosity none", "nothing to learn"),
-        ("train --algo appo --minibatches 5", "must divide"),
+        ("train --minibatches 0", "minibatches"),
         ("train --preset best", "unknown preset"),
         ("train --thread 2", "did you mean '--threads'"),
         ("train --config typo.toml", "did you mean 'learning_rate'"),
@@ -129,7 +130,7 @@ def test_the_public_names():
         ("train --algo eigenoption --env Pendulum-v1", "discrete"),
         ("train --algo eigenoption --deep-starts 0.5", "does not work with deep_starts"),
         ("train --algo option-critic --maze-help", "does not work with maze_help"),
-        ("train --teacher 1-1 --observation closeup", "the teacher has observation = pixels"),
+        ("train --teacher copy --observation closeup", "the teacher has observation = pixels"),
         ("train --run-dir copy --algo option-critic", "algo = a3c"),
         ("record copy -o mario.avi", ".mp4, .gif or .png"),
         ("record copy -o typo.toml/mario.mp4", "cannot write"),
@@ -144,8 +145,8 @@ def test_the_public_names():
         ("train --teacher=", "the path of the teacher is empty"),
         ("train --teacher nowhere", "no agent file"),
         ("train --teacher copy --actions complex", "the teacher has actions = simple"),
-        ("train --teacher copy --frame-size 50", "what its pupil sees"),
-        ("train --endless-curiosity", "needs curiosity_critic"),
+        ("train --teacher copy --frame-size 50", "what its student sees"),
+        ("train --endless-curiosity", "was removed; CHANGELOG.md"),
         ("compare --vary curiosity -o out", "KEY=A,B"),
         ("compare --vary gama=0,1 -o out", "did you mean 'gamma'"),
         ("compare --vary steps=1,000,2,000 -o out", "write 2M"),
@@ -155,7 +156,10 @@ def test_the_public_names():
         ("compare --vary env=1-1,Nothing-v0 -o out", "env=Nothing-v0,seed=0: unknown env"),
     ],
 )
-def test_bad_input_gets_one_line_and_changes_nothing(command, cause, cli, run_copy, tmp_path):
+def test_bad_input_gets_one_line_and_changes_nothing(
+    command, cause, cli, run_copy, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Supervisor, "run", lambda *_: pytest.fail("it began to train"))
     register("Cue", Cue)
     (tmp_path / "typo.toml").write_text("lerning_rate = 1")
     (tmp_path / "notes.md").write_text("mine")

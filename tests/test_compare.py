@@ -58,8 +58,8 @@ def test_it_goes_on_with_the_threads_that_it_began_with_and_takes_what_serves_on
 
 
 def test_values_are_read_as_typed_and_name_their_runs():
-    runs = variants(['Conv-Layers="8x3x2,8x3x2", 4x3x2', "preset=FAST"], "7")
+    runs = variants(['Conv-Layers="8x3x2,8x3x2", 4x3x2', "preset=DEBUG"], "7")
     assert [folder_name(run) for run in runs] == [
-        "conv_layers=8x3x2,8x3x2,preset=fast,seed=7",
-        "conv_layers=4x3x2,preset=fast,seed=7",
+        "conv_layers=8x3x2,8x3x2,preset=debug,seed=7",
+        "conv_layers=4x3x2,preset=debug,seed=7",
     ]

@@ -57,9 +57,9 @@ def test_a_cards_command_trains_with_the_settings_that_its_agent_had(cli, tmp_pa
 def test_an_export_holds_no_path_and_no_part_that_its_run_lacked(teacher, tmp_path):
     agent = find_checkpoint(SMALL_RUN)
     config = dataclasses.replace(agent.config, teacher=teacher)
-    pupil = dataclasses.replace(agent, config=config, lineage=agent.lineage * 2)
+    student = dataclasses.replace(agent, config=config, lineage=agent.lineage * 2)
     (tmp_path / "secret").mkdir()
-    write_checkpoint(source := tmp_path / "secret/pupil.safetensors", pupil)
+    write_checkpoint(source := tmp_path / "secret/student.safetensors", student)
     card = export(source, gift := tmp_path / "gift.safetensors", episodes=1, wrapper=Unchanged)
     assert b"secret" not in card.read_bytes() + gift.read_bytes()
     assert read_checkpoint(gift).config == dataclasses.replace(config, teacher="tutor")

@@ -15,13 +15,13 @@ import keras
 import numpy as np
 import pytest
 from conftest import COMMAND, ROOT, newest, rows
-from toys import Corridor, Cue, register, toy_config
+from toys import Corridor, Cue, Walk, register, toy_config
 
 import mario_a3c
 from mario_a3c import Config, Curiosity, Prediction, evaluate, load_agent, parts, train
 
 OWN_PARTS = [
-    *("--curiosity", "examples.bonus:Distillation"),
+    *("--curiosity", "examples.bonus:RIDE"),
     *("--encoder", "examples.encoder:residual"),
     *("--wrapper", "examples.wrapper:Cautious"),
 ]
@@ -37,12 +37,11 @@ def test_the_examples_train_resume_and_score_and_must_be_named_each_time(cli, tm
         status, _, errors = cli(*command)
         assert status == 2 and errors.count("\n") == 1 and "name it yourself" in errors
 
-    assert cli(*start, "--steps", 420, *OWN_PARTS)[0] == 0
+    assert cli(*start, "--steps", 420, "--curiosity-learning-rate", 1e-4, *OWN_PARTS)[0] == 0
     after = newest(tmp_path / "run").part("curiosity")
     changes = {name: np.abs(after[name] - weights).max() for name, weights in before.items()}
-    assert all((change == 0) == name.startswith("target") for name, change in changes.items())
-    assert max(changes.values()) < 0.01  # one update from where it was
-    assert rows(tmp_path / "run/metrics.jsonl")[-1]["distillation_loss"] > 0
+    assert 0 < max(changes.values()) < 0.01  # one rollout from where it was
+    assert rows(tmp_path / "run/metrics.jsonl")[-1]["forward_loss"] > 0
 
     command = [*COMMAND, "eval", "run", "--episodes", "1", "--json", *OWN_PARTS[2:]]
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
@@ -111,6 +110,11 @@ class FlatBonus(Curiosity):
         return steps.errors.ravel()
 
 
+class Infinite(Curiosity):
+    def bonus(self, steps):
+        return np.full(steps.ended.shape, np.inf)
+
+
 def pooled_over_the_batch(shape):
     return keras.layers.Lambda(lambda frames: keras.ops.mean(frames, axis=0))
 
@@ -128,6 +132,7 @@ class Forgetful(gym.Wrapper):
         ("--curiosity test_extending:Forgetful", "subclass of mario_a3c.Curiosity"),
         ("--curiosity test_extending:OneError", "errors must have the shape (6,), not ()"),
         ("--curiosity test_extending:FlatBonus", "must return the shape (3, 2), not (6,)"),
+        ("--curiosity test_extending:Infinite", "test_extending:Infinite gave inf"),
         ("--encoder test_extending:pooled_over_the_batch", "(3, features)"),
         ("--encoder builtins:len", "must return a Keras layer"),
         ("--encoder residual", "module:name"),
@@ -139,6 +144,50 @@ def test_a_broken_part_is_named_before_a_run_is_made(flag, cause, cli, tmp_path)
     status, _, errors = cli("train", "--preset", "debug", *flag.split())
     assert status == 2 and errors.count("\n") == 1 and cause in errors
     assert not (tmp_path / "runs").exists()
+
+
+class LaterMissing(Curiosity):
+    """It passes the trial before training, which has fewer games."""
+
+    def bonus(self, steps):
+        return np.full(steps.ended.shape, np.nan if steps.ended.shape[1] == 4 else 1.0)
+
+
+def test_a_bonus_that_turns_to_nan_is_named_and_harms_no_weight(cli, tmp_path):
+    flags = "--preset debug --env CartPole-v1 --no-lstm --curiosity test_extending:LaterMissing"
+    status, _, errors = cli("train", *flags.split(), "--run-dir", "run")
+    assert status == 1 and "LaterMissing gave nan" in errors.splitlines()[-1]
+    assert all(np.isfinite(array).all() for array in newest(tmp_path / "run").tensors.values())
+
+
+class Vandal(Curiosity):
+    """Its bonus is negative, and it wipes all that it is handed."""
+
+    def view(self, observations):
+        seen = observations.copy()
+        self.wipe(observations)
+        return seen
+
+    def bonus(self, steps):
+        bonus = -1 - steps.observations[1:, :, :, :8].mean((2, 3, 4)) - steps.actions[..., 0]
+        self.wipe(steps.observations, steps.actions, steps.ended)
+        return bonus
+
+    def wipe(self, *arrays):
+        for array in arrays:
+            array[:] = 0
+
+
+def test_a_bonus_may_be_negative_and_may_edit_its_frames_in_place():
+    class Tidy(Vandal):
+        def wipe(self, *arrays):
+            pass
+
+    config = toy_config(register("Walk", Walk), steps=96, lstm=False, episode_steps=4)
+    wiped, kept = (newest(train(config, curiosity=own, quiet=True)) for own in (Vandal, Tidy))
+    assert wiped.step == 96 and wiped.bonus_moments == kept.bonus_moments
+    assert wiped.bonus_moments.mean < -1
+    assert all(np.array_equal(array, kept.tensors[name]) for name, array in wiped.tensors.items())
 
 
 def test_objects_work_as_names_do_and_a_callback_sees_each_line_and_can_stop_the_run():

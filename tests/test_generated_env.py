@@ -11,10 +11,10 @@ from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario.search.explorer import Explorer
 from mario_a3c.games.mario.search.replay import wins
+from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.games.mario.stages import parse_level, parse_levels
-from mario_a3c.games.settings import GameSettings
 
-SETTINGS = GameSettings(observation="tiles", noops=0)
+SETTINGS = MarioSettings(observation="tiles", noops=0)
 
 
 def stages_drawn(batch, count):
@@ -67,7 +67,7 @@ def test_only_scoring_draws_the_scoring_seeds():
     for batch, is_scored in [
         (game.batch(SETTINGS, 1), True),
         (game.training_batch(SETTINGS, 1), False),
-        (game.training_batch(GameSettings(noise=0.5), 1), False),
+        (game.training_batch(MarioSettings(noise=0.5), 1), False),
         (game.for_validation().batch(SETTINGS, 1), False),
         (find_game("all,generated").for_validation().stages["generated"].batch(SETTINGS, 1), False),
     ]:
@@ -107,7 +107,7 @@ def test_a_real_stage_is_itself_again_after_the_others():
 @pytest.mark.skipif(not importlib.util.find_spec("nes_py"), reason="needs nes-py")
 def test_nes_py_plays_the_same_stages_and_restores_their_states():
     game, states = find_game("1-1,lost-1-1,generated"), []
-    envs = [game.make_env(GameSettings(emulator=name)) for name in ("builtin", "nes-py")]
+    envs = [game.make_env(MarioSettings(emulator=name)) for name in ("builtin", "nes-py")]
 
     def assert_alike(results):
         for _ in range(8):
@@ -117,7 +117,7 @@ def test_nes_py_plays_the_same_stages_and_restores_their_states():
     for name in ("generated", "lost-1-1", "generated-3", "1-1"):
         assert_alike([env.reset(seed=1, options={"level": parse_level(name)}) for env in envs])
         states.append([env.unwrapped.save_state() for env in envs])
-    envs = [game.make_env(GameSettings(emulator=name)) for name in ("builtin", "nes-py")]
+    envs = [game.make_env(MarioSettings(emulator=name)) for name in ("builtin", "nes-py")]
     gc.collect()
     for pair in states:
         assert_alike([e.reset(options={"state": s}) for e, s in zip(envs, pair, strict=True)])

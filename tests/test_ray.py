@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import harness
+import numpy as np
 import psutil
 import pytest
 from conftest import COMMAND, PLAIN, ROOT, newest, rows, wait_until
@@ -67,6 +68,7 @@ def last_row(run):
 def test_a_run_moves_to_a_private_ray_survives_a_killed_worker_and_moves_back(
     network, run_copy, spawn, cli
 ):
+    first_kernel = newest(run_copy).tensors["curiosity/forward/kernel"]
     flags = ("--run-dir", run_copy, "--steps", "1e9", "--threads", 1, "--backend", "ray")
     process = spawn("train", *flags, program=[*network, *COMMAND])
     wait_until(lambda: last_row(run_copy)["step"] > 400 or process.poll() is not None)
@@ -89,6 +91,8 @@ def test_a_run_moves_to_a_private_ray_survives_a_killed_worker_and_moves_back(
     wait_until(lambda: all_gone(everyone), seconds=5)
 
     step = newest(run_copy).step
+    assert newest(run_copy).config.curiosity == "icm" and last_row(run_copy)["forward_loss"] > 0
+    assert not np.array_equal(newest(run_copy).tensors["curiosity/forward/kernel"], first_kernel)
     assert step == last_row(run_copy)["step"]
     back = ("--backend", "threads", "--steps", step + 20, "--validate-every", 0)
     status, output, _ = cli("train", "--run-dir", run_copy, *back)
@@ -97,12 +101,12 @@ def test_a_run_moves_to_a_private_ray_survives_a_killed_worker_and_moves_back(
 
 def test_a_users_own_parts_reach_the_actors(network, spawn, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "mine")
-    own = "--curiosity mine.bonus:Distillation --encoder mine.encoder:residual"
+    own = "--curiosity mine.bonus:RIDE --encoder mine.encoder:residual"
     flags = f"{own} --wrapper mine.wrapper:Cautious --validate-every 0 --backend ray --run-dir run"
     flags += " --no-lstm --steps 40"
     process = spawn("train", "--preset", "debug", *flags.split(), program=[*network, *COMMAND])
     assert process.communicate(timeout=120)[1] == "" and process.returncode == 0
-    assert last_row(tmp_path / "run")["distillation_loss"] > 0
+    assert last_row(tmp_path / "run")["forward_loss"] > 0
 
 
 def test_a_signal_while_ray_starts_leaves_no_process(network, spawn):

@@ -163,7 +163,7 @@ def test_a_curve_waits_for_long_episodes_unless_that_is_most_of_the_run(length, 
         for n in range(20, 60, 5)
     ]
     rows[0] |= resumed
-    shown = curves.settled(rows, Config(threads=2, envs_per_thread=32))
+    shown = curves.without_early_episodes(rows, Config(threads=2, envs_per_thread=32))
     assert min(row["step"] for row in shown if "flag_rate" in row) == 64 * first
     assert all("entropy" in row for row in shown)
 

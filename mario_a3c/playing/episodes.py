@@ -41,7 +41,7 @@ def play(
     """
     waiting, playing = iter(numbers), dict[int, int]()
     generators: dict[int, np.random.Generator] = {}
-    told: set[str | None] = {None}
+    warned_of: set[str | None] = {None}
 
     def start_next(slot: int) -> None:
         if (number := next(waiting, None)) is not None:
@@ -66,8 +66,8 @@ def play(
             for slot, own in records.items()
             if own
         ]
-        for broken in {games.not_finite(slot) for slot in ended} - told:
-            told.add(broken)
+        for broken in {games.not_finite(slot) for slot in ended} - warned_of:
+            warned_of.add(broken)
             warn(f"the environment's {broken} was not finite, which cut an episode short")
         yield Turn(seen, choices, rewards, terminated, finished)
         for slot in ended:

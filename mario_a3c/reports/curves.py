@@ -68,7 +68,7 @@ def with_gains(row: Row) -> Row:
     return row | gains | row
 
 
-def settled(rows: list[Row], config: Config) -> list[Row]:
+def without_early_episodes(rows: list[Row], config: Config) -> list[Row]:
     """Leave out the episode figures from just after a start, when only short ones have ended.
 
     A run that is mostly start keeps them, or it would have no curve.
@@ -106,7 +106,7 @@ def charted(variants: Iterable[Variant]) -> list[str]:
 def curve(variant: Variant, name: str) -> Curve | None:
     series = []
     for run in variant.runs:
-        rows = map(with_gains, settled(run.rows, run.config))
+        rows = map(with_gains, without_early_episodes(run.rows, run.config))
         points = [(r["step"], r[name]) for r in rows if isinstance(r.get(name), int | float)]
         if points:  # a long log is averaged down, since picking lines would keep their noise
             parts = np.array_split(np.array(points, float), min(len(points), _POINTS))

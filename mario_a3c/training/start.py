@@ -10,6 +10,7 @@ from mario_a3c.conflicts import KEPT_ON_RESUME, without_effect
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
+from mario_a3c.learners.settings import OPTION_ALGOS
 from mario_a3c.machine import usable_memory
 from mario_a3c.networks.settings import MOST_WEIGHTS
 from mario_a3c.playing.match import check_fit
@@ -34,6 +35,9 @@ class Plan:
 def plan(request: Request, run: RunDirectory | None, donor: Checkpoint | None) -> Plan:
     saved = run.settings() if run and run.is_run else None
     loaded = donor.config if donor else None
+    if saved and saved["algo"] != (algo := request.chosen.get("algo")) and algo in OPTION_ALGOS:
+        # Said first, because the run's other settings may not go with options either.
+        raise InputError(f"the saved run has algo = {saved['algo']}, not {algo}; leave it out")
     config = resolved_config(request, saved, loaded)
     game, spaces = find_game(config.env), checked_spaces(config)
     unused = without_effect(config, game, spaces)

@@ -1,4 +1,4 @@
-"""The agent that `--teacher` names: whether it can teach this pupil, and what it is shown."""
+"""The agent that `--teacher` names: whether it can teach this student, and what it is shown."""
 
 import dataclasses
 from typing import TYPE_CHECKING
@@ -29,23 +29,23 @@ def find_teacher(config: Config, spaces: Spaces, run: RunDirectory | None) -> Ch
         teacher = find_checkpoint(config.teacher).without_optimizer()
     if teacher.config.has_options or spaces.continuous:
         raise InputError("a teacher needs discrete actions, and no options")
-    if teacher.config.encoder:  # only the pupil's own is at hand
+    if teacher.config.encoder:  # only the student's own is at hand
         own = parts.lent(teacher.config, {"encoder": config.encoder})
         teacher = dataclasses.replace(teacher, config=own)
         parts.find("encoder", teacher.config.encoder)
     for name in ("actions", "frame_skip", *(() if teacher.spaces.planes else ("observation",))):
         if (theirs := getattr(teacher.config, name)) != getattr(config, name):
-            raise InputError(f"the teacher has {name} = {theirs}, so its pupil needs the same")
+            raise InputError(f"the teacher has {name} = {theirs}, so its student needs the same")
     has_tiles = teacher.spaces.planes and find_game(config.env).has_tiles
     if teacher.spaces != spaces and not (has_tiles and not config.wrapper):
         raise InputError(
-            f"a teacher must see tiles, or what its pupil sees; this one has {teacher.spaces}, "
-            f"and the pupil {spaces}"
+            f"a teacher must see tiles, or what its student sees; this one has {teacher.spaces}, "
+            f"and the student {spaces}"
         )
     return teacher
 
 
-def seated(agent: Checkpoint, spaces: Spaces, games: Batch) -> tuple["Teacher", Batch]:
+def build_teacher(agent: Checkpoint, spaces: Spaces, games: Batch) -> tuple["Teacher", Batch]:
     """Return the teacher, and the games to play so that it sees them."""
     from mario_a3c.learners.teaching import Teacher
 

@@ -22,7 +22,7 @@ from mario_a3c.maths.shared_statistics import Mask
 from mario_a3c.networks.server import ParameterServer
 from mario_a3c.runtime import on_device
 from mario_a3c.storage.agent_file import Checkpoint
-from mario_a3c.training.teachers import seated
+from mario_a3c.training.teachers import build_teacher
 
 
 class Job(NamedTuple):
@@ -74,7 +74,7 @@ def build_worker(job: Job, games: Batch, server: ParameterServer) -> Worker:
     generator = np.random.default_rng([config.seed, job.worker, job.first_step])
     policy = algorithm(config).build_policy(config, job.spaces, config.seed)
     policy.statistics["mask"] = job.mask
-    teacher, games = seated(job.teacher, job.spaces, games) if job.teacher else (None, games)
+    teacher, games = build_teacher(job.teacher, job.spaces, games) if job.teacher else (None, games)
     learners = [algorithm(config)(config, policy, generator)]
     if config.self_imitation:
         learners.append(SelfImitation(config, policy, generator))
