@@ -11,6 +11,8 @@ train: .venv/installed
 demo: .venv/installed
 	$(BIN)/python -m mario_a3c play --or-record "$$PWD/demo.mp4" $(ARGS)
 
+# As the command does. Otherwise NumPy's idle threads spin on the other process's core.
+test: export OPENBLAS_NUM_THREADS = 1
 test: .venv/installed-dev
 	$(BIN)/python -m pytest --numprocesses 2 $(ARGS)
 

@@ -94,7 +94,7 @@ def spawn():
 @pytest.fixture(scope="session")
 def debug_run(tmp_path_factory):
     """A finished run on the real game. Tests that change it must copy it first."""
-    config = Config(preset="debug", lstm=True, optimizer="muon", curiosity="icm")
+    config = Config(preset="debug", lstm=True, optimizer="muon", curiosity="icm", boredom=0)
     return mario_a3c.train(config, run_dir=tmp_path_factory.mktemp("debug") / "run", quiet=True)
 
 

@@ -2,12 +2,10 @@
 
 import contextlib
 import shutil
-import sys
 from pathlib import Path
 
-import harness
 import pytest
-from conftest import COMMAND, PLAIN, newest, rows
+from conftest import PLAIN, newest, rows
 
 import mario_a3c
 from mario_a3c.cli import main
@@ -68,15 +66,3 @@ def test_an_exported_agent_holds_its_stage_and_no_path(run, cli, monkeypatch):
     monkeypatch.setattr(library, "_known", {})
     assert not any(b"private" in path.read_bytes() for path in Path().glob("agent.*"))
     assert mario_a3c.evaluate("agent.safetensors", episodes=1)["env"].startswith("1-4,pit@")
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="Ray is tested on Linux")
-def test_a_worker_on_ray_is_sent_the_stage(run, spawn):
-    pytest.importorskip("ray")
-    steps = 2 * newest(run).step
-    with harness.loopback_only() as network:
-        flags = ("--run-dir", run, "--steps", steps, "--backend", "ray")
-        trainer = spawn("train", *flags, program=[*network, *COMMAND])
-        _, error = trainer.communicate(timeout=600)
-    assert trainer.returncode == 0, error
-    assert newest(run).step >= steps

@@ -237,7 +237,7 @@ def test_an_actions_name_is_no_formula_in_the_trace(cli, tmp_path):
 
 def test_lineage_follows_the_weights_through_loads_and_resumes(cli, tmp_path):
     quick = ("--preset", "debug", "--validate-every", 0, "--run-dir", "run")
-    donor = ROOT / "tests/fixtures/format-2"
+    donor = ROOT / "tests/fixtures/release-0.1/feed-forward"
     assert cli("train", "--load", donor, "--reward", "none", *quick, "--steps", 20)[0] == 0
     assert cli("train", "--run-dir", "run", "--steps", 40)[0] == 0
     described = json.loads(cli("info", "run", "--json")[1])
@@ -245,7 +245,7 @@ def test_lineage_follows_the_weights_through_loads_and_resumes(cli, tmp_path):
         ("game", 100),
         ("none", 40),
     ]
-    assert described["caption"] == "140 steps on numbers, reward: game, then none"
+    assert described["caption"] == "140 steps on pixels, reward: game, then none"
     assert described["spaces"]["action_names"][4] == "right+A+B"
     assert "past unknown" in cli("info", ROOT / "tests/fixtures/format-1")[1]
     assert mario_a3c.report("run", "page.html").read_text().startswith("<!doctype")

@@ -14,6 +14,7 @@ import pytest
 from conftest import COMMAND, PLAIN, ROOT, newest, rows, wait_until
 from toys import Cue, register, toy_config
 
+from mario_a3c.reports import trails
 from mario_a3c.storage.agent_file import read_checkpoint
 from mario_a3c.storage.config_file import write_config
 from mario_a3c.storage.run_directory import RunDirectory
@@ -62,6 +63,7 @@ def test_a_live_run_is_guarded_readable_and_outlasts_sleep_until_sigint(
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     short = ("--env", "1-3", "--episodes", 1)
     assert cli("eval", typed, *short)[0] == cli("play", typed, *short)[0] == 0
+    monkeypatch.setattr(trails, "EPISODES", 2)
     assert cli("report", typed, "-o", "~/página 1.html")[0] == 0
     assert "my run é" in (tmp_path / "página 1.html").read_text(encoding="utf-8")
 
@@ -127,7 +129,7 @@ def on_small_disk(tmp_path):
 
 
 def test_a_full_disk_stops_training_and_leaves_whole_files(on_small_disk):
-    flags = ("--run-dir", "disk/run", "--checkpoint-seconds", "1", "--keep-checkpoints", "99")
+    flags = ("--run-dir", "disk/run", "--checkpoint-seconds", "0.2", "--keep-checkpoints", "99")
     run = on_small_disk("4M", *ENDLESS, *flags) / "run"
     steps = [read_checkpoint(path).step for path in (run / "checkpoints").iterdir()]
     assert len(steps) > 1 and max(steps) > 0

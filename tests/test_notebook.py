@@ -7,7 +7,7 @@ from conftest import ROOT
 
 TINY = "steps=256, threads=1, envs_per_thread=8, validate_every=0"
 SHORTER = {
-    "SPEED = 1": "SPEED = 32",
+    "SPEED = 1": "SPEED = 16",
     "minutes=MINUTES)": f"{TINY})",
     "minutes=MINUTES / 3, validate_every=0": TINY,
     "EPISODES = 50": "EPISODES = 1",

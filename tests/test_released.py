@@ -20,6 +20,7 @@ FIXTURES = ROOT / "tests/fixtures"
 FIRST = json.loads((FIXTURES / "release-0.1/expected.json").read_text())
 FEATURES = json.loads((FIXTURES / "format-2-features/expected.json").read_text())
 RUNS = {f"release-0.1/{name}": own for name, own in FIRST["runs"].items()} | FEATURES
+SECOND_CRITICS = {"curiosity-critic": 0.5, "two-critics": 0.01}  # with their curiosity_weight
 
 
 def stored_run(name):
@@ -34,6 +35,13 @@ def stored_run(name):
 def assert_same_network(agent, expected):
     for name, actual in probes.outputs_and_values(agent._player.policy, agent.config).items():
         np.testing.assert_allclose(actual, expected[name], rtol=1e-3, atol=1e-3)
+
+
+def assert_same_score(run, expected):
+    score = probes.score(run)
+    for key, value in expected["score"].items():
+        if key != "sticky_frames":
+            assert score[key] == value or np.allclose(score[key], value, rtol=1e-3), key
 
 
 @pytest.mark.parametrize("name", FIRST["agents"])
@@ -51,14 +59,13 @@ def test_seeded_episodes_are_the_same(name):
 def test_a_stored_agent_plays_the_same(name):
     run, expected = stored_run(name), RUNS[name]
     agent = load_agent("agent.safetensors" if name in FEATURES else run)
+    if name in SECOND_CRITICS:  # their two heads are now one, which gives the weighted sum
+        expected = expected | {"values": np.dot(expected["values"], [1, SECOND_CRITICS[name]])}
     assert_same_network(agent, expected)
-    score = probes.score(run)
-    for key, value in expected["score"].items():
-        if key != "sticky_frames":
-            assert score[key] == value or np.allclose(score[key], value, rtol=1e-3), key
+    assert_same_score(run, expected)
 
 
-@pytest.mark.parametrize("name", ["curiosity-critic", "two-critics"])
+@pytest.mark.parametrize("name", SECOND_CRITICS)
 def test_the_value_that_is_shown_for_two_critics_is_the_same(name):
     steps = trace(stored_run(name), seed=3, sticky_frames=0)[:5]
     shown = [step["value"] for step in steps]
@@ -119,6 +126,22 @@ def test_a_run_of_each_older_format_resumes(name, cli):
     run = stored_run(name)
     assert cli("train", "--run-dir", run, "--steps", 120, "--validate-every", 0)[0] == 0
     assert [row["step"] for row in rows(run / "metrics.jsonl")][-2:] == [100, 120]
+
+
+def test_a_run_of_format_3_plays_the_same_and_resumes_with_all_its_weights(cli, tmp_path):
+    shutil.unpack_archive(FIXTURES / "format-3/run.zip")
+    run, expected = tmp_path / "run", json.loads((FIXTURES / "format-3/expected.json").read_text())
+    assert_same_network(load_agent(run), expected)
+    assert_same_score(run, expected)
+    before = newest(run)
+    assert before.format_version == 3 and before.config.curiosity == "icm"
+    assert read_settings(run / "config.toml") == dataclasses.asdict(before.config)
+    frozen = ("--learning-rate", 0, "--curiosity-learning-rate", 0)
+    assert cli("train", "--run-dir", run, "--steps", 120, *frozen)[0] == 0
+    assert [row["step"] for row in rows(run / "metrics.jsonl")][-2:] == [100, 120]
+    after = newest(run)
+    for part in ("policy", "curiosity"):
+        np.testing.assert_equal(after.part(part), before.part(part))
 
 
 def test_format_1_has_the_defaults_of_its_own_release():

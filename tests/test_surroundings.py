@@ -223,7 +223,7 @@ def test_a_report_says_when_the_config_no_longer_fits(cli, tmp_path):
     config.write_text(config.read_text().replace("Pendulum-v1", "1-1"))
     status, _, errors = cli("report", "run", "-o", "page.html")
     assert status == 0 and "does not fit" in errors
-    assert "env=Pendulum-v1" in (tmp_path / "page.html").read_text()
+    assert "--env Pendulum-v1" in (tmp_path / "page.html").read_text()
 
 
 def test_make_demo_films_a_clear_where_there_is_no_display(tmp_path):

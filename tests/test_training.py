@@ -12,6 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from toys import Cue, Walk, register, toy_config
 
 from mario_a3c import Config, evaluate, load_agent, make_env, train
+from mario_a3c.curiosity.icm import ICM
 from mario_a3c.storage.config_file import read_settings
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.validator import scores_compare
@@ -50,12 +51,10 @@ def test_a_memory_task_is_solved_only_with_the_lstm():
 
 def test_the_inverse_model_beats_the_blind_guess():
     env = register("Walk", Walk)
-    config = toy_config(
-        env, steps=12_000, reward="none", curiosity="icm", frame_stack=2, lstm=False
-    )
-    last = rows(train(dataclasses.replace(config, learning_rate=0), quiet=True) / "metrics.jsonl")[
-        -1
-    ]
+    # The blind guess is a minibatch's commonest action, which flatters it in a small one.
+    settings = {"envs_per_thread": 32, "rollout": 16, "steps": 30_000, "learning_rate": 0}
+    config = toy_config(env, reward="none", curiosity="icm", lstm=False, **settings)
+    last = rows(train(config, quiet=True) / "metrics.jsonl")[-1]
     assert last["inverse_baseline_accuracy"] < 0.35 and last["inverse_accuracy"] > 0.7
     assert last["inverse_loss"] < last["inverse_baseline_loss"] / 2
 
@@ -114,11 +113,11 @@ def test_resuming_restores_the_optimiser_the_normaliser_and_the_clock(run_copy, 
     assert status == 0 and "Resuming from step 400" in output
     assert after.step == 420 and after.seconds > before.seconds and after.config.hidden_size == 32
     assert after.bonus_moments.weight > before.bonus_moments.weight > 300
-    for part in ("policy", "curiosity"):
+    for part, updates in (("policy", 1), ("curiosity", ICM.updates)):
         assert same_tensors(after.part(part), before.part(part))
         slots, old_slots = after.part(f"optimizer/{part}"), before.part(f"optimizer/{part}")
-        assert slots["iterations"] == old_slots["iterations"] + 1 == 21
-        assert (slots["velocity"] >= 0.99 * old_slots["velocity"] - 1e-30).all()
+        assert slots["iterations"] == 21 * updates == old_slots["iterations"] + updates
+        assert (slots["velocity"] >= 0.99**updates * old_slots["velocity"] - 1e-30).all()
 
 
 def test_a_run_that_lost_its_config_file_resumes_with_its_checkpoints_settings(run_copy, cli):

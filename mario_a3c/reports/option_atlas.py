@@ -10,7 +10,7 @@ from mario_a3c.learners.options.successor import SuccessorNetwork
 from mario_a3c.maths.spectrum import cosine
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.runtime import tf
-from mario_a3c.storage.agent_file import SPECTRUM, Checkpoint
+from mario_a3c.storage.agent_file import Checkpoint
 
 
 class Directions(NamedTuple):
@@ -42,7 +42,7 @@ def read_directions(checkpoint: Checkpoint) -> Directions:
     network.load_named(checkpoint.part("successor"))
     features = network.features(tf.constant(_every_cell(checkpoint))).numpy()
     successors = network.successors(features).numpy()
-    directions = checkpoint.part(SPECTRUM)["directions"]
+    directions = checkpoint.statistics["spectrum"].directions
     following = [[CELLS.index(moved(cell, move)) for move in range(len(MOVES))] for cell in CELLS]
     alignments = cosine(features[following] - features[:, None], directions)
     return Directions(successors, successors @ directions.T, alignments)

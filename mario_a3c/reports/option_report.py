@@ -8,22 +8,22 @@ import numpy as np
 from mario_a3c.games import four_rooms
 from mario_a3c.reports import option_atlas as atlas
 from mario_a3c.reports import option_charts
-from mario_a3c.storage.agent_file import SPECTRUM, Checkpoint
+from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.outputs import write_output
 
 
 def option_pictures(checkpoint: Checkpoint, arrays_path: Path) -> dict[str, bytes]:
     """Return pictures by their descriptions, and save an eigenoption agent's arrays."""
     pictures, on_grid = {}, checkpoint.config.env == four_rooms.ID
-    if saved := checkpoint.part(SPECTRUM):
-        singular_values = np.linalg.svd(saved["buffer"], compute_uv=False)
+    if saved := checkpoint.statistics.get("spectrum"):
+        singular_values = np.linalg.svd(saved.buffer, compute_uv=False)
         pictures["The spectrum"] = option_charts.spectrum(
             singular_values, checkpoint.config.options
         )
         arrays = {
-            "matrix": saved["buffer"],
+            "matrix": saved.buffer,
             "singular_values": singular_values,
-            "eigenvectors": saved["directions"],
+            "eigenvectors": saved.directions,
         }
         if on_grid:
             directions = atlas.read_directions(checkpoint)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from mario_a3c.games.mario.settings import STICKY_FRAMES  # noqa: F401  # until benchmarks/ move
 from mario_a3c.playing.evaluation import score
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.player import RandomPlayer
