@@ -62,7 +62,9 @@ def test_a_later_game_trains_on_nes_py(cli, tmp_path):
 @pytest.mark.parametrize("algo", ["a3c", "appo"])
 def test_a_continuous_task_far_from_zero_is_learned_and_still_solved_after_a_reload(algo):
     env = register("Aim", Aim)
-    settings = {"optimizer": "rmsprop"} if algo == "a3c" else {"separate_critic": True}
+    settings = (
+        {"optimizer": "rmsprop", "minibatches": 3} if algo == "a3c" else {"separate_critic": True}
+    )
     settings |= {"envs_per_thread": 32} if algo == "appo" else {}
     config = toy_config(env, algo=algo, lstm=False, steps=12_000, schedule="polynomial", **settings)
     run = train(config, quiet=True)

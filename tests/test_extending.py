@@ -94,7 +94,8 @@ class Counts(Curiosity):
 @pytest.mark.parametrize("curiosity", ["icm", Counts])
 def test_with_no_reward_the_bonus_alone_leads_the_agent_to_the_far_end(curiosity):
     env = register("Corridor", Corridor)
-    settings = {"reward": "none", "curiosity_weight": 1, "lstm": False, "steps": 10_000}
+    settings = {"reward": "none", "curiosity_weight": 1, "lstm": False, "steps": 16_000}
+    settings |= {"gamma": 0.8, "envs_per_thread": 16, "rollout": 14, "minibatches": 4}
     run = train(toy_config(env, curiosity=curiosity, **settings), quiet=True)
     assert evaluate("random", env=env)["mean_return"] < 0.05
     assert evaluate(run)["mean_return"] > 0.6

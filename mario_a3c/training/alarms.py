@@ -35,8 +35,7 @@ class Alarms:
         is_flat = row.get("bonus_variation", 1) < _FLAT_BONUS
         troubles = {
             "rejected_updates": row["rejected_updates"] > 0,
-            # A policy that imitates routes is meant to be certain.
-            "entropy": row.get("entropy", 1) < self._least_entropy and "imitation_loss" not in row,
+            "entropy": row.get("entropy", 1) < self._least_entropy,
             "bonus_variation": self._pays_curiosity and is_flat,
         }
         due = []
