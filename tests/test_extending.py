@@ -238,7 +238,8 @@ def test_an_actions_name_is_no_formula_in_the_trace(cli, tmp_path):
 
 def test_lineage_follows_the_weights_through_loads_and_resumes(cli, tmp_path):
     quick = ("--preset", "debug", "--validate-every", 0, "--run-dir", "run")
-    donor = ROOT / "tests/fixtures/release-0.1/feed-forward"
+    shutil.unpack_archive(ROOT / "tests/fixtures/format-3/run.zip", "donor")
+    donor = "donor/run"
     assert cli("train", "--load", donor, "--reward", "none", *quick, "--steps", 20)[0] == 0
     assert cli("train", "--run-dir", "run", "--steps", 40)[0] == 0
     described = json.loads(cli("info", "run", "--json")[1])
