@@ -144,7 +144,7 @@ def test_icms_loss_is_its_formula():
 @pytest.mark.parametrize("effect", [0, 1])
 @pytest.mark.parametrize("spaces", [VECTORS, CONTINUOUS])
 def test_the_inverse_model_gains_only_where_actions_do_something(effect, spaces):
-    bench, dice = Bench("icm", spaces), np.random.default_rng(0)
+    bench, dice = Bench("icm", spaces, curiosity_learning_rate=1e-3), np.random.default_rng(0)
     for _ in range(40):
         pushes = dice.choice([-1, 1], (4, 32), p=[0.3, 0.7])
         seen = np.tile(dice.normal(size=(32, 6)), (5, 1, 1))
@@ -152,6 +152,13 @@ def test_the_inverse_model_gains_only_where_actions_do_something(effect, spaces)
         actions = np.float32([pushes] * 2).transpose(1, 2, 0) if spaces.continuous else pushes > 0
         gain = bench.learn(seen, actions)[1]["inverse_gain"]
     assert gain > 0.2 if effect else abs(gain) < 0.01
+
+
+@pytest.mark.parametrize("kind", ["icm", "paper", "e3b"])
+def test_the_guess_that_a_watcher_sees_owes_nothing_to_the_real_action(kind):
+    reward, (before, after) = Bench(kind).reward, np.float32(noise(VECTORS, 2))
+    first, second = (reward.read(before, action, after).guess for action in np.eye(2, dtype="f4"))
+    assert np.array_equal(first, second) and first.sum() == pytest.approx(1)
 
 
 def test_icms_features_learn_to_ignore_static_which_fools_the_pixel_distance():
@@ -165,7 +172,8 @@ def test_icms_features_learn_to_ignore_static_which_fools_the_pixel_distance():
         return np.concatenate([places, dice.normal(size=(9, 32, 3))], 2)
 
     for kind in ("icm", "episodic"):
-        bench, starts = Bench(kind), np.tile(np.arange(8)[:, None] == 7, 32)
+        bench = Bench(kind, curiosity_learning_rate=1e-3)
+        starts = np.tile(np.arange(8)[:, None] == 7, 32)
         for _ in range(60):
             bench.learn(walk(1), ended=starts)
         paid = bench.learn(walk(np.arange(32)[:, None] < 16), ended=starts)[0]

@@ -19,7 +19,7 @@ _MOST_CONTRASTED = 512  # frames; the contrastive loss costs the square of their
 class ICM(Curiosity):
     updates = minibatches = 4
     inverse_spans = (1, 2, 4, 8, 16)  # steps
-    contrastive_spans, contrastive_weight = (1, 2), 0.3
+    contrastive_spans, contrastive_weight = (1, 2), 0.1
     surprise_power = 0.25
 
     def view(self, observations: np.ndarray) -> np.ndarray:
@@ -42,12 +42,14 @@ class ICM(Curiosity):
         # The forward loss would rather erase the features than learn them, so it is kept out.
         predicted = self._forward(tf.stop_gradient(steps.before(features)), steps.actions)
         errors = tf.reduce_mean(tf.square(predicted - tf.stop_gradient(change)), 1)
-        guesses = self._inverse(change) + models.blind_guess(steps.actions, continuous)
+        evidence = self._inverse(change)
+        guesses = evidence + models.blind_guess(steps.actions, continuous)
         contrastive = self._contrastive_loss(steps, steps.by_step(features))
         loss = self._inverse_loss(steps, features) + self.contrastive_weight * contrastive + errors
         metrics = models.inverse_metrics(guesses, steps.actions, continuous)
         metrics |= {"forward_loss": errors, "contrastive_loss": contrastive}
-        return Prediction(errors, loss, metrics, features, models.shown(guesses, continuous))
+        # A watcher's batch is one step, whose usual action would give the answer away.
+        return Prediction(errors, loss, metrics, features, models.shown(evidence, continuous))
 
     def bonus(self, steps: Experience) -> np.ndarray:
         assert steps.features is not None

@@ -35,5 +35,5 @@ class CuriositySettings:
     curiosity_weight: float = setting(0.01, "scale of the intrinsic reward", 0, 100)
     boredom: float = setting(0.15, "taken from each step's normalised bonus, so that waiting is "
                              "worse than an episode's end", 0, 5)
-    curiosity_learning_rate: float = setting(1e-3, "step size for curiosity", 0, 1)
+    curiosity_learning_rate: float = setting(3e-4, "step size for curiosity", 0, 1)
     # fmt: on
