@@ -6,6 +6,7 @@ import cv2
 import gymnasium as gym
 import numpy as np
 import pytest
+from conftest import ROOT
 from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
@@ -62,7 +63,7 @@ def test_the_whole_stack_on_the_game_passes_check_env():
 
 def test_wrappers_import_neither_tensorflow_nor_the_games():
     code = "import sys, wrappers; assert not {'tensorflow', 'mario_a3c.games'} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
 
 
 @pytest.mark.parametrize(
