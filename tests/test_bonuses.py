@@ -11,6 +11,7 @@ from mario_a3c import Curiosity, load_agent, train
 from mario_a3c.curiosity import e3b, memory, views
 from mario_a3c.curiosity.base import Transitions, build_curiosity
 from mario_a3c.curiosity.normalizer import normalized
+from mario_a3c.curiosity.replay import Replay
 from mario_a3c.curiosity.reward import IntrinsicReward
 from mario_a3c.curiosity.settings import BUILT_IN
 from mario_a3c.games.spaces import Spaces
@@ -138,6 +139,7 @@ def test_icms_loss_is_its_formula():
 
     expected = mean(inverse, icm.inverse_spans)
     expected += icm.contrastive_weight * mean(contrastive, icm.contrastive_spans)
+    expected += icm.gate_weight / (1 + np.exp(-2))  # every gate starts so far open
     np.testing.assert_allclose(prediction.loss - prediction.errors, expected, rtol=1e-4)
 
 
@@ -178,7 +180,17 @@ def test_icms_features_learn_to_ignore_static_which_fools_the_pixel_distance():
             bench.learn(walk(1), ended=starts)
         paid = bench.learn(walk(np.arange(32)[:, None] < 16), ended=starts)[0]
         shares[kind] = paid[:, 16:].mean() / paid[:, :16].mean()
+        if kind == "icm":
+            gates = bench.curiosity._gate.shares().numpy()
     assert shares["icm"] < 0.25 and shares["episodic"] > 0.7, shares
+    assert gates[3:].max() < 0.25 < 0.75 < gates[:3].min(), gates
+
+
+def test_replay_gives_each_game_whole_from_one_of_the_latest_rollouts():
+    replay, games = Replay(3 * 4 * 50, np.random.default_rng(0)), np.arange(50)
+    for number in range(10):
+        seen, ended = replay.mixed(np.tile(100 * number + games, (5, 1)), np.full((4, 50), number))
+    assert set(ended.ravel()) == {7, 8, 9} and (seen == 100 * ended[0] + games).all()
 
 
 @pytest.mark.parametrize("kind", ["rnd", "icm", "paper", "pixels"])

@@ -53,6 +53,7 @@ def test_the_inverse_model_beats_the_blind_guess():
     env = register("Walk", Walk)
     # The blind guess is a minibatch's commonest action, which flatters it in a small one.
     settings = {"envs_per_thread": 32, "rollout": 16, "steps": 30_000, "learning_rate": 0}
+    settings["curiosity_learning_rate"] = 1e-3  # for so short a run
     config = toy_config(env, reward="none", curiosity="icm", lstm=False, **settings)
     last = rows(train(config, quiet=True) / "metrics.jsonl")[-1]
     assert last["inverse_baseline_accuracy"] < 0.35 and last["inverse_accuracy"] > 0.7

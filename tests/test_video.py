@@ -165,8 +165,9 @@ def test_the_panel_shows_each_part_of_a_reading_and_no_more(curious):
     assert columns_of((1, 2, 3), shown).max() < columns_of((4, 5, 6), shown).min()
 
 
-def test_the_remembered_picture_is_the_one_from_so_many_steps_ago(curious):
-    steps = list(dict.fromkeys(frame.record for frame in curious[1]))
+def test_the_remembered_picture_is_the_one_from_so_many_steps_ago(debug_run):
+    game = WatchedGame(prepare(debug_run, env="1-1", seed=1))  # the first pipe holds him up
+    steps = list(dict.fromkeys(frame.record for frame in itertools.islice(game.frames(1), 600)))
     recalled = [step for step in steps if step.reading.nearest <= step.step]
     assert len({step.reading.nearest for step in recalled}) > 1
     for step in recalled:

@@ -49,7 +49,10 @@ class Cue(gym.Env):
 
 
 class Walk(gym.Env):
-    """A square that each action moves its own way, so the action can be read from the frames."""
+    """A square that each action moves its own way, so the action can be read from the frames.
+
+    It stops at the walls: around a loop, the changes of any feature sum to 0 and tell nothing.
+    """
 
     observation_space = gym.spaces.Box(0, 255, (SIDE, SIDE), np.uint8)
 
@@ -58,11 +61,11 @@ class Walk(gym.Env):
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
-        self.place = self.np_random.integers(SIDE, size=2)
+        self.place = self.np_random.integers(-2, 10, size=2)
         return self._image(), {}
 
     def step(self, action):
-        self.place += [(0, 2), (0, -2), (2, 0), (-2, 0)][action]
+        self.place = np.clip(self.place + [(0, 2), (0, -2), (2, 0), (-2, 0)][action], -2, 9)
         return self._image(), 0.0, False, False, {}
 
     def _image(self):

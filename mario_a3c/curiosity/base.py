@@ -60,6 +60,7 @@ class Curiosity(Network):
 
     updates = 1  # after each rollout
     minibatches = 1  # the games are split into so many, and each update learns from one
+    replayed_steps = 0  # the updates draw from so many of the latest, or if 0, from the rollout
     whitens = False  # standardise each number of the view by its running mean and deviation
     is_normalized = True
 

@@ -18,8 +18,10 @@ _MOST_CONTRASTED = 512  # frames; the contrastive loss costs the square of their
 
 class ICM(Curiosity):
     updates = minibatches = 4
+    replayed_steps = 32_768  # or the features forget a room as soon as the agent has left it
     inverse_spans = (1, 2, 4, 8, 16)  # steps
     contrastive_spans, contrastive_weight = (1, 2), 0.1
+    gate_weight = 0.04
     surprise_power = 0.25
 
     def view(self, observations: np.ndarray) -> np.ndarray:
@@ -27,7 +29,8 @@ class ICM(Curiosity):
 
     def build(self) -> None:
         (size,), actions = self.view_shape, self.spaces.action_size
-        self.encoder = models.Perceptron(self, "features", size, _HIDDEN, _FEATURES)
+        self._gate = models.Gate(self, "features_gate", size)
+        self._encoder = models.Perceptron(self, "features", size, _HIDDEN, _FEATURES)
         self._inverse = self.dense("inverse", _FEATURES, actions, gain=1, use_bias=False)
         self._forward = models.Perceptron(
             self, "forward", _FEATURES + actions, _HIDDEN, _FEATURES, gain=0.01
@@ -37,7 +40,7 @@ class ICM(Curiosity):
         self.memory = EpisodicMemory()
 
     def predict(self, steps: Transitions) -> Prediction:
-        features, continuous = self.encoder(steps.observations), self.spaces.continuous
+        features, continuous = self._encoder(self._gate(steps.observations)), self.spaces.continuous
         change = steps.after(features) - steps.before(features)
         # The forward loss would rather erase the features than learn them, so it is kept out.
         predicted = self._forward(tf.stop_gradient(steps.before(features)), steps.actions)
@@ -46,6 +49,7 @@ class ICM(Curiosity):
         guesses = evidence + models.blind_guess(steps.actions, continuous)
         contrastive = self._contrastive_loss(steps, steps.by_step(features))
         loss = self._inverse_loss(steps, features) + self.contrastive_weight * contrastive + errors
+        loss += self.gate_weight * self._gate.cost(steps)
         metrics = models.inverse_metrics(guesses, steps.actions, continuous)
         metrics |= {"forward_loss": errors, "contrastive_loss": contrastive}
         # A watcher's batch is one step, whose usual action would give the answer away.

@@ -1,6 +1,8 @@
 """The networks that bonuses are made of. Each adds its layers to the bonus that it is given."""
 
-from mario_a3c.curiosity.base import Curiosity
+import numpy as np
+
+from mario_a3c.curiosity.base import Curiosity, Transitions
 from mario_a3c.networks.encoders import Encoder, stacked_encoder
 from mario_a3c.networks.settings import Convolution
 from mario_a3c.runtime import Tensor, tf
@@ -19,6 +21,29 @@ class Perceptron:
 
     def __call__(self, *inputs: Tensor) -> Tensor:
         return self._output(self._hidden(tf.concat(inputs, -1)))
+
+
+class Gate:
+    """Scales each number of a view by a learned share, from 0 to 1.
+
+    With its `cost` in the loss, it shuts out what changes a lot and helps the other losses little.
+    """
+
+    def __init__(self, bonus: Curiosity, name: str, size: int) -> None:
+        self._logits = bonus.vector(name, np.zeros(size, np.float32))
+
+    def shares(self) -> Tensor:
+        # It starts nearly open. Adam's steps are small, so the factor lets it shut within a minute.
+        return tf.sigmoid(100 * self._logits + 2)
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        return rows * self.shares()
+
+    def cost(self, steps: Transitions) -> Tensor:
+        """The share of the change from step to step that it lets through."""
+        changes = tf.square(steps.after(steps.observations) - steps.before(steps.observations))
+        change = tf.linalg.matvec(changes, 1 - tf.reshape(steps.ended, [-1]), transpose_a=True)
+        return tf.reduce_sum(self.shares() * change) / (tf.reduce_sum(change) + 1e-8)
 
 
 def encoder(bonus: Curiosity, size: int, name: str = "") -> Encoder:

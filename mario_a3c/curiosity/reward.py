@@ -9,6 +9,7 @@ import numpy as np
 from mario_a3c.curiosity.base import Curiosity, Experience, Prediction, Transitions
 from mario_a3c.curiosity.normalizer import normalized
 from mario_a3c.curiosity.reading import Reading
+from mario_a3c.curiosity.replay import Replay
 from mario_a3c.errors import NotFiniteError
 from mario_a3c.maths.losses import masked_mean
 from mario_a3c.maths.statistics import Moments, finite_means
@@ -22,6 +23,7 @@ class IntrinsicReward:
         """What it reports is divided by `reward_scale`, to be in the unit of the game's reward."""
         self._reward_scale = reward_scale
         self.curiosity, self._generator = curiosity, np.random.default_rng(seed)
+        self._replay = Replay(curiosity.replayed_steps, self._generator)
         self.statistics: Mapping[str, Any] = {}  # a saved agent's, for `read`
         self._predicting, self._learning = Graph(self._predictions), Graph(self._gradient)
 
@@ -46,7 +48,7 @@ class IntrinsicReward:
         server.merge("surprise", Moments.of(errors[~ended]))
         bonus = self._normalized(bonus, server.merge("bonus", Moments.of(bonus[~ended])))
         rewards = self._paid(np.where(ended, 0, bonus))
-        metrics = self._train(seen, actions, ended, server)
+        metrics = self._train(self._replay.mixed(seen, actions, ended), server)
         metrics["intrinsic_reward"] = float(rewards.mean()) / self._reward_scale
         if np.count_nonzero(~ended) > 1:
             metrics["bonus_variation"] = float(bonus[~ended].std())
@@ -117,16 +119,14 @@ class IntrinsicReward:
         boredom = settings.boredom if self.curiosity.is_normalized else 0.0
         return settings.curiosity_weight * (bonus - boredom)
 
-    def _train(
-        self, seen: np.ndarray, actions: np.ndarray, ended: np.ndarray, server: ParameterServer
-    ) -> dict[str, float]:
-        curiosity, rows = self.curiosity, []
-        size = -(-ended.shape[1] // curiosity.minibatches)
-        order = np.resize(self._generator.permutation(ended.shape[1]), (curiosity.updates, size))
+    def _train(self, rollout: tuple[np.ndarray, ...], server: ParameterServer) -> dict[str, float]:
+        curiosity, count, rows = self.curiosity, rollout[0].shape[1], []
+        size = -(-count // curiosity.minibatches)
+        order = np.resize(self._generator.permutation(count), (curiosity.updates, size))
         for number, games in enumerate(order):
             if number and curiosity.variables:
                 curiosity.load(server.pull("curiosity"))
-            steps = _transitions(*(array.take(games, 1) for array in (seen, actions, ended)))
+            steps = _transitions(*(array.take(games, 1) for array in rollout))
             gradient, metrics = self._learning(steps)
             if curiosity.variables:
                 server.push("curiosity", gradient)
