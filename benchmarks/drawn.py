@@ -49,7 +49,7 @@ def main() -> None:
     levels = parse_levels(f"{options.folder}/")
     if not (clearable := [level for level in levels if can_be_cleared(level)]):
         raise SystemExit("none of the stages can be cleared")
-    asked = PROTOCOL | {"env": short_id(clearable), "episodes": options.episodes}
+    asked: dict[str, Any] = PROTOCOL | {"env": short_id(clearable), "episodes": options.episodes}
     players = {name: evaluate(name, **asked, greedy=options.greedy) for name in options.agents}
     players["random"] = evaluate("random", **asked)
     results = {

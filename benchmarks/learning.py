@@ -54,7 +54,7 @@ def measure(name: str, seeds: str | None) -> dict[str, Any]:
 
 def _cells(name: str, run: dict[str, Any]) -> dict[str, str]:
     cells = {"Experiment": f"{name} {run['run'].rpartition(',')[0]}".strip(), "Seed": run["seed"]}
-    keys = [key for key in ("flag_rate", "mean_distance", "solved_rate") if key in run]
+    keys: list[str] = [key for key in ("flag_rate", "mean_distance", "solved_rate") if key in run]
     for key in keys or ["mean_return"]:
         title, style = FIGURES[key]
         mean, low, high = (float(run[key + end]) for end in ("", "_low", "_high"))

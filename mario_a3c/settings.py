@@ -58,7 +58,8 @@ def setting_hint(name: str, known: Iterable[str]) -> str:
     """Return ' (did you mean ...?)' for a typing error or another library's name, or nothing."""
     if name not in _ELSEWHERE:
         return nearest_hint(name, known, cutoff=0.8)
-    return f" (did you mean {_ELSEWHERE[name]!r}?)" if _ELSEWHERE[name] in known else ""
+    ours = _ELSEWHERE[name]
+    return f" (did you mean {ours!r}?)" if ours and ours in known else ""
 
 
 def parse_number(name: str, value: Any, kind: Any, low: float, high: float) -> Any:

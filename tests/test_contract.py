@@ -16,7 +16,7 @@ from gymnasium.spaces import Box, Dict, Discrete, Sequence
 from gymnasium.utils.env_checker import check_env
 from toys import register, toy_config
 
-from mario_a3c import Config, evaluate, make_env, record, train
+from mario_a3c import Config, evaluate, load_agent, make_env, record, train
 from mario_a3c.games.mario import sequels
 
 ZEROS = np.zeros(3, np.float32)
@@ -212,12 +212,16 @@ def test_gymnasiums_statistics_agree_with_ours_alone_and_in_a_vector():
 
 
 def test_our_own_games_given_back_as_an_env_are_not_processed_twice():
-    env = register("Wrapped", lambda: gym.wrappers.RecordEpisodeStatistics(make_env("1-1")))
+    trained = load_agent("1-1").config
+    frames = {"frame_skip": trained.frame_skip, "frame_stack": trained.frame_stack}
+    env = register(
+        "Wrapped", lambda: gym.wrappers.RecordEpisodeStatistics(make_env(Config.plain(**frames)))
+    )
     own = evaluate("1-1", episodes=1, sticky_frames=0)
     assert evaluate("1-1", env=env, episodes=1) == own | {"env": env}
-    assert evaluate("1-1", env="mario_a3c:Mario-v0", episodes=1)["mean_return"] == pytest.approx(
-        own["mean_return"]
-    )
+    public = register("Public", lambda: gym.make("mario_a3c:Mario-v0", **frames))
+    score = evaluate("1-1", env=public, episodes=1)
+    assert score["mean_return"] == pytest.approx(own["mean_return"])
     brief = register("Brief", lambda: make_env(Config.plain(episode_steps=30, frame_skip=5)))
     (episode,) = record("random", "wrapped.mp4", env=brief, seed=1, panel=False)
     with av.open("wrapped.mp4") as video:

@@ -39,7 +39,7 @@ def test_hiding_what_is_marked_changes_the_action_and_the_surprise_more_than_hid
         masks = np.concatenate([masks, np.zeros((CELLS**2 - 1, CELLS, CELLS), bool)])
         action = player.policy.distribution.encode(np.full(len(masks), record.action))
         before, after = (
-            saliency.hidden(view, masks, player.spaces) for view in (seen, following.observation)
+            saliency.faded(view, masks, player.spaces) for view in (seen, following.observation)
         )
         errors = player.meter._reward.errors(before, action, after)
         drops.append(1 - errors[:2] / errors[2])

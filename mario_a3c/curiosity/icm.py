@@ -19,7 +19,7 @@ _MOST_CONTRASTED = 512  # frames; the contrastive loss costs the square of their
 class ICM(Curiosity):
     updates = minibatches = 4
     replayed_steps = 32_768  # or the features forget a room as soon as the agent has left it
-    inverse_spans = (1, 2, 4, 8, 16)  # steps
+    inverse_spans: tuple[int, ...] = (1, 2, 4, 8, 16)  # steps
     contrastive_spans, contrastive_weight = (1, 2), 0.1
     gate_weight = 0.04
     surprise_power = 0.25

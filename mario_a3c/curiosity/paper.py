@@ -16,8 +16,10 @@ class PaperICM(Curiosity):
     is_normalized = False
 
     def build(self) -> None:
-        layers = ((), _VECTOR_WIDTHS) if self.spaces.vector_size else ([Convolution(32)] * 4, ())
-        self._encoder = stacked_encoder(self, self.view_shape, *layers, "elu")
+        if self.spaces.vector_size:
+            self._encoder = stacked_encoder(self, self.view_shape, (), _VECTOR_WIDTHS, "elu")
+        else:
+            self._encoder = stacked_encoder(self, self.view_shape, [Convolution(32)] * 4, (), "elu")
         size, actions = self._encoder.size, self.spaces.action_size
         self._inverse = models.Perceptron(self, "inverse", 2 * size, _HIDDEN, actions, 0.01)
         self._forward = models.Perceptron(self, "forward", size + actions, _HIDDEN, size, 0.01)

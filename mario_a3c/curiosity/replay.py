@@ -20,8 +20,8 @@ class Replay:
         if room < 2:
             return rollout
         self._rollouts = deque([*self._rollouts, rollout], room)
-        drawn = list(enumerate(self._generator.integers(len(self._rollouts), size=games)))
+        ages = self._generator.integers(len(self._rollouts), size=(games,))
         return tuple(
-            np.stack([self._rollouts[age][part][:, game] for game, age in drawn], 1)
+            np.stack([self._rollouts[age][part][:, game] for game, age in enumerate(ages)], 1)
             for part in range(len(rollout))
         )

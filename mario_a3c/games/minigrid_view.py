@@ -3,7 +3,7 @@
 import functools
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import gymnasium as gym
 import numpy as np
@@ -36,7 +36,7 @@ class Task(gym.Wrapper, RecordConstructorArgs):
     def __init__(self, env: gym.Env) -> None:
         RecordConstructorArgs.__init__(self)
         gym.Wrapper.__init__(self, env)
-        self._task: Any = env.unwrapped
+        self._task = cast(Any, env.unwrapped)
         kind = type(self._task)
         if (kind.gen_obs, kind.gen_obs_grid) == (MiniGridEnv.gen_obs, MiniGridEnv.gen_obs_grid):
             self._task.gen_obs = functools.partial(_observe, self._task)

@@ -74,7 +74,7 @@ def score(
     with seeded_globals(match.seed):
         for stage, episode in play_all(match, episodes):
             played[stage].append(episode)
-    protocol = {"sticky_frames": match.settings.sticky_frames}
+    protocol: dict[str, Any] = {"sticky_frames": match.settings.sticky_frames}
     summary = summarize(match.game.id, [episode for own in played for episode in own]) | protocol
     for (name, game), own in zip(match.game.stages.items(), played, strict=False):
         summary.setdefault("stages", {})[name] = summarize(game.id, own) | protocol

@@ -20,6 +20,8 @@ Explanation = Callable[[], np.ndarray]  # a map, made only if someone asks
 
 # Effects under these stay faint, so that a step on which nothing mattered shows nothing.
 _CLEAR_SHIFT, _CLEAR_DROP = 0.2, 0.1
+# The first mask is empty, and each of the others has one patch.
+_EACH_PATCH = np.eye(CELLS**2 + 1, CELLS**2, -1, dtype=bool).reshape(-1, CELLS, CELLS)
 
 
 def hidden(observation: np.ndarray, masks: np.ndarray, spaces: Spaces) -> np.ndarray:
@@ -31,10 +33,9 @@ def hidden(observation: np.ndarray, masks: np.ndarray, spaces: Spaces) -> np.nda
     return np.where(masks[:, rows][:, :, columns, None], blank, observation)
 
 
-def _each_patch_hidden(observation: np.ndarray, spaces: Spaces) -> np.ndarray:
-    """The first has none hidden."""
-    masks = np.eye(CELLS**2 + 1, CELLS**2, -1, dtype=bool)
-    return hidden(observation, masks.reshape(-1, CELLS, CELLS), spaces)
+def faded(observation: np.ndarray, masks: np.ndarray, spaces: Spaces) -> np.ndarray:
+    """The same, but only half hidden: a hole in the picture is a surprise in itself."""
+    return (hidden(observation, masks, spaces) / 2 + observation / 2).astype(observation.dtype)
 
 
 def _scaled(effects: np.ndarray, clear: float) -> np.ndarray:
@@ -45,7 +46,7 @@ def action_map(
     policy: "Policy", observation: np.ndarray, previous: np.ndarray, memory: np.ndarray
 ) -> np.ndarray:
     """How much probability moves to other actions, or how far a continuous action does."""
-    views = _each_patch_hidden(observation, policy.spaces)
+    views = hidden(observation, _EACH_PATCH, policy.spaces)
     previous, memory = (np.tile(row, (len(views), 1)) for row in (previous, memory))
     levels = policy.distribution.expected(policy.decide(views, previous, memory).outputs)
     return _scaled(np.abs(levels[1:] - levels[0]).sum(1) / 2, _CLEAR_SHIFT)
@@ -59,6 +60,6 @@ def surprise_map(
     after: np.ndarray,
 ) -> np.ndarray:
     """How much of the curiosity module's error goes away."""
-    befores, afters = (_each_patch_hidden(view, spaces) for view in (before, after))
+    befores, afters = (faded(view, _EACH_PATCH, spaces) for view in (before, after))
     errors = errors_of(befores, np.tile(action, (len(befores), 1)), afters)
     return _scaled(np.maximum(errors[0] - errors[1:], 0) / (abs(errors[0]) + 1e-12), _CLEAR_DROP)

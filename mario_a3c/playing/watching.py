@@ -171,7 +171,8 @@ class WatchedGame:
             step += 1
             if turn.finished:
                 step, total, self._clock = 0, 0.0, 0
-                for series in (*recent, self._thumbnails):
+                self._thumbnails.clear()
+                for series in recent:
                     series.clear()
 
     def _facts(self, ending: str) -> Episode:

@@ -52,7 +52,8 @@ class Worker(NamedTuple):
 
     def train_on_rollout(self, steps: int) -> tuple[int, dict[str, float], list[Episode]]:
         """Return the run's count of steps, the metrics, and the episodes that ended."""
-        actor, policy, server, metrics = self.actor, self.actor.policy, self.server, {}
+        actor, policy, server = self.actor, self.actor.policy, self.server
+        metrics: dict[str, float] = {}
         pull_policy(policy, server)
         actor.share_observations(server)
         rollout, episodes = actor.collect(steps)
