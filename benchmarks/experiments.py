@@ -5,13 +5,15 @@ _CURIOUS = f"--reward none {_LAST}"
 _ABLATIONS = "RandomEncoder", "NoInverseModel", "NoForwardModel", "NoMemory"
 _BASELINES = "episodic,pixels,rnd,disagreement,e3b"
 _WITH_CURIOSITY = {
-    "defaults": "--minutes 2",
     "doom-very-sparse": f"--preset doom --env doom-very-sparse --steps 500k {_LAST}",
     "doorkey": f"--env MiniGrid-DoorKey-8x8-v0 --steps 1M {_LAST}",
     "multiroom": f"--env MiniGrid-MultiRoom-N6-v0 --steps 4M {_LAST}",
 }
 
 EXPERIMENTS = {
+    "defaults": "--minutes 2",
+    "with-and-without": "--minutes 2 --vary curiosity=icm,none",
+    "flag": "--reward flag --vary curiosity=icm,none --steps 800k --seeds 0",
     **_WITH_CURIOSITY,
     **{f"{name}-none": f"{flags} --curiosity none" for name, flags in _WITH_CURIOSITY.items()},
     "no-reward": "--reward none --minutes 3",
