@@ -20,7 +20,7 @@ EXPERIMENTS = {
     "stages": "--vary env=1-2,2-1,4-1 --minutes 5",
     "lstm": f"--vary lstm=true,false --steps 400k {_LAST}",
     "curious": f"{_CURIOUS} --steps 1M",
-    "baselines": f"{_CURIOUS} --steps 200k --vary curiosity={_BASELINES}",
+    "baselines": f"{_CURIOUS} --steps 1M --vary curiosity={_BASELINES}",
     "paper": f"--preset paper --steps 1M {_LAST}",
     "ablations": f"{_CURIOUS} --steps 200k --vary curiosity=icm,"
     + ",".join(f"ablations:{name}" for name in _ABLATIONS),
