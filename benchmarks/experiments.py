@@ -3,7 +3,7 @@
 _LAST = "--validate-every 0"  # the last checkpoint is scored, so nothing picks it
 _CURIOUS = f"--reward none {_LAST}"
 _ABLATIONS = "RandomEncoder", "NoInverseModel", "NoForwardModel", "NoMemory"
-_BASELINES = "episodic,pixels,rnd,disagreement,e3b"
+_BASELINES = "icm,episodic,pixels,rnd,disagreement,e3b"
 _WITH_CURIOSITY = {
     "doom-very-sparse": f"--preset doom --env doom-very-sparse --steps 500k {_LAST}",
     "doorkey": f"--env MiniGrid-DoorKey-8x8-v0 --steps 1M {_LAST}",
@@ -24,10 +24,10 @@ EXPERIMENTS = {
     "paper": f"--preset paper --steps 1M {_LAST}",
     "ablations": f"{_CURIOUS} --steps 200k --vary curiosity=icm,"
     + ",".join(f"ablations:{name}" for name in _ABLATIONS),
-    "inverse": f"{_CURIOUS} --steps 200k --learning-rate 0",  # the policy stays uniform
+    "inverse": f"{_CURIOUS} --steps 1M --learning-rate 0",  # the policy stays uniform
     "static": f"{_CURIOUS} --steps 2M --noise 0.4",
     "video": f"{_CURIOUS} --steps 2M --noise 0.4 --noise-kind video",
     "whole-game": "--preset explorer",
     "doom-sparse": "--preset doom",
-    **{name: f"--preset {name}" for name in ("cartpole", "pendulum", "walker", "breakout")},
+    **{name: f"--preset {name}" for name in ("cartpole", "pendulum")},
 }
