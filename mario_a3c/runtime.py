@@ -62,6 +62,7 @@ os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 with _silenced_stderr(), _no_collecting(), temporary_environment(KERAS_BACKEND="tensorflow"):
     import keras
     import tensorflow as tf
+    from tensorflow.core.protobuf.config_pb2 import ConfigProto
     from tensorflow.python.eager import record
 
 # Raised when the calling program has already started TensorFlow; its settings then stand.
@@ -128,7 +129,7 @@ def _plain_keras() -> Iterator[None]:
 
 
 def _graph_options(bfloat16: bool) -> bytes:
-    options = tf.compat.v1.ConfigProto()
+    options = ConfigProto()
     if bfloat16:  # for products and convolutions; the weights stay in float32
         rewriting = options.graph_options.rewrite_options
         rewriting.auto_mixed_precision_onednn_bfloat16 = rewriting.ON
