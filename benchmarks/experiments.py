@@ -24,7 +24,7 @@ EXPERIMENTS = {
     "paper": f"--preset paper --steps 1M {_LAST}",
     "ablations": f"{_CURIOUS} --steps 200k --vary curiosity=icm,"
     + ",".join(f"ablations:{name}" for name in _ABLATIONS),
-    "inverse": f"{_CURIOUS} --steps 1M --learning-rate 0",  # the policy stays uniform
+    "inverse": f"{_CURIOUS} --steps 200k --learning-rate 0",  # the policy stays uniform
     "static": f"{_CURIOUS} --steps 2M --noise 0.4",
     "video": f"{_CURIOUS} --steps 2M --noise 0.4 --noise-kind video",
     "whole-game": "--preset explorer",
