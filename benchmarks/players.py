@@ -33,7 +33,7 @@ def scores(name: str, greedy: bool = False) -> dict[str, Any]:
             if name == "random"
             else name
         )
-        asked = PROTOCOL | {"greedy": greedy}
+        asked: dict[str, Any] = PROTOCOL | {"greedy": greedy}
         results = {test: evaluate(agent, **asked, **own) for test, own in TESTS.items()}
         harness.save(path, results | {"machine": harness.machine()})
     return json.loads(path.read_text())
@@ -66,7 +66,7 @@ def print_tables(players: dict[str, dict[str, Any]]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agents", nargs="*", default=["player-tiles", "player"])
-    players = {}
+    players: dict[str, dict[str, Any]] = {}
     for name in parser.parse_args().agents:
         players |= {name: scores(name), f"{name} --greedy": scores(name, greedy=True)}
     print_tables(players | {"random": scores("random")})

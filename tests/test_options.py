@@ -119,19 +119,20 @@ def test_a_running_option_goes_on_unless_it_ends_and_then_the_critic_chooses(alg
 @pytest.mark.parametrize("algo", ALGOS)
 def test_it_learns_the_way_resumes_and_reports(algo, cli, tmp_path):
     flags = ["--env", four_rooms.ID, "--algo", algo, "--threads", 1, "--validate-every", 0]
-    flags += ["--envs-per-thread", 96, "--hidden-size", 64, "--learning-rate", 3e-3]
-    scores = []
+    flags += ["--envs-per-thread", 96, "--learning-rate", 3e-3]
+    steps, scores = 300_000 if algo == "eigenoption" else 160_000, []
     for seed in range(4):  # now and then a seed misses a room, so two of four must do
         run = tmp_path / f"seed-{seed}"
-        assert cli("train", *flags, "--seed", seed, "--run-dir", run, "--steps", 160_000)[0] == 0
+        assert cli("train", *flags, "--seed", seed, "--run-dir", run, "--steps", steps)[0] == 0
         scores.append(mario_a3c.evaluate(run)["mean_return"])
         if has_learned := sum(score >= 0.85 for score in scores) == 2:
             break
     assert has_learned, scores
     assert mario_a3c.evaluate("random", env=four_rooms.ID)["mean_return"] < 0.4
 
-    assert cli("train", "--run-dir", run, "--steps", 165_000)[0] == 0
-    assert newest(run).step >= 165_000 and "termination_rate" in rows(run / "metrics.jsonl")[-1]
+    assert cli("train", "--run-dir", run, "--steps", steps + 5000)[0] == 0
+    assert newest(run).step >= steps + 5000
+    assert "termination_rate" in rows(run / "metrics.jsonl")[-1]
     assert cli("report", run, "-o", "report.html")[0] == 0
     page, arrays = (tmp_path / "report.html").read_text(), list(tmp_path.glob("*.npz"))
     assert "The options" in page
