@@ -143,6 +143,14 @@ def test_icms_loss_is_its_formula():
     np.testing.assert_allclose(prediction.loss - prediction.errors, expected, rtol=1e-4)
 
 
+def test_the_contrastive_loss_of_a_large_batch_cannot_be_lowered_by_spreading_the_features():
+    steps, games, icm = 4, 400, Bench("icm").curiosity
+    still = np.tile(1000 * np.float32(noise(VECTORS, games)), (steps + 1, 1))
+    actions, ended = np.eye(2, dtype="f4")[[0] * steps * games], np.zeros((steps, games), "f4")
+    moving = still + np.repeat(np.arange(steps + 1, dtype="f4"), games)[:, None]
+    assert icm.predict(Transitions(moving, actions, ended)).metrics["contrastive_loss"] > 0
+
+
 @pytest.mark.parametrize("effect", [0, 1])
 @pytest.mark.parametrize("spaces", [VECTORS, CONTINUOUS])
 def test_the_inverse_model_gains_only_where_actions_do_something(effect, spaces):

@@ -77,15 +77,16 @@ class ICM(Curiosity):
 
         This keeps places apart, and drops what changes by itself, such as static.
         """
+        # Whole games are left out. With a successor missing from the crowd, the loss has no floor.
+        games = max(1, _MOST_CONTRASTED // features.shape[0])
+        features, ended = features[:, :games], steps.ended[:, :games]
         rows = tf.reshape(features, (-1, _FEATURES))
-        stride = -(-rows.shape[0] // _MOST_CONTRASTED)
-        others, own = rows[::stride], tf.range(rows.shape[0])
-        is_itself = tf.cast(own[:, None] == own[::stride], tf.float32)
+        squares = tf.reduce_sum(rows**2, 1)
         # Minus the squared distance, but for the |row|^2 that a whole row shares.
-        nearness = 2 * tf.matmul(rows, others, transpose_b=True) - tf.reduce_sum(others**2, 1)
-        crowd = tf.reduce_logsumexp(nearness - 1e9 * is_itself, 1) - tf.reduce_sum(rows**2, 1)
+        nearness = 2 * tf.matmul(rows, rows, transpose_b=True) - squares
+        crowd = tf.reduce_logsumexp(nearness - 1e9 * tf.eye(rows.shape[0]), 1) - squares
         crowd, losses = tf.reshape(crowd, features.shape[:2]), []
-        for k, is_valid in _spans(self.contrastive_spans, steps.ended):
+        for k, is_valid in _spans(self.contrastive_spans, ended):
             gaps = tf.reduce_sum(tf.square(features[k:] - features[:-k]), -1)
             losses.append(masked_mean(gaps + crowd[:-k], is_valid))
         return tf.reduce_mean(losses)
