@@ -13,6 +13,8 @@ demo: .venv/installed
 
 # As the command does. Otherwise NumPy's idle threads spin on the other process's core.
 test: export OPENBLAS_NUM_THREADS = 1
+# The tests start Python many times, and each would compile the package again.
+test: export PYTHONDONTWRITEBYTECODE =
 test: .venv/installed-dev
 	$(BIN)/python -m pytest --numprocesses 2 $(ARGS)
 

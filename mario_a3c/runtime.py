@@ -130,8 +130,9 @@ def _plain_keras() -> Iterator[None]:
 
 def _graph_options(bfloat16: bool) -> bytes:
     options = ConfigProto()
+    rewriting = options.graph_options.rewrite_options
+    rewriting.meta_optimizer_iterations = rewriting.ONE  # a second pass only delays the start
     if bfloat16:  # for products and convolutions; the weights stay in float32
-        rewriting = options.graph_options.rewrite_options
         rewriting.auto_mixed_precision_onednn_bfloat16 = rewriting.ON
     return options.SerializeToString()
 

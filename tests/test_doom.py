@@ -68,7 +68,7 @@ def test_the_shipped_agent_finds_the_goal_and_random_play_does_not():
 
 def test_the_preset_trains_and_its_agent_is_filmed():
     small = {"steps": 32, "threads": 1, "envs_per_thread": 2, "rollout": 8, "validate_every": 0}
-    small |= {"frame_skip": 15}
+    small |= {"frame_skip": 15, "conv_layers": "8x6x6"}
     (episode,) = record(
         train(Config(preset="doom", **small), quiet=True), "doom.mp4", speed=16, panel=False
     )

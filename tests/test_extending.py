@@ -238,6 +238,7 @@ def test_an_actions_name_is_no_formula_in_the_trace(cli, tmp_path):
 
 def test_lineage_follows_the_weights_through_loads_and_resumes(cli, tmp_path):
     quick = ("--preset", "debug", "--validate-every", 0, "--run-dir", "run")
+    quick += ("--curiosity", "episodic")
     shutil.unpack_archive(ROOT / "tests/fixtures/format-3/run.zip", "donor")
     donor = "donor/run"
     assert cli("train", "--load", donor, "--reward", "none", *quick, "--steps", 20)[0] == 0

@@ -63,8 +63,8 @@ def test_a_frozen_layer_and_one_that_no_gradient_reaches_keep_their_weights(opti
         unreached = keras.ops.stop_gradient(keras.layers.Dense(21)(frozen))
         return keras.Model(seen, keras.layers.Dense(22)(keras.ops.hstack([frozen, unreached])))
 
-    config = toy_config(register("Cue", Cue), steps=96, lstm=False, optimizer=optimizer)
-    run = train(config, encoder=encoder, quiet=True)
+    settings = {"steps": 96, "lstm": False, "optimizer": optimizer, "encoder": encoder}
+    run = train(toy_config(register("Cue", Cue), **settings), quiet=True)
     first = read_checkpoint(run / "ages/step-000000000000.safetensors").part("policy/encoder")
     for name, weights in newest(run).part("policy/encoder").items():
         assert np.array_equal(weights, first[name]) == (weights.shape[-1] != 22)

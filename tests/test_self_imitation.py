@@ -43,7 +43,8 @@ def test_it_keeps_each_ended_episodes_paid_steps_with_their_discounted_reward(se
 
 
 def test_one_rollout_is_enough_to_learn_the_cue_from():
-    config = toy_config(register("Cue", Cue), lstm=False, self_imitation=60, schedule="constant")
+    settings = {"lstm": False, "self_imitation": 60, "conv_layers": Config.conv_layers}
+    config = toy_config(register("Cue", Cue), **settings)
     policy, actor = actor_for(config)
     rollout, _ = actor.collect(16)
     model = SharedModel(first_checkpoint(config, TOY_SPACES))

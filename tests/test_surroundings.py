@@ -1,6 +1,7 @@
 """What people type, what strangers' files say, and what else is on the machine."""
 
 import dataclasses
+import functools
 import json
 import os
 import pathlib
@@ -15,7 +16,7 @@ import av
 import keras
 import numpy as np
 import pytest
-from conftest import COMMAND, ROOT, newest, rows, wait_until
+from conftest import ROOT, newest, rows, wait_until
 from hypothesis import given
 from hypothesis import strategies as st
 from toys import Cue, register, toy_config
@@ -27,6 +28,7 @@ from mario_a3c.storage.config_file import read_settings
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.hints import next_commands
+from mario_a3c.viewing import recording
 
 TINY = ["--preset", "debug", "--env", "CartPole-v1", "--curiosity", "none", "--no-lstm"]
 
@@ -226,14 +228,17 @@ def test_a_report_says_when_the_config_no_longer_fits(cli, tmp_path):
     assert "--env Pendulum-v1" in (tmp_path / "page.html").read_text()
 
 
-def test_make_demo_films_a_clear_where_there_is_no_display(tmp_path):
+def test_make_demo_films_a_clear_where_there_is_no_display(cli, tmp_path, monkeypatch):
     plan = subprocess.check_output(["make", "-n", "-C", ROOT, "demo", "ARGS="], text=True)
     (line,) = (line for line in plan.splitlines() if "mario_a3c play" in line)
-    command = f"{shlex.join(COMMAND)} {line.partition('mario_a3c ')[2]}"
-    output = subprocess.check_output(command, shell=True, text=True)
-    assert "cleared" in output and f"Wrote {tmp_path / 'demo.mp4'}" in output
+    words = subprocess.check_output(
+        f"printf '%s\\n' {line.partition('mario_a3c ')[2]}", shell=True, text=True
+    )
+    monkeypatch.setattr(recording, "record", functools.partial(recording.record, speed=16))
+    status, output, _ = cli(*words.splitlines())
+    assert status == 0 and "cleared" in output and f"Wrote {tmp_path / 'demo.mp4'}" in output
     with av.open(tmp_path / "demo.mp4") as video:
-        assert video.duration > 15e6
+        assert video.duration > 15e6 / 16
 
 
 def test_the_examples_in_the_docs_film_a_clear(cli):

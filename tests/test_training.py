@@ -142,6 +142,7 @@ def test_a_run_that_lost_its_checkpoints_is_not_started_over(run_copy, cli):
 
 def test_load_starts_a_new_run_from_the_weights(debug_run, cli, tmp_path):
     flags = ("--preset", "debug", "--env", "1-2", "--steps", 20, "--learning-rate", 0)
+    flags += ("--curiosity", "none", "--validate-every", 0)
     assert cli("train", "--load", debug_run, "--run-dir", "new", *flags)[0] == 0
     loaded = newest(tmp_path / "new")
     assert loaded.step == 20 and loaded.config.env == "SuperMarioBros-1-2-v0"
@@ -156,6 +157,7 @@ def test_the_best_checkpoint_is_kept_beside_the_newest_few():
         validate_every=500,
         checkpoint_seconds=0.1,
         keep_checkpoints=2,
+        lstm=False,
     )
     run = train(config, quiet=True)
     assert len(list((run / "checkpoints").iterdir())) == 3
@@ -217,6 +219,7 @@ def test_a_resume_keeps_a_stale_best_and_a_persons_notes_under_other_names(run_c
 
 def test_breakout_trains_with_an_lstm_is_validated_and_resumes():
     tiny = {"preset": "debug", "env": "ALE/Breakout-v5", "lstm": True, "curiosity": "none"}
+    tiny |= {"conv_layers": "8x6x6", "envs_per_thread": 2, "validate_episodes": 1}
     run = train(Config(**tiny, steps=200, validate_every=100), quiet=True)
     before = newest(run)
     train(Config(steps=240), run_dir=run, quiet=True)

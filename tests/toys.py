@@ -149,6 +149,7 @@ def toy_config(env, **settings):
     plain = {"frame_size": SIDE, "frame_skip": 1, "frame_stack": 1, "noops": 0, "hidden_size": 32}
     quick = {"threads": 1, "envs_per_thread": 8, "rollout": 6, "learning_rate": 3e-3}
     quick["schedule"] = "constant"
+    quick |= {} if "encoder" in settings else {"conv_layers": "16x4x4"}
     quiet = {"curiosity": "none", "validate_every": 0}
     return Config(env=env, **(plain | quick | quiet | settings))
 
