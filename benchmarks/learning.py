@@ -9,6 +9,7 @@ import csv
 import json
 import os
 import subprocess
+from collections import Counter
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -29,6 +30,12 @@ _KEPT = (
 )
 
 
+def _stages(run: RunDirectory) -> dict[str, dict[str, int]]:
+    """Where a run's training episodes ended, if not all in one stage."""
+    ends = Counter(row.get("stage", "") for row in read_rows(run.episodes))
+    return {"stages": dict(sorted(ends.items()))} if len(ends) > 1 else {}
+
+
 def _curve(run: RunDirectory) -> dict[str, list[float | None]]:
     rows = list(read_rows(run.metrics))
     points = rows[:: -max(1, len(rows) // _CURVE_POINTS)][::-1]
@@ -45,10 +52,8 @@ def measure(name: str, seeds: str | None) -> dict[str, Any]:
     command = [*harness.COMMAND, "compare", "-o", str(folder), *flags.split()]
     subprocess.run(command, check=True, env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)})
     with (folder / "scores.csv").open(encoding="utf-8") as file:
-        runs = [
-            row | {"curve": _curve(RunDirectory(folder / row["run"]))}
-            for row in csv.DictReader(file)
-        ]
+        scored = [(row, RunDirectory(folder / row["run"])) for row in csv.DictReader(file)]
+    runs = [row | _stages(run) | {"curve": _curve(run)} for row, run in scored]
     return {"flags": flags, "machine": harness.machine(), "runs": runs}
 
 
@@ -64,6 +69,7 @@ def _cells(name: str, run: dict[str, Any]) -> dict[str, str]:
     for key in ("inverse_gain", "inverse_accuracy", "inverse_baseline_accuracy"):
         late = curve.get(key, [])[-_CURVE_POINTS // 4 :]
         cells[key] = f"{fmean(late):.3f}" if late else ""
+    cells["Stages reached"] = " ".join(run.get("stages", ()))
     return cells | {"Steps": f"{curve['step'][-1]:,}"}
 
 
