@@ -196,7 +196,7 @@ def test_objects_work_as_names_do_and_a_callback_sees_each_line_and_can_stop_the
         return keras.Sequential([keras.layers.Flatten(), keras.layers.Dense(5)])
 
     seen = []
-    config = toy_config(register("Cue", Cue), minutes=5)
+    config = toy_config(register("Cue", Cue), minutes=5, conv_layers=Config.conv_layers)
     run = train(config, encoder=dense, callback=lambda row: seen.append(row) or False, quiet=True)
     assert [row["step"] for row in seen] == [row["step"] for row in rows(run / "metrics.jsonl")]
     assert newest(run).part("policy")["encoder/kernel"].shape == (256, 5)

@@ -6,7 +6,7 @@ from conftest import newest
 from tensorflow.python.util._pywrap_utils import IsDataTypeSupportedByOneDNNOnThisCPU
 from toys import Cue, register, toy_config
 
-from mario_a3c import evaluate, train
+from mario_a3c import Config, evaluate, train
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.networks.policy import actor_critic
 from mario_a3c.runtime import Graph, keras, on_device, tf
@@ -63,8 +63,9 @@ def test_a_frozen_layer_and_one_that_no_gradient_reaches_keep_their_weights(opti
         unreached = keras.ops.stop_gradient(keras.layers.Dense(21)(frozen))
         return keras.Model(seen, keras.layers.Dense(22)(keras.ops.hstack([frozen, unreached])))
 
-    settings = {"steps": 96, "lstm": False, "optimizer": optimizer, "encoder": encoder}
-    run = train(toy_config(register("Cue", Cue), **settings), quiet=True)
+    settings = {"steps": 96, "lstm": False, "conv_layers": Config.conv_layers}
+    config = toy_config(register("Cue", Cue), optimizer=optimizer, **settings)
+    run = train(config, encoder=encoder, quiet=True)
     first = read_checkpoint(run / "ages/step-000000000000.safetensors").part("policy/encoder")
     for name, weights in newest(run).part("policy/encoder").items():
         assert np.array_equal(weights, first[name]) == (weights.shape[-1] != 22)

@@ -138,10 +138,14 @@ class Blank(gym.Env):
         return self.observation_space.sample(), 1.0, False, False, {}
 
 
+_WITH_FRAMES = set()
+
+
 def register(name, env_class, **options):
     env_id = f"toys/{name}-v0"
     gym.registry.pop(env_id, None)
     gym.register(env_id, lambda: env_class(**options))
+    (_WITH_FRAMES.add if env_class in (Cue, Walk) else _WITH_FRAMES.discard)(env_id)
     return env_id
 
 
@@ -149,7 +153,8 @@ def toy_config(env, **settings):
     plain = {"frame_size": SIDE, "frame_skip": 1, "frame_stack": 1, "noops": 0, "hidden_size": 32}
     quick = {"threads": 1, "envs_per_thread": 8, "rollout": 6, "learning_rate": 3e-3}
     quick["schedule"] = "constant"
-    quick |= {} if "encoder" in settings else {"conv_layers": "16x4x4"}
+    if env in _WITH_FRAMES:
+        quick["conv_layers"] = "16x4x4"  # one layer is quicker to trace
     quiet = {"curiosity": "none", "validate_every": 0}
     return Config(env=env, **(plain | quick | quiet | settings))
 
