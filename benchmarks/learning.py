@@ -69,7 +69,8 @@ def _cells(name: str, run: dict[str, Any]) -> dict[str, str]:
     for key in ("inverse_gain", "inverse_accuracy", "inverse_baseline_accuracy"):
         late = curve.get(key, [])[-_CURVE_POINTS // 4 :]
         cells[key] = f"{fmean(late):.3f}" if late else ""
-    cells["Stages reached"] = " ".join(run.get("stages", ()))
+    if "stages" in run:
+        cells["Stages reached"] = " ".join(run["stages"])
     return cells | {"Steps": f"{curve['step'][-1]:,}"}
 
 
