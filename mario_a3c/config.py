@@ -113,7 +113,7 @@ def resolve(
 ) -> dict[str, Any]:
     """Return every setting. Each of these layers wins over those before it:
 
-    1. the general defaults, then the game's, then the algorithm's;
+    1. the general defaults, then the game's, the algorithm's and the bonus's;
     2. the `saved` run that is resumed, or else the preset (less what is `unused`) and what the
        `loaded` agent brings;
     3. what was asked for: a config file, then flags or keywords.
@@ -162,7 +162,8 @@ def defaults_for(game: "Game", asked: Settings) -> dict[str, Any]:
     of_algorithm = dict(DEFAULTS.get("options" if algo in OPTION_ALGOS else algo, {}))
     if asked.get("reward") == "none":
         of_algorithm.pop("curiosity", None)
-    return merged(_general_defaults(), DEFAULTS.get(family, {}), of_algorithm)
+    of_bonus = DEFAULTS.get(asked.get("curiosity", ""), {})
+    return merged(_general_defaults(), DEFAULTS.get(family, {}), of_algorithm, of_bonus)
 
 
 def _general_defaults() -> dict[str, Any]:

@@ -144,6 +144,13 @@ def test_each_layer_wins_over_those_before_it(tmp_path):
     assert (config.hidden_size, config.gamma, config.steps) == (7, 0.7, 400)
 
 
+def test_a_baseline_has_its_own_boredom_until_another_is_given():
+    assert [Config(curiosity=name).boredom for name in ("icm", "e3b", "rnd")] == [0.15, 0, 0.5]
+    assert dataclasses.replace(Config(), curiosity="e3b").boredom == 0
+    config = from_flags("--curiosity", "e3b", "--boredom", 0.15)
+    assert config.boredom == from_flags(*flags_for(config)).boredom == 0.15
+
+
 def test_players_that_we_did_not_train_get_the_plain_game():
     assert load_agent("random").config.game_settings == MarioSettings()
     ends = set()

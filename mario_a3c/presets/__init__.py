@@ -1,6 +1,6 @@
 """Named groups of settings, a TOML file each. The first line of a file says what it is for.
 
-`defaults/` holds what a family of games, or an algorithm, changes in the general defaults.
+`defaults/` holds what a family of games, an algorithm or a bonus changes in the general defaults.
 """
 
 import tomllib
