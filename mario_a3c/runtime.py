@@ -156,25 +156,25 @@ class Graph:
         flat = tf.nest.flatten(arrays)
         shapes = tuple(tuple(np.shape(array)) for array in flat)
         with tf.device(self._device):
-            tensors = [tf.convert_to_tensor(array) for array in flat]
             if (trace := self._traces.get(shapes)) is None:
-                trace = self._traces[shapes] = self._trace(arrays, tensors)
+                trace = self._traces[shapes] = self._trace(arrays)
             if "GPU" in self._device:  # an ordinary call moves ops with no GPU kernel to the CPU
-                return trace.function(*tensors)
+                return trace.function(*map(tf.convert_to_tensor, flat))
             # Called as an op, the graph runs on this thread. Called as a function, it would be
             # handed to a pool and back, which costs a fifth of the time of acting.
             outputs = tf.raw_ops.StatefulPartitionedCall(
-                args=tensors + trace.captured,
+                args=flat + trace.captured,  # the op converts arrays faster than Python would
                 Tout=trace.output_types,
                 f=trace.function,
                 config_proto=self._options,
             )
         return tf.nest.pack_sequence_as(trace.structure, outputs or [])
 
-    def _trace(self, structure: Any, tensors: list[Tensor]) -> _Trace:
+    def _trace(self, structure: Any) -> _Trace:
         def on_flat(*flat: Tensor) -> Any:
             return self._function(*tf.nest.pack_sequence_as(structure, flat))
 
+        tensors = map(tf.convert_to_tensor, tf.nest.flatten(structure))
         with _TRACING, _plain_keras():
             traced = tf.function(on_flat, autograph=False).get_concrete_function(*tensors)
         traced.add_to_graph()
