@@ -3,7 +3,7 @@
 _LAST = "--validate-every 0"  # the last checkpoint is scored, so nothing picks it
 _CURIOUS = f"--reward none {_LAST}"
 _ABLATIONS = "RandomEncoder", "NoInverseModel", "NoForwardModel", "NoMemory"
-_BASELINES = "icm,episodic,pixels,rnd,disagreement,e3b"
+_BASELINES = "icm,episodic,pixels,e3b,rnd,disagreement,paper"
 _WITH_CURIOSITY = {
     "doom-very-sparse": f"--preset doom --env doom-very-sparse --steps 500k {_LAST}",
     "doorkey": f"--env MiniGrid-DoorKey-8x8-v0 --steps 1M {_LAST}",
@@ -21,7 +21,7 @@ EXPERIMENTS = {
     "lstm": f"--vary lstm=true,false --steps 400k {_LAST}",
     "curious": f"{_CURIOUS} --steps 1M",
     "baselines": f"{_CURIOUS} --steps 1M --vary curiosity={_BASELINES}",
-    "paper": f"--preset paper --steps 1M {_LAST}",
+    "paper": f"--preset paper --steps 1M {_LAST} --seeds 0",
     "ablations": f"{_CURIOUS} --steps 200k --vary curiosity=icm,"
     + ",".join(f"ablations:{name}" for name in _ABLATIONS),
     "inverse": f"{_CURIOUS} --steps 200k --learning-rate 0",  # the policy stays uniform
