@@ -21,7 +21,7 @@ from mario_a3c.games.mario.panorama import flag_x, panorama
 from mario_a3c.games.mario.stages import parse_level
 from mario_a3c.playing.match import prepare
 from mario_a3c.reports import charts, curves, scorecard, trails
-from mario_a3c.reports.runs import Run, Variant
+from mario_a3c.reports.runs import Run, Variant, varied_settings
 from mario_a3c.storage.agent_file import write_checkpoint
 from mario_a3c.storage.config_file import write_config
 from mario_a3c.storage.library import find_checkpoint
@@ -98,6 +98,11 @@ def page(runs):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(trails, "EPISODES", 2)
         return Page(report(runs, runs / "page.html", csv=runs / "curves.csv").read_text())
+
+
+def test_a_bonuss_own_boredom_is_not_named_as_what_was_varied():
+    assert varied_settings([Config(), Config(curiosity="rnd")]) == ["curiosity"]
+    assert varied_settings([Config(), Config(curiosity="rnd", boredom=1)])[-1] == "boredom"
 
 
 def test_the_page_opens_on_what_curiosity_changed(page):

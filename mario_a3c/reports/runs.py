@@ -20,6 +20,7 @@ from mario_a3c.playing.agent import Agent, load_agent
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import Match, prepare
 from mario_a3c.playing.player import RandomPlayer
+from mario_a3c.presets import DEFAULTS
 from mario_a3c.reports.trails import Survey, drawable_stages, survey
 from mario_a3c.settings import parse_path
 from mario_a3c.storage.agent_file import SUFFIX, Checkpoint
@@ -111,10 +112,18 @@ def read_variants(
 
 
 def varied_settings(configs: list[Config]) -> list[str]:
+    """Leave out what differs only because each bonus has its own default."""
+
+    def is_usual(config: Config, name: str) -> bool:
+        usual = DEFAULTS.get(config.curiosity, {}).get(name, SETTINGS[name].default)
+        return getattr(config, name) == usual
+
     return [
         name
         for name in SETTINGS
-        if name != "seed" and any(getattr(c, name) != getattr(configs[0], name) for c in configs)
+        if name != "seed"
+        and any(getattr(c, name) != getattr(configs[0], name) for c in configs)
+        and not all(is_usual(c, name) for c in configs)
     ]
 
 
