@@ -110,10 +110,17 @@ def test_the_discount_moves_to_the_final_one_as_the_run_goes():
     assert early < value_loss(moving) == pytest.approx(late)
 
 
-@pytest.mark.parametrize("activation", ["relu", "elu"])
-def test_the_encoders_gradient_is_tensorflows_own(activation):
-    network, layers = Network(seed=0), [Convolution(8, 4, 3), Convolution(8)]
-    encoder = stacked_encoder(network, (11, 11, 2), layers, (), activation)
+@pytest.mark.parametrize(
+    ("activation", "layers"),
+    [
+        ("relu", [(8, 4, 3), (8, 3, 2)]),
+        ("elu", [(8, 4, 3), (8, 3, 2)]),
+        ("relu", [(8, 3, 3), (5, 2, 2), (4, 2, 2)]),  # patches tile the maps, but for the last
+    ],
+)
+def test_the_encoders_gradient_is_tensorflows_own(activation, layers):
+    network, layers = Network(seed=0), [Convolution(*layer) for layer in layers]
+    encoder = stacked_encoder(network, (12, 18, 2), layers, (), activation)
 
     def plain(maps):
         for number, layer in enumerate(layers, 1):
@@ -123,7 +130,7 @@ def test_the_encoders_gradient_is_tensorflows_own(activation):
             )
         return maps
 
-    images = tf.constant(np.random.default_rng(0).normal(size=(5, 11, 11, 2)), tf.float32)
+    images = tf.constant(np.random.default_rng(0).normal(size=(5, 12, 18, 2)), tf.float32)
     gradients = []
     for encode in (encoder, plain):
         with tf.GradientTape() as tape:
