@@ -1,6 +1,7 @@
 """Where training episodes start, and whole games of many lives."""
 
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -10,7 +11,9 @@ from mario_a3c import Config, evaluate, record
 from mario_a3c.games.families import find_game
 from mario_a3c.games.mario import ram
 from mario_a3c.games.mario.lives import WholeGames
-from mario_a3c.games.mario.places import Places
+from mario_a3c.games.mario.nes import power_on
+from mario_a3c.games.mario.places import PLACE_WIDTH, Places
+from mario_a3c.games.mario.stages import rom_path
 
 SLOT, RUN_RIGHT, JUMP_RIGHT = np.array([0]), 3, 4
 
@@ -61,6 +64,51 @@ def test_varied_starts_are_big_or_small_and_some_are_at_the_games_own_midway_poi
         seen.add((info["x"], info["power_up"]))
     assert {x for x, _ in seen} == {40, 5 * 256 + 40} and {size for _, size in seen} == {0, 1, 2}
     assert len(clocks) > 50
+
+
+@pytest.mark.parametrize(("env", "lines"), [("1-1", range(20, 41)), ("generated-3", range(1, 3))])
+def test_a_real_stages_frames_end_anywhere_on_the_picture_as_in_a_long_game(env, lines):
+    config = Config.plain(env=env, varied_starts=True, noops=0)
+    games, ends = find_game(env).training_batch(config, 1), []
+    console = power_on("builtin", rom_path(False))
+    for episode in range(60):
+        games.reset(0, seed=None if episode else 0)
+        games.step(np.array([0]), SLOT)
+        console.restore(games.save_state(0).snapshot)
+        ends.append(int(console.machine["line"]))
+    assert len(set(ends)) in lines and sum(line < 3 for line in ends) >= 20
+
+
+def test_some_deep_starts_go_back_to_just_before_a_failure_in_any_stage(monkeypatch):
+    monkeypatch.setattr(Places, "draw", lambda *_: ())
+    config = Config.plain(env="1-1,4-1", deep_starts=0.9, noops=0)
+    games, failures, rewinds = find_game(config.env).training_batch(config, 1), {}, []
+    for episode in range(30):
+        games.reset(0, seed=None if episode else 0)
+        start = games.info(0)
+        play_out(games, lambda: RUN_RIGHT)
+        if games.episode(0):
+            failures[start["stage"]] = games.info(0)["x"]
+        else:
+            rewinds.append((start["stage"], failures[start["stage"]] - start["x"]))
+    assert {stage for stage, _ in rewinds} == {"1-1", "4-1"} and 5 < len(rewinds) < 22
+    assert all(0 < way < 3 * PLACE_WIDTH for _, way in rewinds)
+
+
+@pytest.mark.parametrize(("others", "share"), [("1-1,1-2,generated,", 1 / 3), ("", 1)])
+def test_a_crowd_of_drawn_stages_is_one_entry_in_training_and_its_log(others, share, tmp_path):
+    for number in range(100):
+        (tmp_path / f"pit-{number}.txt").write_text("M--------F\nXXX---XXXX")
+    config = Config.plain(env=f"{others}{tmp_path}", noops=0)
+    game, names = find_game(config.env), []
+    games = game.training_batch(config, 1)
+    for episode in range(240):
+        games.reset(0, seed=None if episode else 0)
+        names.append(games.info(0)["stage"])
+    logged = Counter(game.stage_of({"stage": name}) for name in names)
+    assert logged.keys() == {"drawn", *others.split(",")} - {""}
+    assert logged["drawn"] / 240 == pytest.approx(share, abs=0.08)
+    assert len({name for name in names if name.startswith("pit")}) > 40
 
 
 def test_a_whole_game_lasts_for_its_lives_even_past_the_games_own_three(cli):

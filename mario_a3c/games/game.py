@@ -58,7 +58,7 @@ class Game(abc.ABC, Generic[_Settings]):
         return {}
 
     def stage_of(self, episode: Episode) -> str:
-        """Return the key in `stages` that this episode counts for."""
+        """Return the name under which a run's log counts this episode."""
         return episode["stage"]
 
     def for_validation(self) -> "Game":

@@ -159,7 +159,8 @@ def _stages(variant: Variant) -> str:
         shade = f'style="background: rgb(0 158 115 / {0.6 * rate:.2f})"'
         return f"<td {shade}>{escape(stage)} <b>{rate:.0%}</b> <small>{distance:,.0f}</small>"
 
-    if not (grid := stage_grid(find_game(variant.config.env).stages)):
+    game = find_game(variant.config.env)
+    if not (grid := stage_grid(dict.fromkeys(game.stage_of({"stage": s}) for s in game.stages))):
         return ""
     text = "Flag rate and distance in the last training episodes that began at each stage's start."
     rows = "".join("<tr>" + "".join(map(cell, row)) for row in grid)

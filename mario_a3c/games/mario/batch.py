@@ -28,7 +28,7 @@ from mario_a3c.games.mario.resizing import new_resizer
 from mario_a3c.games.mario.rules import Referee
 from mario_a3c.games.mario.session import GameSession, SavedState
 from mario_a3c.games.mario.settings import MarioSettings
-from mario_a3c.games.mario.squares import square_name
+from mario_a3c.games.mario.squares import square_names
 from mario_a3c.games.mario.starting import frames_to_wait, read_options
 from mario_a3c.wrappers.actions import button_bytes
 from mario_a3c.wrappers.base import Options
@@ -167,7 +167,7 @@ class MarioBatch(Batch):
 
     def _name_squares(self, slot: int) -> None:
         level, squares = self._games[slot].level, self._squares[slot]
-        self._places[slot].update(square_name(self._pool, level, square) for square in squares)
+        self._places[slot].update(square_names(self._pool, level, squares))
         squares.clear()
 
     def take_coverage(self, slots: Iterable[int]) -> Coverage:

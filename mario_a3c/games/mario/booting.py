@@ -20,10 +20,11 @@ UNRESPONSIVE = "the game stopped responding"
 _START_BUTTON = 8
 # In these worlds the walk to stage 2's pipe is an area of its own, which shifts the later ones.
 _WORLDS_WITH_INTRO = {False: (1, 2, 4, 7), True: (1, 3)}
-_MADE_KEPT = 64  # generated and drawn stages
+# Of generated and drawn stages. A start can hold an emulator; deep starts need only the layout.
+_STARTS_KEPT, _LAYOUTS_KEPT = 64, 512
 _FAR_PAGE = 15
 
-_generated = functools.lru_cache(_MADE_KEPT)(generate)
+_generated = functools.lru_cache(_LAYOUTS_KEPT)(generate)
 rom_of = functools.cache(rom_path)
 
 
@@ -35,7 +36,7 @@ def wait_for(condition: Callable[[], bool], advance: Callable[[int], None]) -> N
     raise RunError(UNRESPONSIVE)
 
 
-@functools.lru_cache(_MADE_KEPT)
+@functools.lru_cache(_LAYOUTS_KEPT)
 def _drawn(drawing: Drawing) -> tuple[Layout, dict[int, bytes]]:
     layout = lay_out(parse_grid(drawing.text))
     return layout, patching.patches_for(layout)
@@ -104,7 +105,7 @@ def _boot(emulator: str, level: Level, midway: bool) -> Start:
 
 
 # Apart, so that a stream of generated or drawn stages does not push the real ones out.
-_real_start, _made_start = functools.cache(_boot), functools.lru_cache(_MADE_KEPT)(_boot)
+_real_start, _made_start = functools.cache(_boot), functools.lru_cache(_STARTS_KEPT)(_boot)
 
 
 def start_of(emulator: str, level: Level, midway: bool = False) -> Start:

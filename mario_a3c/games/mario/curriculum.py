@@ -11,7 +11,7 @@ from mario_a3c.games.episodes import Episode
 from mario_a3c.games.mario import ram
 from mario_a3c.games.mario.env import SavedState
 from mario_a3c.games.mario.places import PLACE_WIDTH, Place, Places, place_in
-from mario_a3c.games.mario.pool import GENERATED_SHARE
+from mario_a3c.games.mario.pool import GENERATED_SHARE, crowd_in
 from mario_a3c.games.mario.rules import REWARD_PER_PIXEL
 from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.games.mario.stages import ANY_GENERATED, Level
@@ -24,7 +24,9 @@ _STEPS_BETWEEN_STATES, _REWINDS_KEPT = 6, 64
 # A retry that has got this far past its start has passed the trouble, and may as well end.
 _RETRY_STEPS = 72
 _PLACES_BLAMED = 3  # for a failure
-_BIG_SHARE, _MIDWAY_SHARE = 0.15, 0.15  # of varied starts
+# Of deep starts. Places find the walls, and rewinds the rare slips of a good player.
+_REWIND_SHARE = 0.5
+_BIG_SHARE, _MIDWAY_SHARE, _DRIFT_SHARE = 0.15, 0.15, 0.5  # of varied starts
 # A policy's own noise never waits or turns back for long enough to learn that it should.
 _DETOUR_SHARE, _LONGEST_DETOUR = 0.4, 10  # of deep starts, and steps
 _AMPLE_TIME = 3  # in hundreds
@@ -52,10 +54,16 @@ class Curriculum(BatchWrapper):
     ) -> None:
         super().__init__(games)
         self._settings = settings
-        self._levels, self._mastery = levels, np.zeros(len(levels))
-        self._is_generated = np.array([level == ANY_GENERATED for level in levels])
-        self._rewinds = [deque[SavedState](maxlen=_REWINDS_KEPT) for _ in levels]
-        self._places = [Places() for _ in levels]
+        crowd = crowd_in(levels)
+        self._entries = [[level] for level in levels if not (crowd and level.drawing)]
+        self._entries += [crowd] if crowd else []
+        # A stream's stages seldom or never come twice, so it keeps no places.
+        self._is_stream = np.array([entry in (crowd, [ANY_GENERATED]) for entry in self._entries])
+        self._mastery = np.zeros(len(self._entries))
+        # Moments before the latest failures. The stages that are in no stream share theirs.
+        shared = deque[tuple[int, SavedState]](maxlen=_REWINDS_KEPT)
+        self._rewinds = [shared.copy() if is_stream else shared for is_stream in self._is_stream]
+        self._places = [Places() for _ in self._entries]
         self._attempts = [_Attempt() for _ in range(len(games))]
         self._steps, self._is_retry = np.zeros(len(games), int), np.zeros(len(games), bool)
         self._detours, self._held = np.zeros((2, len(games)), int)  # so many steps, of this action
@@ -65,17 +73,18 @@ class Curriculum(BatchWrapper):
         if seed is not None:
             self._generator = np.random.default_rng([seed, 1])
         generator, is_varied = self._generator, self._settings.varied_starts
-        stage, states = self._stage_and_head_starts()
-        level = self._levels[stage]
-        state = states[int(generator.integers(len(states)))] if states else None
-        is_midway, is_big = (
+        stage, state = self._stage_and_head_start()
+        level = self._entries[stage][int(generator.integers(len(self._entries[stage])))]
+        is_real = level.is_original  # and so met in a whole game
+        is_midway, has_drifted, is_big = (
             is_varied and state is None and generator.random() < share
-            for share in (_MIDWAY_SHARE if level.is_original else 0, _BIG_SHARE)
+            for share in (_MIDWAY_SHARE * is_real, _DRIFT_SHARE * is_real, _BIG_SHARE)
         )
         self._attempts[slot] = _Attempt(stage, state is not None or is_midway or is_big)
         self._is_retry[slot], self._steps[slot] = state is not None, 0
         self._detours[slot] = 0
-        self._games.reset(slot, seed, {"level": level, "state": state, "midway": is_midway})
+        start = {"level": level, "state": state, "midway": is_midway}
+        self._games.reset(slot, seed, start | {"drift": generator.random() if has_drifted else 0.0})
         if state:  # or starts from starts would run the clock down
             self.ram(slot)[ram.CLOCK_DIGITS.start] = _AMPLE_TIME
             self._attempts[slot].origin = [place_in(self.ram(slot))]
@@ -85,20 +94,19 @@ class Curriculum(BatchWrapper):
         if is_varied:
             _vary(self.ram(slot), generator, is_big)
 
-    def _stage_and_head_starts(self) -> tuple[int, Sequence[SavedState]]:
-        if self._generator.random() < self._settings.deep_starts:
-            troubles = np.array([places.weight for places in self._places])
-            stage = self._any_stage(troubles)
-            if self._is_generated[stage]:  # it never comes twice, so only its failures are kept
-                return stage, self._rewinds[stage]
-            return stage, self._places[stage].draw(self._generator)
-        return self._any_stage(1 + _MASTERED_WEIGHT - self._mastery), ()
+    def _stage_and_head_start(self) -> tuple[int, SavedState | None]:
+        generator = self._generator
+        if generator.random() >= self._settings.deep_starts:
+            return self._any_stage(1 + _MASTERED_WEIGHT - self._mastery), None
+        stage = self._any_stage(np.array([places.weight for places in self._places]))
+        starts: Sequence[tuple[int, SavedState]] = self._rewinds[stage]
+        if not self._is_stream[stage] and not (starts and generator.random() < _REWIND_SHARE):
+            starts = [(stage, state) for state in self._places[stage].draw(generator)]
+        return starts[int(generator.integers(len(starts)))] if starts else (stage, None)
 
     def _any_stage(self, weights: np.ndarray) -> int:
-        is_generated = self._is_generated
-        if len(weights) > 1 and is_generated.any():
-            others = weights[~is_generated].sum()
-            weights[is_generated] = others * GENERATED_SHARE / (1 - GENERATED_SHARE)
+        others = weights[~self._is_stream].sum() or 1.0
+        weights[self._is_stream] = others * GENERATED_SHARE / (1 - GENERATED_SHARE)
         return self._generator.choice(len(weights), p=weights / weights.sum())
 
     def nudged(self, actions: np.ndarray) -> np.ndarray:
@@ -125,7 +133,7 @@ class Curriculum(BatchWrapper):
         memory, places, trail = self.ram(slot), self._places[attempt.stage], attempt.trail
         if not ram.on_ground(memory) and not memory[ram.SWIMMING]:
             return
-        if attempt.unproven and not self._is_generated[attempt.stage]:
+        if attempt.unproven and not self._is_stream[attempt.stage]:
             places.add(attempt.unproven, trail[attempt.unproven])
         attempt.unproven = None
         if (place := place_in(memory)) in (*trail, *attempt.origin):
@@ -143,8 +151,8 @@ class Curriculum(BatchWrapper):
         attempt, cleared = self._attempts[slot], (self._games.episode(slot) or {})["flag"]
         stage = attempt.stage
         self._places[stage].judge([*attempt.origin, *attempt.trail], failed=not cleared)
-        if self._is_generated[stage] and not cleared and not self._is_retry[slot]:
-            self._rewinds[stage].extend(list(attempt.trail.values())[:2])
+        if not cleared and not self._is_retry[slot]:
+            self._rewinds[stage].extend((stage, state) for state in [*attempt.trail.values()][:2])
         if attempt.is_helped:
             return
         if self._settings.reward != "none":  # or the choice of stage would tell of the flag

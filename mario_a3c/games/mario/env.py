@@ -14,7 +14,7 @@ from mario_a3c.games.mario.nes import power_on
 from mario_a3c.games.mario.nes.regions import PAL, region_of
 from mario_a3c.games.mario.pool import StagePool
 from mario_a3c.games.mario.session import GameSession, SavedState
-from mario_a3c.games.mario.squares import square_name, square_number
+from mario_a3c.games.mario.squares import square_names, square_number
 from mario_a3c.games.mario.stages import ANY_GENERATED, Level
 from mario_a3c.games.mario.starting import frames_to_wait, read_options
 from mario_a3c.wrappers.base import Options, Reset, Step
@@ -121,7 +121,9 @@ class MarioEnv(GameSession, gym.Env):
         return self.nes.gray() if self._view == "gray" else self.nes.rgb()
 
     def coverage_place(self) -> str:
-        return square_name(self.pool, self.level, square_number(self.referee, self.nes.ram))
+        return next(
+            square_names(self.pool, self.level, [square_number(self.referee, self.nes.ram)])
+        )
 
     def render(self) -> Any:
         return self.nes.rgb()

@@ -1,6 +1,7 @@
 """Super Mario Bros. and Lost Levels, as a Game."""
 
 import copy
+import functools
 from collections.abc import Mapping
 
 import gymnasium as gym
@@ -19,7 +20,7 @@ from mario_a3c.games.mario.env import (
     VIEW_SHAPES,
     MarioEnv,
 )
-from mario_a3c.games.mario.pool import StagePool
+from mario_a3c.games.mario.pool import CROWD, StagePool, crowd_in
 from mario_a3c.games.mario.settings import STAKES, STARTS, STICKY_FRAMES, MarioSettings
 from mario_a3c.games.mario.shaping import RewardShaping
 from mario_a3c.games.mario.stages import (
@@ -78,9 +79,13 @@ class MarioGame(Game[MarioSettings]):
         return game
 
     def stage_of(self, episode: Episode) -> str:
-        name: str = episode["stage"]
-        is_generated = name.startswith(GENERATED)
-        return GENERATED if is_generated and name not in map(self.pool.key, self.levels) else name
+        return self._logged_as.get(episode["stage"], GENERATED)
+
+    @functools.cached_property
+    def _logged_as(self) -> dict[str, str]:
+        """Or a folder of thousands would add thousands of columns to each row of a run's log."""
+        names = {key: key for key in map(self.pool.key, self.levels)}
+        return names | {level.name: CROWD for level in crowd_in(self.levels)}
 
     def for_validation(self) -> "MarioGame":
         game = copy.copy(self)

@@ -61,6 +61,7 @@ class GameSession:
         else:
             level = self.pool.draw(generator, options.get("level"))
             self.enter(level, options.get("midway", False))
+            self.nes.drift(options.get("drift", 0.0))
         self.is_running, self.has_next_life = True, False
 
     def enter(self, level: Level, midway: bool = False) -> None:

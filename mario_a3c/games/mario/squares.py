@@ -1,5 +1,6 @@
 """Mario's places, for coverage: the squares of 32 pixels in each area of each stage."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mario_a3c.games.mario import ram
@@ -8,6 +9,7 @@ from mario_a3c.games.mario.stages import GENERATED, Level, stage_name
 
 _SIDE, _SCREEN_HEIGHT = 32, 240  # pixels
 _BASE = 1024  # more than any one part of a square's number
+_POWERS = [_BASE**power for power in range(4, -1, -1)]
 
 
 def square_number(referee: Any, memory: memoryview) -> int:
@@ -20,10 +22,9 @@ def square_number(referee: Any, memory: memoryview) -> int:
     return number
 
 
-def square_name(pool: StagePool, level: Level, number: int) -> str:
-    """Return stage/area/column/row. The stages that `generated` draws share their squares."""
-    world, stage, area, column, row = (number // _BASE**power % _BASE for power in range(4, -1, -1))
-    name = stage_name(world, stage) if level.whole_game else pool.key(level)
-    if level.seed is not None and level not in pool.levels:
-        name = GENERATED
-    return f"{name}/{area}/{column}/{row}"
+def square_names(pool: StagePool, level: Level, numbers: Iterable[int]) -> Iterator[str]:
+    """Yield stage/area/column/row. The stages that `generated` draws share their squares."""
+    name = pool.key(level) if level.seed is None or level.seed in pool.listed_seeds else GENERATED
+    for number in numbers:
+        world, stage, area, column, row = (number // power % _BASE for power in _POWERS)
+        yield f"{stage_name(world, stage) if level.whole_game else name}/{area}/{column}/{row}"

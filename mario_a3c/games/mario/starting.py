@@ -14,7 +14,7 @@ from mario_a3c.games.mario.stages import Level, parse_levels
 from mario_a3c.wrappers.base import Options
 
 _OPTIONS = ("stage", "state")
-_OWN_OPTIONS = {"level": Level, "wait": int | np.integer, "midway": bool}  # not for users
+_OWN_OPTIONS = {"level": Level, "wait": int | np.integer, "midway": bool, "drift": float}
 _SAFE_WAIT = 30  # frames; the game brings enemies in from further away than they come in that time
 _TIME_TO_REACT = 60
 

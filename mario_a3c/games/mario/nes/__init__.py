@@ -32,6 +32,13 @@ class Emulator(Protocol):
         To listen, call it once after every `advance`.
         """
 
+    def drift(self, share: float) -> None:
+        """Lengthen the next frame by a share of one, so that frames end lower down the picture.
+
+        A frame is slightly longer than a picture, so in a long game its end passes every line. On
+        some, RAM is half updated; on others, an observation is a frame fresher.
+        """
+
     def snapshot(self) -> Any: ...
 
     def restore(self, snapshot: Any) -> None: ...

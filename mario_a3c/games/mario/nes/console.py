@@ -122,6 +122,9 @@ class Console:
     def _redraw(self) -> None:
         self._run(self._state, self.cartridge, self._canvas, _AGAIN, 0)
 
+    def drift(self, share: float) -> None:
+        self._frame_end += int(share * FRAME_CYCLES)
+
     def snapshot(self) -> np.ndarray:
         """Return the whole state, the screen included, as a plain array of bytes."""
         return self._bytes.copy()

@@ -44,6 +44,9 @@ class NesPy:
     def sound(self) -> None:
         """nes-py has no audio unit, and does not show what is written to one."""
 
+    def drift(self, share: float) -> None:
+        """nes-py's frames have one length, so they end where they did."""
+
     def snapshot(self) -> Any:
         return _Snapshot(self._nes.dump_state(), self._patches, self._at_power_on, bytes(self.ram))
 
