@@ -1,6 +1,7 @@
 """Finds which drawn stages can be cleared, and scores players on those by the sticky protocol."""
 
 import argparse
+import json
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,15 @@ def can_be_cleared(level: Level) -> bool:
     return route is not None
 
 
+def searched(levels: list[Level], results: Path) -> dict[str, Any]:
+    """The search takes longest, so earlier results of the same one are kept."""
+    asked = {"search": SEARCH | {"most_rounds": MOST_ROUNDS}, "stages": short_id(levels)}
+    earlier = json.loads(results.read_text()) if results.exists() else {}
+    if all(earlier.get(key) == value for key, value in asked.items()):
+        return asked | {"not_cleared": earlier["not_cleared"]}
+    return asked | {"not_cleared": [level.name for level in levels if not can_be_cleared(level)]}
+
+
 def film(stage: Path, path: Path) -> None:
     """Every fourth frame, up to a moment after the flag, keeps the docs' GIF small."""
     game = WatchedGame(prepare("player-tiles", env=str(stage)))
@@ -40,29 +50,25 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("agents", nargs="*", default=["player-tiles", "player"])
     parser.add_argument("--episodes", type=int, default=10, help="on each stage")
-    parser.add_argument("--greedy", action="store_true")
     parser.add_argument("-o", "--output", type=Path, help="default: in benchmarks/results/drawn/")
     parser.add_argument("--gif", metavar="NAME", help="only film this stage, to docs/drawn.gif")
     options = parser.parse_args()
     if options.gif:
         return film(options.folder / f"{options.gif}.txt", GIF)
+    path = options.output or harness.RESULTS / f"drawn/{options.folder.resolve().name}.json"
     levels = parse_levels(f"{options.folder}/")
-    if not (clearable := [level for level in levels if can_be_cleared(level)]):
+    search = searched(levels, path)
+    if not (clearable := [level for level in levels if level.name not in search["not_cleared"]]):
         raise SystemExit("none of the stages can be cleared")
     asked: dict[str, Any] = PROTOCOL | {"env": short_id(clearable), "episodes": options.episodes}
-    players = {name: evaluate(name, **asked, greedy=options.greedy) for name in options.agents}
-    players["random"] = evaluate("random", **asked)
-    results = {
-        "machine": harness.machine(),
-        "search": SEARCH | {"most_rounds": MOST_ROUNDS},
-        "stages": short_id(levels),
-        "not_cleared": [level.name for level in levels if level not in clearable],
-        "seed": PROTOCOL["seed"],
-        "greedy": options.greedy,
-        "players": players,
+    players = {
+        name + " --greedy" * greedy: evaluate(name, **asked, greedy=greedy)
+        for name in options.agents
+        for greedy in (False, True)
     }
-    label = options.folder.resolve().name + ("-greedy" if options.greedy else "")
-    harness.save(options.output or harness.RESULTS / f"drawn/{label}.json", results)
+    players["random"] = evaluate("random", **asked)
+    results = {"machine": harness.machine(), **search, "seed": PROTOCOL["seed"]}
+    harness.save(path, results | {"players": players})
     print(f"\n{len(clearable)} of {len(levels)} stages can be cleared.\n")
     harness.print_tables(
         {

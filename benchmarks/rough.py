@@ -1,38 +1,46 @@
 """Draws rough stages as text, to train and tune on. They are far less tidy than `generated`."""
 
 import argparse
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from mario_a3c.games.mario.generator.dice import Dice
+
 _ROWS, _HIGHEST = 12, 8  # the rows that the screen shows, and the highest ledge
 _JUMP = 4  # rows that Mario rises
-_REACH = 5  # the gap plus the rise that he can always jump, given a run-up
-_FLAT = 8  # columns at each end
+# By a ledge's width: the gap plus the rise that he can jump from it, with that much run-up.
+_REACH = {1: 4, 2: 4, 3: 5, 4: 5, 5: 5, 7: 6, 10: 7, 14: 7}
+_CALM = 10  # columns at the start, with no enemy
 _MOST_ENEMIES = 100
 _ENEMIES, _BLOCKS = "ggggkkrKKy", "SSSS##QQ?CD"
 
 
-@dataclass(frozen=True)
-class Style:
-    """Shares of a stage's ledges or columns. Each stage has its own, so that stages differ."""
+class Style(NamedTuple):
+    """Percentages of a stage's ledges or columns. Each stage draws its own, up to these."""
 
-    gaps: float
-    steps: float
-    floating: float
-    towers: float
-    enemies: float
-    clutter: float
+    gaps: int = 60
+    steps: int = 90
+    floating: int = 60
+    towers: int = 50
+    stairs: int = 20
+    enemies: int = 20
+    crowds: int = 50  # of the enemies have another behind them
+    clutter: int = 35
+    strays: int = 10
 
 
-class Drawing:
-    """A chain of ledges, each within a jump of the last, and clutter wherever that jump is not."""
+class RoughStage:
+    """A chain of ledges, each within a jump of the last, and clutter wherever that jump is not.
+
+    Stray blocks go anywhere, so a few stages cannot be cleared.
+    """
 
     def __init__(self, seed: int) -> None:
-        self._dice = dice = np.random.default_rng(seed)
-        self._style = Style(*dice.random(6) * (0.6, 0.9, 0.6, 0.5, 0.25, 0.25))
-        self._cells = np.full((int(dice.integers(100, 200)), _ROWS), "-")  # by column, upwards
+        self._dice = dice = Dice(seed)
+        self._style = Style(*map(dice.below, Style()))
+        self._cells = np.full((dice.between(100, 200), _ROWS), "-")  # by column, upwards
         self._is_way = np.zeros(self._cells.shape, bool)
         self._lay_ledges()
         self._scatter_blocks()
@@ -41,60 +49,85 @@ class Drawing:
     def __str__(self) -> str:
         return "".join("".join(row) + "\n" for row in self._cells.T[::-1])
 
-    def _chance(self, share: float) -> bool:
-        return self._dice.random() < share
-
     def _lay_ledges(self) -> None:
         dice, style, cells = self._dice, self._style, self._cells
-        x, width, height = _FLAT, _FLAT, 1
-        cells[:x, 0], cells[2, 1], self._is_way[:x] = "X", "M", True
-        while x < len(cells) - 3 * _FLAT:
-            reach = _REACH - (width < 3)
-            gap = int(dice.integers(1, reach + 1)) * self._chance(style.gaps)
-            is_tower = self._chance(style.towers)
-            rise = int(dice.integers(-_JUMP, _JUMP + 1)) * self._chance(style.steps)
+        x = width = dice.pick([3, 5, 7, 7])
+        height = dice.pick([1, 1, 1, 2, 4])
+        cells[:x, :height], cells[1, height], self._is_way[:x] = "X", "M", True
+        while x < len(cells) - max(_REACH) - max(_REACH.values()):
+            gap = dice.between(1, _REACH[width]) * dice.chance(style.gaps)
+            is_tower = dice.chance(style.towers)
+            rise = dice.between(-_JUMP, _JUMP) * dice.chance(style.steps)
             if is_tower:
-                rise = int(dice.integers(1, _JUMP + 1))
-            elif self._chance(height / _HIGHEST / 2):  # or it would drift to the top
-                rise = -int(dice.integers(height))
-            top = int(np.clip(height + min(rise, reach - gap), 1, _HIGHEST))
+                rise = dice.between(1, _JUMP)
+            elif dice.below(2 * _HIGHEST) < height:  # or it would drift to the top
+                rise = -dice.below(height)
+            top = int(np.clip(height + min(rise, _REACH[width] - gap), 1, _HIGHEST))
             self._is_way[x - 3 : x + gap + 2, min(height, top) : max(height, top) + _JUMP] = True
             x += gap
+            if dice.chance(style.stairs):
+                x, top = self._stairs(x, top)
             width = self._tower(x, top) if is_tower and top > 1 else self._ledge(x, top)
             self._is_way[x : x + width, top : top + 2] = True
             x, height = x + width, top
-        cells[x:, 0], cells[-4, 1], self._is_way[x - 3 :] = "X", "F", True
+        cells[x:, :height], cells[-2, height], self._is_way[x - 3 :] = "X", "F", True
+
+    def _stairs(self, x: int, top: int) -> tuple[int, int]:
+        """Return the column and the height that they lead to."""
+        rise = self._dice.pick([1, 1, -1])
+        for _ in range(self._dice.between(2, 4)):
+            if 1 <= top + rise <= _HIGHEST and x < len(self._cells) - max(_REACH) - _JUMP:
+                self._cells[x, :top], self._is_way[x - 1 : x + 2, top : top + _JUMP] = "#", True
+                x, top = x + 1, top + rise
+        return x, top
 
     def _ledge(self, x: int, top: int) -> int:
-        width = int(self._dice.choice([1, 2, 3, 4, 5, 7, 10, 14]))
+        width = self._dice.pick(list(_REACH))
         columns = self._cells[x : x + width]
-        if top > 2 and self._chance(self._style.floating):
-            columns[:, top - 1] = self._dice.choice(list("%%S#Q"))
-            columns[:, 0] = "X" if self._chance(0.5) else "-"
+        if top > 2 and self._dice.chance(self._style.floating):
+            columns[:, top - 1] = block = self._dice.pick("%%S#Q")
+            if block == "%":
+                columns[1:-1, : top - 1] = "|"
+            if self._dice.chance(50):
+                columns[:, 0] = "X"
         else:
             columns[:, :top] = "X"
         return width
 
     def _tower(self, x: int, top: int) -> int:
         """A pipe, with or without a plant, a cannon or a pillar."""
-        row = str(self._dice.choice(["tt", "Tt", "*", "#"]))
+        row = self._dice.pick(["tt", "Tt", "*", "#"])
         columns = self._cells[x : x + len(row)]
         columns[:, 1:top], columns[:, 0] = row[-1], "X"
         columns[0, top - 1] = row[0]
         return len(row)
 
     def _scatter_blocks(self) -> None:
-        dice, is_free = self._dice, ~self._is_way & (self._cells == "-")
-        for x in np.flatnonzero(dice.random(len(self._cells)) < self._style.clutter):
-            y, (width, height) = dice.integers(2, _ROWS - 1), dice.geometric([0.3, 0.7])
-            box = np.s_[x : x + width, y : y + height]
-            self._cells[box][is_free[box]] = dice.choice(list(_BLOCKS))
+        dice, cells = self._dice, self._cells
+        is_free = ~self._is_way & (cells == "-")
+        for x in range(_CALM, len(cells) - _JUMP):
+            if dice.chance(self._style.clutter):
+                y, width = dice.between(1, _ROWS - 1), dice.pick([1, 1, 1, 2, 3, 4, 6, 10])
+                box = np.s_[x : x + width, y : y + dice.pick([1, 1, 1, 2, 3])]
+                cells[box][is_free[box]] = dice.pick(_BLOCKS + "oo")
+            if dice.chance(self._style.strays) and cells[x, y := dice.between(1, _HIGHEST)] == "-":
+                cells[x, y] = dice.pick(_BLOCKS + "oo")
 
     def _scatter_enemies(self) -> None:
-        dice, cells = self._dice, self._cells[2 * _FLAT - 4 : -_FLAT]
-        spots = np.argwhere(np.isin(cells[:, :-1], list(f"X%{_BLOCKS}")) & (cells[:, 1:] == "-"))
-        for x, y in spots[dice.random(len(spots)) < self._style.enemies][:_MOST_ENEMIES]:
-            cells[x, y + 1] = dice.choice(list(_ENEMIES))
+        dice, cells, count = self._dice, self._cells[_CALM:-_JUMP], 0
+        spots = np.isin(cells[:, :-1], list(f"X%{_BLOCKS}")) & (cells[:, 1:] == "-")
+        for x, y in np.argwhere(spots):
+            follows = x and cells[x - 1, y + 1] in _ENEMIES
+            if dice.chance(self._style.crowds if follows else self._style.enemies):
+                cells[x, y + 1], count = dice.pick(_ENEMIES), count + 1
+            if count == _MOST_ENEMIES:
+                return
+
+
+def draw(folder: Path, seeds: range) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for seed in seeds:
+        (folder / f"rough-{seed}.txt").write_text(str(RoughStage(seed)), encoding="utf-8")
 
 
 if __name__ == "__main__":
@@ -103,6 +136,4 @@ if __name__ == "__main__":
     parser.add_argument("--first", type=int, default=0, help="seed")
     parser.add_argument("--count", type=int, default=100)
     options = parser.parse_args()
-    options.folder.mkdir(parents=True, exist_ok=True)
-    for seed in range(options.first, options.first + options.count):
-        (options.folder / f"rough-{seed}.txt").write_text(str(Drawing(seed)), encoding="utf-8")
+    draw(options.folder, range(options.first, options.first + options.count))

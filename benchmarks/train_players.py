@@ -1,0 +1,48 @@
+"""Trains the shipped players. Each run starts from the one before, and has settings of its own.
+
+It can be stopped at any time, and resumes.
+"""
+
+import argparse
+from pathlib import Path
+
+import harness
+import rough
+
+from mario_a3c.storage.run_directory import RunDirectory
+
+FOLDER = Path("runs/players")
+ROUGH, ROUGH_SEEDS = FOLDER / "rough", range(1000, 3000)  # scores use the seeds below 100
+
+_TILES = "--preset player-tiles --threads 3"
+_ROUGH_TOO = f"--env all,generated,{ROUGH}"
+_CAREFUL = "--envs-per-thread 256 --death-penalty 8 --clear-bonus 35 --reward-scale 0.11"
+RUNS = {
+    # A beginner needs low stakes, or it stands still.
+    "tiles-1": f"{_TILES} {_ROUGH_TOO} --steps 22M --schedule constant --final-gamma 0.993 "
+    "--entropy-decay 0.3",
+    "tiles-2": f"{_TILES} {_ROUGH_TOO} {_CAREFUL} --steps 82M --gamma 0.995 --final-gamma 0.998 "
+    "--entropy-weight 0.012 --learning-rate 0.0025 --schedule polynomial",
+    # An agent file holds the drawn stages of its last run, so that run has none.
+    "tiles-3": f"{_TILES} {_CAREFUL} --steps 4M --gamma 0.998 --final-gamma 0 --entropy-weight 0 "
+    "--entropy-decay 0 --learning-rate 0.0002",
+}
+
+
+def train(name: str) -> None:
+    player, _, number = name.rpartition("-")
+    flags = RUNS[name].split()
+    if int(number) > 1 and not RunDirectory(FOLDER / name).is_run:
+        flags += ["--load", str(FOLDER / f"{player}-{int(number) - 1}")]
+    harness.train(FOLDER / name, flags)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", nargs="*", default=RUNS, help=f"default: {' '.join(RUNS)}")
+    names = parser.parse_args().runs
+    if unknown := set(names) - set(RUNS):
+        parser.error(f"unknown runs: {', '.join(unknown)}")
+    rough.draw(ROUGH, ROUGH_SEEDS)
+    for name in names:
+        train(name)
