@@ -14,7 +14,7 @@ from mario_a3c.storage.run_directory import RunDirectory
 FOLDER = Path("runs/players")
 ROUGH, ROUGH_SEEDS = FOLDER / "rough", range(1000, 3000)  # scores use the seeds below 100
 
-_TILES = "--preset player-tiles --threads 3"
+_TILES = "--preset player-tiles --threads 3 --bfloat16"
 _ROUGH_TOO = f"--env all,generated,{ROUGH}"
 _CAREFUL = "--envs-per-thread 256 --death-penalty 8 --clear-bonus 35 --reward-scale 0.11"
 RUNS = {
