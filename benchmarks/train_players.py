@@ -21,7 +21,7 @@ RUNS = {
     # A beginner needs low stakes, or it stands still.
     "tiles-1": f"{_TILES} {_ROUGH_TOO} --steps 22M --schedule constant --final-gamma 0.993 "
     "--entropy-decay 0.3",
-    "tiles-2": f"{_TILES} {_ROUGH_TOO} {_CAREFUL} --steps 88M --gamma 0.995 --final-gamma 0.998 "
+    "tiles-2": f"{_TILES} {_ROUGH_TOO} {_CAREFUL} --steps 96M --gamma 0.995 --final-gamma 0.998 "
     "--entropy-weight 0.012 --learning-rate 0.0025 --schedule polynomial",
     # An agent file holds the drawn stages of its last run, so that run has none.
     "tiles-3": f"{_TILES} {_CAREFUL} --steps 4M --gamma 0.998 --final-gamma 0 --entropy-weight 0 "
