@@ -42,6 +42,7 @@ def film(stage: Path, path: Path) -> None:
     game = WatchedGame(prepare("player-tiles", env=str(stage)))
     frames = list(game.frames(1))
     end = next(number for number, frame in enumerate(frames) if frame.record is frames[-1].record)
+    path.unlink(missing_ok=True)  # a checked-out file would not be replaced
     write_video(path, (frame.screen for frame in frames[: end + 80 : 4]), 12)
 
 
