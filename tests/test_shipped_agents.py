@@ -59,7 +59,7 @@ def test_with_no_agent_named_1_1_has_its_own_and_the_player_takes_the_rest(env, 
 
 
 def test_the_whole_game_is_filmed_from_stage_to_stage():
-    frames = WatchedGame(prepare(None, env="SuperMarioBros-v0", seed=1)).frames(1)
+    frames = WatchedGame(prepare(None, env="SuperMarioBros-v0", seed=0)).frames(1)
     records = (frame.record for frame in frames)
     count, record = next((n, r) for n, r in enumerate(records) if r.info["x"] > 3000)
     later, record = next((n, r) for n, r in enumerate(records) if r.info["x"] < 3000)
@@ -74,4 +74,4 @@ def test_the_tiles_player_gets_through_the_last_maze_with_no_guide():
 def test_the_pixel_player_clears_real_and_unseen_stages_though_its_buttons_slip():
     asked = {"sticky_frames": 0.25}
     assert evaluate("player", env="1-3,3-3,4-4,7-4", episodes=5, **asked)["flag_rate"] >= 0.7
-    assert evaluate("player", env="generated", episodes=30, **asked)["flag_rate"] >= 0.2
+    assert evaluate("player", env="generated", episodes=30, **asked)["flag_rate"] >= 0.4
