@@ -15,7 +15,7 @@ FOLDER = Path("runs/players")
 ROUGH, ROUGH_SEEDS = FOLDER / "rough", range(1000, 3000)  # scores use the seeds below 100
 
 _TILES = "--preset player-tiles --threads 3 --bfloat16"
-_PIXELS = "--preset player --bfloat16 --validate-every 0"
+_PIXELS = f"--preset player --teacher {FOLDER}/tiles-3 --bfloat16 --validate-every 0"
 _ROUGH_TOO = f"--env all,generated,{ROUGH}"
 _CAREFUL = "--envs-per-thread 256 --death-penalty 8 --clear-bonus 35 --reward-scale 0.11"
 RUNS = {
@@ -24,16 +24,25 @@ RUNS = {
     "--entropy-decay 0.3",
     "tiles-2": f"{_TILES} {_ROUGH_TOO} {_CAREFUL} --steps 96M --gamma 0.995 --final-gamma 0.998 "
     "--entropy-weight 0.012 --learning-rate 0.0025 --schedule polynomial",
-    # An agent file holds the drawn stages of its last run, so that run has none.
     "tiles-3": f"{_TILES} {_CAREFUL} --steps 4M --gamma 0.998 --final-gamma 0 --entropy-weight 0 "
     "--entropy-decay 0 --learning-rate 0.0002",
-    # The teacher is the shipped player-tiles. Its say shrinks as the student gets better.
+    "tiles-4": f"{_TILES} {_ROUGH_TOO} {_CAREFUL} --steps 90M --gamma 0.997 --final-gamma 0 "
+    "--entropy-weight 0.006 --entropy-decay 1 --learning-rate 0.0014 --schedule polynomial",
+    # An agent file holds the drawn stages of its last run, so that run has none.
+    "tiles-5": f"{_TILES} {_CAREFUL} --steps 3M --gamma 0.997 --final-gamma 0 --entropy-weight 0 "
+    "--entropy-decay 0 --learning-rate 0.0002",
+    # The teacher's say shrinks as the student gets better.
     "pixels-1": f"{_PIXELS} {_ROUGH_TOO} --threads 3 --steps 8M --schedule constant "
     "--final-gamma 0.993",
     "pixels-2": f"{_PIXELS} {_ROUGH_TOO} {_CAREFUL} --threads 2 --steps 18M --gamma 0.995 "
     "--final-gamma 0.997 --teacher-weight 2 --schedule polynomial",
     "pixels-3": f"{_PIXELS} {_CAREFUL} --threads 2 --steps 3M --gamma 0.997 --final-gamma 0 "
     "--teacher-weight 0.4 --learning-rate 0.0004",
+    "pixels-4": f"{_PIXELS} {_ROUGH_TOO} {_CAREFUL} --threads 2 --steps 18M --gamma 0.997 "
+    "--final-gamma 0 --teacher-weight 0.5 --learning-rate 0.001 --schedule polynomial "
+    "--no-bfloat16",
+    "pixels-5": f"{_PIXELS} {_CAREFUL} --threads 2 --steps 3M --gamma 0.997 --final-gamma 0 "
+    "--teacher-weight 0.15 --learning-rate 0.0003",
 }
 
 
