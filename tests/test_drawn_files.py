@@ -57,7 +57,7 @@ def test_a_stage_is_the_same_however_it_is_typed(typed):
 
 
 def different_columns(count):
-    columns = [f"{number:09b}".replace("0", "-").replace("1", "o") + "X" for number in range(count)]
+    columns = [f"{number:09b}".replace("0", "-").replace("1", "|") + "X" for number in range(count)]
     return "\n".join(map("".join, zip(*columns, strict=True)))
 
 

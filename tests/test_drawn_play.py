@@ -87,9 +87,25 @@ def test_the_game_collides_with_every_block_that_is_drawn(width):
         assert solid_blocks(mario, column) == drawn, column
 
 
-def test_the_routine_is_not_where_the_console_has_translated_code():
+def test_the_routines_are_not_where_the_console_has_translated_code():
     translated = find_blocks(parse_cartridge(rom_of(False).read_bytes(), "the ROM"))
-    assert translated and not translated.keys() & range(routine.ROUTINE_AT, routine.COLUMNS_AT)
+    for start, code in routine.CODE.items():
+        assert translated and not translated.keys() & range(start, start + len(code))
+
+
+@pytest.mark.parametrize("emulator", ["builtin", pytest.param("nes-py", marks=needs_nes_py)])
+def test_among_many_coins_the_game_neither_freezes_nor_loses_its_place(emulator):
+    mario = playing(("-" * 8 + "o" * 80 + "\n") * 11 + "X" * 90, emulator)
+    dice, longest_queue = random.Random(0), 0
+    for frame in range(1500):
+        if frame % 8 == 0:
+            buttons = RIGHT | B | A * (dice.random() < 0.7)
+        mario.play(buttons, 1)
+        longest_queue = max(longest_queue, mario.nes.ram[0x300])
+        if not mario.is_running:
+            break
+    assert mario.info()["flag"] and abs(mario.info()["x"] - 90 * 16) < 16
+    assert 40 < longest_queue < 64
 
 
 @pytest.mark.parametrize(

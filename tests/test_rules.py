@@ -195,3 +195,10 @@ def test_the_agent_cannot_see_the_clock_or_the_score():
     env.reset(seed=0)
     screens, views = zip(*((env.render(), env.step(0)[0]) for _ in range(30)), strict=True)
     assert not np.array_equal(screens[5], screens[-1]) and np.array_equal(views[5], views[-1])
+
+
+def test_a_game_whose_clock_has_stopped_still_runs_out_of_time():
+    env = started(1, 1)
+    env.nes.ram[0x776] = 1  # paused
+    _, infos, terminated, truncated = play(env, [0] * 30_000)
+    assert truncated and not terminated and len(infos) == 20_000 and infos[-1]["time"] > 390

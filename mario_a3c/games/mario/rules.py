@@ -13,6 +13,7 @@ REWARD_FOR_DEATH = -1.0
 REWARD_FOR_CLEAR = 2.0
 
 LONGEST_CUTSCENE = 5000  # frames
+LONGEST_STALL = 20_000  # twice what the clock allows, so only a frozen game gets there
 
 # Mario moves at most a few pixels a frame. More is a pipe or a maze loop, and is not paid.
 _LARGEST_STRIDE = 16
@@ -70,6 +71,8 @@ def judge_frame(referee: Referee, memory: memoryview) -> float:
             return reward
         referee.dead = True
         return reward + REWARD_FOR_DEATH
+    if referee.frames_without_progress >= LONGEST_STALL:
+        referee.out_of_time = True
     return reward
 
 

@@ -39,6 +39,9 @@ _MOST_LISTED = 108  # a list has 127 entries, and page skips and the ending take
 _OBJECTS_AT_ONCE = 3
 _MOST_DIFFERENT_COLUMNS = 250  # the ROM has room for 256, and the ending needs some
 _STEPS_DOWN = (3, 6, 9, ROWS)  # rows below the flag's floor, on the way to the castle
+# The game builds no stage in a frame in which Mario takes a coin. About 32 frames behind, it loses
+# its place. A column can cost three frames, and at full speed leaves a little over one to spare.
+_COINS_TAKEN, _SPARE_FRAMES, _MOST_FRAMES_BEHIND = 3, 1.3, 24
 
 
 class Layout(NamedTuple):
@@ -61,6 +64,7 @@ def lay_out(grid: Grid) -> Layout:
     if left := max(start - _FURTHEST_START, 0):
         notes.append("the game cannot scroll back, so what is far behind the start is left out")
     floor = next((y for y in range(flag_row + 1, GROUND) if rows[y][flag] in SOLID), GROUND)
+    rows = _with_fewer_coins(rows, notes)
     tiles = [row[left : flag + 1] for row in blocks.blocks_of(rows)]
     rows = [row[left:flag] for row in rows]
     notes += [note for symbol, note in _NEAREST.items() if any(symbol in row for row in rows)]
@@ -91,6 +95,21 @@ def _fit_rows(grid: Grid, notes: list[str]) -> tuple[list[str], int]:
     if any(row.strip(SKY + START + FLAG) for row in rows[:-ROWS]):
         notes.append("the screen shows 12 rows from the lowest floor up, so the top is left out")
     return ([sky] * top + rows)[-ROWS:], top
+
+
+def _with_fewer_coins(rows: list[str], notes: list[str]) -> list[str]:
+    """Where Mario could outrun the building of the stage, a column keeps only its lowest coin."""
+    columns, behind = [], 0.0
+    for column in map("".join, zip(*rows, strict=True)):
+        coins = column.count("o")
+        if behind + min(coins, _COINS_TAKEN) - _SPARE_FRAMES > _MOST_FRAMES_BEHIND:
+            column, coins = column.replace("o", SKY, coins - 1), 1
+        behind = max(behind + min(coins, _COINS_TAKEN) - _SPARE_FRAMES, 0)
+        columns.append(column)
+    thinned = list(map("".join, zip(*columns, strict=True)))
+    if thinned != rows:
+        notes.append("the game cannot keep up with a long field of coins, so it is thinned out")
+    return thinned
 
 
 def _lowest_footing(rows: Sequence[str], column: int) -> int | None:

@@ -17,10 +17,12 @@ _STOP_AFTER_CASTLE = 14  # the game builds the column that is 24 beyond the scre
 
 # The game's jump tables, and the routines that are put in them.
 _COLUMN_TASKS, _SMALL_OBJECTS, _ENEMY_SETUPS = (0x92D1, 0x92D9), 0x9693, 0xC288
+_TASK_IN_CONTROL = 0xB05F
 _PLACE_FLAG, _SET_UP_GOOMBA = 0x999E, 0xC2F7
 _FLAG = Block.WATER_EXIT  # lent, as the flag's own code would end the list in a page's last column
 _JUMPS = {
     **dict.fromkeys(_COLUMN_TASKS, word(routine.ROUTINE_AT)),
+    _TASK_IN_CONTROL: word(routine.GUARD_AT),
     _SMALL_OBJECTS + 2 * _FLAG: word(_PLACE_FLAG),
     _ENEMY_SETUPS + 2 * SPINY: word(_SET_UP_GOOMBA),  # or it would call a Lakitu to throw it
 }
@@ -35,7 +37,7 @@ def patches_for(layout: Layout) -> dict[int, bytes]:
     column, row = layout.start
     return {
         **_JUMPS,
-        routine.ROUTINE_AT: routine.ROUTINE,
+        **routine.CODE,
         routine.COLUMNS_AT: columns.ljust(routine.COLUMNS, columns[-1:]),
         routine.PATTERNS_AT: b"".join(rows),
         **encoding.list_patches(_area(layout), 0, routine.OBJECTS_AT, routine.ENEMIES_AT),

@@ -47,7 +47,7 @@ class Emulator(Protocol):
         """Read these bytes at these CPU addresses in place of the ROM's, and drop earlier patches.
 
         It is for data only: the built-in console goes on running the instructions that
-        `load_cartridge` decoded, which are the ROM's own and the routine of drawn stages.
+        `load_cartridge` decoded, which are the ROM's own and the routines of drawn stages.
         Follow it with `restore`, and then take `ram` anew. The built-in console restores
         any snapshot, and keeps the patches. nes-py's snapshots hold its ROM, so it restores only
         those taken at power-on or with equal patches: boot again from the power-on snapshot.

@@ -8,7 +8,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from mario_a3c.errors import InputError
-from mario_a3c.games.mario.drawn.routine import ROUTINE, ROUTINE_AT
+from mario_a3c.games.mario.drawn.routine import CODE
 from mario_a3c.games.mario.nes.native import load_native
 from mario_a3c.games.mario.nes.opcodes import decode
 from mario_a3c.games.mario.nes.patches import HEADER_SIZE, patched_program
@@ -78,8 +78,8 @@ def _load(path: Path) -> np.ndarray:
     cartridge = parse_cartridge(path.read_bytes(), path.name).view(_Loaded)
     cartridge["native"], cartridge.path = load_native(cartridge), path
     if path.name == FIRST_ROM:
-        # Patches cannot add instructions, so the routine of drawn stages is decoded here. It lies
+        # Patches cannot add instructions, so the code of drawn stages is decoded here. It lies
         # over stage data, which is still read as it was, and only their patches lead to it.
-        program = patched_program(cartridge["program"][0].data, {ROUTINE_AT: ROUTINE})
+        program = patched_program(cartridge["program"][0].data, CODE)
         cartridge["instructions"] = decode(np.frombuffer(program, np.uint8))
     return cartridge
