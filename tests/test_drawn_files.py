@@ -148,11 +148,20 @@ def test_each_substitute_is_mentioned_once_for_a_whole_folder(capsys):
         ("--*" * 120 + "\n" + "X" * 360, "108 plants and cannons"),
         ("----*\nXXXXX", "fires no cannon"),
         ("---*\n\n" * 4 + "XXXX", "three plants and cannons"),
+        (("o" * 40 + "\n") * 3 + "X" * 40, "field of coins"),
     ],
     ids=lambda value: value[-24:].strip(),
 )
 def test_whatever_is_left_out_is_mentioned(text, says):
     assert any(says in note for note in layout_of(text).notes)
+
+
+def test_coins_outside_the_stage_thin_none_inside_it():
+    def drawn(outside):
+        coins = outside * 40 + "-" * 7 + "o" * 10 + "---" + outside * 40
+        return f"{coins}\n" * 3 + "-" * 47 + "M" + "-" * 10 + "F\n" + "X" * 100
+
+    assert layout_of(drawn("o")) == layout_of(drawn("-"))
 
 
 def test_both_public_formats_give_the_games_own_heights():

@@ -64,7 +64,7 @@ def lay_out(grid: Grid) -> Layout:
     if left := max(start - _FURTHEST_START, 0):
         notes.append("the game cannot scroll back, so what is far behind the start is left out")
     floor = next((y for y in range(flag_row + 1, GROUND) if rows[y][flag] in SOLID), GROUND)
-    rows = _with_fewer_coins(rows, notes)
+    rows = _with_fewer_coins(rows, range(left, flag), notes)
     tiles = [row[left : flag + 1] for row in blocks.blocks_of(rows)]
     rows = [row[left:flag] for row in rows]
     notes += [note for symbol, note in _NEAREST.items() if any(symbol in row for row in rows)]
@@ -97,15 +97,14 @@ def _fit_rows(grid: Grid, notes: list[str]) -> tuple[list[str], int]:
     return ([sky] * top + rows)[-ROWS:], top
 
 
-def _with_fewer_coins(rows: list[str], notes: list[str]) -> list[str]:
+def _with_fewer_coins(rows: list[str], played: range, notes: list[str]) -> list[str]:
     """Where Mario could outrun the building of the stage, a column keeps only its lowest coin."""
-    columns, behind = [], 0.0
-    for column in map("".join, zip(*rows, strict=True)):
-        coins = column.count("o")
+    columns, behind = list(map("".join, zip(*rows, strict=True))), 0.0
+    for x in played:
+        coins = columns[x].count("o")
         if behind + min(coins, _COINS_TAKEN) - _SPARE_FRAMES > _MOST_FRAMES_BEHIND:
-            column, coins = column.replace("o", SKY, coins - 1), 1
+            columns[x], coins = columns[x].replace("o", SKY, coins - 1), 1
         behind = max(behind + min(coins, _COINS_TAKEN) - _SPARE_FRAMES, 0)
-        columns.append(column)
     thinned = list(map("".join, zip(*columns, strict=True)))
     if thinned != rows:
         notes.append("the game cannot keep up with a long field of coins, so it is thinned out")
