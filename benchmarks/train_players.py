@@ -15,7 +15,8 @@ FOLDER = Path("runs/players")
 ROUGH, ROUGH_SEEDS = FOLDER / "rough", range(1000, 3000)  # scores use the seeds below 100
 
 _TILES = "--preset player-tiles --threads 3 --bfloat16"
-_PIXELS = f"--preset player --teacher {FOLDER}/tiles-3 --bfloat16 --validate-every 0"
+_STUDENT = "--preset player --bfloat16 --validate-every 0 --teacher"
+_PIXELS, _LATE_PIXELS = f"{_STUDENT} {FOLDER}/tiles-3", f"{_STUDENT} {FOLDER}/tiles-5"
 _ROUGH_TOO = f"--env all,generated,{ROUGH}"
 _CAREFUL = "--envs-per-thread 256 --death-penalty 8 --clear-bonus 35 --reward-scale 0.11"
 RUNS = {
@@ -43,6 +44,11 @@ RUNS = {
     "--no-bfloat16",
     "pixels-5": f"{_PIXELS} {_CAREFUL} --threads 2 --steps 3M --gamma 0.997 --final-gamma 0 "
     "--teacher-weight 0.15 --learning-rate 0.0003",
+    "pixels-6": f"{_LATE_PIXELS} {_ROUGH_TOO} {_CAREFUL} --threads 2 --steps 16M --gamma 0.997 "
+    "--final-gamma 0 --teacher-weight 0.7 --learning-rate 0.0009 --schedule polynomial "
+    "--no-bfloat16",
+    "pixels-7": f"{_LATE_PIXELS} {_CAREFUL} --threads 2 --steps 3M --gamma 0.997 --final-gamma 0 "
+    "--teacher-weight 0.15 --learning-rate 0.0003 --no-bfloat16",
 }
 
 
