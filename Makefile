@@ -21,8 +21,12 @@ test: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	@# These two read folders, so they get the package as an install lays it out.
+	rm -rf build/lint && mkdir -p build/lint
+	cp -Rp mario_a3c benchmarks train.py setup.cfg build/lint
+	cp -Rp wrappers saved_models build/lint/mario_a3c
+	cd build/lint && ../../$(BIN)/mypy --cache-dir ../../.mypy_cache
+	cd build/lint && ../../$(BIN)/lint-imports
 
 # Colab's and Debian's Pythons cannot put pip into a venv by themselves, but their own pip can.
 .venv/created:

@@ -8,11 +8,11 @@ from typing import Any
 import harness
 
 from mario_a3c import evaluate
-from mario_a3c.games.mario.search.explorer import Explorer
-from mario_a3c.games.mario.settings import STICKY_FRAMES
-from mario_a3c.games.mario.stages import Level, parse_levels, short_id
+from mario_a3c.mario.search.explorer import Explorer
+from mario_a3c.mario.stages.levels import Level, parse_levels, short_id
 from mario_a3c.playing.match import prepare
 from mario_a3c.playing.watching import WatchedGame
+from mario_a3c.settings.groups.mario import STICKY_FRAMES
 from mario_a3c.viewing.video import write_video
 
 SEARCH: dict[str, Any] = {"actions": "complex", "frame_skip": 4, "seed": [0]}  # as `explore` has

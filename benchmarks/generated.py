@@ -8,13 +8,14 @@ from typing import Any
 import cv2
 import harness
 import numpy as np
-
-from mario_a3c.games.mario import env, ram
-from mario_a3c.games.mario.generator import generate
-from mario_a3c.games.mario.search.explorer import Explorer
-from mario_a3c.games.mario.search.routes import Route
-from mario_a3c.games.mario.stages import Level
 from mario_a3c.wrappers.actions import button_bytes
+
+from mario_a3c.games.routes import Route
+from mario_a3c.mario import env
+from mario_a3c.mario.rules import ram
+from mario_a3c.mario.search.explorer import Explorer
+from mario_a3c.mario.stages.generator import generate
+from mario_a3c.mario.stages.levels import Level, parse_levels
 
 ACTIONS, FRAME_SKIP, ROUNDS = "complex", 4, 1500
 DRAWN_OF_EACH_THEME = 2
@@ -24,7 +25,10 @@ PICTURE = Path(__file__).parent.parent / "docs" / "generated.png"
 
 def panorama(route: Route) -> np.ndarray:
     """Stitch the frames along a route. Each column is as it looked just ahead of Mario."""
-    mario, buttons = env.MarioEnv(route.level, "builtin"), button_bytes(route.action_set)
+    mario, buttons = (
+        env.MarioEnv(parse_levels(route.env), "builtin"),
+        button_bytes(route.action_set),
+    )
     mario.reset()
     memory, (height, width) = mario.nes.ram, env.SCREEN_SHAPE
     picture = np.zeros((height - env.STATUS_BAR_HEIGHT, 32 * width, 3), np.uint8)

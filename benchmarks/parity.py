@@ -13,11 +13,11 @@ import harness
 import numpy as np
 import pilot
 
-from mario_a3c.games.mario import ram
-from mario_a3c.games.mario.env import STATUS_BAR_HEIGHT, start_level
-from mario_a3c.games.mario.nes import power_on
-from mario_a3c.games.mario.stages import STAGES, Level, rom_path
 from mario_a3c.machine import usable_cores
+from mario_a3c.mario.env import STATUS_BAR_HEIGHT, start_level
+from mario_a3c.mario.rules import ram
+from mario_a3c.mario.stages.levels import STAGES, Level, rom_path
+from mario_a3c.nes import power_on
 
 LOST_STAGES = [Level(True, world, stage) for world in range(1, 5) for stage in range(1, 5)]
 

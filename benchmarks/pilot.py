@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mario_a3c.games.mario import ram
-from mario_a3c.games.mario.nes import Emulator
+from mario_a3c.mario.rules import ram
+from mario_a3c.nes import Emulator
 
 # Mostly rightwards: right with B, with A and B, and with A; then right, left, A, down and nothing.
 BUTTONS = (0x82, 0x82, 0x82, 0x83, 0x83, 0x83, 0x81, 0x80, 0x40, 0x01, 0x20, 0x00)

@@ -11,9 +11,9 @@ from typing import Any
 import harness
 
 from mario_a3c import Config, evaluate
-from mario_a3c.games.mario.settings import STICKY_FRAMES
-from mario_a3c.games.mario.stages import stage_grid
+from mario_a3c.mario.stages.levels import stage_grid
 from mario_a3c.playing.agent import Agent
+from mario_a3c.settings.groups.mario import STICKY_FRAMES
 
 PROTOCOL: dict[str, Any] = {"seed": 7003, "sticky_frames": STICKY_FRAMES}
 TESTS: dict[str, dict[str, Any]] = {

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.games.mario.generator.dice import Dice
+from mario_a3c.mario.stages.generator.dice import Dice
 
 _ROWS, _HIGHEST = 12, 8  # the rows that the screen shows, and the highest ledge
 _JUMP = 4  # rows that Mario rises

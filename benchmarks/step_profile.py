@@ -10,11 +10,11 @@ from typing import Any
 os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # as the command sets them
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from mario_a3c.config import Config
 from mario_a3c.games.families import find_game
 from mario_a3c.runtime import tf
-from mario_a3c.training.link import Link
-from mario_a3c.training.shared_model import SharedModel
+from mario_a3c.settings.config import Config
+from mario_a3c.training.local_client import LocalClient
+from mario_a3c.training.parameter_server import ParameterServer
 from mario_a3c.training.weights import first_checkpoint
 from mario_a3c.training.worker import Job, build_worker
 
@@ -36,9 +36,9 @@ def main() -> None:
     config = Config(envs_per_thread=options.envs_per_thread, rollout=options.rollout)
     game = find_game(config.env)
     job = Job(config, game.spaces(config))
-    model = SharedModel(first_checkpoint(config, job.spaces))
+    model = ParameterServer(first_checkpoint(config, job.spaces))
     games = game.training_batch(config, config.envs_per_thread)
-    worker: Any = build_worker(job, games, Link(config, model))
+    worker: Any = build_worker(job, games, LocalClient(config, model))
     worker.train_on_rollout(config.rollout)  # traces the graphs
     spent: dict[str, float] = defaultdict(float)
 

@@ -7,9 +7,9 @@ from typing import Any
 import cv2
 import gymnasium as gym
 import numpy as np
+from mario_a3c.wrappers import FrameSkip
 
 from mario_a3c.machine import usable_cores
-from mario_a3c.wrappers import FrameSkip
 
 _SIDE = 42
 

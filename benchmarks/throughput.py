@@ -26,8 +26,8 @@ import harness
 import numpy as np
 import stock
 
-from mario_a3c.games.mario.env import MarioEnv
-from mario_a3c.games.mario.stages import Level
+from mario_a3c.mario.env import MarioEnv
+from mario_a3c.mario.stages.levels import Level
 from mario_a3c.storage.jsonl import read_rows
 
 _WARM_UP_SECONDS = 6

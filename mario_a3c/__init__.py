@@ -5,18 +5,21 @@ The names in `__all__` are public. Everything else in the package is internal.
 
 import importlib
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import gymnasium
 
 from mario_a3c.version import VERSION
 
 if TYPE_CHECKING:
-    from mario_a3c.config import Config
     from mario_a3c.curiosity.base import Curiosity, Prediction
     from mario_a3c.playing.agent import load_agent, make_env
     from mario_a3c.playing.evaluation import evaluate
     from mario_a3c.playing.traces import trace
     from mario_a3c.reports.card import export
     from mario_a3c.reports.page import report
+    from mario_a3c.settings.config import Config
     from mario_a3c.training.run import train
     from mario_a3c.viewing.recording import record
 
@@ -39,11 +42,21 @@ __all__ = [
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
 
-importlib.import_module(f"{__name__}.registration")
+# An install has `wrappers/` and `saved_models/` in this package. A checkout has them beside it.
+_FOLDER = Path(__file__).parent
+if not (_FOLDER / "wrappers" / "__init__.py").exists():
+    __path__.append(str(_FOLDER.parent))
 
-# Imported on first use, so that `--help` does not wait for NumPy or TensorFlow.
+gymnasium.register("FourRooms-v0", "mario_a3c.games.four_rooms:FourRooms", max_episode_steps=100)
+gymnasium.register(
+    "Mario-v0",
+    entry_point="mario_a3c.mario.gym.envs:Mario",
+    vector_entry_point="mario_a3c.mario.gym.envs:MarioVector",
+)
+
+# Imported on first use, so that `--help` does not wait for TensorFlow.
 _HOMES = {
-    "Config": "config",
+    "Config": "settings.config",
     "Curiosity": "curiosity.base",
     "Prediction": "curiosity.base",
     "evaluate": "playing.evaluation",

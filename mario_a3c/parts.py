@@ -139,7 +139,7 @@ def _imported(kind: str, name: str) -> Part:
     return Part(name, functools.partial(code, **keywords) if keywords else code)
 
 
-def lent(config: _Settings, own: Mapping[str, Any]) -> _Settings:
+def with_own_code(config: _Settings, own: Mapping[str, Any]) -> _Settings:
     """Return the settings with the code of each part in `own` that they name."""
     same = {kind: part for kind, part in own.items() if getattr(config, kind) == part}
     return dataclasses.replace(config, **same) if same else config
@@ -155,7 +155,7 @@ def find(kind: str, name: str) -> Callable[..., Any]:
 
 
 @contextlib.contextmanager
-def blamed(kind: str, name: str) -> Iterator[None]:
+def named_in_errors(kind: str, name: str) -> Iterator[None]:
     """While a part is first tried, whatever goes wrong is put down to it."""
     try:
         yield

@@ -37,7 +37,7 @@ def quoted(word: str) -> str:
     return f'"{word}"'
 
 
-class Outliving:
+class BrokenPipeGuard:
     """A stream that drops its text once the pipe or terminal has closed, so that work goes on."""
 
     def __init__(self, stream: TextIO) -> None:

@@ -1,1 +1,1 @@
-VERSION = "0.2.0"
+VERSION = "0.4.0"

@@ -4,8 +4,8 @@ import inspect
 import json
 from pathlib import Path
 
-from mario_a3c.config import GROUPS, SETTINGS
-from mario_a3c.presets import DEFAULTS
+from mario_a3c.settings.config import GROUPS, SETTINGS
+from mario_a3c.settings.presets import DEFAULTS
 
 PAGE = Path(__file__).parent.parent / "docs/configuration.md"
 

@@ -13,7 +13,7 @@ from hypothesis import settings
 
 import mario_a3c
 from mario_a3c.cli import main
-from mario_a3c.config import Config
+from mario_a3c.settings.config import Config
 from mario_a3c.storage.run_directory import RunDirectory
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)

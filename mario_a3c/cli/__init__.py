@@ -8,6 +8,8 @@ import threading
 from collections.abc import Sequence
 from typing import NoReturn
 
+import threadpoolctl
+
 from mario_a3c import machine
 from mario_a3c.cli import (
     compare,
@@ -22,9 +24,9 @@ from mario_a3c.cli import (
     train,
 )
 from mario_a3c.errors import InputError, RunError, users_traceback
-from mario_a3c.settings import setting_hint
-from mario_a3c.storage import migrate
-from mario_a3c.terminal import Outliving, printable, printable_lines
+from mario_a3c.settings import removed
+from mario_a3c.settings.fields import setting_hint
+from mario_a3c.terminal import BrokenPipeGuard, printable, printable_lines
 from mario_a3c.training.signals import on_signals, unwind
 from mario_a3c.version import VERSION
 
@@ -72,7 +74,7 @@ def _hint(argument: str, verb: argparse.ArgumentParser) -> str:
     if not argument.startswith("--"):
         return ""
     name = argument.partition("=")[0].removeprefix("--").replace("-", "_")
-    migrate.refuse_removed_setting(name.removeprefix("no_"))
+    removed.refuse_removed_setting(name.removeprefix("no_"))
     known = [option[2:].replace("-", "_") for option in verb._option_string_actions]
     return setting_hint(name, known).replace("_", "-").replace(" '", " '--")
 
@@ -85,7 +87,7 @@ def _fail(error: BaseException, status: int) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     # Workers fill the cores, and these libraries' own threads would only get in their way.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    threadpoolctl.threadpool_limits(1, user_api="blas")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     try:
         with on_signals(unwind):
@@ -112,7 +114,7 @@ def run_and_exit(arguments: Sequence[str] | None = None) -> NoReturn:
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
         stream.reconfigure(errors="backslashreplace")  # Windows's pipes lack most characters
-        setattr(sys, name, Outliving(stream))
+        setattr(sys, name, BrokenPipeGuard(stream))
     status = main(arguments)
     if any(thread.daemon for thread in threading.enumerate()):
         # A thread that is stuck in native code can crash or block an orderly shutdown.

@@ -5,7 +5,7 @@ import functools
 
 from mario_a3c.cli.train import add_training_arguments, requested, typed_settings
 from mario_a3c.errors import InputError
-from mario_a3c.settings import parse_path
+from mario_a3c.settings.fields import parse_path
 from mario_a3c.terminal import flag
 from mario_a3c.training.signals import Stopped, exit_at_once, on_signals
 from mario_a3c.training.variants import variants

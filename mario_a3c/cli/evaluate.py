@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from mario_a3c.cli.shared import add_agent_arguments, play_options
-from mario_a3c.games.mario.settings import describe_protocol
-from mario_a3c.settings import parse_path
+from mario_a3c.settings.fields import parse_path
+from mario_a3c.settings.groups.mario import describe_protocol
 
 _LINES = {
     "mean_return": ("mean return", ".1f"),
@@ -66,7 +66,7 @@ def run(options: argparse.Namespace) -> None:
     if "coverage" in summary:
         print(f"{'coverage':14}{summary['coverage']:>7g}")
     if "stages" in summary:
-        _print_stages(summary["stages"], count)
+        _print_stages(summary["env"], summary["stages"], count)
     if "games" in summary:
         _print_games(summary["games"])
 
@@ -80,10 +80,10 @@ def _print_games(games: list[dict[str, Any]]) -> None:
         print(f"{number:4}{game['stages_cleared']:16}{game['deaths']:8}  {ending}")
 
 
-def _print_stages(stages: dict[str, dict[str, Any]], episodes: int) -> None:
-    from mario_a3c.games.mario.stages import stage_grid
+def _print_stages(env: str, stages: dict[str, dict[str, Any]], episodes: int) -> None:
+    from mario_a3c.games.families import find_game
 
     print(f"\nFlag rate, in {episodes} episodes a stage")
-    for row in stage_grid(stages):
+    for row in find_game(env).stage_grid(stages):
         cells = (f"{name} {stages[name]['flag_rate']:>4.0%}" if name else "" for name in row)
         print("".join(f"{cell:11}  " for cell in cells).rstrip())

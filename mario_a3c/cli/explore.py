@@ -7,12 +7,12 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mario_a3c.config import parse_setting
 from mario_a3c.errors import InputError, RunError
-from mario_a3c.settings import parse_path
+from mario_a3c.settings.config import parse_setting
+from mario_a3c.settings.fields import parse_path
 
 if TYPE_CHECKING:
-    from mario_a3c.games.mario.stages import Level
+    from mario_a3c.mario.stages.levels import Level
 
 _ACTIONS, _FRAME_SKIP = "complex", 4  # pipes need `down`
 _COLUMN_PIXELS = 16
@@ -34,8 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from mario_a3c.games.families import find_game
-    from mario_a3c.games.mario.pool import StagePool
-    from mario_a3c.games.mario.stages import ANY_GENERATED, parse_levels
+    from mario_a3c.mario.stages.levels import ANY_GENERATED, parse_levels
+    from mario_a3c.mario.stages.pool import StagePool
     from mario_a3c.storage.outputs import check_output
     from mario_a3c.storage.route_file import ROUTE_SUFFIX
 
@@ -76,7 +76,7 @@ def _outcome(found: dict[str, Any]) -> str:
 def _explore(level: "Level", seed: int, seconds: float, path: Path) -> dict[str, Any]:
     from rich.console import Console
 
-    from mario_a3c.games.mario.search.explorer import Explorer
+    from mario_a3c.mario.search.explorer import Explorer
     from mario_a3c.storage.route_file import write_route
 
     explorer, start = Explorer(level, _ACTIONS, _FRAME_SKIP, [seed]), time.monotonic()

@@ -4,7 +4,7 @@ import argparse
 
 from mario_a3c import parts
 from mario_a3c.cli.shared import add_part_arguments
-from mario_a3c.games.mario.settings import STICKY_FRAMES
+from mario_a3c.settings.groups.mario import STICKY_FRAMES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from mario_a3c.presets import PRESETS
+from mario_a3c.settings.presets import PRESETS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from mario_a3c.games.doom import STARTS
     from mario_a3c.games.families import find_game
-    from mario_a3c.games.mario.stages import STAGES, Level
+    from mario_a3c.mario.stages.levels import STAGES, Level
     from mario_a3c.storage.agent_file import read_checkpoint
     from mario_a3c.storage.library import shipped_agents
 

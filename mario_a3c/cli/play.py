@@ -5,7 +5,7 @@ import argparse
 from mario_a3c.cli.record import print_episode
 from mario_a3c.cli.shared import add_agent_arguments, play_options
 from mario_a3c.errors import InputError
-from mario_a3c.settings import parse_path
+from mario_a3c.settings.fields import parse_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from mario_a3c.cli.shared import add_agent_arguments, describe_episode, play_options
-from mario_a3c.games.mario.settings import describe_protocol
+from mario_a3c.settings.groups.mario import describe_protocol
 
 _FILM_OPTIONS = (
     *("episodes", "panel", "size", "title", "mute", "at", "best_of", "speed", "saliency"),

@@ -4,9 +4,9 @@ import argparse
 from typing import Any
 
 from mario_a3c import parts
-from mario_a3c.config import SETTINGS
-from mario_a3c.games.mario.settings import STICKY_FRAMES
-from mario_a3c.games.settings import PLAY_SETTINGS
+from mario_a3c.settings.config import SETTINGS
+from mario_a3c.settings.groups.game import PLAY_SETTINGS
+from mario_a3c.settings.groups.mario import STICKY_FRAMES
 from mario_a3c.terminal import flag, printable
 
 _PLAY_OPTIONS = ("env", "seed", "greedy", "lives", *PLAY_SETTINGS, *parts.KINDS)

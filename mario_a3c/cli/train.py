@@ -6,9 +6,9 @@ import inspect
 from typing import Any, NoReturn
 
 from mario_a3c import machine, parts
-from mario_a3c.config import GROUPS, SETTINGS, Request, parse_setting, preset_settings
-from mario_a3c.presets import DEFAULTS, PRESETS
-from mario_a3c.settings import parse_path
+from mario_a3c.settings.config import GROUPS, SETTINGS, Request, parse_setting, preset_settings
+from mario_a3c.settings.fields import parse_path
+from mario_a3c.settings.presets import DEFAULTS, PRESETS
 from mario_a3c.terminal import flag, warn
 from mario_a3c.training.signals import exit_at_once, on_signals
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mario_a3c import parts
-from mario_a3c.curiosity.settings import BUILT_IN, CuriositySettings
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.networks.network import Network
 from mario_a3c.runtime import Tensor, building, tf
+from mario_a3c.settings.groups.curiosity import BUILT_IN, CuriositySettings
 
 
 class Transitions(NamedTuple):
@@ -98,7 +98,7 @@ def build_curiosity(settings: CuriositySettings, spaces: Spaces, seed: int) -> C
         kind = pkgutil.resolve_name(f"{__package__}.{BUILT_IN[name]}")
     else:
         kind = parts.find("curiosity", name)
-    with parts.blamed("curiosity", name):
+    with parts.named_in_errors("curiosity", name):
         made = kind.func if isinstance(kind, functools.partial) else kind
         if not (isinstance(made, type) and issubclass(made, Curiosity)):
             raise TypeError("it must be a subclass of mario_a3c.Curiosity")

@@ -4,8 +4,8 @@ import numpy as np
 
 from mario_a3c.curiosity.base import Curiosity, Transitions
 from mario_a3c.networks.encoders import Encoder, stacked_encoder
-from mario_a3c.networks.settings import Convolution
 from mario_a3c.runtime import Tensor, tf
+from mario_a3c.settings.groups.network import Convolution
 
 _CONVOLUTIONS = (Convolution(16, 4, 3), Convolution(32, 3, 2))
 

@@ -5,8 +5,8 @@ import numpy as np
 from mario_a3c.curiosity import models
 from mario_a3c.curiosity.base import Curiosity, Experience, Prediction, Transitions
 from mario_a3c.networks.encoders import stacked_encoder
-from mario_a3c.networks.settings import Convolution
 from mario_a3c.runtime import tf
+from mario_a3c.settings.groups.network import Convolution
 
 _HIDDEN, _VECTOR_WIDTHS = 256, (64, 32)
 _LOSS_SCALE, _FORWARD_SHARE = 10.0, 0.2

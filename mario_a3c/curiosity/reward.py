@@ -14,7 +14,7 @@ from mario_a3c.errors import NotFiniteError
 from mario_a3c.maths.losses import masked_mean
 from mario_a3c.maths.statistics import Moments, finite_means
 from mario_a3c.networks.network import flat_gradients
-from mario_a3c.networks.server import ParameterServer
+from mario_a3c.networks.parameter_client import ParameterClient
 from mario_a3c.runtime import Graph, Tensor, tf
 
 
@@ -32,7 +32,7 @@ class IntrinsicReward:
         observations: np.ndarray,
         actions: np.ndarray,
         ended: np.ndarray,
-        server: ParameterServer,
+        client: ParameterClient,
     ) -> tuple[np.ndarray, dict[str, float]]:
         """Return the rewards [T, B] of a rollout, and metrics. Then the network has learned it.
 
@@ -41,14 +41,14 @@ class IntrinsicReward:
         curiosity = self.curiosity
         seen = self._view(observations)
         if curiosity.whitens:
-            seen = server.merge("whitening", Moments.of(_rows(seen))).standardize(seen)
+            seen = client.merge("whitening", Moments.of(_rows(seen))).standardize(seen)
         if curiosity.variables:
-            curiosity.load(server.pull("curiosity"))
+            curiosity.load(client.pull("curiosity"))
         bonus, errors, _ = self._score(seen, actions, ended)
-        server.merge("surprise", Moments.of(errors[~ended]))
-        bonus = self._normalized(bonus, server.merge("bonus", Moments.of(bonus[~ended])))
+        client.merge("surprise", Moments.of(errors[~ended]))
+        bonus = self._normalized(bonus, client.merge("bonus", Moments.of(bonus[~ended])))
         rewards = self._paid(np.where(ended, 0, bonus))
-        metrics = self._train(self._replay.mixed(seen, actions, ended), server)
+        metrics = self._train(self._replay.mixed(seen, actions, ended), client)
         metrics["intrinsic_reward"] = float(rewards.mean()) / self._reward_scale
         if np.count_nonzero(~ended) > 1:
             metrics["bonus_variation"] = float(bonus[~ended].std())
@@ -119,17 +119,17 @@ class IntrinsicReward:
         boredom = settings.boredom if self.curiosity.is_normalized else 0.0
         return settings.curiosity_weight * (bonus - boredom)
 
-    def _train(self, rollout: tuple[np.ndarray, ...], server: ParameterServer) -> dict[str, float]:
+    def _train(self, rollout: tuple[np.ndarray, ...], client: ParameterClient) -> dict[str, float]:
         curiosity, count, rows = self.curiosity, rollout[0].shape[1], []
         size = -(-count // curiosity.minibatches)
         order = np.resize(self._generator.permutation(count), (curiosity.updates, size))
         for number, games in enumerate(order):
             if number and curiosity.variables:
-                curiosity.load(server.pull("curiosity"))
+                curiosity.load(client.pull("curiosity"))
             steps = _transitions(*(array.take(games, 1) for array in rollout))
             gradient, metrics = self._learning(steps)
             if curiosity.variables:
-                server.push("curiosity", gradient)
+                client.push("curiosity", gradient)
             rows.append({name: float(value) for name, value in metrics.items()})
         return finite_means(rows)
 

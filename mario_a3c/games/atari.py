@@ -11,13 +11,14 @@ from mario_a3c.games.batch import Batch, EnvBatch, Outcome
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.game import Game, console_paced, with_inner_wrapper
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.settings.groups.game import GameSettings
 from mario_a3c.wrappers.base import Options, Reset, Step
 
 _FIRE = 1  # its place among the actions, in every game that has it
 
 
 class AtariGame(Game):
+    is_self_registering = True
     reads = ("noops",)
 
     @classmethod

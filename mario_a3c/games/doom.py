@@ -18,7 +18,7 @@ from mario_a3c.games import orphans, registry
 from mario_a3c.games.batch import Batch, EnvBatch
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.game import Game, with_inner_wrapper
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.settings.groups.game import GameSettings
 from mario_a3c.wrappers.base import Options, Reset, Step
 
 # x, y and degrees. The dense maze keeps the map's own random starts.

@@ -1,26 +1,23 @@
 """From an id to its game."""
 
-from mario_a3c.games.atari import AtariGame
-from mario_a3c.games.doom import DoomGame
-from mario_a3c.games.four_rooms import FourRoomsGame
-from mario_a3c.games.game import Game
-from mario_a3c.games.mario.game import MarioGame
-from mario_a3c.games.mario.sequels import SequelGame
-from mario_a3c.games.minigrid import MiniGridGame
-from mario_a3c.games.registered import RegisteredGame
+import pkgutil
 
-# The first that claims an id gets it.
-FAMILIES: list[type[Game]] = [
-    SequelGame,
-    MarioGame,
-    FourRoomsGame,
-    DoomGame,
-    MiniGridGame,
-    AtariGame,
-    RegisteredGame,
-]
+from mario_a3c.games.game import Game
+
+# The first that claims an id gets it. They are named and not imported, so that the rest of the
+# package depends on `Game` alone.
+FAMILIES = (
+    "mario_a3c.mario.sequels:SequelGame",
+    "mario_a3c.mario.game:MarioGame",
+    "mario_a3c.games.four_rooms:FourRoomsGame",
+    "mario_a3c.games.doom:DoomGame",
+    "mario_a3c.games.minigrid:MiniGridGame",
+    "mario_a3c.games.atari:AtariGame",
+    "mario_a3c.games.registered:RegisteredGame",
+)
 
 
 def find_game(env_id: str) -> Game:
-    """This imports no module that the id names, and builds nothing yet."""
-    return next(family for family in FAMILIES if family.claims(env_id))(env_id)
+    """Return the game of an `--env`. This imports no module that it names, and builds nothing."""
+    families = map(pkgutil.resolve_name, FAMILIES)
+    return next(family for family in families if family.claims(env_id))(env_id)

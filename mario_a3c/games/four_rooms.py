@@ -8,7 +8,7 @@ import numpy as np
 
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.registered import RegisteredGame
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.settings.groups.game import GameSettings
 from mario_a3c.wrappers.base import Options, Reset, Step
 
 Cell = tuple[int, int]  # row and column

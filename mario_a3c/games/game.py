@@ -3,7 +3,7 @@
 import abc
 import contextlib
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Generic, TypeVar
 
 import gymnasium as gym
@@ -16,9 +16,10 @@ from mario_a3c.games.coverage import CoverageTally
 from mario_a3c.games.episodes import MARIO_FACTS, Episode, EpisodeTotals, ShapedReturn
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.global_draws import seeded_globals
+from mario_a3c.games.maps import StageMap, Tracker
 from mario_a3c.games.own_wrappers import own_wrappers, wrapped
-from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import Spaces, adapted, shows_images
+from mario_a3c.settings.groups.game import GameSettings
 from mario_a3c.wrappers.base import Options
 from mario_a3c.wrappers.noise import NOISES
 
@@ -38,6 +39,10 @@ class Game(abc.ABC, Generic[_Settings]):
     has_buttons = False  # of an NES: a person can play it, and the buttons can slip
     has_tiles = False  # so a teacher that sees tiles can watch it
     is_whole_game = False  # stage after stage, with lives
+    has_positions = False  # so `tracker` gives one, and its episodes have a distance
+    is_quick = False  # with no user's wrapper, a few dozen episodes take about a second
+    is_self_registering = False  # so another process finds the id without being sent its spec
+    default_agent = ""  # the shipped agent that plays it, unless one is named after it
     entry: Options = None  # of one of `stages`: the reset that starts it in the list
 
     def __init__(self, env_id: str) -> None:
@@ -56,6 +61,27 @@ class Game(abc.ABC, Generic[_Settings]):
     def stages(self) -> Mapping[str, "Game"]:
         """The games that a list of them stands for, which are scored apart."""
         return {}
+
+    @property
+    def map(self) -> StageMap | None:
+        """The map of its stage, if every episode is in the same one and it can be drawn."""
+        return None
+
+    def tracker(self, env: gym.Env) -> Tracker | None:
+        """Return what follows the player of one of `make_env`'s, if it `has_positions`."""
+        return None
+
+    def stage_grid(self, names: Collection[str]) -> list[list[str]]:
+        """Lay these stages out in rows, for a table. A gap is empty text."""
+        return [[name] for name in names]
+
+    def with_lives(self, games: Batch, lives: int) -> Batch:
+        """Return games in which one episode lasts for so many lives, if it `is_whole_game`."""
+        raise NotImplementedError
+
+    def with_tiles(self, games: Batch) -> tuple[Batch, np.ndarray]:
+        """Return the games, and an array that keeps up with each one's tiles, if it `has_tiles`."""
+        raise NotImplementedError
 
     def stage_of(self, episode: Episode) -> str:
         """Return the name under which a run's log counts this episode."""
@@ -81,7 +107,7 @@ class Game(abc.ABC, Generic[_Settings]):
             self.spaces(dataclasses.replace(settings, wrapper=""))
         kind = "wrapper" if settings.wrapper else "inner_wrapper"
         with seeded_globals(0), contextlib.closing(self.make_env(settings)) as env:
-            with parts.blamed(kind, getattr(settings, kind)):
+            with parts.named_in_errors(kind, getattr(settings, kind)):
                 env.reset(seed=0)
                 env.step(np.zeros(shape, np.float32) if (shape := env.action_space.shape) else 0)
             return Spaces.of(env)
@@ -104,7 +130,7 @@ class Game(abc.ABC, Generic[_Settings]):
         env = EpisodeTotals(env, self.facts, inner[0].game if inner else None)
         env = wrapped(self._with_reward(env, settings), settings, "wrapper")
         if settings.wrapper:
-            with parts.blamed("wrapper", settings.wrapper):
+            with parts.named_in_errors("wrapper", settings.wrapper):
                 env = adapted(env, "its environment", settings.float_images)
         if settings.wrapper or settings.inner_wrapper:
             env = ShapedReturn(env)
@@ -148,7 +174,7 @@ def with_inner_wrapper(env: gym.Env, settings: GameSettings) -> gym.Env:
     if not settings.inner_wrapper:
         return env
     env = wrapped(env, settings, "inner_wrapper")
-    with parts.blamed("inner_wrapper", settings.inner_wrapper):
+    with parts.named_in_errors("inner_wrapper", settings.inner_wrapper):
         return adapted(env, "its environment", settings.float_images)
 
 

@@ -13,8 +13,8 @@ from mario_a3c.games import registry
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.own_wrappers import wrapped
 from mario_a3c.games.registered import RegisteredGame
-from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import adapted
+from mario_a3c.settings.groups.game import GameSettings
 
 _PREFIX = "minigrid-"
 

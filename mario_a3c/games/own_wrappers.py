@@ -8,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 
 from mario_a3c import parts
-from mario_a3c.games.settings import GameSettings
+from mario_a3c.settings.groups.game import GameSettings
 from mario_a3c.wrappers.base import Options, Reset, Step, layers
 
 
@@ -60,7 +60,7 @@ def wrapped(env: gym.Env, settings: GameSettings, kind: str) -> gym.Env:
     if not (name := getattr(settings, kind)):
         return env
     wrap = parts.find(kind, name)
-    with parts.blamed(kind, name):
+    with parts.named_in_errors(kind, name):
         return Wrapped(env, wrap)
 
 

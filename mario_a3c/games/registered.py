@@ -12,8 +12,8 @@ from mario_a3c.games import registry
 from mario_a3c.games.filming import FrameListener, FrameTap
 from mario_a3c.games.game import Game
 from mario_a3c.games.own_wrappers import wrapped
-from mario_a3c.games.settings import GameSettings
 from mario_a3c.games.spaces import adapted, is_preprocessed, shows_images
+from mario_a3c.settings.groups.game import GameSettings
 
 # For an environment that is registered with no limit, and might never end.
 LONGEST_EPISODE = 10_000

@@ -9,11 +9,9 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
-from mario_a3c import parts, registration
+from mario_a3c import parts
 from mario_a3c.errors import InputError, describe_error, nearest_hint
 from mario_a3c.terminal import quoted
-
-registration.register()
 
 
 def import_named_module(env_id: str) -> None:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mario_a3c.learners.actor import Rollout
 from mario_a3c.learners.learner import Learner, pull_policy
-from mario_a3c.learners.rollouts import Rollout
 from mario_a3c.maths import losses
 from mario_a3c.maths.returns import generalized_advantages
 from mario_a3c.maths.statistics import explained_variance, finite_means
 from mario_a3c.networks.network import flat_gradients
-from mario_a3c.networks.server import ParameterServer
+from mario_a3c.networks.parameter_client import ParameterClient
 from mario_a3c.runtime import Graph, Tensor, tf
 
 
@@ -31,16 +31,16 @@ class Steps(NamedTuple):
 
 
 class A3C(Learner):
-    def learn(self, rollout: Rollout, server: ParameterServer) -> dict[str, float]:
+    def learn(self, rollout: Rollout, client: ParameterClient) -> dict[str, float]:
         settings = self._settings
-        done = server.share_done() if settings.entropy_decay or settings.final_gamma else 0.0
+        done = client.share_done() if settings.entropy_decay or settings.final_gamma else 0.0
         steps = self.steps_of(rollout, done)
         entropy_weight = np.float32(settings.entropy_weight * (1 - settings.entropy_decay * done))
         metrics = []
         for minibatch in self.minibatches(steps):
-            pull_policy(self._policy, server)
+            pull_policy(self._policy, client)
             gradients, terms = self.gradients(minibatch, entropy_weight)
-            norms = {name: server.push(name, vector) for name, vector in gradients.items()}
+            norms = {name: client.push(name, vector) for name, vector in gradients.items()}
             metrics.append({name: float(term) for name, term in terms.items()})
             metrics[-1]["grad_norm"] = norms["policy"]
         fit = explained_variance(rollout.values, steps.returns)

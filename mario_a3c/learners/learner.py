@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.learners.rollouts import Rollout
-from mario_a3c.learners.settings import ALGORITHMS, LearnerSettings
+from mario_a3c.learners.actor import Rollout
 from mario_a3c.maths import losses
 from mario_a3c.networks.network import Network
+from mario_a3c.networks.parameter_client import ParameterClient
 from mario_a3c.networks.policy import Policy, actor_critic
-from mario_a3c.networks.server import ParameterServer
 from mario_a3c.runtime import Tensor
+from mario_a3c.settings.groups.learner import ALGORITHMS, LearnerSettings
 
 
 class Learner(abc.ABC):
@@ -32,7 +32,7 @@ class Learner(abc.ABC):
         return actor_critic(settings, spaces, seed)
 
     @abc.abstractmethod
-    def learn(self, rollout: Rollout, server: ParameterServer) -> dict[str, float]:
+    def learn(self, rollout: Rollout, client: ParameterClient) -> dict[str, float]:
         """Push gradients, and return metrics."""
 
     def _log_probability(self, outputs: Tensor, actions: Tensor) -> Tensor:
@@ -45,6 +45,6 @@ def algorithm(settings: LearnerSettings) -> type[Learner]:
     return pkgutil.resolve_name(f"{__package__}.{ALGORITHMS[settings.algo]}")
 
 
-def pull_policy(policy: Policy, server: ParameterServer) -> None:
+def pull_policy(policy: Policy, client: ParameterClient) -> None:
     for name, network in policy.networks.items():
-        network.load(server.pull(name))
+        network.load(client.pull(name))

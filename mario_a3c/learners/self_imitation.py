@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mario_a3c.learners.actor import Rollout
 from mario_a3c.learners.learner import Learner, pull_policy
-from mario_a3c.learners.rollouts import Rollout
-from mario_a3c.learners.settings import MAX_ROLLOUT_BYTES, STEPS_IN_AN_UPDATE, LearnerSettings
 from mario_a3c.networks.network import flat_gradients
+from mario_a3c.networks.parameter_client import ParameterClient
 from mario_a3c.networks.policy import Policy
-from mario_a3c.networks.server import ParameterServer
 from mario_a3c.runtime import Graph, Tensor, tf
+from mario_a3c.settings.groups.learner import MAX_ROLLOUT_BYTES, STEPS_IN_AN_UPDATE, LearnerSettings
 
 _LOOK_BACK, _KEPT = 1024, 8192  # steps before an episode's end, and in all
 
@@ -36,7 +36,7 @@ class SelfImitation(Learner):
         self._recent: deque[Rollout] = deque()
         self.examples: deque[Example] = deque()
 
-    def learn(self, rollout: Rollout, server: ParameterServer) -> dict[str, float]:
+    def learn(self, rollout: Rollout, client: ParameterClient) -> dict[str, float]:
         self.remember(rollout)
         if not self.examples:
             return {}
@@ -45,9 +45,9 @@ class SelfImitation(Learner):
             rows = self._generator.integers(len(self.examples), size=STEPS_IN_AN_UPDATE)
             drawn = zip(*(self.examples[row] for row in rows), strict=True)
             observations, *rest = (np.stack(column)[None] for column in drawn)
-            pull_policy(self._policy, server)
+            pull_policy(self._policy, client)
             gradient, loss = self._imitating(self._policy.view(observations), *rest)
-            server.push("policy", gradient)
+            client.push("policy", gradient)
             losses.append(float(loss))
         return {"self_imitation_loss": float(np.mean(losses))}
 

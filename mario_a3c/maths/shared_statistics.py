@@ -4,8 +4,6 @@ import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from mario_a3c.maths.spectrum import Spectrum
 from mario_a3c.maths.statistics import Moments
 
@@ -13,20 +11,9 @@ from mario_a3c.maths.statistics import Moments
 _recent = functools.partial(Moments.merged, memory=6_000)  # steps
 
 
-class Mask(NamedTuple):
-    """The pixels that an agent was trained not to see. Only stored agents have one."""
-
-    hidden: np.ndarray  # [H, W], 1 or 0
-
-    @property
-    def gray(self) -> np.uint8:
-        """What it sees in their place."""
-        return np.uint8(135)
-
-
 class Statistic(NamedTuple):
     kind: type
-    merge: Callable[[Any, Any], Any] | None = None  # adds a worker's news
+    merge: Callable[[Any, Any], Any]  # adds what a worker has newly seen
 
 
 STATISTICS = {
@@ -35,6 +22,5 @@ STATISTICS = {
     "surprise": Statistic(Moments, _recent),  # of a bonus's prediction errors
     "whitening": Statistic(Moments, Moments.merged),  # of a bonus's view
     "spectrum": Statistic(Spectrum, Spectrum.merged),
-    "mask": Statistic(Mask),
 }
 OF_THE_BONUS = ("bonus", "surprise", "whitening")

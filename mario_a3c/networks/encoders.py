@@ -6,8 +6,8 @@ from typing import Any
 
 from mario_a3c import parts
 from mario_a3c.networks.network import Network
-from mario_a3c.networks.settings import Convolution, NetworkSettings
 from mario_a3c.runtime import Tensor, building, keras, record, tf
+from mario_a3c.settings.groups.network import Convolution, NetworkSettings
 
 _FAINT_CONTRAST, _LARGEST_INPUT = 10.0, 3.0
 
@@ -109,7 +109,7 @@ def policy_encoder(
     if not settings.encoder:
         return stacked_encoder(network, shape, *settings.layers_for(shape), activation)
     make = parts.find("encoder", settings.encoder)
-    with parts.blamed("encoder", settings.encoder):
+    with parts.named_in_errors("encoder", settings.encoder):
         if not isinstance(layer := make(shape), keras.Layer):
             raise TypeError(f"it must return a Keras layer or model, not {type(layer).__name__}")
         encoder = Encoder(network, shape, {"encoder": layer})

@@ -1,6 +1,7 @@
 """The actor and the critic, as one network or as two."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,12 @@ from mario_a3c.networks.cores import DenseCore, LstmCore
 from mario_a3c.networks.distributions import Distribution, distribution_for
 from mario_a3c.networks.encoders import contrast, policy_encoder
 from mario_a3c.networks.network import Network
-from mario_a3c.networks.settings import NetworkSettings
 from mario_a3c.runtime import Graph, Tensor, tf
+from mario_a3c.settings.groups.network import NetworkSettings
 
 _FIRST_DEVIATION = 1.0  # of a continuous action, which runs from -1 to 1
+
+ViewWrapper = Callable[[np.ndarray], np.ndarray]  # changes observations, and keeps their shape
 
 
 class Decision(NamedTuple):
@@ -76,6 +79,7 @@ class Policy:
     def __init__(self, spaces: Spaces, networks: dict[str, Tower], actions: Distribution) -> None:
         self.spaces, self.networks, self.distribution = spaces, networks, actions
         self.statistics: dict[str, Any] = {}  # of `STATISTICS`
+        self.view_wrapper: ViewWrapper | None = None
         self._memory_size = sum(tower.core.memory_size for tower in networks.values())
         self._deciding = Graph(self._one_step)
 
@@ -90,8 +94,8 @@ class Policy:
 
     def view(self, observations: np.ndarray) -> np.ndarray:
         """Return them as `unroll` takes them in."""
-        if mask := self.statistics.get("mask"):
-            return np.where(mask.hidden[..., None], mask.gray, observations)
+        if self.view_wrapper:
+            observations = self.view_wrapper(observations)
         return self.standardize(observations)
 
     def unroll(

@@ -8,12 +8,12 @@ import gymnasium as gym
 import numpy as np
 
 from mario_a3c import parts
-from mario_a3c.config import Config
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.registry import import_named_module
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.player import Player, RandomPlayer
+from mario_a3c.settings.config import Config
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.library import RANDOM, find_checkpoint
 

@@ -6,33 +6,31 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mario_a3c import parts
-from mario_a3c.config import Config, merged, parse_setting
 from mario_a3c.errors import InputError
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.families import find_game
 from mario_a3c.games.game import Game
-from mario_a3c.games.mario.game import MarioGame
-from mario_a3c.games.mario.lives import MOST_LIVES, WholeGames
-from mario_a3c.games.mario.settings import STAKES, STARTS, MarioSettings
-from mario_a3c.games.mario.stages import Level
 from mario_a3c.games.registry import import_named_module
-from mario_a3c.games.settings import PLAY_SETTINGS
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.playing.agent import Agent, load_agent
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.player import OutsidePlayer, Player, RandomPlayer, RoutePlayer
-from mario_a3c.settings import parse_number, parse_path
+from mario_a3c.settings.config import Config, merged, parse_setting
+from mario_a3c.settings.fields import parse_number, parse_path
+from mario_a3c.settings.groups.game import PLAY_SETTINGS
+from mario_a3c.settings.groups.mario import SHAPING_SETTINGS, START_SETTINGS, MarioSettings
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.library import shipped_agents
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route
 
 _MOST_EPISODES = 100_000
+_MOST_LIVES = 1000
 _FRAMES_AFTER_A_ROUTE = 180  # one that stops short would otherwise idle until the clock ran out
 _SLIPS = ("sticky", "sticky_frames")
 _CUTS = ("episode_steps", "stall_steps")
 _FOR_TRAINING_ONLY = {
     name: getattr(MarioSettings, name)
-    for name in ("reward", "goal_episodes", *_SLIPS, *STARTS, *STAKES)
+    for name in ("reward", "goal_episodes", *_SLIPS, *START_SETTINGS, *SHAPING_SETTINGS)
 } | dict.fromkeys(_CUTS, 0)
 
 
@@ -44,7 +42,7 @@ class Match(NamedTuple):
     lives: int = 0  # if an episode is a whole game
 
     def counting_lives(self, games: Batch) -> Batch:
-        return WholeGames(games, self.lives) if self.lives else games
+        return self.game.with_lives(games, self.lives) if self.lives else games
 
 
 def parse_episodes(episodes: Any) -> int:
@@ -55,10 +53,10 @@ def prepare(source: Any, *, lives: int | None = None, **asked: Any) -> Match:
     """`asked` has a user's parts, and settings of the game. None leaves one to the protocol."""
     if lives is None:
         return _prepare(source, **asked)
-    lives = parse_number("lives", lives, int, 1, MOST_LIVES)
+    lives = parse_number("lives", lives, int, 1, _MOST_LIVES)
     game = (match := _prepare(source, **asked)).game
     if not game.is_whole_game:
-        raise InputError(f"lives are for a whole game, --env {Level().id}; not for {game.id}")
+        raise InputError(f"lives are for a whole game, --env SuperMarioBros-v0; not for {game.id}")
     if match.settings.wrapper:
         raise InputError("lives are counted in the plain game, so it cannot have a wrapper")
     return match._replace(lives=lives)
@@ -96,13 +94,11 @@ def _prepare(
         path = parse_path("the agent", source)
         if path.suffix.lower() == ROUTE_SUFFIX and not path.is_dir():
             route = read_route(path)
-            if env and find_game(env).id != route.level.id:
+            if env and find_game(env).id != route.env:
                 raise InputError(
-                    f"{source} is a route through {route.level.short_id}; leave out --env"
+                    f"{source} is a route through {find_game(route.env).short_id}; leave out --env"
                 )
-            own = Config.plain(
-                env=route.level.id, actions=route.action_set, frame_skip=route.frame_skip
-            )
+            own = Config.plain(env=route.env, actions=route.action_set, frame_skip=route.frame_skip)
             game, settings, spaces = by_protocol(own, sticky_frames=0)
             steps = len(route.actions) + _FRAMES_AFTER_A_ROUTE // route.frame_skip
             settings = dataclasses.replace(settings, episode_steps=steps)
@@ -131,8 +127,8 @@ def _shipped_for(game: Game) -> Path:
     """An agent's name is its environment's, without a namespace such as `ALE/`."""
     if path := shipped_agents().get(game.short_id.removeprefix("ALE/")):
         return path
-    if isinstance(game, MarioGame):
-        return shipped_agents()["player"]
+    if game.default_agent:
+        return shipped_agents()[game.default_agent]
     game.spaces(Config(env=game.id))  # an unknown env says so first
     raise InputError(f"no agent ships for {game.id}; name one, or train one with that --env")
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mario_a3c import parts
-from mario_a3c.curiosity.settings import CuriositySettings
 from mario_a3c.playing import saliency
 from mario_a3c.playing.player import Choices, Player
+from mario_a3c.settings.groups.curiosity import CuriositySettings
 from mario_a3c.storage.agent_file import Checkpoint
 
 if TYPE_CHECKING:
@@ -85,6 +85,7 @@ class NetworkPlayer(Player):
         for name, network in policy.networks.items():
             network.load_named(self.checkpoint.part(name))
         policy.statistics = self.checkpoint.statistics
+        policy.view_wrapper = self.checkpoint.view_wrapper
         return policy
 
     def standardize(self, observations: np.ndarray) -> np.ndarray:

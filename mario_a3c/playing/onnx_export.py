@@ -8,7 +8,6 @@ from typing import Any
 from mario_a3c.errors import InputError
 from mario_a3c.games.atari import AtariGame
 from mario_a3c.games.families import find_game
-from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.games.registry import install_command
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.outputs import check_output, write_output
@@ -71,7 +70,7 @@ def _metadata(agent: Checkpoint) -> dict[str, str]:
 
 def _is_mario(env: str) -> bool:
     try:
-        return isinstance(find_game(env), MarioGame)
+        return find_game(env).has_tiles
     except InputError:  # a drawn stage, whose file is not here
         return True
 

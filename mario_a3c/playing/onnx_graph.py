@@ -9,6 +9,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from mario_a3c.games.spaces import PLANE_UNIT
 from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.storage.mask import GRAY
 
 OPSET = 17
 _BATCH = "batch"
@@ -90,8 +91,8 @@ def _network_input(graph: _Graph, agent: Checkpoint) -> str:
     levels = graph(
         "Cast", graph.input("observation", TensorProto.UINT8, *shape), to=TensorProto.FLOAT
     )
-    if mask := agent.statistics.get("mask"):
-        levels = graph("Where", mask.hidden[..., None] > 0, float(mask.gray), levels)
+    if mask := agent.view_wrapper:
+        levels = graph("Where", mask.hidden[..., None] > 0, float(GRAY), levels)
     scaled = (
         graph("Div", levels, float(PLANE_UNIT))
         if agent.spaces.planes

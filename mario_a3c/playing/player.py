@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from mario_a3c.errors import InputError
-from mario_a3c.games.mario.search.routes import Route
+from mario_a3c.games.routes import Route
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.networks.distributions import Categorical, distribution_for
 from mario_a3c.playing.saliency import Explanation

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import Episode
-from mario_a3c.games.mario.game import MarioGame
-from mario_a3c.games.mario.search.routes import Route
+from mario_a3c.games.routes import Route
 from mario_a3c.playing.match import Match, prepare
 from mario_a3c.playing.watching import Frame, WatchedGame, standing
 from mario_a3c.storage.outputs import check_output
@@ -27,7 +26,7 @@ class RouteRecorder:
         game = match.game
         if path.suffix.lower() != ROUTE_SUFFIX:
             raise InputError(f"cannot write {path}: the name must end in {ROUTE_SUFFIX}")
-        if not isinstance(game, MarioGame) or game.is_whole_game:
+        if not game.has_positions or game.is_whole_game:
             raise InputError(f"a route is through one of Mario's stages, not {game.id}")
         if match.settings.wrapper or match.settings.inner_wrapper:
             raise InputError("a route would not replay what was played with a wrapper")
@@ -40,25 +39,25 @@ class RouteRecorder:
     def note(self, frame: Frame) -> None:
         """Call this with every frame, in order."""
         last, self._last = self._last, frame
-        assert frame.mario
+        assert frame.position
         if frame.clock == 1:
             self._actions, last = bytearray(), None
         if last and last.result:
             return
-        if not last or (last.mario and last.mario.in_control):  # a cutscene takes no presses
-            self._actions.append(_ACTION_OF[frame.mario.buttons])
+        if not last or (last.position and last.position.in_control):  # a cutscene takes no presses
+            self._actions.append(_ACTION_OF[frame.position.buttons])
         if frame.result:
             self._offer(frame.result)
 
     def close(self) -> None:
         """An unfinished episode counts too."""
-        if self._last and self._last.mario and not self._last.result:
-            self._offer({"flag": False, "distance": self._last.mario.distance})
+        if self._last and self._last.position and not self._last.result:
+            self._offer({"flag": False, "distance": self._last.position.distance})
 
     def _offer(self, episode: Episode) -> None:
-        assert self._last and self._last.mario
+        assert self._last and self._last.position
         if any(self._actions) and (self._best is None or standing(episode) > self._best):
-            route = Route(self._last.mario.level, _ACTIONS, 1, bytes(self._actions), (0,))
+            route = Route(self._last.position.map.env, _ACTIONS, 1, bytes(self._actions), (0,))
             write_route(self.path, route, may_replace=_is_route)
             self._best, self.has_saved = standing(episode), True
 

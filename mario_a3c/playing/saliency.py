@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mario_a3c.games.mario.tiles import STATUS
 from mario_a3c.games.spaces import Spaces
 
 if TYPE_CHECKING:
     from mario_a3c.networks.policy import Policy
 
 CELLS = 8
+_STATUS = 3  # the first plane of tiles that is about the player, and not about a place
 
 Explanation = Callable[[], np.ndarray]  # a map, made only if someone asks
 
@@ -29,7 +29,7 @@ def hidden(observation: np.ndarray, masks: np.ndarray, spaces: Spaces) -> np.nda
     rows, columns = (np.arange(side) * CELLS // side for side in observation.shape[:2])
     blank = np.full_like(observation, np.median(observation[..., -1]))
     if spaces.planes:
-        blank[..., :STATUS], blank[..., STATUS:] = 0, observation[..., STATUS:]
+        blank[..., :_STATUS], blank[..., _STATUS:] = 0, observation[..., _STATUS:]
     return np.where(masks[:, rows][:, :, columns, None], blank, observation)
 
 

@@ -14,8 +14,7 @@ from mario_a3c.curiosity.reading import Reading
 from mario_a3c.games.batch import EnvBatch
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.game import Rectangle
-from mario_a3c.games.mario.env import MarioEnv
-from mario_a3c.games.mario.scenes import Position, Tracker, play_ending
+from mario_a3c.games.maps import Position
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.networks.distributions import distribution_for
 from mario_a3c.playing.episodes import play
@@ -65,7 +64,7 @@ class Frame(NamedTuple):
     sound: np.ndarray | None
     clock: int  # 1 on an episode's first frame
     rate: float  # frames a second
-    mario: Position | None
+    position: Position | None
     result: Episode | None  # from the frame on which the episode ends
 
 
@@ -78,7 +77,7 @@ class _Shot(NamedTuple):
     screen: np.ndarray
     sound: np.ndarray | None
     clock: int
-    mario: Position | None
+    position: Position | None
 
 
 class WatchedGame:
@@ -89,9 +88,7 @@ class WatchedGame:
         self.env = match.game.scored_env(match.settings, self._keep if filmed else None)
         self.action_names = Spaces.of(self.env).action_names
         self.episodes: list[Episode] = []
-        inner = self.env.unwrapped
-        self._mario = inner if isinstance(inner, MarioEnv) else None
-        self._tracker = Tracker(self._mario) if self._mario else None
+        self.tracker = match.game.tracker(self.env)
         self._shots: list[_Shot] = []
         self._thumbnails = deque[np.ndarray](maxlen=_REMEMBERED_STEPS + 1)
         self._clock, self._goes_on = 0, False
@@ -115,11 +112,11 @@ class WatchedGame:
         """A game with lives left goes on with them, unless the episodes were picked by number."""
         for record in self.steps(episodes):
             yield from self._take_frames(record)
-            if record.is_last and self._mario:
-                for _ in play_ending(self._mario):
+            if record.is_last and self.tracker:
+                for _ in self.tracker.play_ending():
                     yield from self._take_frames(record)
                 starts_anew = self.match.lives or isinstance(episodes, Iterable)
-                self._goes_on = self._mario.has_next_life and not starts_anew
+                self._goes_on = self.tracker.has_next_life and not starts_anew
 
     def steps(self, episodes: Episodes) -> Iterator[StepRecord]:
         player, games = self.match.player, self.match.counting_lives(EnvBatch([self.env]))
@@ -183,15 +180,15 @@ class WatchedGame:
 
     def _keep(self, screen: np.ndarray, sound: np.ndarray | None = None) -> None:
         self._clock += 1
-        position = self._tracker.position() if self._tracker else None
+        position = self.tracker.position() if self.tracker else None
         self._shots.append(_Shot(screen, sound, self._clock, position))
 
     def _take_frames(self, record: StepRecord) -> Iterator[Frame]:
         shots, self._shots, rate = self._shots, [], self.frames_per_second
-        for screen, sound, clock, mario in shots:
+        for screen, sound, clock, position in shots:
             is_over = record.is_last and clock >= self.episodes[-1]["frames"]
             result = self.episodes[-1] if is_over else None
-            yield Frame(screen, record, sound, clock, rate, mario, result)
+            yield Frame(screen, record, sound, clock, rate, position, result)
 
     def _lookalikes(self, reading: Reading) -> tuple[np.ndarray, np.ndarray] | None:
         kept = self._thumbnails

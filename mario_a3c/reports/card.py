@@ -5,15 +5,15 @@ import re
 from pathlib import Path
 
 from mario_a3c import parts
-from mario_a3c.config import Config, flags_for
 from mario_a3c.errors import InputError
-from mario_a3c.games.mario.drawn import library
+from mario_a3c.games import drawings as drawn_stages
 from mario_a3c.playing.agent import load_agent
 from mario_a3c.playing.match import Match, parse_episodes, prepare
 from mario_a3c.playing.onnx_export import export_onnx
 from mario_a3c.reports.anonymous import part_name, without_paths
 from mario_a3c.reports.scorecard import Table, lineage_table, protocol, score_table
-from mario_a3c.settings import parse_path
+from mario_a3c.settings.config import Config, flags_for
+from mario_a3c.settings.fields import parse_path
 from mario_a3c.storage.agent_file import SUFFIX, Checkpoint, checkpoint_bytes
 from mario_a3c.storage.library import RANDOM, find_checkpoint
 from mario_a3c.storage.outputs import check_output, write_output
@@ -91,7 +91,7 @@ def _lineage(gift: Checkpoint, had_paths: bool) -> list[str]:
     if len(gift.lineage) > 1:
         words += ["--load", _EARLIER_AGENT]
         text += f" {_EARLIER_AGENT} is the agent that the last run started from."
-    if had_paths or library.ids_in(gift.config.env):
+    if had_paths or drawn_stages.ids_in(gift.config.env):
         text += " Files are given by their names alone."
     return [
         "## Lineage",
@@ -104,8 +104,8 @@ def _lineage(gift: Checkpoint, had_paths: bool) -> list[str]:
 
 def _as_typed(env: str) -> str:
     """A command needs the files of drawn stages, and not their ids."""
-    for drawn_id in library.ids_in(env):
-        files = [f"{drawing.name}.txt" for drawing in library.look_up(drawn_id)]
+    for drawn_id in drawn_stages.ids_in(env):
+        files = [f"{drawing.name}.txt" for drawing in drawn_stages.look_up(drawn_id)]
         env = env.replace(drawn_id, ",".join(files) if len(files) <= _MOST_FILES else "STAGES/")
     return env
 

@@ -8,9 +8,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from mario_a3c import parts
-from mario_a3c.config import Config
 from mario_a3c.games.families import find_game
-from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.maths.statistics import mean_interval
 from mario_a3c.playing.agent import Agent
@@ -21,6 +19,8 @@ from mario_a3c.reports import markup, scorecard
 from mario_a3c.reports.page import write_figure, write_page
 from mario_a3c.reports.runs import RANDOM_LABEL, Run, read_variants
 from mario_a3c.reports.scorecard import FIGURES
+from mario_a3c.settings.config import Config
+from mario_a3c.settings.groups.mario import MarioSettings
 from mario_a3c.storage.outputs import check_output, keep_receipts_in
 from mario_a3c.storage.spreadsheet import writing_rows
 

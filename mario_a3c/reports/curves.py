@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.config import Config
 from mario_a3c.reports.runs import Variant
+from mario_a3c.settings.config import Config
 from mario_a3c.storage.jsonl import Row
 from mario_a3c.storage.spreadsheet import writing_rows
 

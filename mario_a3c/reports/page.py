@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c import parts
-from mario_a3c.config import flags_for
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
-from mario_a3c.games.mario.stages import stage_grid
 from mario_a3c.reports import charts, curves, markup, scorecard
 from mario_a3c.reports.figure import game_title, has_figure, headline_curves, talk_figure
 from mario_a3c.reports.runs import RANDOM_EPISODES, RANDOM_LABEL, Source, Variant, read_variants
-from mario_a3c.settings import parse_path
+from mario_a3c.settings.config import flags_for
+from mario_a3c.settings.fields import parse_path
 from mario_a3c.storage.outputs import check_output, write_output
 from mario_a3c.terminal import quoted
 
@@ -160,7 +159,9 @@ def _stages(variant: Variant) -> str:
         return f"<td {shade}>{escape(stage)} <b>{rate:.0%}</b> <small>{distance:,.0f}</small>"
 
     game = find_game(variant.config.env)
-    if not (grid := stage_grid(dict.fromkeys(game.stage_of({"stage": s}) for s in game.stages))):
+    if not (
+        grid := game.stage_grid(dict.fromkeys(game.stage_of({"stage": s}) for s in game.stages))
+    ):
         return ""
     text = "Flag rate and distance in the last training episodes that began at each stage's start."
     rows = "".join("<tr>" + "".join(map(cell, row)) for row in grid)

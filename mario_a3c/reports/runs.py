@@ -9,20 +9,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mario_a3c import parts
-from mario_a3c.config import FIXED_SETTINGS, SETTINGS, Config
-from mario_a3c.conflicts import KEPT_ON_RESUME
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import episode_means
 from mario_a3c.games.families import find_game
-from mario_a3c.games.mario.game import MarioGame
-from mario_a3c.games.mario.settings import MarioSettings
 from mario_a3c.playing.agent import Agent, load_agent
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import Match, prepare
 from mario_a3c.playing.player import RandomPlayer
-from mario_a3c.presets import DEFAULTS
 from mario_a3c.reports.trails import Survey, drawable_stages, survey
-from mario_a3c.settings import parse_path
+from mario_a3c.settings.config import FIXED_SETTINGS, SETTINGS, Config
+from mario_a3c.settings.conflicts import KEPT_ON_RESUME
+from mario_a3c.settings.fields import parse_path
+from mario_a3c.settings.groups.mario import MarioSettings
+from mario_a3c.settings.presets import DEFAULTS
 from mario_a3c.storage.agent_file import SUFFIX, Checkpoint
 from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.library import RANDOM, find_checkpoint, shipped_agents
@@ -97,7 +96,7 @@ def read_variants(
         else:
             checkpoint = find_checkpoint(source)
             label = Path(name).name.removesuffix(SUFFIX)
-            config = parts.lent(checkpoint.config, parts_for(source))
+            config = parts.with_own_code(checkpoint.config, parts_for(source))
             agents.append(Variant(label, name, config, checkpoint))
     configs = sorted(groups, key=lambda config: config.curiosity == "none")
     varied, baseline = varied_settings(configs), functools.cache(_random_means)
@@ -164,11 +163,12 @@ def _read_run(directory: RunDirectory, own_parts: Mapping[str, Any]) -> Run:
                 "the report gives the checkpoint's settings"
             )
             settings = trained
-    return Run(directory.path, parts.lent(Config(**settings), own_parts), rows, saved)
+    return Run(directory.path, parts.with_own_code(Config(**settings), own_parts), rows, saved)
 
 
 def _quickest(config: Config) -> str:
-    return "builtin" if isinstance(find_game(config.env), MarioGame) else config.emulator
+    game = find_game(config.env)
+    return game.emulator if game.is_quick else config.emulator
 
 
 def _random_settings(config: Config) -> MarioSettings:

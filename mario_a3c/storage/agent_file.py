@@ -14,15 +14,15 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from mario_a3c.config import SETTINGS, Config, merged
 from mario_a3c.errors import InputError
-from mario_a3c.games.mario.drawn import library as drawn_stages
+from mario_a3c.games import drawings as drawn_stages
 from mario_a3c.games.spaces import MAX_ACTIONS, MAX_VECTOR, Spaces
 from mario_a3c.maths.shared_statistics import STATISTICS
 from mario_a3c.maths.statistics import Moments
-from mario_a3c.networks.settings import MOST_WEIGHTS
-from mario_a3c.settings import parse_number
-from mario_a3c.storage import migrate
+from mario_a3c.settings.config import SETTINGS, Config, merged
+from mario_a3c.settings.fields import parse_number
+from mario_a3c.settings.groups.network import MOST_WEIGHTS
+from mario_a3c.storage import mask, migrate
 from mario_a3c.storage.atomic import write_whole
 from mario_a3c.storage.lineage import TrainingRun, caption
 from mario_a3c.storage.migrate import FORMAT_VERSION
@@ -38,7 +38,7 @@ SLOTS = {
 
 _METADATA_KEY = "mario-a3c"
 _MAX_HEADER_BYTES = 2**26  # which holds any drawn stages
-_MOST_PARTS = 4 + len(STATISTICS)
+_MOST_PARTS = 5 + len(STATISTICS)  # four networks, and a mask
 _MISFIT = "its weights do not fit the networks that its settings name"
 _MAX_UNCHECKED_BYTES = 2**27  # of a newer format, whose shapes we cannot know
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
@@ -64,6 +64,7 @@ class Checkpoint:
     score: list[float] = field(default_factory=list)  # from validation; lists compare in order
     format_version: int = FORMAT_VERSION  # of the file that it was read from
     notices: tuple[str, ...] = ()  # how an older file's run would now train otherwise
+    view_wrapper: mask.Mask | None = None  # what its policy sees observations through
 
     @property
     def step(self) -> int:
@@ -135,8 +136,11 @@ def checkpoint_bytes(checkpoint: Checkpoint) -> bytes:
     if stages := drawn_stages.pack(checkpoint.config.env):
         fields["stages"] = stages
     description = json.dumps(fields)
-    metadata = {_METADATA_KEY: description, "sha256": _checksum(description, checkpoint.tensors)}
-    return safetensors.numpy.save(checkpoint.tensors, metadata)
+    tensors = dict(checkpoint.tensors)
+    if checkpoint.view_wrapper:
+        tensors[mask.TENSOR] = checkpoint.view_wrapper.hidden
+    metadata = {_METADATA_KEY: description, "sha256": _checksum(description, tensors)}
+    return safetensors.numpy.save(tensors, metadata)
 
 
 def has_older_format(path: Path) -> bool:
@@ -197,6 +201,7 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
     drawn_stages.unpack(fields.get("stages", ""))
     config, spaces = Config(**settings), _read_spaces(**fields["spaces"])
     _check_sizes(config, spaces, {name: array.shape for name, array in stored.tensors.items()})
+    hidden = stored.tensors.pop(mask.TENSOR, None)
     has_same_bonus = not stored.is_bonus_replaced
     checkpoint = Checkpoint(
         config,
@@ -207,6 +212,7 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
         score=[float(value) for value in fields["score"]],
         format_version=version,
         notices=tuple(stored.notices),
+        view_wrapper=None if hidden is None else mask.Mask(hidden),
     )
     numbers: list[Any] = [*checkpoint.tensors.values(), checkpoint.bonus_moments, checkpoint.score]
     if not all(np.isfinite(array).all() for array in numbers):

@@ -7,9 +7,9 @@ from typing import Any
 
 import tomli_w
 
-from mario_a3c.config import Config, parse_setting
 from mario_a3c.errors import InputError
-from mario_a3c.settings import parse_number
+from mario_a3c.settings.config import Config, parse_setting
+from mario_a3c.settings.fields import parse_number
 from mario_a3c.storage import migrate
 from mario_a3c.storage.atomic import write_whole
 from mario_a3c.storage.stage_copies import keep_stages, recall_stages

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from mario_a3c.config import Config
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.settings import parse_number
+from mario_a3c.settings.config import Config
+from mario_a3c.settings.fields import parse_number
 from mario_a3c.terminal import printable
 from mario_a3c.version import VERSION
 

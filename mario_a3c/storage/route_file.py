@@ -2,16 +2,17 @@
 
 import itertools
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from mario_a3c.config import parse_setting
 from mario_a3c.errors import InputError
-from mario_a3c.games.mario.drawn import library
-from mario_a3c.games.mario.search.routes import Route
-from mario_a3c.games.mario.stages import Level, parse_level
-from mario_a3c.settings import parse_number
+from mario_a3c.games import drawings as drawn_stages
+from mario_a3c.games.families import find_game
+from mario_a3c.games.routes import Route
+from mario_a3c.settings.config import parse_setting
+from mario_a3c.settings.fields import parse_number
 from mario_a3c.storage.outputs import write_output
 from mario_a3c.wrappers import ACTION_SETS
 
@@ -30,14 +31,14 @@ def write_route(
     fields = {
         "format": _FORMAT,
         "format_version": FORMAT_VERSION,
-        "env": route.level.id,
+        "env": route.env,
         "actions": route.action_set,
         "frame_skip": route.frame_skip,
         "waits": route.waits,
         "presses": [[names[a], len(list(held))] for a, held in itertools.groupby(route.actions)],
     }
-    if route.level.drawing:
-        fields["stages"] = library.pack(route.level.id)
+    if stages := drawn_stages.pack(route.env):
+        fields["stages"] = stages
     write_output(path, (json.dumps(fields) + "\n").encode(), may_replace)
 
 
@@ -56,21 +57,22 @@ def read_route(path: Path) -> Route:
         raise InputError(f"{path} is damaged, or is not a mario-a3c route") from error
 
 
-def _level_of(env: str) -> Level | None:
-    if not library.is_id(env):
-        return parse_level(env)
-    (drawing,) = library.look_up(env)
-    return Level(drawing=drawing)
+def _stage_id(env: str) -> str:
+    is_path = not (
+        drawn_stages.is_id(env) or re.fullmatch(r"[\w-]+", env)
+    )  # a file must open no other
+    game = None if is_path else find_game(env)
+    if game is None or game.map is None or game.is_whole_game:
+        raise InputError("it does not name one stage")
+    return game.id
 
 
 def _parse(fields: dict[str, Any]) -> Route:
     version = parse_number("format_version", fields["format_version"], int, 1, 10**9)
     if version > FORMAT_VERSION:
         raise InputError(f"it has the newer format {version}; upgrade mario-a3c")
-    library.unpack(fields.get("stages", ""))
-    level = _level_of(fields["env"])
-    if level is None or level.whole_game:
-        raise InputError("it does not name one stage")
+    drawn_stages.unpack(fields.get("stages", ""))
+    env = _stage_id(fields["env"])
     action_set = parse_setting("actions", fields["actions"])
     actions = bytearray()
     for name, steps in fields["presses"]:
@@ -80,4 +82,4 @@ def _parse(fields: dict[str, Any]) -> Route:
     if not (actions and waits):
         raise InputError("it needs at least one press and one wait")
     frame_skip = parse_setting("frame_skip", fields["frame_skip"])
-    return Route(level, action_set, frame_skip, bytes(actions), waits)
+    return Route(env, action_set, frame_skip, bytes(actions), waits)

@@ -10,9 +10,9 @@ from typing import Any
 
 import filelock
 
-from mario_a3c.config import SETTINGS, Config, merged
 from mario_a3c.errors import InputError
-from mario_a3c.games.mario.drawn import library as drawn_stages
+from mario_a3c.games import drawings as drawn_stages
+from mario_a3c.settings.config import SETTINGS, Config, merged
 from mario_a3c.storage.agent_file import (
     SUFFIX,
     Checkpoint,

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c import machine, parts
-from mario_a3c.config import Request, preset_settings, request_of
 from mario_a3c.errors import InputError
 from mario_a3c.games.registry import import_named_module
 from mario_a3c.reports.comparison import check_outputs, write_comparison
+from mario_a3c.settings.config import Request, preset_settings, request_of
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.run import Training
 from mario_a3c.training.variants import folder_name

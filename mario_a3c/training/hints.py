@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from mario_a3c.config import Config, module_flags
+from mario_a3c.settings.config import Config, module_flags
 from mario_a3c.storage.library import RANDOM
 from mario_a3c.terminal import quoted
 

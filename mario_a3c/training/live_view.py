@@ -5,7 +5,6 @@ import time
 
 from mario_a3c.games.episodes import Episode, episode_means
 from mario_a3c.games.families import find_game
-from mario_a3c.games.mario.game import MarioGame
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.network_player import NetworkPlayer
@@ -13,8 +12,8 @@ from mario_a3c.playing.player import RandomPlayer
 from mario_a3c.playing.watching import Frame, WatchedGame
 from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.training.parameter_server import ParameterServer
 from mario_a3c.training.progress import Progress
-from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.viewing import dashboard
 from mario_a3c.viewing.canvas import Canvas
 from mario_a3c.viewing.composer import Composer
@@ -29,15 +28,15 @@ _TITLE = "Training in the background. This game is played with the newest weight
 class LiveView:
     """A worker's game runs far too fast to watch, and slowing it would slow the training."""
 
-    def __init__(self, model: SharedModel, run: RunDirectory, progress: Progress) -> None:
-        self._model, self._progress = model, progress
-        self._player = NetworkPlayer(model.checkpoint())
+    def __init__(self, server: ParameterServer, run: RunDirectory, progress: Progress) -> None:
+        self._server, self._progress = server, progress
+        self._player = NetworkPlayer(server.checkpoint())
         config = self._player.checkpoint.config
         game = find_game(config.env).for_validation()
         settings = dataclasses.replace(config.game_settings, emulator=game.emulator)
         self._game = WatchedGame(match := Match(self._player, game, settings, config.seed))
         earlier, chance = read_rows(run.metrics), _distance_by_chance(match)
-        self._dashboard = dashboard.Dashboard(earlier, model.share_done(), chance)
+        self._dashboard = dashboard.Dashboard(earlier, server.share_done(), chance)
         self._window = Window(
             self._game,
             self._game.frames(None),
@@ -50,12 +49,12 @@ class LiveView:
         self.is_open = True
 
     def report(self, row: Row, episodes: list[Episode]) -> None:
-        self._dashboard.report(row, episodes, self._model.share_done(), self._progress.time_left)
+        self._dashboard.report(row, episodes, self._server.share_done(), self._progress.time_left)
 
     def tick(self) -> None:
         if time.monotonic() - self._updated > _SECONDS_BETWEEN_UPDATES:
             self._updated = time.monotonic()
-            self._player.update(self._model.checkpoint())
+            self._player.update(self._server.checkpoint())
         if not self._window.tick():
             self.close()
 
@@ -76,7 +75,7 @@ def _distance_by_chance(match: Match) -> float | None:
     Only plain Mario on the built-in console is sure to be quick enough to measure one.
     """
     game, settings = match.game, dataclasses.replace(match.settings, noise=0)
-    if not isinstance(game, MarioGame) or settings.wrapper or settings.inner_wrapper:
+    if not game.is_quick or settings.wrapper or settings.inner_wrapper:
         return None
     chance = match._replace(player=RandomPlayer(match.player.spaces), settings=settings)
     return episode_means(list(play_episodes(chance, _RANDOM_EPISODES)))["mean_distance"]

@@ -9,8 +9,8 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from mario_a3c.config import Config
-from mario_a3c.games.mario.settings import describe_protocol
+from mario_a3c.settings.config import Config
+from mario_a3c.settings.groups.mario import describe_protocol
 from mario_a3c.terminal import printable, printable_lines
 
 _SECONDS_BETWEEN_LINES = 10

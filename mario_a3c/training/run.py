@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c import parts
-from mario_a3c.config import Config, Request, request_of
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.settings import parse_path
+from mario_a3c.settings.config import Config, Request, request_of
+from mario_a3c.settings.fields import parse_path
 from mario_a3c.storage.agent_file import Checkpoint, write_checkpoint
 from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.library import find_checkpoint
@@ -93,7 +93,7 @@ class Training:
                     from mario_a3c.training.worker import Job
 
                     start = self._open(run, spaces, saved, teacher)
-                    job = Job(config, spaces, teacher=teacher, mask=start.statistics.get("mask"))
+                    job = Job(config, spaces, teacher=teacher, view_wrapper=start.view_wrapper)
                     supervisor = Supervisor(start, job, run, progress, backend, videos, callback)
                     if window:
                         supervisor.open_window()

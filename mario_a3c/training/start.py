@@ -5,15 +5,15 @@ import math
 from collections.abc import Sequence
 
 from mario_a3c import parts
-from mario_a3c.config import FIXED_SETTINGS, Config, Request, defaults_for, resolved_config
-from mario_a3c.conflicts import KEPT_ON_RESUME, without_effect
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.learners.settings import OPTION_ALGOS
 from mario_a3c.machine import usable_memory
-from mario_a3c.networks.settings import MOST_WEIGHTS
 from mario_a3c.playing.match import check_fit
+from mario_a3c.settings.config import FIXED_SETTINGS, Config, Request, defaults_for, resolved_config
+from mario_a3c.settings.conflicts import KEPT_ON_RESUME, without_effect
+from mario_a3c.settings.groups.learner import OPTION_ALGOS
+from mario_a3c.settings.groups.network import MOST_WEIGHTS
 from mario_a3c.storage import migrate
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.run_directory import RunDirectory

@@ -14,8 +14,8 @@ from mario_a3c.storage.jsonl import Row
 from mario_a3c.storage.logs import RunLogs
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.alarms import Alarms
+from mario_a3c.training.parameter_server import ParameterServer
 from mario_a3c.training.progress import Progress, describe_play
-from mario_a3c.training.shared_model import SharedModel
 from mario_a3c.training.tally import Tally
 from mario_a3c.training.validator import Validator
 from mario_a3c.training.worker import Job
@@ -49,25 +49,25 @@ class Supervisor:
         callback: Callable[[Row], Any] | None,
     ) -> None:
         self._config, self._run, self._progress = start.config, run, progress
-        self._model = SharedModel(start)
+        self._server = ParameterServer(start)
         self._tally = Tally(start.step, start.seconds, find_game(start.config.env), run.places)
         self._validator = Validator(start, run.videos if videos else None, progress.warn)
-        self._validated_step, self._age = start.step, int(_AGES * self._model.share_done())
+        self._validated_step, self._age = start.step, int(_AGES * self._server.share_done())
         self._once: dict[str, float] = {"resumed_at": start.step} if start.step else {}  # to log
         self._best_score = run.best_score()
         self._unsaved_best: Checkpoint | None = None
         self._saved_at = self._reported_at = time.monotonic()
-        self._reported_share = self._model.share_done()
+        self._reported_share = self._server.share_done()
         self._logs = RunLogs(run, start.step)
         self._alarms = Alarms(start.config.curiosity_weight, start.spaces.continuous)
-        self._workers = WorkerPool(job, self._model, backend, progress.warn)
+        self._workers = WorkerPool(job, self._server, backend, progress.warn)
         self._view: LiveView | None = None
         self._callback, self._is_called_off = callback, False
 
     def open_window(self) -> None:
         from mario_a3c.training.live_view import LiveView
 
-        self._view = LiveView(self._model, self._run, self._progress)
+        self._view = LiveView(self._server, self._run, self._progress)
 
     def run(self, interrupted: Callable[[], bool]) -> None:
         """Train until the budget is spent. However it ends, the newest weights are saved."""
@@ -84,13 +84,13 @@ class Supervisor:
                 if self._view:
                     self._view.close()
                 self._workers.stop()
-                self._model.stop_clock()
-                self._run.save(self._model.checkpoint())
+                self._server.stop_clock()
+                self._run.save(self._server.checkpoint())
             if self._config.validate_every:
                 self._validate_last(interrupted)
 
     def _watch(self, interrupted: Callable[[], bool]) -> None:
-        while self._model.share_done() < 1 and not interrupted() and not self._is_called_off:
+        while self._server.share_done() < 1 and not interrupted() and not self._is_called_off:
             if self._view and self._view.is_open:
                 self._view.tick()
                 if not self._view.is_open:
@@ -103,37 +103,37 @@ class Supervisor:
     def _do_chores(self) -> None:
         now, every = time.monotonic(), self._config.validate_every
         self._take_verdict()
-        if self._model.share_done() >= 1:
+        if self._server.share_done() >= 1:
             return  # the last report waits for the last validation
         self._workers.inspect()
-        is_further = self._model.share_done() - self._reported_share >= 1 / _LEAST_REPORTS
+        is_further = self._server.share_done() - self._reported_share >= 1 / _LEAST_REPORTS
         if is_further or now - self._reported_at >= _SECONDS_BETWEEN_REPORTS:
             self._report()
         if now - self._saved_at >= self._config.checkpoint_seconds:
             self._saved_at = now
-            self._run.save(self._model.checkpoint())
+            self._run.save(self._server.checkpoint())
             self._save_best()
-        if (age := int(_AGES * self._model.share_done())) > self._age:
+        if (age := int(_AGES * self._server.share_done())) > self._age:
             self._age = age
-            self._run.keep_age(self._model.checkpoint())
-        due = every and self._model.step // every > self._validated_step // every
+            self._run.keep_age(self._server.checkpoint())
+        due = every and self._server.step // every > self._validated_step // every
         if due and not self._validator.busy:
             self._start_validation()
 
     def _report(self) -> None:
-        self._reported_at, self._reported_share = time.monotonic(), self._model.share_done()
+        self._reported_at, self._reported_share = time.monotonic(), self._server.share_done()
         self._tally.add(self._workers.take_reports())
         if not self._tally.has_news:
             return
-        row, by_worker, episodes = self._tally.close_interval(self._model.seconds)
-        row |= self._once | self._model.dropped
+        row, by_worker, episodes = self._tally.close_interval(self._server.seconds)
+        row |= self._once | self._server.dropped
         row |= {
-            "learning_rate": self._config.learning_rate * self._model.rate_share,
+            "learning_rate": self._config.learning_rate * self._server.rate_share,
             "replaced_workers": self._workers.replaced,
         }
         self._once = {}
         self._logs.write(row, by_worker, episodes)
-        self._progress.show(row, self._model.share_done())
+        self._progress.show(row, self._server.share_done())
         if self._view:
             self._view.report(row, episodes)
         for warning in self._alarms.warnings(row):
@@ -142,7 +142,7 @@ class Supervisor:
             self._is_called_off |= not answer
 
     def _start_validation(self) -> None:
-        checkpoint = self._model.checkpoint()
+        checkpoint = self._server.checkpoint()
         self._validated_step = checkpoint.step
         self._validator.start(checkpoint)
 
@@ -177,7 +177,7 @@ class Supervisor:
         while not interrupted():
             self._take_verdict()
             if not self._validator.busy:
-                if self._validated_step == self._model.step:
+                if self._validated_step == self._server.step:
                     return
                 self._progress.say("Scoring the final weights...")
                 self._start_validation()

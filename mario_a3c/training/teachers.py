@@ -4,12 +4,13 @@ import dataclasses
 from typing import TYPE_CHECKING
 
 from mario_a3c import parts
-from mario_a3c.config import Config
 from mario_a3c.errors import InputError
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.families import find_game
+from mario_a3c.games.game import Game
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.playing.network_player import NetworkPlayer
+from mario_a3c.settings.config import Config
 from mario_a3c.storage.agent_file import Checkpoint, read_checkpoint
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
@@ -30,7 +31,7 @@ def find_teacher(config: Config, spaces: Spaces, run: RunDirectory | None) -> Ch
     if teacher.config.has_options or spaces.continuous:
         raise InputError("a teacher needs discrete actions, and no options")
     if teacher.config.encoder:  # only the student's own is at hand
-        own = parts.lent(teacher.config, {"encoder": config.encoder})
+        own = parts.with_own_code(teacher.config, {"encoder": config.encoder})
         teacher = dataclasses.replace(teacher, config=own)
         parts.find("encoder", teacher.config.encoder)
     for name in ("actions", "frame_skip", *(() if teacher.spaces.planes else ("observation",))):
@@ -45,14 +46,13 @@ def find_teacher(config: Config, spaces: Spaces, run: RunDirectory | None) -> Ch
     return teacher
 
 
-def build_teacher(agent: Checkpoint, spaces: Spaces, games: Batch) -> tuple["Teacher", Batch]:
+def build_teacher(
+    agent: Checkpoint, game: Game, spaces: Spaces, games: Batch
+) -> tuple["Teacher", Batch]:
     """Return the teacher, and the games to play so that it sees them."""
     from mario_a3c.learners.teaching import Teacher
 
     view = games.observations
     if agent.spaces != spaces:
-        from mario_a3c.games.mario.tiles.view import TilesBeside
-
-        games = TilesBeside(games)
-        view = games.tiles
+        games, view = game.with_tiles(games)
     return Teacher(NetworkPlayer(agent).policy, view), games

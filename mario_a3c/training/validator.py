@@ -5,15 +5,15 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from mario_a3c.config import Config
 from mario_a3c.errors import describe_error, users_traceback
 from mario_a3c.games.episodes import episode_means
 from mario_a3c.games.families import find_game
-from mario_a3c.games.mario.settings import STAKES, STARTS, MarioSettings
 from mario_a3c.playing.episodes import VALIDATION
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.network_player import NetworkPlayer
+from mario_a3c.settings.config import Config
+from mario_a3c.settings.groups.mario import SHAPING_SETTINGS, START_SETTINGS, MarioSettings
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.atomic import WriteError
 from mario_a3c.training.clock import AwakeClock
@@ -30,7 +30,7 @@ def _settings_for(config: Config) -> MarioSettings:
 
     So do its slips, or the most brittle checkpoint would win.
     """
-    helps = {name: getattr(MarioSettings, name) for name in (*STARTS, *STAKES)}
+    helps = {name: getattr(MarioSettings, name) for name in (*START_SETTINGS, *SHAPING_SETTINGS)}
     noops = find_game(config.env).protocol["noops"]
     return dataclasses.replace(config.game_settings, noops=noops, **helps)
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from mario_a3c.config import parse_setting, preset_settings
 from mario_a3c.errors import InputError
+from mario_a3c.settings.config import parse_setting, preset_settings
 
 MOST_RUNS = 200
 

@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 
 from mario_a3c import parts
-from mario_a3c.config import Config
 from mario_a3c.curiosity.base import Curiosity, build_curiosity
 from mario_a3c.curiosity.reward import IntrinsicReward
-from mario_a3c.curiosity.settings import CuriositySettings
 from mario_a3c.errors import InputError
 from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.games.spaces import Spaces
@@ -17,7 +15,9 @@ from mario_a3c.learners.learner import algorithm
 from mario_a3c.maths.shared_statistics import OF_THE_BONUS
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.networks.network import Network
-from mario_a3c.networks.settings import MOST_WEIGHTS
+from mario_a3c.settings.config import Config
+from mario_a3c.settings.groups.curiosity import CuriositySettings
+from mario_a3c.settings.groups.network import MOST_WEIGHTS
 from mario_a3c.storage.agent_file import OPTIMIZER, Checkpoint
 from mario_a3c.storage.lineage import TrainingRun
 
@@ -60,7 +60,9 @@ def first_checkpoint(config: Config, spaces: Spaces, donor: Checkpoint | None = 
             raise InputError(f"the {part} network has over {MOST_WEIGHTS:,} weights, the most")
         tensors |= {f"{part}/{name}": weight for name, weight in weights.items()}
     lineage = (*(donor.lineage if donor else ()), TrainingRun.of(config))
-    return Checkpoint(config, spaces, tensors, lineage).with_statistics(statistics)
+    view_wrapper = donor.view_wrapper if donor else None
+    first = Checkpoint(config, spaces, tensors, lineage, view_wrapper=view_wrapper)
+    return first.with_statistics(statistics)
 
 
 def resumed_checkpoint(config: Config, spaces: Spaces, saved: Checkpoint) -> Checkpoint:
@@ -73,5 +75,5 @@ def resumed_checkpoint(config: Config, spaces: Spaces, saved: Checkpoint) -> Che
 
 
 def _try_out(curiosity: Curiosity) -> None:
-    with parts.blamed("curiosity", curiosity.settings.curiosity):
+    with parts.named_in_errors("curiosity", curiosity.settings.curiosity):
         IntrinsicReward(curiosity).try_out()

@@ -11,11 +11,11 @@ from collections.abc import Callable, Generator
 from mario_a3c import machine
 from mario_a3c.errors import InputError, NotFiniteError, RunError, describe_error, users_traceback
 from mario_a3c.training.clock import AwakeClock
-from mario_a3c.training.link import DismissedError, Link
-from mario_a3c.training.shared_model import SharedModel
+from mario_a3c.training.local_client import DismissedError, LocalClient
+from mario_a3c.training.parameter_server import ParameterServer
 from mario_a3c.training.worker import Job, Report
 
-Backend = Callable[[Job, Link], Generator[Report, None, None]]  # it yields once a rollout
+Backend = Callable[[Job, LocalClient], Generator[Report, None, None]]  # it yields once a rollout
 
 # For each worker, within an hour: a long run on machines that come and go must not use them up.
 _MOST_REPLACEMENTS, _FORGIVEN_SECONDS = 3, 3600
@@ -28,10 +28,12 @@ _FINISH_SECONDS, _LEAVE_SECONDS = 3.5, 0.5
 class _WorkerThread(threading.Thread):
     """One worker, from its start to its end or its failure."""
 
-    def __init__(self, index: int, link: Link, work: Callable[["_WorkerThread"], None]) -> None:
+    def __init__(
+        self, index: int, client: LocalClient, work: Callable[["_WorkerThread"], None]
+    ) -> None:
         # A daemon, so that an environment that hangs cannot keep the program from ending.
         super().__init__(target=work, args=(self,), name=f"worker-{index}", daemon=True)
-        self.index, self.link = index, link
+        self.index, self.client = index, client
         self.has_reported = False
         self.was_announced_waiting = False
         self.heard_at = 0.0
@@ -40,10 +42,10 @@ class _WorkerThread(threading.Thread):
 
 class WorkerPool:
     def __init__(
-        self, job: Job, model: SharedModel, backend: Backend, warn: Callable[[str], None]
+        self, job: Job, server: ParameterServer, backend: Backend, warn: Callable[[str], None]
     ) -> None:
         self._job, self._config = job, job.config
-        self._model, self._backend, self._warn = model, backend, warn
+        self._server, self._backend, self._warn = server, backend, warn
         self._reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
         self._stopping = threading.Event()
         self._clock = AwakeClock(longest_gap=1.0)
@@ -68,7 +70,9 @@ class WorkerPool:
                 self._replace(worker, f"failed: {describe_error(worker.error)}", now)
             elif machine.compilations:
                 worker.heard_at = now
-            elif worker.link.awaits_a_core and not all(s.link.awaits_a_core for s in self._workers):
+            elif worker.client.awaits_a_core and not all(
+                s.client.awaits_a_core for s in self._workers
+            ):
                 self._excuse(worker, now)
             elif (silence := now - worker.heard_at) > self._patience(worker):
                 self._replace(worker, _describe_silence(worker, silence), now)
@@ -78,26 +82,26 @@ class WorkerPool:
         self._stopping.set()
         _join([worker for worker in self._workers if worker.has_reported], _FINISH_SECONDS)
         for worker in self._workers:
-            worker.link.is_cut = True
+            worker.client.is_cut = True
         _join(self._workers, _LEAVE_SECONDS)
 
     def _begin(self, index: int) -> _WorkerThread:
-        worker = _WorkerThread(index, Link(self._config, self._model), self._work)
+        worker = _WorkerThread(index, LocalClient(self._config, self._server), self._work)
         worker.heard_at = self._clock.read()
         worker.start()
         return worker
 
     def _work(self, worker: _WorkerThread) -> None:
         rollouts = self._backend(
-            self._job._replace(worker=worker.index, first_step=self._model.step), worker.link
+            self._job._replace(worker=worker.index, first_step=self._server.step), worker.client
         )
         try:
             with contextlib.suppress(DismissedError), contextlib.closing(rollouts):
                 for report in rollouts:
-                    report.metrics.update(worker.link.take_metrics())
+                    report.metrics.update(worker.client.take_metrics())
                     worker.has_reported, worker.heard_at = True, self._clock.read()
                     self._reports.put(report)
-                    if self._stopping.is_set() or self._model.share_done() >= 1:
+                    if self._stopping.is_set() or self._server.share_done() >= 1:
                         return
         except BaseException as error:  # an environment that calls sys.exit is a failure too
             worker.error = error
@@ -116,7 +120,7 @@ class WorkerPool:
             self._warn(f"worker {worker.index} is waiting for a free core; the others train on")
 
     def _replace(self, worker: _WorkerThread, trouble: str, now: float) -> None:
-        worker.link.is_cut = True
+        worker.client.is_cut = True
         recent = [at for at in self._failed_at[worker.index] if now - at < _FORGIVEN_SECONDS]
         if len(recent) >= _MOST_REPLACEMENTS:
             raise RunError(
@@ -147,6 +151,6 @@ def _join(workers: list[_WorkerThread], seconds: float) -> None:
 
 
 def _describe_silence(worker: _WorkerThread, seconds: float) -> str:
-    if worker.link.awaits_a_core:
+    if worker.client.awaits_a_core:
         return f"found no free core in {seconds:.0f} s"
     return f"hung for {seconds:.0f} s (raise --hang-seconds if a rollout does take so long)"

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from mario_a3c.games.episodes import MARIO_FACTS, facts_in
-from mario_a3c.games.mario.settings import describe_protocol
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.person import YOU
 from mario_a3c.playing.player import RoutePlayer
 from mario_a3c.playing.watching import Frame, WatchedGame
+from mario_a3c.settings.groups.mario import describe_protocol
 from mario_a3c.viewing import panel
 from mario_a3c.viewing.canvas import ACCENT, MUTED, TEXT, Canvas
 from mario_a3c.viewing.race import Race

@@ -47,21 +47,21 @@ class Dashboard:
 
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         news = self._latest.get("step"), self._time_left
-        left = canvas.width - MARGIN - WIDTH if frame.mario else MARGIN / 2
+        left = canvas.width - MARGIN - WIDTH if frame.position else MARGIN / 2
         if canvas.needs("curve", news):
             self._draw_curve(canvas.part(left, 0, canvas.width - MARGIN - left, HEIGHT).fill())
-        if not (mario := frame.mario):
+        if not (mario := frame.position):
             return
         stage = canvas.part(MARGIN / 2, 0, left - 1.5 * MARGIN, HEIGHT)
-        if canvas.needs("endings", (news, mario.level)):
+        if canvas.needs("endings", (news, mario.map)):
             self._draw_endings(stage.part(0, 0, stage.width, _STRIP_TOP).fill(), frame)
         if canvas.needs("strip", frame.record):
             strip = stage.part(0, _STRIP_TOP, stage.width, HEIGHT - _STRIP_TOP - 4)
-            draw_strip(strip, mario.level, {TEXT: mario.along})
+            draw_strip(strip, mario.map, {TEXT: mario.along})
 
     def _draw_endings(self, canvas: Canvas, frame: Frame) -> None:
-        assert frame.mario
-        level, earlier = frame.mario.level, frame.mario.earlier_distance
+        assert frame.position
+        level, earlier = frame.position.map, frame.position.earlier_distance
         stage = frame.record.info.get("stage")
         here = [e for e in self._episodes if e.get("stage") == stage][-_SHOWN_ENDINGS:]
         heading = f"Where the last {len(here)} training episodes on {stage} ended"

@@ -4,22 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from mario_a3c.config import Config
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.person import YOU, Person
 from mario_a3c.playing.player import RoutePlayer
 from mario_a3c.playing.watching import RECENT_STEPS, Frame, StepRecord, WatchedGame
-from mario_a3c.viewing.canvas import (
-    ACCENT,
-    BAR,
-    CENTRE,
-    MUTED,
-    RIGHT,
-    TEXT,
-    TRACK,
-    Canvas,
-    Colour,
-)
+from mario_a3c.settings.config import Config
+from mario_a3c.viewing.canvas import ACCENT, BAR, CENTRE, MUTED, RIGHT, TEXT, TRACK, Canvas, Colour
 from mario_a3c.viewing.stage_strip import draw_strip
 
 WIDTH = 416
@@ -38,9 +28,9 @@ def draw_panel(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
     if agent is None or isinstance(agent, RoutePlayer):
         if canvas.needs("buttons", record.action):
             draw_buttons(canvas.part(0, 0, WIDTH, _BUTTONS_HEIGHT).fill(), game, record)
-        if mario := frame.mario:
+        if mario := frame.position:
             strip = canvas.part(0, _BUTTONS_HEIGHT, WIDTH, _STRIP_HEIGHT)
-            draw_strip(strip, mario.level, {TEXT: mario.along})
+            draw_strip(strip, mario.map, {TEXT: mario.along})
         return
     if not canvas.needs("panel", record):
         return
@@ -48,7 +38,7 @@ def draw_panel(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
     top, bottom = 0, canvas.height
     config = agent.checkpoint.config if isinstance(agent, NetworkPlayer) else None
     if config:
-        headline, detail = describe_pay(config, is_mario=frame.mario is not None)
+        headline, detail = describe_pay(config, is_mario=frame.position is not None)
         canvas.text(headline, 0, 15, TEXT, 15, bold=True)
         canvas.text(detail, 0, 32, MUTED, 11)
         top += _HEADLINE_HEIGHT

@@ -10,9 +10,7 @@ import numpy as np
 
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import Episode
-from mario_a3c.games.mario.game import MarioGame
-from mario_a3c.games.mario.nes import palette
-from mario_a3c.games.mario.scenes import Position
+from mario_a3c.games.maps import Position
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.watching import Frame, WatchedGame, standing
 from mario_a3c.viewing.canvas import BAD, GOOD, MUTED, TEXT, Canvas
@@ -23,7 +21,6 @@ GHOST = (190, 255, 255)
 
 # Wider than Mario, because the screen is a frame or two behind the memory.
 _HEIGHT, _WIDTH, _MARGIN = 40, 24, 4
-_MARIOS_COLOURS = palette.RGB[[0x16, 0x27, 0x18, 0x37]]
 _OPACITY = 0.75
 _ARROW = np.array([(0, 0), (8, -8), (8, -3), (16, -3), (16, 3), (8, 3), (8, 8)])  # points left
 _ARROW_ROWS = 44, 220  # below the status bar
@@ -35,7 +32,7 @@ class _Pose(NamedTuple):
 
 
 def on_the_start_line(match: Match) -> Match:
-    if not isinstance(match.game, MarioGame) or match.game.is_whole_game:
+    if not match.game.has_positions or match.game.is_whole_game:
         raise InputError(f"a race is through one of Mario's stages, not {match.game.id}")
     return match._replace(settings=dataclasses.replace(match.settings, noops=0))
 
@@ -50,10 +47,10 @@ def _overlap(
     return part, (slice(down, down + len(part)), slice(across, across + part.shape[1]))
 
 
-def _pose(screen: np.ndarray, position: Position) -> _Pose:
+def _pose(screen: np.ndarray, position: Position, colours: np.ndarray) -> _Pose:
     shape = np.zeros((_HEIGHT, _WIDTH), bool)
     part, within = _overlap(screen, position, position.camera)
-    shape[within] = (part[:, :, None] == _MARIOS_COLOURS).all(-1).any(-1)
+    shape[within] = (part[:, :, None] == colours).all(-1).any(-1)
     if position.is_small:
         shape[: _HEIGHT // 2 - _MARGIN] = False  # or a block above him would come along
     return _Pose(position, shape)
@@ -68,8 +65,8 @@ class Race:
         self._poses: list[_Pose] = []
         with contextlib.closing(WatchedGame(self.rival)) as game:
             for frame in game.frames(1):
-                assert frame.mario
-                self._poses.append(_pose(frame.screen, frame.mario))
+                assert frame.position and game.tracker
+                self._poses.append(_pose(frame.screen, frame.position, game.tracker.colours))
                 if frame.result and not frame.result["flag"]:
                     break  # it stays where it fell
         (self.ghost,), self._rate = game.episodes, frame.rate
@@ -77,7 +74,7 @@ class Race:
 
     def enter(self, match: Match) -> Match:
         """Return the runner's match, on the ghost's stage."""
-        stage = {"level": self._poses[0].position.level}
+        stage = self._poses[0].position.map.start or {}
         match.player.start_options = (match.player.start_options or {}) | stage
         return on_the_start_line(match)
 
@@ -86,8 +83,8 @@ class Race:
 
     def with_ghost(self, screen: np.ndarray, frame: Frame) -> np.ndarray:
         """Off the screen, the ghost is an arrow at the edge."""
-        assert frame.mario
-        (ghost, shape), runner, screen = self._pose_at(frame), frame.mario, screen.copy()
+        assert frame.position
+        (ghost, shape), runner, screen = self._pose_at(frame), frame.position, screen.copy()
         is_near, width = ghost.area == runner.area, screen.shape[1]
         if is_near and -_WIDTH // 2 < ghost.x - runner.camera < width - _MARGIN:
             part, within = _overlap(screen, ghost, runner.camera)
@@ -106,10 +103,10 @@ class Race:
 
     def lead(self, frame: Frame) -> float | None:
         """Return how many seconds sooner than the ghost the runner is here, if it got this far."""
-        assert frame.mario
+        assert frame.position
         if frame.result and frame.result["flag"] and self.ghost["flag"]:
             return (self.ghost["frames"] - frame.result["frames"]) / self._rate
-        distance = frame.mario.distance
+        distance = frame.position.distance
         if distance > self.ghost["distance"]:
             return None
         # The two are level for as long as the ghost, too, got no further than this.
@@ -139,7 +136,7 @@ class Race:
         return f"got to {episode['distance']}"
 
     def draw_panel(self, canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
-        assert frame.mario
+        assert frame.position
         lead, ghost = self.lead(frame), self._pose_at(frame).position
         canvas.fill().text(f"{self.clock(frame):.2f} s", 0, 56, TEXT, 48, bold=True)
         colour = TEXT if lead == 0 else GOOD if lead is None or lead > 0 else BAD
@@ -148,8 +145,8 @@ class Race:
             canvas.text(self.verdict(frame.result), 0, 134, TEXT, 14, bold=True)
         else:
             canvas.text(f"To beat: the ghost {self._result(self.ghost)}", 0, 134, MUTED, 14)
-        marks = {GHOST: ghost.along, BAD: frame.mario.along}
-        draw_strip(canvas.part(0, 170, canvas.width, 40), frame.mario.level, marks)
+        marks = {GHOST: ghost.along, BAD: frame.position.along}
+        draw_strip(canvas.part(0, 170, canvas.width, 40), frame.position.map, marks)
         end = canvas.text(f"▼ {self._runner}", 0, 228, BAD, room=canvas.width / 2)
         canvas.text(f"▼ {self.label}", end + 16, 228, GHOST)
         draw_buttons(canvas.part(0, 270, canvas.width, 130), game, frame.record)

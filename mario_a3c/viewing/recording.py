@@ -13,7 +13,7 @@ from mario_a3c.playing.evaluation import by_stage
 from mario_a3c.playing.match import Match, parse_episodes, prepare
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.player import RoutePlayer
-from mario_a3c.settings import parse_choice, parse_number, parse_path
+from mario_a3c.settings.fields import parse_choice, parse_number, parse_path
 from mario_a3c.storage.library import RANDOM
 from mario_a3c.storage.outputs import check_output
 from mario_a3c.storage.route_file import ROUTE_SUFFIX

@@ -10,7 +10,6 @@ import gymnasium as gym
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.global_draws import seeded_globals
-from mario_a3c.games.mario.env import MarioEnv
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.person import YOU, Person
 from mario_a3c.playing.player import RoutePlayer
@@ -107,5 +106,5 @@ def _slips(env: gym.Env) -> Iterator[tuple[gym.Env, str, float]]:
         if isinstance(env, StickyActions):
             yield env, "probability", env.probability
         env = env.env
-    if isinstance(env, MarioEnv):
-        yield env, "sticky_frames", env.sticky_frames
+    if chance := getattr(env, "sticky_frames", 0.0):
+        yield env, "sticky_frames", chance

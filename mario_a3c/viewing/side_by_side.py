@@ -54,11 +54,11 @@ class SideBySide:
         for place, (entrant, frame) in enumerate(zip(entrants, frames, strict=True)):
             column = block.part(place * (width + _GAP), _TITLE, width, _NAME + height + _SCORE)
             _draw_column(column, place, entrant, frame)
-        places = [frame.mario for frame in frames if frame.mario]
+        places = [frame.position for frame in frames if frame.position]
         strip = block.part(0, down - _LABELS - _STRIP, across, _STRIP)
-        if len({place.level for place in places}) == 1:
+        if len({place.map for place in places}) == 1:
             marks = {colour: place.along for colour, place in zip(_COLOURS, places, strict=False)}
-            draw_strip(strip, places[0].level, marks)
+            draw_strip(strip, places[0].map, marks)
         else:
             strip.fill()
         return canvas.picture

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import pygame
 
-from mario_a3c.games.mario.nes.synthesiser import SAMPLE_RATE, Synthesiser
+from mario_a3c.nes.synthesiser import SAMPLE_RATE, Synthesiser
 
 # In samples.
 _LEAD = SAMPLE_RATE // 12  # the sound starts this late, to outlast a slow frame

@@ -10,8 +10,8 @@ import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 
-from mario_a3c.games.mario.nes import palette
-from mario_a3c.games.mario.nes.synthesiser import SAMPLE_RATE, Synthesiser
+from mario_a3c.nes import palette
+from mario_a3c.nes.synthesiser import SAMPLE_RATE, Synthesiser
 from mario_a3c.storage.outputs import output_file
 from mario_a3c.viewing import canvas
 from mario_a3c.viewing.race import GHOST

@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mario_a3c.games.spaces import Spaces
+from mario_a3c.learners.actor import Rollout
 from mario_a3c.learners.learner import Learner
 from mario_a3c.learners.options.policy import OptionPolicy
 from mario_a3c.learners.options.successor import SuccessorLearner
-from mario_a3c.learners.rollouts import Rollout
-from mario_a3c.learners.settings import LearnerSettings
 from mario_a3c.maths import losses
 from mario_a3c.maths.returns import generalized_advantages
 from mario_a3c.maths.spectrum import Spectrum
 from mario_a3c.networks.network import flat_gradients
-from mario_a3c.networks.server import ParameterServer
+from mario_a3c.networks.parameter_client import ParameterClient
 from mario_a3c.runtime import Graph, Tensor, tf
+from mario_a3c.settings.groups.learner import LearnerSettings
 
 EIGEN_SHARE = 0.75  # of what an eigenoption earns; the rest is the task's reward
 
@@ -44,16 +44,16 @@ class OptionCritic(Learner):
         return OptionPolicy(settings, spaces, seed, singles=0)
 
     def _own_rewards(
-        self, rollout: Rollout, rewards: np.ndarray, server: ParameterServer
+        self, rollout: Rollout, rewards: np.ndarray, client: ParameterClient
     ) -> tuple[np.ndarray, dict[str, float]]:
         """Return what each step earns the option that took it, and metrics."""
         return rewards, {}
 
-    def learn(self, rollout: Rollout, server: ParameterServer) -> dict[str, float]:
+    def learn(self, rollout: Rollout, client: ParameterClient) -> dict[str, float]:
         choices, moves = self._policy.distribution.split(rollout.actions)
         in_option = choices < self._settings.options
         rewards = rollout.earned(self._settings.reward_scale)
-        earned, metrics = self._own_rewards(rollout, rewards, server)
+        earned, metrics = self._own_rewards(rollout, rewards, client)
         metrics["option_share"] = float(in_option.mean())
         # What follows a change of option says nothing of the old option's own value.
         switches = np.vstack([choices[1:] != choices[:-1], np.zeros_like(in_option[0])])
@@ -65,7 +65,7 @@ class OptionCritic(Learner):
         )
         seen = self._policy.view(rollout.observations[:-1])
         gradient, terms = self._graph(seen, rollout.previous, rollout.memory, steps)
-        metrics["grad_norm"] = server.push("policy", gradient)
+        metrics["grad_norm"] = client.push("policy", gradient)
         return metrics | {name: float(value) for name, value in terms.items()}
 
     def _returns(
@@ -137,11 +137,11 @@ class Eigenoptions(OptionCritic):
         return OptionPolicy(settings, spaces, seed, singles=spaces.action_size)
 
     def _own_rewards(
-        self, rollout: Rollout, rewards: np.ndarray, server: ParameterServer
+        self, rollout: Rollout, rewards: np.ndarray, client: ParameterClient
     ) -> tuple[np.ndarray, dict[str, float]]:
         choices, _ = self._policy.distribution.split(rollout.actions)
         in_option = choices < self._settings.options
-        cosines, metrics = self._successors.learn(rollout, server)
+        cosines, metrics = self._successors.learn(rollout, client)
         followed = np.take_along_axis(cosines, (choices * in_option)[..., None], -1)[..., 0]
         if in_option.any():
             metrics["option_alignment"] = float(followed[in_option].mean())

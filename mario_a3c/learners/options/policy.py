@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.options.choices import OptionChoice
-from mario_a3c.learners.settings import LearnerSettings
 from mario_a3c.networks.policy import Policy, Tower, network_input
 from mario_a3c.runtime import Tensor, tf
+from mario_a3c.settings.groups.learner import LearnerSettings
 
 _NEVER = 1e-20  # a probability whose logarithm is finite
 

@@ -5,15 +5,15 @@ import math
 import numpy as np
 
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.learners.rollouts import Rollout
-from mario_a3c.learners.settings import LearnerSettings
+from mario_a3c.learners.actor import Rollout
 from mario_a3c.maths import losses
 from mario_a3c.maths.spectrum import cosine, feature_count
 from mario_a3c.networks.encoders import stacked_encoder
 from mario_a3c.networks.network import Network, flat_gradients
+from mario_a3c.networks.parameter_client import ParameterClient
 from mario_a3c.networks.policy import Policy, network_input
-from mario_a3c.networks.server import ParameterServer
 from mario_a3c.runtime import Graph, Tensor, tf
+from mario_a3c.settings.groups.learner import LearnerSettings
 
 _HIDDEN = 256
 _ROWS_SHARED = 32  # of each rollout, for the buffer
@@ -58,19 +58,19 @@ class SuccessorLearner:
         self._graph = Graph(self._gradient)
 
     def learn(
-        self, rollout: Rollout, server: ParameterServer
+        self, rollout: Rollout, client: ParameterClient
     ) -> tuple[np.ndarray, dict[str, float]]:
         """Train the network and update the directions. Return each step's cosines, [T, B, N]."""
-        self.network.load(server.pull("successor"))
+        self.network.load(client.pull("successor"))
         seen, valid = self._policy.view(rollout.observations), ~rollout.ended
         gradient, metrics, features, successors = self._graph(
             seen.reshape(-1, *seen.shape[2:]),
             self._policy.distribution.encode(rollout.actions.ravel()),
             valid.astype(np.float32).ravel(),
         )
-        server.push("successor", gradient)
+        client.push("successor", gradient)
         rows = self._generator.permutation(successors.numpy())[:_ROWS_SHARED]
-        directions = server.merge("spectrum", rows).directions
+        directions = client.merge("spectrum", rows).directions
         changes = np.diff(features.numpy().reshape(*seen.shape[:2], -1), axis=0)
         cosines = cosine(changes, directions) * valid[..., None]
         return cosines, {name: float(value) for name, value in metrics.items()}

@@ -13,8 +13,8 @@ from typing import Any
 from unittest import mock
 from urllib.parse import urlsplit
 
-from mario_a3c.config import Config
 from mario_a3c.errors import InputError, RunError, describe_error
+from mario_a3c.settings.config import Config
 from mario_a3c.terminal import quoted
 from mario_a3c.training.signals import before_sudden_exit, exit_at_once
 
@@ -115,7 +115,7 @@ def kept_private() -> Iterator[None]:
     with (
         # In case Ray was imported, and read its environment, before we set it.
         mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-        # This server asks the cloud metadata addresses who is hosting it, even with the
+        # This client asks the cloud metadata addresses who is hosting it, even with the
         # dashboard and usage reports off. No setting stops that, and actors do not need it.
         mock.patch("ray._private.node.Node.start_api_server"),
     ):

@@ -14,10 +14,10 @@ import gymnasium as gym
 import numpy as np
 
 from mario_a3c.errors import InputError, describe_error
+from mario_a3c.games import drawings as drawn_stages
 from mario_a3c.games.global_draws import seeded_globals
-from mario_a3c.games.mario.drawn import library as drawn_stages
 
-Request = tuple[str, tuple[Any, ...]]  # a method of the link, "report" or "fail", and arguments
+Request = tuple[str, tuple[Any, ...]]  # a method of the client, "report" or "fail", and arguments
 
 
 class Relay:

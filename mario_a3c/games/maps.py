@@ -1,0 +1,78 @@
+"""What a game may offer a watcher: a map of each stage, and the player's position on it.
+
+People read these, and no agent does. A game that has neither is shown without them.
+"""
+
+import abc
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mario_a3c.games.batch import Batch
+from mario_a3c.wrappers.base import Options
+
+Point = tuple[float, float]  # x and y, in the pixels of a map's picture
+
+
+class StageMap(abc.ABC):
+    """One stage. Two maps of the same stage are equal, and can be keys."""
+
+    @property
+    @abc.abstractmethod
+    def env(self) -> str:
+        """The `--env` of this stage alone."""
+
+    @property
+    @abc.abstractmethod
+    def start(self) -> Options:
+        """The options of a reset that starts this stage, in a game that has several."""
+
+    @property
+    @abc.abstractmethod
+    def picture(self) -> np.ndarray:
+        """The area that the stage starts in, as read-only RGB [height, width, 3]."""
+
+    @property
+    @abc.abstractmethod
+    def goal_x(self) -> int | None:
+        """Where the goal is in the picture, if it is in that area."""
+
+    @abc.abstractmethod
+    def locate(self, games: Batch, slot: int) -> Point | None:
+        """Return where that game's player is in the picture, or None if it is elsewhere."""
+
+
+class Position(NamedTuple):
+    """Where the player is on one frame. Lengths are in the screen's pixels."""
+
+    map: StageMap  # in a whole game, of the stage that the player has got to
+    area: int
+    x: int
+    y: int
+    camera: int  # the x of the screen's left edge
+    along: int  # x in the area that the stage starts in; from any other, the furthest so far
+    distance: int
+    earlier_distance: int  # the part of that from earlier stages
+    in_control: bool  # so the next frame obeys the buttons
+    buttons: int  # that were down, which after a slip are not those that were chosen
+    is_small: bool  # so the player fills only the lower half of its box
+
+
+class Tracker(abc.ABC):
+    """Follows the player of one environment, frame by frame."""
+
+    colours: np.ndarray  # [K, 3]: the RGB colours that tell the player from the scenery
+
+    @abc.abstractmethod
+    def position(self) -> Position:
+        """Return the position after the frame that has just been played."""
+
+    @abc.abstractmethod
+    def play_ending(self) -> Iterator[None]:
+        """Play the scene that follows an episode's end, and yield after each of its frames."""
+
+    @property
+    @abc.abstractmethod
+    def has_next_life(self) -> bool:
+        """Whether a reset with no seed would go on with the same game."""

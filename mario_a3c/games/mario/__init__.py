@@ -1,1 +1,0 @@
-"""Super Mario Bros. and Lost Levels."""

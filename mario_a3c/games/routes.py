@@ -1,0 +1,11 @@
+"""A route: button presses that replay one episode exactly."""
+
+from typing import NamedTuple
+
+
+class Route(NamedTuple):
+    env: str  # the game's id
+    action_set: str
+    frame_skip: int
+    actions: bytes  # an index into the action set for each step
+    waits: tuple[int, ...] = (0,)  # idle frames before the first step; the first of these is used

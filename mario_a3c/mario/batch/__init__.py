@@ -1,0 +1,1 @@
+"""Many games of Mario, stepped by one compiled call."""

@@ -1,0 +1,1 @@
+"""Help that a training run may have, and a score never has."""

@@ -1,0 +1,52 @@
+"""Pays extra for a clear and charges for a death in training, and helps through mazes."""
+
+import numpy as np
+
+from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
+from mario_a3c.games.episodes import Episode
+from mario_a3c.mario.coaching.mazes import MAZES, MazeGuide
+from mario_a3c.mario.rules import ram
+from mario_a3c.settings.groups.mario import MarioSettings
+from mario_a3c.wrappers.actions import ACTION_SETS
+from mario_a3c.wrappers.base import Options
+
+
+class RewardShaping(BatchWrapper):
+    """The logged return stays the game's own."""
+
+    def __init__(self, games: Batch, settings: MarioSettings) -> None:
+        super().__init__(games)
+        self._settings, self._generator = settings, np.random.default_rng()
+        self._stages, self._guides = dict[int, tuple[int, int]](), dict[int, MazeGuide]()
+
+    def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
+        super().reset(slot, seed, options)
+        if seed is not None:
+            self._generator = np.random.default_rng([seed, 2])
+        self._stages[slot] = ram.stage(self.ram(slot))
+        self._guides.pop(slot, None)
+        if self._settings.maze_help and (options or {}).get("level") in MAZES:
+            self._guides[slot] = MazeGuide(self.save_state(slot), self._generator)
+
+    def nudged(self, actions: np.ndarray) -> np.ndarray:
+        actions, names = actions.copy(), ACTION_SETS[self._settings.actions]
+        for slot, guide in self._guides.items():
+            if (move := guide.advice(self.ram(slot))) in names:
+                actions[slot] = names.index(move)
+        return actions
+
+    def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
+        outcome = super().step(actions, slots)
+        for index, slot in enumerate(slots.tolist()):
+            if (guide := self._guides.get(slot)) and guide.is_lost(self.ram(slot)):
+                outcome.terminated[index], outcome.truncated[index] = True, False
+        for index in np.flatnonzero(outcome.terminated).tolist():
+            won = (self.episode(int(slots[index])) or {})["flag"]
+            extra = self._settings.clear_bonus if won else -self._settings.death_penalty
+            outcome.rewards[index] += extra
+        return outcome
+
+    def episode(self, slot: int) -> Episode | None:
+        record = super().episode(slot) or {}
+        has_warped = ram.stage(self.ram(slot)) != self._stages[slot]
+        return record | {"flag": False} if has_warped and self._settings.maze_help else record

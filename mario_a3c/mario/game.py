@@ -1,0 +1,212 @@
+"""Super Mario Bros. and Lost Levels, as a Game."""
+
+import copy
+import functools
+from collections.abc import Collection, Mapping
+
+import gymnasium as gym
+import numpy as np
+
+from mario_a3c import nes, wrappers
+from mario_a3c.errors import InputError
+from mario_a3c.games.batch import Batch
+from mario_a3c.games.episodes import Episode
+from mario_a3c.games.filming import FrameListener
+from mario_a3c.games.game import Game, Rectangle, with_inner_wrapper
+from mario_a3c.games.maps import StageMap, Tracker
+from mario_a3c.games.own_wrappers import wrapped
+from mario_a3c.games.spaces import Spaces
+from mario_a3c.machine import usable_cores
+from mario_a3c.mario.coaching.curriculum import Curriculum
+from mario_a3c.mario.coaching.shaping import RewardShaping
+from mario_a3c.mario.env import SCREEN_SHAPE, STATUS_BAR_HEIGHT, VIEW_SHAPES, MarioEnv
+from mario_a3c.mario.lives import WholeGames
+from mario_a3c.mario.pictures.panorama import MarioMap
+from mario_a3c.mario.pictures.scenes import MarioTracker
+from mario_a3c.mario.rules import ram
+from mario_a3c.mario.stages.levels import (
+    ANY_GENERATED,
+    GENERATED,
+    TRAINING_SEEDS,
+    Level,
+    parse_levels,
+    short_id,
+    stage_grid,
+)
+from mario_a3c.mario.stages.pool import CROWD, StagePool, crowd_in
+from mario_a3c.mario.views import closeup, tiles
+from mario_a3c.mario.wrappers import FlagReward, StallLimit, with_action_set
+from mario_a3c.settings.groups.mario import (
+    SHAPING_SETTINGS,
+    START_SETTINGS,
+    STICKY_FRAMES,
+    MarioSettings,
+)
+
+# What each observation is made from. Only Gymnasium's environments offer the last two.
+VIEWS = {"pixels": "gray", "closeup": "rgb", "tiles": "ram", "ram": "ram", "rgb": "rgb"}
+
+
+def observation_shape(settings: MarioSettings) -> tuple[int, ...]:
+    return (VIEW_SHAPES | {"tiles": tiles.SHAPE}).get(settings.observation, settings.frame_shape)
+
+
+def stall_frames(settings: MarioSettings) -> int:
+    """A cut for stalling reveals Mario's position, so only game reward may use it."""
+    return settings.stall_steps * settings.frame_skip if settings.reward == "game" else 0
+
+
+class MarioGame(Game[MarioSettings]):
+    protocol = {**Game.protocol, "sticky_frames": STICKY_FRAMES}  # noqa: RUF012
+    has_buttons = True
+    has_tiles = True
+    has_positions = True
+    is_quick = True
+    default_agent = "player"
+    rewards = ("game", "flag", "none")
+
+    def __init__(self, env_id: str) -> None:
+        self.levels = parse_levels(env_id)
+        self.pool = StagePool.of(self.levels)
+        self.short_id = short_id(self.levels)
+        self.id = self.levels[0].id if len(self.levels) == 1 else self.short_id
+        self.is_whole_game = self.levels[0].whole_game
+        self.reads = ("emulator", "actions", "noops", "sticky_frames", "observation", "stall_steps")
+        self.reads += () if self.is_whole_game else START_SETTINGS + SHAPING_SETTINGS
+
+    @classmethod
+    def claims(cls, env_id: str) -> bool:
+        return bool(parse_levels(env_id))
+
+    @property
+    def stages(self) -> Mapping[str, Game]:
+        several = self.levels if len(self.levels) > 1 else ()
+        return {self.pool.key(level): self._only(level) for level in several}
+
+    def _only(self, level: Level) -> "MarioGame":
+        game = MarioGame(level.id)
+        game.pool, game.entry = self.pool._replace(levels=game.levels), {"level": level}
+        return game
+
+    @property
+    def map(self) -> StageMap | None:
+        has_one_start = len(self.levels) == 1 and ANY_GENERATED not in self.levels
+        return MarioMap(self.levels[0]) if has_one_start else None
+
+    def tracker(self, env: gym.Env) -> Tracker | None:
+        mario = env.unwrapped
+        return MarioTracker(mario) if isinstance(mario, MarioEnv) else None
+
+    def stage_grid(self, names: Collection[str]) -> list[list[str]]:
+        return stage_grid(names)
+
+    def with_lives(self, games: Batch, lives: int) -> Batch:
+        return WholeGames(games, lives)
+
+    def with_tiles(self, games: Batch) -> tuple[Batch, np.ndarray]:
+        from mario_a3c.mario.views.tiles.view import TilesBeside  # which imports Numba
+
+        beside = TilesBeside(games)
+        return beside, beside.tiles
+
+    def stage_of(self, episode: Episode) -> str:
+        return self._logged_as.get(episode["stage"], GENERATED)
+
+    @functools.cached_property
+    def _logged_as(self) -> dict[str, str]:
+        """Or a folder of thousands would add thousands of columns to each row of a run's log."""
+        names = {key: key for key in map(self.pool.key, self.levels)}
+        return names | {level.name: CROWD for level in crowd_in(self.levels)}
+
+    def for_validation(self) -> "MarioGame":
+        game = copy.copy(self)
+        game.pool = self.pool._replace(seeds=TRAINING_SEEDS)
+        return game
+
+    def check(self, settings: MarioSettings) -> None:
+        super().check(settings)
+        if settings.noise and settings.observation == "tiles":
+            raise InputError("--noise needs --observation pixels or closeup, not tiles")
+
+    def spaces(self, settings: MarioSettings) -> Spaces:
+        if settings.wrapper or settings.inner_wrapper:
+            return super().spaces(settings)
+        nes.check_available(settings.emulator)  # booting a console would only delay a refusal
+        names, planes = wrappers.ACTION_SETS[settings.actions], settings.observation == "tiles"
+        return Spaces(observation_shape(settings), len(names), action_names=names, planes=planes)
+
+    def games_at_once(self, settings: MarioSettings) -> int:
+        return super().games_at_once(settings) if _needs_wrappers(settings) else 64
+
+    def batch(self, settings: MarioSettings, size: int) -> Batch:
+        if _needs_wrappers(settings):
+            return super().batch(settings, size)
+        from mario_a3c.mario.batch.games import MarioBatch  # which imports Numba
+        from mario_a3c.mario.batch.noise import NoisyBatch
+
+        games = MarioBatch(self.pool, settings, size)
+        return NoisyBatch(games, settings) if settings.noise else games
+
+    def training_batch(self, settings: MarioSettings, size: int) -> Batch:
+        unscored = self.for_validation()
+        make = Game.training_batch if _needs_wrappers(settings) else MarioGame.batch
+        games = make(unscored, settings, size)
+        if any(getattr(settings, name) for name in SHAPING_SETTINGS):
+            games = RewardShaping(games, settings)
+        if len(self.levels) > 1 or any(
+            getattr(settings, name) for name in START_SETTINGS + SHAPING_SETTINGS
+        ):
+            return Curriculum(games, settings, self.levels)
+        return games
+
+    def view_of(self, env: gym.Env) -> Rectangle:
+        height, width = SCREEN_SHAPE
+        if env.has_wrapper_attr("closeup_corner"):
+            left, top = env.get_wrapper_attr("closeup_corner")
+            return left, top, closeup.SIDE, closeup.SIDE
+        if not env.has_wrapper_attr("shows_tiles"):
+            return 0, STATUS_BAR_HEIGHT, width, height - STATUS_BAR_HEIGHT
+        column, row = env.get_wrapper_attr("window").tolist()
+        left = column * tiles.CELL - ram.camera_x(env.get_wrapper_attr("nes").ram)
+        return left, row * tiles.CELL, tiles.COLUMNS * tiles.CELL, tiles.ROWS * tiles.CELL
+
+    def _paced_env(self, settings: MarioSettings, on_frame: FrameListener | None) -> gym.Env:
+        view = VIEWS[settings.observation]
+        view = "rgb" if settings.inner_wrapper and view == "gray" else view
+        emulator, sticky = settings.emulator, settings.sticky_frames
+        mario = MarioEnv(self.pool, emulator, on_frame, sticky, view, settings.noops)
+        env: gym.Env = wrappers.FrameSkip(_with_inner_wrapper(mario, settings), settings.frame_skip)
+        if stall_frames(settings):
+            env = StallLimit(env, stall_frames(settings))
+        env = with_action_set(env, settings.actions)
+        if settings.observation == "tiles":
+            from mario_a3c.mario.views.tiles.view import TileView  # which imports Numba
+
+            return TileView(env)
+        if settings.observation == "closeup":
+            return closeup.Closeup(env)
+        # The status bar shows the score, and its clock would make every frame look new.
+        has_status_bar = env.observation_space.shape == SCREEN_SHAPE
+        return wrappers.Crop(env, top=STATUS_BAR_HEIGHT) if has_status_bar else env
+
+    def _scoring_threads(self, settings: MarioSettings) -> int:
+        return usable_cores() if settings.emulator == "nes-py" else 0
+
+    def _with_reward(self, env: gym.Env, settings: MarioSettings) -> gym.Env:
+        return FlagReward(env) if settings.reward == "flag" else env
+
+
+def _with_inner_wrapper(mario: MarioEnv, settings: MarioSettings) -> gym.Env:
+    if settings.observation == "pixels":
+        return with_inner_wrapper(mario, settings)
+    env = wrapped(mario, settings, "inner_wrapper")
+    if env.observation_space != mario.observation_space:
+        raise InputError(
+            f"--observation {settings.observation} is made from {mario.observation_space}, so "
+            "the inner wrapper must leave that space as it is"
+        )
+    return env
+
+
+def _needs_wrappers(settings: MarioSettings) -> bool:
+    return bool(settings.emulator != "builtin" or settings.wrapper or settings.inner_wrapper)

@@ -1,0 +1,1 @@
+"""Mario-v0, for other learners."""

@@ -1,0 +1,118 @@
+"""Mario's rules: what counts as progress, a clear and a death, and what each pays.
+
+Python runs these functions on a `Referee`. The batch compiles them for a record with its fields.
+"""
+
+from dataclasses import dataclass, field
+
+from mario_a3c.mario.rules import ram
+
+REWARD_PER_PIXEL = 1 / 40
+REWARD_PER_FRAME = -0.0025
+REWARD_FOR_DEATH = -1.0
+REWARD_FOR_CLEAR = 2.0
+
+LONGEST_CUTSCENE = 5000  # frames
+LONGEST_STALL = 20_000  # twice what the clock allows, so only a frozen game gets there
+
+# Mario moves at most a few pixels a frame. More is a pipe or a maze loop, and is not paid.
+_LARGEST_STRIDE = 16
+_UNVISITED = -(2**16)
+_LAST_STAGE = 4
+
+
+@dataclass
+class Referee:
+    """What is known of one life."""
+
+    clears: int = 0
+    dead: bool = False
+    out_of_time: bool = False
+    frames_without_progress: int = 0
+    earlier_distance: int = 0  # covered in the stages before this one
+    distance: int = 0
+    world: int = 0
+    stage: int = 0
+    is_stage_cleared: bool = False
+    x: int = 0
+    area: int = 0
+    furthest: list[int] = field(default_factory=lambda: [_UNVISITED] * ram.AREAS)  # x, by area
+
+    @classmethod
+    def starting(cls, memory: memoryview, earlier_distance: int = 0) -> "Referee":
+        referee = cls(earlier_distance=earlier_distance)
+        enter_stage(referee, memory)
+        return referee
+
+    def copy(self) -> "Referee":
+        twin = Referee(*vars(self).values())
+        twin.furthest = self.furthest.copy()
+        return twin
+
+
+def enter_stage(referee: Referee, memory: memoryview) -> None:
+    referee.world, referee.stage = ram.stage(memory)
+    referee.x, referee.area = ram.player_x(memory), ram.area(memory)
+    referee.distance = referee.earlier_distance + referee.x
+    referee.is_stage_cleared = False
+    for area in range(ram.AREAS):
+        referee.furthest[area] = _UNVISITED
+    referee.furthest[referee.area] = referee.x
+
+
+def judge_frame(referee: Referee, memory: memoryview) -> float:
+    """Return the reward for a frame that the player controlled."""
+    reward = REWARD_PER_FRAME + REWARD_PER_PIXEL * progress(referee, memory)
+    if ram.at_goal(memory):
+        return reward + clear(referee)
+    if ram.is_dying(memory):
+        if memory[ram.CLOCK_EXPIRED]:
+            referee.out_of_time = True
+            return reward
+        referee.dead = True
+        return reward + REWARD_FOR_DEATH
+    if referee.frames_without_progress >= LONGEST_STALL:
+        referee.out_of_time = True
+    return reward
+
+
+def judge_cutscene(referee: Referee, memory: memoryview, whole_game: bool) -> float:
+    """Return the reward for where a cutscene led. The whole game goes on into a new stage."""
+    if ram.stage(memory) == (referee.world, referee.stage):
+        progress(referee, memory)
+        return 0.0
+    reward = clear(referee)  # a warp pipe leaves the stage with no flag
+    if whole_game:
+        referee.earlier_distance = referee.distance
+        enter_stage(referee, memory)
+    return reward
+
+
+def has_won(referee: Referee, memory: memoryview, whole_game: bool, last_world: int) -> bool:
+    if not whole_game:
+        return referee.clears > 0
+    return referee.world == last_world and referee.stage == _LAST_STAGE and ram.at_goal(memory)
+
+
+def clear(referee: Referee) -> float:
+    if referee.is_stage_cleared:
+        return 0.0
+    referee.is_stage_cleared = True
+    referee.clears += 1
+    referee.frames_without_progress = 0
+    return REWARD_FOR_CLEAR
+
+
+def progress(referee: Referee, memory: memoryview) -> int:
+    """Return the pixels walked beyond the furthest point in this area. A lap gains none."""
+    x, area = ram.player_x(memory), ram.area(memory)
+    walked = area == referee.area and x - referee.x <= _LARGEST_STRIDE
+    referee.x, referee.area = x, area
+    gain = x - referee.furthest[area]
+    if gain <= 0:
+        referee.frames_without_progress += 1
+        return 0
+    referee.furthest[area] = x
+    referee.distance = max(referee.distance, referee.earlier_distance + x)
+    referee.frames_without_progress = 0
+    return gain if walked else 0

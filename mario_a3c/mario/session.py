@@ -1,0 +1,124 @@
+"""One console's game: how its episodes begin, and how it is saved and described."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mario_a3c.errors import InputError
+from mario_a3c.mario.rules import ram
+from mario_a3c.mario.rules.judging import Referee
+from mario_a3c.mario.stages.booting import patches_of, rom_of, start_of, wait_for
+from mario_a3c.mario.stages.levels import Level, stage_name
+from mario_a3c.mario.stages.pool import StagePool
+from mario_a3c.nes import Emulator
+from mario_a3c.wrappers.base import Options
+
+_TITLES = {False: "Super Mario Bros.", True: "Lost Levels"}
+
+
+class SavedState(NamedTuple):
+    """A game in progress, which any console of the same emulator and ROM can go on from."""
+
+    snapshot: Any
+    referee: Referee
+    level: Level
+    emulator: str
+    buttons: int  # of the last frame
+    rom_owner: Emulator | None  # see `booting.Start`
+
+
+class GameSession:
+    """All but the stepping, which `MarioEnv` does in Python, and the batch in compiled code."""
+
+    def __init__(
+        self, pool: StagePool, emulator: str, switch_on: Callable[[Path], Emulator]
+    ) -> None:
+        self.pool, self._emulator, self._switch_on = pool, emulator, switch_on
+        self._roms = {level.lost_levels for level in pool.levels}
+        self.whole_game = pool.levels[0].whole_game
+        self.level = Level(pool.levels[0].lost_levels)
+        if emulator == "builtin":
+            from mario_a3c.mario.batch.first_start import compile_once  # which loads Numba
+
+            compile_once(rom_of(self.level.lost_levels))
+        self.nes = switch_on(rom_of(self.level.lost_levels))
+        self.referee, self.buttons = Referee(), 0
+        self.is_running = self.has_next_life = False
+        self._rom_owner: Emulator | None = None
+
+    def begin(self, generator: np.random.Generator, is_seeded: bool, options: Options) -> None:
+        """Start an episode: from a saved state, with the next life, or at a stage's start."""
+        options = options or {}
+        if options.get("state") is not None:
+            return self.restore_state(options["state"])
+        if self.has_next_life and not is_seeded:
+            memory = self.nes.ram
+            wait_for(lambda: not ram.in_control(memory), self._advance)
+            wait_for(lambda: ram.in_control(memory), self._advance)
+            self.referee, self.buttons = Referee.starting(memory, self.referee.earlier_distance), 0
+        else:
+            level = self.pool.draw(generator, options.get("level"))
+            self.enter(level, options.get("midway", False))
+            self.nes.drift(options.get("drift", 0.0))
+        self.is_running, self.has_next_life = True, False
+
+    def enter(self, level: Level, midway: bool = False) -> None:
+        self._check_rom(level, "stage")
+        self._load(level, *start_of(self._emulator, level, midway))
+        self.referee, self.buttons = Referee.starting(self.nes.ram), 0
+
+    def save_state(self) -> SavedState:
+        snapshot, referee = self.nes.snapshot(), self.referee.copy()
+        return SavedState(
+            snapshot, referee, self.level, self._emulator, self.buttons, self._rom_owner
+        )
+
+    def restore_state(self, state: SavedState) -> None:
+        if not isinstance(state, SavedState):
+            raise InputError(f"a state must come from save_state(), not be {type(state).__name__}")
+        if state.emulator != self._emulator:
+            raise InputError(
+                f"this state was saved on the emulator {state.emulator}, not {self._emulator}"
+            )
+        self._check_rom(state.level, "state")
+        self._load(state.level, state.snapshot, state.rom_owner)
+        self.referee, self.buttons = state.referee.copy(), state.buttons
+        self.referee.frames_without_progress = 0  # a new attempt; Mario-v0 puts the count back
+        self.is_running = not (self.referee.dead or self.referee.out_of_time)
+        has_spares = self.whole_game and self.nes.ram[ram.SPARE_LIVES] > 0
+        self.has_next_life = has_spares and not self.is_running
+
+    def _check_rom(self, level: Level, what: str) -> None:
+        if level.lost_levels not in self._roms:
+            theirs, ours = _TITLES[level.lost_levels], _TITLES[not level.lost_levels]
+            raise InputError(f"this {what} is of another ROM: {theirs}, not {ours}")
+
+    def _load(self, level: Level, snapshot: Any, rom_owner: Emulator | None) -> None:
+        if level.lost_levels != self.level.lost_levels:
+            self.nes = self._switch_on(rom_of(level.lost_levels))
+        if level != self.level and not (level.is_original and self.level.is_original):
+            self.nes.patch(patches_of(level))
+        self.nes.restore(snapshot)
+        self.level, self._rom_owner = level, rom_owner
+
+    def _advance(self, buttons: int) -> None:
+        self.nes.advance(buttons)
+
+    def stage_name(self, world: int, stage: int) -> str:
+        if not self.level.is_original:
+            return self.level.name
+        prefix = self.pool.lost_prefix if self.level.lost_levels else ""
+        return prefix + stage_name(world, stage)
+
+    def info(self) -> dict[str, Any]:
+        referee = self.referee
+        return {
+            "stage": self.stage_name(referee.world, referee.stage),
+            "x": referee.x,
+            "distance": referee.distance,
+            "flag": referee.clears > 0,
+            "dead": referee.dead,
+            **ram.status(self.nes.ram),
+        }

@@ -1,0 +1,1 @@
+"""The stages: the game's own, generated ones and drawn ones, and how each is started."""

@@ -1,0 +1,127 @@
+"""Takes a console from power-on into a stage, and remembers the result."""
+
+import functools
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mario_a3c.errors import RunError
+from mario_a3c.games.drawings import Drawing
+from mario_a3c.mario.rules import ram
+from mario_a3c.mario.rules.judging import LONGEST_CUTSCENE
+from mario_a3c.mario.stages.drawn import patching
+from mario_a3c.mario.stages.drawn.grid import parse_grid
+from mario_a3c.mario.stages.drawn.layout import Layout, lay_out
+from mario_a3c.mario.stages.drawn.routine import CODE
+from mario_a3c.mario.stages.generator import generate
+from mario_a3c.mario.stages.levels import FIRST_ROM, Level, rom_path
+from mario_a3c.nes import Emulator, power_on
+
+UNRESPONSIVE = "the game stopped responding"
+
+_START_BUTTON = 8
+# In these worlds the walk to stage 2's pipe is an area of its own, which shifts the later ones.
+_WORLDS_WITH_INTRO = {False: (1, 2, 4, 7), True: (1, 3)}
+# Of generated and drawn stages. A start can hold an emulator; deep starts need only the layout.
+_STARTS_KEPT, _LAYOUTS_KEPT = 64, 512
+_FAR_PAGE = 15
+
+_generated = functools.lru_cache(_LAYOUTS_KEPT)(generate)
+rom_of = functools.cache(rom_path)
+
+
+def wait_for(condition: Callable[[], bool], advance: Callable[[int], None]) -> None:
+    for _ in range(LONGEST_CUTSCENE):
+        if condition():
+            return
+        advance(0)
+    raise RunError(UNRESPONSIVE)
+
+
+@functools.lru_cache(_LAYOUTS_KEPT)
+def _drawn(drawing: Drawing) -> tuple[Layout, dict[int, bytes]]:
+    layout = lay_out(parse_grid(drawing.text))
+    return layout, patching.patches_for(layout)
+
+
+def patches_of(level: Level) -> Mapping[int, bytes]:
+    if level.drawing:
+        return _drawn(level.drawing)[1]
+    return {} if level.seed is None else _generated(level.seed).patches
+
+
+def _place_of(level: Level) -> tuple[int, int, int]:
+    """Return the world, stage and area as the game counts them."""
+    if level.drawing:
+        return patching.PLACE
+    if level.seed is not None:
+        stage = _generated(level.seed)
+        return stage.world, stage.stage, stage.area
+    skips_intro = level.stage > 1 and level.world in _WORLDS_WITH_INTRO[level.lost_levels]
+    return level.world - 1, level.stage - 1, level.stage - 1 + skips_intro
+
+
+def start_level(nes: Emulator, level: Level) -> None:
+    """Take a console with the level's patches from power-on to where Mario can first move."""
+    memory = nes.ram
+    wait_for(lambda: memory[ram.MODE_TASK] == ram.RUNNING, nes.advance)
+    if not level.whole_game:
+        memory[ram.WORLD], memory[ram.STAGE], memory[ram.AREA] = _place_of(level)
+    wait_for(lambda: memory[ram.MODE] != ram.TITLE, lambda _: nes.advance(_START_BUTTON))
+    _wait_for_control(nes)
+    if level.drawing:
+        patching.place_first_enemies(_drawn(level.drawing)[0], memory)
+
+
+def _wait_for_control(nes: Emulator) -> None:
+    def hurry(buttons: int) -> None:
+        nes.ram[ram.SCREEN_TIMER] = 0  # the card that shows the lives is most of the wait
+        nes.advance(buttons)
+
+    wait_for(lambda: ram.in_control(nes.ram), hurry)
+
+
+def _go_to_midway(nes: Emulator) -> None:
+    """Lose a life as if far along. The game knows where the next one starts."""
+    nes.ram[ram.CAMERA_PAGE], nes.ram[ram.PLAYER_STATE] = _FAR_PAGE, ram.LOSING_LIFE
+    _wait_for_control(nes)
+
+
+class Start(NamedTuple):
+    snapshot: Any
+    # nes-py's snapshots, and all games that go on from them, read the ROM in the memory of the
+    # emulator that booted. It must be kept for as long as they are.
+    rom_owner: Emulator | None
+
+
+def _boot(emulator: str, level: Level, midway: bool) -> Start:
+    nes = switch_on(emulator, rom_of(level.lost_levels))
+    if patches := patches_of(level):
+        switched_on = nes.snapshot()
+        nes.patch(patches)
+        nes.restore(switched_on)
+    start_level(nes, level)
+    if midway:
+        _go_to_midway(nes)
+    return Start(nes.snapshot(), nes if emulator == "nes-py" else None)
+
+
+# Apart, so that a stream of generated or drawn stages does not push the real ones out.
+_real_start, _made_start = functools.cache(_boot), functools.lru_cache(_STARTS_KEPT)(_boot)
+
+
+def start_of(emulator: str, level: Level, midway: bool = False) -> Start:
+    """Return the level's first frame. Booting takes as long as many steps."""
+    if level.is_original:
+        return _real_start(emulator, level, midway)
+    return _made_start(emulator, level, False)
+
+
+def extra_code(rom: Path) -> tuple[tuple[int, bytes], ...]:
+    """Return the routines that drawn stages add to this ROM, each with its address."""
+    return tuple(CODE.items()) if rom.name == FIRST_ROM else ()
+
+
+def switch_on(emulator: str, rom: Path) -> Emulator:
+    """Return a console that can run any stage of this ROM."""
+    return power_on(emulator, rom, extra_code(rom))

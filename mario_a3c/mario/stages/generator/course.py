@@ -1,0 +1,169 @@
+"""An area under construction, from left to right, within what the game can run."""
+
+from collections.abc import Callable, Mapping
+
+from mario_a3c.mario.stages.generator import codes
+from mario_a3c.mario.stages.generator.codes import (
+    GROUND,
+    PAGE,
+    Backdrop,
+    Block,
+    Entrance,
+    Kind,
+    Scenery,
+    Sprite,
+    Style,
+    Terrain,
+)
+from mario_a3c.mario.stages.generator.dice import Dice
+from mario_a3c.mario.stages.generator.encoding import END_OF_OBJECTS, Area, Entry, position
+
+HARDEST = 100
+
+_COLUMNS = 32 * PAGE
+_OBJECTS_AT_ONCE, _SPRITES_AT_ONCE = 3, 5
+_MOST_OBJECTS = 96  # of 126, which leaves room for an ending and for page skips
+_SPRITE_LIFE = 24  # columns that scroll by while a sprite holds its slot
+_PLANT_LEAD = 5  # a plant takes its slot this many columns sooner than other sprites
+_FAILURES = 12  # pieces that did not fit, after which a stretch is full
+_SLOTS: dict[int, int] = {
+    Sprite.TWO_GOOMBAS: 2,
+    Sprite.THREE_GOOMBAS: 3,
+    Sprite.TWO_KOOPAS: 2,
+    Sprite.THREE_KOOPAS: 3,
+    Sprite.LONG_FIRE_BAR: 2,
+    Sprite.BOWSER: 2,
+}
+_UNLISTED = (Sprite.PLANT, Sprite.SPRING)
+
+Piece = Callable[["Course"], None]
+
+
+class Course:
+    """Pieces build at column `x` and move it on. Each leaves Mario somewhere to stand."""
+
+    def __init__(self, dice: Dice, difficulty: int, world: int, stage: int) -> None:
+        self.dice, self.difficulty, self.world, self.stage = dice, difficulty, world, stage
+        self.kind, self.entrance, self.clock = Kind.OVERWORLD, Entrance.STANDING, 400
+        self.backdrop, self.scenery, self.style = Backdrop.PLAIN, Scenery.NONE, Style.TREES
+        self.cast: list[Sprite] = []  # who walks here
+        self.bustle = self.scaled(0, 70)  # the odds, in percent, of a walker between two pieces
+        self.spacing = dice.pick((0, 1, 2, 2, 4, 8))  # the most spare columns between them
+        self.free_slots = _SPRITES_AT_ONCE
+        self.x = self.goal = 0
+        self.floor, self.runway = GROUND, PAGE  # the row and the width of the last foothold
+        self.terrain = codes.FIELD
+        self._first_page = self._first_landscape = 0
+        self._objects: list[Entry] = []
+        self._sprites: list[Entry] = []
+        self._vital: list[int] = []  # the columns of sprites that must find a slot
+        self._load = bytearray(_COLUMNS)  # how many objects the game is drawing in each column
+        self._broken = False
+
+    def begin(self, terrain: Terrain, page: int = 0) -> None:
+        self.terrain, self.floor = terrain, terrain[1]
+        self._first_page, self._first_landscape = page, self.scenery << 4 | codes.TERRAINS[terrain]
+        self.x = page * PAGE
+
+    def area(self) -> Area:
+        looks = self.entrance, self.backdrop, self.style, self._first_landscape
+        sprites = [sprite for sprite in self._sprites if sprite.code not in _UNLISTED]
+        return Area(self.kind, self.clock, *looks, self._first_page, self._objects, sprites)
+
+    def scaled(self, easy: int, hard: int) -> int:
+        """Return a number from `easy` to `hard`. Hard stages still have some easy parts."""
+        share = self.dice.between(self.difficulty // 4, min(self.difficulty + 25, HARDEST))
+        return easy + ((hard - easy) * share + self.dice.below(HARDEST)) // HARDEST
+
+    def sometimes(self, easy: int, hard: int) -> bool:
+        """Toss a coin whose odds, in percent, follow the difficulty."""
+        return self.dice.chance(easy + (hard - easy) * self.difficulty // HARDEST)
+
+    def put(self, column: int, what: tuple[int, int], size: int = 1, width: int = 1) -> None:
+        row, code = what
+        self._objects.append(Entry(column, row, code + size - 1))
+        self._broken |= position(column, row) == END_OF_OBJECTS
+        for covered in range(column, column + width):
+            self._load[covered] += 1
+            self._broken |= self._load[covered] > _OBJECTS_AT_ONCE
+
+    def across(self, column: int, what: tuple[int, int], width: int) -> None:
+        self.put(column, what, width, width)
+
+    def pillar(
+        self, column: int, top: int, end: int = GROUND, of: Block = Block.STONE_COLUMN
+    ) -> None:
+        self.put(column, (top, of), end - top)
+
+    def pipe(self, column: int, height: int) -> None:
+        self.put(column, (GROUND - height, Block.PIPE), height, width=2)
+        if self.world or self.stage:  # the game grows no plants in 1-1
+            self._sprites.append(Entry(column, GROUND - height, Sprite.PLANT))
+
+    def set_terrain(self, terrain: Terrain, scenery: Scenery | None = None) -> None:
+        """Change the ceiling and the floor from `x` on. The game does so one column late."""
+        if terrain != self.terrain:
+            row, code = codes.NEW_TERRAIN
+            shown = self.scenery if scenery is None else scenery
+            self.put(self.x - 1, (row, code | shown << 4 | codes.TERRAINS[terrain]))
+            self.terrain = terrain
+
+    def set_backdrop(self, column: int, backdrop: Backdrop) -> None:
+        row, code = codes.NEW_BACKDROP
+        self.put(column, (row, code | backdrop))
+
+    def signal(self, column: int, what: tuple[int, int]) -> None:
+        """Place something unseen, a column later if its first byte would end the list."""
+        self.put(column + (position(column, what[0]) == END_OF_OBJECTS), what)
+
+    def stand(self, row: int, width: int) -> None:
+        """Move past a foothold."""
+        self.x += width
+        self.floor, self.runway = row, width
+
+    def enemy(self, column: int, row: int, sprite: Sprite) -> None:
+        """Add an enemy, unless it is on the first screen or in a crowd: the game would drop it."""
+        crowd = self._crowd(column - PAGE, column + PAGE) + _SLOTS.get(sprite, 1)
+        if column > PAGE and crowd <= self.free_slots:
+            self._sprites.append(Entry(column, row, sprite))
+
+    def vital(self, column: int, row: int, sprite: Sprite) -> None:
+        """Add a sprite that the stage cannot do without."""
+        self._sprites.append(Entry(column, row, sprite))
+        self._vital.append(column)
+        self._broken |= column <= PAGE
+
+    def attempt(self, piece: Piece, end: int = _COLUMNS, objects: int = _COLUMNS) -> bool:
+        """Add a piece, and take it back if it passes `end` or one of the game's limits."""
+        before = {**vars(self), "_load": self._load.copy()}
+        before |= {name: before[name].copy() for name in ("_objects", "_sprites", "_vital")}
+        piece(self)
+        starved = any(
+            self._crowd(column - _SPRITE_LIFE, column + _PLANT_LEAD) > self.free_slots
+            for column in self._vital
+            if column + _PLANT_LEAD >= before["x"]
+        )
+        fits = not (self._broken or starved) and self.x <= end and len(self._objects) <= objects
+        if not fits:
+            vars(self).update(before)
+        return fits
+
+    def fill(self, pieces: Mapping[Piece, tuple[int, int]], end: int) -> None:
+        """Add pieces up to a column. Each has a weight in the easiest stages and in the hardest."""
+        bag: list[Piece] = []
+        for piece, (easy, hard) in pieces.items():
+            weight = easy + ((hard - easy) * self.difficulty + HARDEST // 2) // HARDEST
+            bag += [piece] * max(weight, 0) * self.dice.pick((1, 1, 2, 4))  # a stage has favourites
+        failures = 0
+        while self.x < end - 4 and failures < _FAILURES:
+            failures = 0 if self.attempt(self.dice.pick(bag), end, _MOST_OBJECTS) else failures + 1
+
+    def finish(self, ending: Piece) -> None:
+        """Add a piece that must fit. The floor goes on until it does."""
+        while not self.attempt(ending):
+            self.x += 1
+
+    def _crowd(self, first: int, last: int) -> int:
+        return sum(
+            _SLOTS.get(code, 1) for column, _, code in self._sprites if first <= column <= last
+        )

@@ -1,0 +1,89 @@
+"""Turns areas into the game's bytes, and says where in the ROM they go."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from mario_a3c.mario.stages.generator.codes import PAGE, Backdrop, Entrance, Kind, Style
+
+# Each list is read with an 8-bit index. They go over real stages' lists, one area after another.
+LIST_SIZE = 256
+OBJECTS_AT, SPRITES_AT = 0xA68E, 0x9F01
+END_OF_OBJECTS, END_OF_SPRITES = 0xFD, 0xFF
+
+AREA_POINTERS, _WORLD_STARTS = 0x9CBC, (0, 5, 10, 14, 19, 23, 27, 32)
+# Tables of addresses: the low bytes, the high bytes, and the first entry for each Kind.
+_OBJECT_LISTS = 0x9D2C, 0x9D4E, (0, 3, 25, 28)
+_SPRITE_LISTS = 0x9CE4, 0x9D06, (31, 6, 28, 0)
+_MIDWAY_PAGES = 0x91BD  # half a byte for each stage
+
+_NEXT_PAGE = 0x80
+_OBJECT_PAGE_ROW, _EXIT_ROW, _SPRITE_PAGE_ROW = 13, 14, 15
+_CLOCKS = {400: 1, 300: 2}
+
+
+class Entry(NamedTuple):
+    column: int
+    row: int
+    code: int
+
+
+class Area(NamedTuple):
+    kind: Kind
+    clock: int
+    entrance: Entrance
+    backdrop: Backdrop
+    style: Style
+    landscape: int  # the scenery and the terrain at the start
+    first_page: int
+    objects: list[Entry]
+    sprites: list[Entry]
+
+
+def position(column: int, row: int) -> int:
+    return column % PAGE << 4 | row
+
+
+def patches_for(world: int, stage: int, areas: Sequence[Area]) -> dict[int, bytes]:
+    """Return what makes this stage start in the first area. An exit pipe leads to the next."""
+    pointers = [area.kind << 5 | number for number, area in enumerate(areas)]
+    patches = {
+        AREA_POINTERS + _WORLD_STARTS[world] + stage: bytes(pointers[:1]),
+        # A second life starts from the beginning: the real stage's midway point may be a pit here.
+        _MIDWAY_PAGES + 2 * world + stage // 2: bytes(1),
+    }
+    for number, area in enumerate(areas):
+        way_out = b""
+        if number + 1 < len(areas):
+            arrival = world << 5 | areas[number + 1].first_page
+            way_out = bytes([position(0, _EXIT_ROW), pointers[number + 1], arrival])
+        lists = OBJECTS_AT + number * LIST_SIZE, SPRITES_AT + number * LIST_SIZE
+        patches |= list_patches(area, number, *lists, way_out)
+    return patches
+
+
+def list_patches(
+    area: Area, number: int, objects_at: int, sprites_at: int, way_out: bytes = b""
+) -> dict[int, bytes]:
+    """Return an area's two lists, and the addresses that make them this number's of its kind."""
+    objects = _header(area) + _listed(area.objects, _OBJECT_PAGE_ROW, END_OF_OBJECTS)
+    sprites = way_out + _listed(area.sprites, _SPRITE_PAGE_ROW, END_OF_SPRITES)
+    patches = {objects_at: objects, sprites_at: sprites}
+    for address, (lows, highs, firsts) in (objects_at, _OBJECT_LISTS), (sprites_at, _SPRITE_LISTS):
+        patches[lows + firsts[area.kind] + number] = bytes([address & 0xFF])
+        patches[highs + firsts[area.kind] + number] = bytes([address >> 8])
+    return patches
+
+
+def _header(area: Area) -> bytes:
+    first = _CLOCKS[area.clock] << 6 | area.entrance << 3 | area.backdrop
+    return bytes([first, area.style << 6 | area.landscape])
+
+
+def _listed(entries: Iterable[Entry], page_row: int, end: int) -> bytes:
+    data, page = [], 0
+    for column, row, code in sorted(entries, key=lambda entry: entry.column):
+        pages_on, page = column // PAGE - page, column // PAGE
+        if pages_on > 1:
+            data += [position(0, page_row), page]
+        data += [position(column, row), code | _NEXT_PAGE if pages_on == 1 else code]
+    return bytes([*data, end])

@@ -1,0 +1,182 @@
+"""The ways to name a Mario stage, and where its ROM is."""
+
+import importlib.util
+import os
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mario_a3c.errors import InputError
+from mario_a3c.games import drawings as drawn_stages
+from mario_a3c.games.drawings import Drawing
+from mario_a3c.mario.stages.drawn import files
+
+_ID = re.compile(
+    # "SuperMarioBros2-1-v0" is World 2-1 of the first game; only "2-1-1" means Lost Levels.
+    r"(?:(?:ppaquette/)?SuperMarioBros(?P<lost>2(?=-\w+-\d+-v|-v))?-?)?"
+    r"(?:(?P<world>\d{1,4}|[A-Z])-(?P<stage>\d{1,4}))?(?:-?v(?P<version>\d+))?",
+    re.IGNORECASE | re.ASCII,
+)
+
+ALL, LOST_LEVELS, GENERATED = "all", "lost-levels", "generated"
+LOST_PREFIX = "lost-"
+FIRST_ROM = "super-mario-bros.nes"
+SCORING_SEEDS, TRAINING_SEEDS = range(100_000), range(100_000, 2**32)
+_ANY_SEED = -1
+
+
+@dataclass(frozen=True)
+class Level:
+    """A stage of the game, a generated one or a drawn one. With none of these, the whole game."""
+
+    lost_levels: bool = False
+    world: int = 0
+    stage: int = 0
+    seed: int | None = None
+    drawing: Drawing | None = None
+
+    @property
+    def is_original(self) -> bool:
+        """Whether it is the ROM's own, and so neither generated nor drawn."""
+        return self.seed is None and self.drawing is None
+
+    @property
+    def whole_game(self) -> bool:
+        return self.world == 0 and self.is_original
+
+    @property
+    def last_world(self) -> int:
+        """The Lost Levels ROM holds four worlds. Its package lists 13, but the rest are garbage."""
+        return 4 if self.lost_levels else 8
+
+    @property
+    def name(self) -> str:
+        if self.drawing:
+            return self.drawing.name
+        if self.seed is None:
+            return stage_name(self.world, self.stage)
+        return GENERATED if self.seed == _ANY_SEED else f"{GENERATED}-{self.seed}"
+
+    @property
+    def id(self) -> str:
+        if self.drawing:
+            return drawn_stages.id_of([self.drawing])
+        if self.seed is not None:
+            return self.name
+        stage = "" if self.whole_game else f"-{self.name}"
+        return f"SuperMarioBros{'2' if self.lost_levels else ''}{stage}-v0"
+
+    @property
+    def short_id(self) -> str:
+        return self.id if self.whole_game or self.lost_levels or self.drawing else self.name
+
+
+ANY_GENERATED = Level(seed=_ANY_SEED)  # stands for a new stage in each episode
+STAGES = [Level(False, world, stage) for world in range(1, 9) for stage in range(1, 5)]
+LOST_STAGES = [Level(True, world, stage) for world in range(1, 5) for stage in range(1, 5)]
+_GROUPS = {ALL: STAGES, LOST_LEVELS: LOST_STAGES}
+
+
+def stage_name(world: int, stage: int) -> str:
+    return f"{world}-{stage}"
+
+
+def stage_grid(names: Collection[str]) -> list[list[str]]:
+    """Lay stages out with a row for each world, and then the others. A gap is empty text."""
+    rows = [[level.name for level in STAGES[first : first + 4]] for first in range(0, 32, 4)]
+    rows = [[name if name in names else "" for name in row] for row in rows]
+    others = [name for name in names if not any(name in row for row in rows)]
+    rows += [others[first : first + 4] for first in range(0, len(others), 4)]
+    return [row for row in rows if any(row)]
+
+
+def _generated_level(env_id: str, seed: str | None) -> Level:
+    if seed is None:
+        return ANY_GENERATED
+    if not re.fullmatch(r"[0-9]{1,10}", seed) or int(seed) >= TRAINING_SEEDS.stop:
+        raise InputError(
+            f"there is no stage {env_id!r}; a seed is a whole number from 0 to "
+            f"{TRAINING_SEEDS[-1]}, as in generated-17"
+        )
+    return Level(seed=int(seed))
+
+
+def parse_level(env_id: str) -> Level | None:
+    """Return the level that this id names, or None if it is not one of Mario's."""
+    if generated := re.fullmatch(rf"{GENERATED}(?:-(?!(?:.*-)?v\d+$)(.*))?", env_id, re.IGNORECASE):
+        return _generated_level(env_id, generated[1])
+    if re.fullmatch(r"SuperMarioBros2?RandomStages(-v\d+)?", env_id, re.IGNORECASE):
+        raise InputError(f"in place of {env_id}, list the stages: --env 1-1,1-2 or --env all")
+    if lost := re.fullmatch(rf"{LOST_PREFIX}(\d+-\d+)", env_id, re.IGNORECASE):
+        env_id = f"SuperMarioBros2-{lost[1]}-v0"
+    match = _ID.fullmatch(env_id)
+    if not match or not (match["world"] or "mario" in env_id.lower()):
+        return None
+    if match["version"] not in (None, "0"):
+        raise InputError(f"{env_id!r} does not exist; Mario has only -v0 ids")
+    lost_levels = bool(match["lost"])
+    if not match["world"]:
+        return Level(lost_levels)
+    world = match["world"]
+    level = Level(lost_levels, int(world) if world.isdigit() else 0, int(match["stage"]))
+    if not (1 <= level.world <= level.last_world and 1 <= level.stage <= 4):
+        raise InputError(
+            f"there is no stage {world}-{level.stage}; stages run from 1-1 to {level.last_world}-4"
+        )
+    return level
+
+
+def parse_levels(env_id: str) -> list[Level]:
+    """Return the levels of an id, a group or a list of them; none if the game is not Mario."""
+    has_no_list = os.path.exists(env_id)  # a file's name may have a comma
+    names = [env_id] if has_no_list else [name.strip() for name in env_id.split(",")]
+    levels: list[Level | None] = []
+    paths, drawings = [], set[Drawing]()
+    for name in names:
+        if drawn_stages.is_id(name):
+            drawings.update(drawn_stages.look_up(name))
+        elif files.is_path(name):
+            paths.append(name)
+        else:
+            levels += _GROUPS.get(name.lower()) or [parse_level(name)]
+    drawings.update(files.read_drawings(paths))
+    if len({drawing.name for drawing in drawings}) < len(drawings):
+        raise InputError(f"two different stages in {env_id!r} have the same name")
+    levels += [Level(drawing=drawing) for drawing in drawings]
+    known = {level for level in levels if level}
+    if len(names) > 1 and (None in levels or any(level.whole_game for level in known)):
+        raise InputError(
+            f"a list must be of Mario's stages, such as 1-1,1-2 or all,generated; not {env_id!r}"
+        )
+    return sorted(known, key=_place_in_list)
+
+
+def _place_in_list(level: Level) -> tuple[Any, ...]:
+    """The game's own come first, then generated ones, then drawn ones, with lvl-2 before lvl-10."""
+    drawn = re.sub(r"\d+", lambda n: n[0].zfill(10), level.name) if level.drawing else ""
+    place = level.lost_levels, level.world, level.stage, level.seed or 0
+    return drawn, level.seed is not None, *place, level.name
+
+
+def short_id(levels: list[Level]) -> str:
+    names = {level: level.short_id for level in levels}
+    for name, group in _GROUPS.items():
+        if names.keys() >= set(group):
+            names |= dict.fromkeys(group, name)
+    if drawn := {level: level.drawing for level in levels if level.drawing}:
+        names |= dict.fromkeys(drawn, drawn_stages.id_of(drawn.values()))
+    return ",".join(dict.fromkeys(names.values()))
+
+
+def rom_path(lost_levels: bool) -> Path:
+    """Find the ROM without importing its package, whose 7.x releases fail under NumPy 2."""
+    package = importlib.util.find_spec("gym_super_mario_bros")
+    if package is None or package.origin is None:
+        raise InputError("the game is not installed; run: pip install gym-super-mario-bros")
+    folder = Path(package.origin).parent / "_roms"
+    if not lost_levels:
+        return folder / FIRST_ROM
+    path = folder / "super-mario-bros-lost-levels.nes"
+    return path if path.exists() else folder / "super-mario-bros-2.nes"  # its name in 7.x

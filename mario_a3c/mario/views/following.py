@@ -1,0 +1,46 @@
+"""`closeup.Closeup` for compiled code, to the same bytes. Images are flat."""
+
+import numpy as np
+from numpy import uint8, uint64
+
+from mario_a3c.mario.env import STATUS_BAR_HEIGHT
+from mario_a3c.mario.views import closeup
+from mario_a3c.mario.views.closeup import SIDE
+from mario_a3c.nes.state import HEIGHT, WIDTH, inlined, kernel
+
+
+@inlined
+def _is_clothing(shade: int) -> bool:
+    return (shade == uint8(closeup.PLAIN_CLOTHES)) | (shade == uint8(closeup.FIERY_CLOTHES))
+
+
+@inlined
+def _find(screen: np.ndarray, corner: np.ndarray) -> None:
+    leftmost, rightmost, feet = WIDTH, -1, -1
+    for row in range(STATUS_BAR_HEIGHT, HEIGHT):
+        first, has_clothing = uint64(row * WIDTH), False
+        for column in range(uint64(WIDTH)):  # with no branch, many pixels are tested at once
+            has_clothing |= _is_clothing(screen[first + column])
+        if has_clothing:
+            feet = row
+            for x in range(WIDTH):
+                if _is_clothing(screen[row * WIDTH + x]):
+                    leftmost, rightmost = min(leftmost, x), max(rightmost, x)
+    if feet >= 0:
+        corner[0] = (leftmost + rightmost) // 2 - closeup.BEHIND
+        corner[1] = feet - closeup.ABOVE_FEET
+
+
+@kernel
+def follow(screen: np.ndarray, square: np.ndarray, corner: np.ndarray, is_first: bool) -> None:
+    if is_first:
+        corner[0], corner[1] = closeup.FIRST_CORNER
+    _find(screen, corner)
+    left, top, backdrop = corner[0], corner[1], screen[closeup.BACKDROP_ROW * WIDTH]
+    for index in range(uint64(SIDE * SIDE)):
+        square[index] = backdrop
+    first, last = max(left, 0), min(left + SIDE, WIDTH)
+    for row in range(max(top, STATUS_BAR_HEIGHT), min(top + SIDE, HEIGHT)):
+        source, target = uint64(row * WIDTH + first), uint64((row - top) * SIDE + first - left)
+        for column in range(uint64(last - first)):
+            square[target + column] = screen[source + column]

@@ -1,0 +1,103 @@
+"""`wrappers.Resize` and `wrappers.FrameStack` for compiled code, to the same bytes."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy import uint8, uint16, uint32, uint64
+
+from mario_a3c.nes.state import WIDTH, inlined, int64, kernel
+from mario_a3c.wrappers.images import resize_passes
+
+_ONE = 256  # OpenCV's exact linear filter has weights of eight bits
+
+_TAP = [("sources", np.uint32, WIDTH), ("weights", np.uint32, WIDTH)]  # a weight is the next one's
+RESIZER = np.dtype(
+    [
+        *((name, np.int64) for name in ("height", "width", "size", "side", "halvings")),
+        *((f"{axis}_{name}", *rest) for axis in ("row", "column") for name, *rest in _TAP),
+        ("line", np.uint16, WIDTH + 1),
+        ("cropped", np.uint8, WIDTH * WIDTH),  # for a caller whose image is not yet flat
+        ("halved", np.uint8, WIDTH * WIDTH // 4),
+        ("scaled", np.uint8, WIDTH * WIDTH),
+    ],
+    align=True,
+)
+
+
+def _taps(source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
+    centres = np.clip((np.arange(target) + 0.5) * (1 / (target / source)) - 0.5, 0, source - 1)
+    return np.floor(centres), np.rint(centres % 1 * _ONE)
+
+
+def new_resizer(height: int, width: int, size: int) -> np.ndarray:
+    """Return a one-element RESIZER array for images that are no larger than the screen."""
+    passes, resizer = resize_passes(height, width, size), np.zeros(1, RESIZER)
+    halvings = [kind for _, kind in passes].index(cv2.INTER_LINEAR_EXACT)
+    side, plan = passes[halvings][0][0], resizer[0]
+    plan["height"], plan["width"], plan["size"] = height, width, size
+    plan["side"], plan["halvings"] = side, halvings
+    for axis, length in (("row", height), ("column", width)):
+        taps = _taps(length >> halvings, side)
+        plan[f"{axis}_sources"][:side], plan[f"{axis}_weights"][:side] = taps
+    return resizer
+
+
+# Below, unsigned indices and narrow sums let the compiler work on many pixels at once.
+
+
+@kernel
+def _halve(source: np.ndarray, target: np.ndarray, height: int, width: int) -> None:
+    one, half = uint64(1), uint64(width // 2)
+    for row in range(height // 2):
+        upper, lower = uint64(2 * row * width), uint64((2 * row + 1) * width)
+        first = uint64(row) * half
+        for column in range(half):
+            a, b = upper + column + column, lower + column + column
+            total = uint16(source[a] + source[a + one] + source[b] + source[b + one] + uint8(2))
+            target[first + column] = total >> uint16(2)
+
+
+@kernel
+def _scale(plan: Any, source: np.ndarray, height: int, width: int) -> None:
+    line, target, side = plan.line, plan.scaled, uint64(plan.side)
+    sources, weights = plan.column_sources, plan.column_weights
+    for row in range(side):
+        above, weight = int64(plan.row_sources[row]), uint16(plan.row_weights[row])
+        upper, lower = uint64(above * width), uint64(min(above + 1, height - 1) * width)
+        rest = uint16(_ONE - weight)
+        for column in range(uint64(width)):
+            line[column] = source[upper + column] * rest + source[lower + column] * weight
+        for column in range(side):
+            at, share = uint64(sources[column]), weights[column]
+            total = line[at] * uint32(_ONE - share) + line[at + uint64(1)] * share
+            target[row * side + column] = uint32(total + uint32(_ONE * _ONE // 2)) >> uint32(16)
+
+
+@inlined
+def resize(plan: Any, image: np.ndarray) -> None:
+    """Leave the result at the start of `plan.scaled`. Images are flat."""
+    height, width, halved, scaled = plan.height, plan.width, plan.halved[:], plan.scaled[:]
+    for _ in range(plan.halvings):
+        _halve(image, halved, height, width)
+        image, height, width = halved, height // 2, width // 2
+    _scale(plan, image, height, width)
+    side = plan.side
+    while side > plan.size:
+        _halve(scaled, halved, side, side)
+        side //= 2
+        for index in range(uint64(side * side)):
+            scaled[index] = halved[index]
+
+
+@kernel
+def push(plan: Any, stack: np.ndarray, is_first: bool) -> None:
+    """Add the resized frame to a flat (size, size, frames) stack, or fill the stack with it."""
+    pixels, one, frame = uint64(plan.size * plan.size), uint64(1), plan.scaled
+    frames = uint64(len(stack)) // pixels
+    # Moving every byte back by one ages all frames at once. The newest is then written over.
+    for index in range(uint64(len(stack) - 1)):
+        stack[index] = stack[index + one]
+    for place in range(uint64(0) if is_first else frames - one, frames):
+        for pixel in range(pixels):
+            stack[pixel * frames + place] = frame[pixel]

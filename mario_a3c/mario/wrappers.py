@@ -1,0 +1,45 @@
+"""Wrappers that only Mario has."""
+
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.utils import RecordConstructorArgs
+
+from mario_a3c.mario.env import MarioEnv
+from mario_a3c.wrappers.actions import ActionSet
+from mario_a3c.wrappers.base import Step
+
+
+class _MarioWrapper(gym.Wrapper, RecordConstructorArgs):
+    def __init__(self, env: gym.Env, **arguments: Any) -> None:
+        RecordConstructorArgs.__init__(self, **arguments)
+        gym.Wrapper.__init__(self, env)
+        assert isinstance(env.unwrapped, MarioEnv)
+        self._mario = env.unwrapped
+
+
+class FlagReward(_MarioWrapper):
+    """Pay 1 for each stage cleared, and nothing else."""
+
+    def step(self, action: Any) -> Step:
+        before = self._mario.referee.clears
+        observation, _, terminated, truncated, info = self.env.step(action)
+        return observation, float(self._mario.referee.clears - before), terminated, truncated, info
+
+
+class StallLimit(_MarioWrapper):
+    """Cut an episode that has stopped making progress."""
+
+    def __init__(self, env: gym.Env, frames: int) -> None:
+        super().__init__(env, frames=frames)
+        self._frames = frames
+
+    def step(self, action: Any) -> Step:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        stalled = self._mario.referee.frames_without_progress >= self._frames
+        return observation, reward, terminated, truncated or stalled, info
+
+
+def with_action_set(env: gym.Env, actions: str) -> gym.Env:
+    """A user's inner wrapper may have chosen the actions already."""
+    return ActionSet(env, actions) if env.action_space == gym.spaces.Discrete(256) else env

@@ -1,0 +1,1 @@
+"""The groups of settings, the presets, and the one function that resolves them."""

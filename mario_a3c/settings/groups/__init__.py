@@ -1,0 +1,1 @@
+"""Every setting is declared in one of these files."""

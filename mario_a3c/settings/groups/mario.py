@@ -1,0 +1,48 @@
+"""The settings that only the Mario games read."""
+
+from dataclasses import dataclass
+
+from mario_a3c.settings.fields import setting
+from mario_a3c.settings.groups.game import GameSettings
+
+STICKY_FRAMES = 0.25  # of the protocol by which an agent is scored
+
+# Help that a training run on Mario's stages may have, and a score never has.
+START_SETTINGS = ("deep_starts", "varied_starts")
+SHAPING_SETTINGS = ("clear_bonus", "death_penalty", "maze_help")
+
+_STAGES = "Mario's stages"
+
+
+@dataclass(frozen=True, kw_only=True)
+class MarioSettings(GameSettings):
+    """Mario"""
+
+    # fmt: off
+    emulator: str = setting("builtin", "the NES that runs the game", "builtin", "nes-py")
+    actions: str = setting("simple", "the NES button combinations on offer",
+                           "right-only", "simple", "complex", "paper", fixed=True)
+    observation: str = setting("pixels", "what the agent sees: the screen, a square of it that "
+                               "follows Mario, or a grid around him that is read from RAM",
+                               "pixels", "closeup", "tiles", fixed=True,
+                               needs="Super Mario Bros. and Lost Levels")
+    sticky_frames: float = setting(0.0, "chance, on each frame, that the buttons of the frame "
+                                   "before stay down", 0, 1, needs="the Mario games")
+    stall_steps: int = setting(150, "with game reward, cut a training episode after so many "
+                               "steps without progress; 0 never", 0, 10**9)
+    deep_starts: float = setting(0.0, "share of a stage's training episodes that start where "
+                                 "earlier ones got to, most often just before a failure", 0, 1,
+                                 needs=_STAGES)
+    varied_starts: bool = setting(False, "start training episodes as the whole game may: big or "
+                                  "small, at the midway point, and with other dice", needs=_STAGES)
+    clear_bonus: float = setting(0.0, "added in training to the reward for a clear", 0, 1000,
+                                 needs=_STAGES)
+    death_penalty: float = setting(0.0, "taken in training from the reward for a death", 0, 1000,
+                                   needs=_STAGES)
+    maze_help: bool = setting(False, "in training, count a warp or a wrong turn as a death, and "
+                              "at times show the way down the pipes of 8-4", needs=_STAGES)
+    # fmt: on
+
+
+def describe_protocol(sticky_frames: float) -> str:
+    return f"sticky frames {sticky_frames:g}" if sticky_frames else "no sticky frames"

@@ -1,0 +1,1 @@
+"""The shipped agents: an agent file and a card for each."""

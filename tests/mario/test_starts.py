@@ -1,0 +1,141 @@
+"""Where training episodes start, and whole games of many lives."""
+
+import json
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from mario_a3c import Config, evaluate, record
+from mario_a3c.games.families import find_game
+from mario_a3c.mario.coaching.places import PLACE_WIDTH, Places
+from mario_a3c.mario.lives import WholeGames
+from mario_a3c.mario.rules import ram
+from mario_a3c.mario.stages.levels import rom_path
+from mario_a3c.nes import power_on
+from tests.conftest import needs_nes_py
+
+SLOT, RUN_RIGHT, JUMP_RIGHT = np.array([0]), 3, 4
+
+
+def play_out(games, choose):
+    while not np.any(games.step(np.array([choose()]), SLOT)[1:]):
+        pass
+
+
+def test_deep_starts_spread_along_the_stage_and_only_whole_episodes_are_logged():
+    config, dice = Config.plain(env="1-1", deep_starts=0.9), np.random.default_rng(0)
+    games, starts = find_game(config.env).training_batch(config, 1), []
+    for episode in range(60):
+        games.reset(0, seed=None if episode else 0)
+        x, memory = games.info(0)["x"], games.ram(0)
+        assert x == 40 or (ram.on_ground(memory) and games.info(0)["time"] >= 300)
+        play_out(games, lambda: dice.choice([RUN_RIGHT, JUMP_RIGHT], p=[0.15, 0.85]))
+        assert games.episode(0) is None or x == 40
+        starts.append(x)
+    assert len({x // 128 for x in starts}) > 6 and max(starts) > 1000
+
+
+def test_a_place_before_a_failure_is_drawn_most_while_play_still_reaches_it():
+    places, dice = Places(), np.random.default_rng(0)
+    assert not places.draw(dice)
+    for name, failed in (("easy", False), ("hard", True)):
+        places.add(name, name)
+        for _ in range(60):
+            places.judge([name], failed)
+    drawn = [places.draw(dice)[0] for _ in range(2000)]
+    assert drawn.count("easy") / 2000 == pytest.approx(0.02 / 1.04, abs=0.01)
+    places.judge(["hard"], failed=True)  # and no play has reached it since all those draws
+    assert places.weight == pytest.approx(3 * 0.02, abs=0.001)
+    places.add("hard", "again")
+    assert places.weight == pytest.approx(1 + 3 * 0.02, abs=0.001)
+
+
+@pytest.mark.parametrize("emulator", ["builtin", pytest.param("nes-py", marks=needs_nes_py)])
+def test_varied_starts_are_big_or_small_and_some_are_at_the_games_own_midway_point(emulator):
+    config = Config.plain(env="1-1", varied_starts=True, noops=0, emulator=emulator)
+    games, seen, clocks = find_game(config.env).training_batch(config, 1), set(), set()
+    for episode in range(80):
+        games.reset(0, seed=None if episode else 0)
+        clocks.add(games.ram(0)[ram.FRAME_COUNTER])
+        games.step(np.array([0]), SLOT)
+        info = games.info(0)
+        assert (games.episode(0) is None) == (info["x"] != 40 or info["power_up"] > 0)
+        seen.add((info["x"], info["power_up"]))
+    assert {x for x, _ in seen} == {40, 5 * 256 + 40} and {size for _, size in seen} == {0, 1, 2}
+    assert len(clocks) > 50
+
+
+@pytest.mark.parametrize(("env", "lines"), [("1-1", range(20, 41)), ("generated-3", range(1, 3))])
+def test_a_real_stages_frames_end_anywhere_on_the_picture_as_in_a_long_game(env, lines):
+    config = Config.plain(env=env, varied_starts=True, noops=0)
+    games, ends = find_game(env).training_batch(config, 1), []
+    console = power_on("builtin", rom_path(False))
+    for episode in range(60):
+        games.reset(0, seed=None if episode else 0)
+        games.step(np.array([0]), SLOT)
+        console.restore(games.save_state(0).snapshot)
+        ends.append(int(console.machine["line"]))
+    assert len(set(ends)) in lines and sum(line < 3 for line in ends) >= 20
+
+
+def test_some_deep_starts_go_back_to_just_before_a_failure_in_any_stage(monkeypatch):
+    monkeypatch.setattr(Places, "draw", lambda *_: ())
+    config = Config.plain(env="1-1,4-1", deep_starts=0.9, noops=0)
+    games, failures, rewinds = find_game(config.env).training_batch(config, 1), {}, []
+    for episode in range(30):
+        games.reset(0, seed=None if episode else 0)
+        start = games.info(0)
+        play_out(games, lambda: RUN_RIGHT)
+        if games.episode(0):
+            failures[start["stage"]] = games.info(0)["x"]
+        else:
+            rewinds.append((start["stage"], failures[start["stage"]] - start["x"]))
+    assert {stage for stage, _ in rewinds} == {"1-1", "4-1"} and 5 < len(rewinds) < 22
+    assert all(0 < way < 3 * PLACE_WIDTH for _, way in rewinds)
+
+
+@pytest.mark.parametrize(("others", "share"), [("1-1,1-2,generated,", 1 / 3), ("", 1)])
+def test_a_crowd_of_drawn_stages_is_one_entry_in_training_and_its_log(others, share, tmp_path):
+    for number in range(100):
+        (tmp_path / f"pit-{number}.txt").write_text("M--------F\nXXX---XXXX")
+    config = Config.plain(env=f"{others}{tmp_path}", noops=0)
+    game, names = find_game(config.env), []
+    games = game.training_batch(config, 1)
+    for episode in range(240):
+        games.reset(0, seed=None if episode else 0)
+        names.append(games.info(0)["stage"])
+    logged = Counter(game.stage_of({"stage": name}) for name in names)
+    assert logged.keys() == {"drawn", *others.split(",")} - {""}
+    assert logged["drawn"] / 240 == pytest.approx(share, abs=0.08)
+    assert len({name for name in names if name.startswith("pit")}) > 40
+
+
+def test_a_whole_game_lasts_for_its_lives_even_past_the_games_own_three(cli):
+    flags = ("--env", "SuperMarioBros-v0", "--lives", 5, "--episodes", 2)
+    summary = json.loads(cli("eval", "random", *flags, "--json")[1])
+    lost = {"stages_cleared": 0, "deaths": 5, "finished": False, "stage": "1-1", "warped": False}
+    assert summary["games"] == [lost, lost] and summary["flag_rate"] == 0
+
+
+def test_a_cleared_stage_is_counted_and_is_not_a_finished_game_and_the_film_agrees():
+    asked = {"env": "SuperMarioBros-v0", "lives": 2, "episodes": 1}
+    summary = evaluate("1-1", **asked)
+    (played,) = summary["games"]
+    assert (played["stages_cleared"], played["stage"], summary["flag_rate"]) == (1, "1-2", 0)
+    (filmed,) = record("1-1", "game.mp4", panel=False, speed=16, **asked)
+    assert filmed["ending"] == "ran out of lives (stages cleared: 1, deaths: 2)"
+
+
+def test_the_last_axe_finishes_the_game_and_a_skipped_stage_is_a_warp():
+    games = WholeGames(find_game("SuperMarioBros-v0").batch(Config.plain(noops=0), 1), lives=200)
+    games.reset(0, seed=0)
+    memory = games.ram(0)
+    memory[ram.WORLD], memory[ram.STAGE], memory[ram.AREA] = 7, 3, 3
+    play_out(games, lambda: RUN_RIGHT)  # into the first enemy, and the next life is in 8-4
+    assert games.episode(0) is None
+    games.reset(0)
+    memory[ram.MODE], memory[ram.MODE_TASK] = ram.CASTLE_WON, 0
+    play_out(games, lambda: 0)
+    expected = {"finished": True, "deaths": 1, "stages_cleared": 1, "warped": True, "stage": "8-4"}
+    assert games.episode(0).items() >= expected.items()

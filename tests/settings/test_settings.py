@@ -1,0 +1,229 @@
+import dataclasses
+import pickle
+import runpy
+
+import pytest
+import tomli_w
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mario_a3c import Config, load_agent, make_env
+from mario_a3c.cli import _parse
+from mario_a3c.cli.train import requested, typed_settings
+from mario_a3c.errors import InputError
+from mario_a3c.settings.config import SETTINGS, flags_for, merged, parse_setting, request_of
+from mario_a3c.settings.groups.mario import MarioSettings
+from mario_a3c.settings.presets import PRESETS
+from mario_a3c.storage.atomic import replacing
+from mario_a3c.storage.config_file import read_settings, write_config
+from mario_a3c.training.run import Training
+from mario_a3c.training.start import plan
+from tests.conftest import ROOT, rows
+
+
+@pytest.mark.parametrize("text", ["2e6", "2_000_000", "2M", "2000k", " 2m ", 2e6])
+def test_numbers_as_people_write_them(text):
+    assert Config(steps=text).steps == 2_000_000
+
+
+def test_choosing_minutes_lifts_an_earlier_limit_on_steps():
+    assert merged({"steps": 5}, {"minutes": 2})["steps"] == 0
+    assert merged({"minutes": 2}, {"seed": 1}, {"steps": 5})["minutes"] == 0
+    assert merged({"minutes": 2, "steps": 5})["steps"] == 5
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_presets_survive_a_trip_through_a_file(name, tmp_path):
+    config = Config(preset=name)
+    write_config(tmp_path / "config.toml", config)
+    assert Config(**read_settings(tmp_path / "config.toml")) == config
+
+
+def test_a_config_file_as_windows_saves_it(tmp_path):
+    text = '\ufeffsteps = "2M"\r\nFrame-Skip = 6\r\nreward = "FLAG"\r\nvalidate_every = 1e6\r\n'
+    (tmp_path / "config.toml").write_bytes(text.encode())
+    expected = {"steps": 2_000_000, "frame_skip": 6, "reward": "flag", "validate_every": 10**6}
+    assert read_settings(tmp_path / "config.toml") == expected
+
+
+@given(
+    st.sampled_from(sorted(SETTINGS.keys() - {"env"})),
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.lists(st.integers()),
+)
+def test_any_value_gives_a_typed_setting_or_an_error_that_names_it(name, value):
+    try:
+        assert type(parse_setting(name, value)) is SETTINGS[name].type
+    except InputError as error:
+        assert name in str(error)
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+def test_every_setting_takes_its_choices_and_limits_as_values_and_as_text(name):
+    for value in SETTINGS[name].metadata["allowed"] or [getattr(Config.plain(), name)]:
+        assert parse_setting(name, value) == parse_setting(name, str(value)) == value
+
+
+_LINES = st.lists(
+    st.tuples(st.sampled_from([*SETTINGS, "[table]", "steps.x", ""]), st.text(max_size=12)).map(
+        " = ".join
+    )
+    | st.sampled_from(
+        ["steps = 1e400", "env = []", "seed = 1979-05-27", "lstm = 1", "gamma = -inf"]
+    )
+)
+
+
+@given(st.binary() | _LINES.map(lambda lines: "\n".join(lines).encode(errors="replace")))
+def test_any_config_file_gives_settings_or_a_clear_error(tmp_path_factory, data):
+    (path := tmp_path_factory.getbasetemp() / "any.toml").write_bytes(data)
+    try:
+        assert read_settings(path).keys() <= SETTINGS.keys()
+    except InputError as error:
+        assert str(path) in str(error)
+
+
+@given(st.data())
+def test_any_file_of_good_settings_is_read_as_it_was_written(tmp_path_factory, data):
+    names = data.draw(st.sets(st.sampled_from([n for n in SETTINGS if _allowed(n)]), min_size=1))
+    settings = {name: data.draw(st.sampled_from(_allowed(name))) for name in sorted(names)}
+    (path := tmp_path_factory.getbasetemp() / "good.toml").write_text(tomli_w.dumps(settings))
+    assert read_settings(path) == settings
+
+
+def _allowed(name):
+    return SETTINGS[name].metadata["allowed"]
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
+    (path := tmp_path / "video.mp4").write_text("old")
+    with pytest.raises(OSError), replacing(path) as partial:
+        partial.write_text("half")
+        raise OSError("disk full")
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def from_flags(*words, run=None):
+    options = _parse(["train", *map(str, words)])
+    training = Training(requested(options, typed_settings(options)), run, options.load)
+    training.plan.refuse_pointless()
+    return training.config
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"algo": "eigenoption", "env": "FourRooms-v0"},
+        {"algo": "option-critic", "reward": "none"},
+        {"algo": "option-critic", "env": "FourRooms-v0", "curiosity": "icm", "rollout": 10},
+        {"env": "CartPole-v1", "minutes": 2},
+        {"env": "1-2", "sticky_frames": 0, "steps": 5, "minutes": 1},
+    ],
+)
+def test_flags_and_python_agree_and_the_flags_can_be_told_from_the_result(settings):
+    config = Config(**settings)
+    assert from_flags(*(f"--{k.replace('_', '-')}={v}" for k, v in settings.items())) == config
+    assert from_flags(*flags_for(config)) == config
+
+
+@pytest.mark.parametrize("flags", [*PRESETS, "curious --env CartPole-v1", "debug --env doom-dense"])
+def test_a_presets_run_is_repeated_by_its_flags_and_by_its_file(flags, tmp_path):
+    config = from_flags("--preset", *flags.split())
+    assert from_flags(*flags_for(config, plan(request_of(config), None, None).spaces)) == config
+    write_config(tmp_path / "config.toml", config)
+    assert from_flags("--config", "config.toml") == config
+
+
+def test_each_layer_wins_over_those_before_it(tmp_path):
+    assert (Config().sticky_frames, Config(env="CartPole-v1").sticky_frames) == (0.25, 0)
+    rooms = ("--env", "FourRooms-v0")
+    assert (from_flags(*rooms).hidden_size, Config.hidden_size) == (128, 256)
+    assert from_flags(*rooms, "--preset", "debug").hidden_size == 32
+    (tmp_path / "mine.toml").write_text("hidden_size = 7\ngamma = 0.5\nroutes = 0")
+    config = from_flags(*rooms, "--preset", "debug", "--config", "mine.toml", "--gamma", 0.7)
+    assert (config.hidden_size, config.gamma, config.steps) == (7, 0.7, 400)
+
+
+def test_a_baseline_has_its_own_boredom_until_another_is_given():
+    assert [Config(curiosity=name).boredom for name in ("icm", "e3b", "rnd")] == [0.15, 0, 0.5]
+    assert dataclasses.replace(Config(), curiosity="e3b").boredom == 0
+    config = from_flags("--curiosity", "e3b", "--boredom", 0.15)
+    assert config.boredom == from_flags(*flags_for(config)).boredom == 0.15
+
+
+def test_players_that_we_did_not_train_get_the_plain_game():
+    assert load_agent("random").config.game_settings == MarioSettings()
+    ends = set()
+    for seed in range(2):
+        env = make_env("1-1")
+        env.reset(seed=seed, options={"wait": 0})
+        ends.add(tuple(env.step(3 * (step % 2))[4]["x"] for step in range(30)))
+    assert len(ends) == 1
+
+
+def test_a_resume_takes_what_was_given_and_nothing_from_a_preset(debug_run):
+    saved = load_agent(debug_run).config
+    assert from_flags("--preset", "curious", run=debug_run) == saved
+    request = request_of(Config(preset="curious", gamma=0.5))
+    assert Training(request, debug_run, None).config == dataclasses.replace(saved, gamma=0.5)
+
+
+def test_replace_gives_what_it_names_even_if_that_is_the_default():
+    config = Config(preset="debug", seed=3)
+    changed = dataclasses.replace(config, gamma=config.gamma, lstm=config.lstm)
+    assert changed == config and changed.given.keys() == {"seed", "gamma", "lstm"}
+    assert dataclasses.replace(config, env="CartPole-v1") == Config(
+        preset="debug", seed=3, env="CartPole-v1"
+    )
+    assert pickle.loads(pickle.dumps(changed)).given == changed.given
+
+
+def test_a_loaded_agent_brings_its_game_and_network(debug_run):
+    config = from_flags("--load", "1-1", "--preset", "debug")
+    assert (config.hidden_size, config.steps) == (load_agent("1-1").config.hidden_size, 400)
+    assert Training(request_of(Config()), None, "Breakout-v5").config.env == "ALE/Breakout-v5"
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--env doom-dense --emulator nes-py", "emulator has no effect on doom-dense"),
+        ("--env CartPole-v1 --conv-layers 8x3x2", "conv_layers has no effect"),
+        ("--env CartPole-v1 --frame-skip 2", "frame_skip has no effect"),
+        ("--env CartPole-v1 --actions complex", "actions has no effect"),
+        ("--algo a3c --epochs 7", "epochs has no effect with a3c"),
+        ("--curiosity none --curiosity-weight 0.3", "with no curiosity"),
+        ("--options 3", "learns no options"),
+        ("--noise-kind video", "needs --noise"),
+        (
+            "--preset player-tiles --reward none --curiosity icm",
+            "the preset player-tiles sets deep_starts",
+        ),
+        ("--preset stage", "the preset stage was removed; CHANGELOG.md"),
+        ("--routes 3", "the setting routes was removed; CHANGELOG.md"),
+        ("--config old.toml", "the setting rewind_starts was removed; CHANGELOG.md"),
+        ("--load all", "the agent all was removed; CHANGELOG.md"),
+        ("--n-steps 128", "did you mean '--rollout'"),
+        ("--config theirs.toml", "did you mean 'entropy_weight'"),
+    ],
+)
+def test_what_cannot_be_meant_is_refused_by_name(flags, cause, tmp_path):
+    (tmp_path / "old.toml").write_text("rewind_starts = 0.5")
+    (tmp_path / "theirs.toml").write_text("ent_coef = 0.01")
+    with pytest.raises(InputError, match=cause):
+        from_flags(*flags.split())
+
+
+@pytest.mark.parametrize("name", ["batch_size", "learning_starts", "target_kl", "buffer_size"])
+def test_another_librarys_setting_with_no_counterpart_gets_no_hint(name):
+    with pytest.raises(InputError, match=f"^unknown setting '{name}'$"):
+        Config(**{name: 1})
+
+
+def test_every_setting_preset_and_metric_is_in_the_docs(debug_run):
+    configuration = (ROOT / "docs/configuration.md").read_text()
+    assert runpy.run_path(ROOT / "scripts/list-settings.py")["tables"]() in configuration
+    assert all(f"| `{name}` | {own.summary} |" in configuration for name, own in PRESETS.items())
+    metrics = (ROOT / "docs/metrics.md").read_text()
+    logged = rows(debug_run / "metrics.jsonl")[-1] | rows(debug_run / "episodes.jsonl")[-1]
+    assert [name for name in logged if f"`{name.removeprefix('validation_')}`" not in metrics] == []

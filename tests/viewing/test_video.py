@@ -1,0 +1,314 @@
+"""What `record` writes, decoded again."""
+
+import collections
+import dataclasses
+import datetime
+import itertools
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageSequence
+
+from mario_a3c import Config, evaluate, record, train
+from mario_a3c.curiosity.reading import Reading
+from mario_a3c.errors import InputError
+from mario_a3c.mario.pictures.panorama import MarioMap
+from mario_a3c.nes import palette
+from mario_a3c.nes.synthesiser import SAMPLE_RATE
+from mario_a3c.playing.evaluation import play_episodes
+from mario_a3c.playing.match import prepare
+from mario_a3c.playing.watching import WatchedGame
+from mario_a3c.viewing import canvas, dashboard, films
+from mario_a3c.viewing.canvas import Canvas
+from mario_a3c.viewing.composer import Composer
+from tests.toys import Walk, register, toy_config
+
+SHORT = {"env": "1-3", "seed": 1}  # random play soon finds the first pit
+ROUTES = Path(__file__).parent.parent / "fixtures/mazes"
+RATE = 50
+
+
+def decoded(path):
+    with av.open(str(path)) as container:
+        stream = container.streams.video[0]
+        frames = [frame.to_ndarray(format="rgb24") for frame in container.decode(stream)]
+        codec = stream.codec_context
+        return (codec.name, codec.pix_fmt, stream.average_rate), frames
+
+
+def sound_of(path):
+    """Return its seconds and its loudness, or None if it has no track."""
+    with av.open(str(path)) as container:
+        if not container.streams.audio:
+            return None
+        samples = np.hstack([frame.to_ndarray() for frame in container.decode(audio=0)])
+        return samples.shape[1] / SAMPLE_RATE, samples.std()
+
+
+def picture(agent, **options):
+    record(agent, "moment.png", **options)
+    return np.array(Image.open("moment.png"))
+
+
+def enlarged(screen, times):
+    return screen.repeat(times, 0).repeat(times, 1)
+
+
+def columns_of(colour, image):
+    return np.flatnonzero((image == colour).all(-1).any(0))
+
+
+@pytest.fixture(scope="module")
+def screens():
+    return [frame.screen for frame in WatchedGame(prepare("random", **SHORT)).frames(1)]
+
+
+@pytest.fixture(scope="module")
+def curious(debug_run):
+    """The game, and an episode's frames."""
+    game = WatchedGame(prepare(debug_run, **SHORT))
+    return game, list(itertools.islice(game.frames(1), 200))
+
+
+def test_an_mp4_has_every_frame_at_the_games_speed_and_its_sound(screens, tmp_path):
+    (episode,) = record("random", path := tmp_path / "new folder/a:b.mp4", panel=False, **SHORT)
+    encoding, frames = decoded(path)
+    assert encoding == ("h264", "yuv420p", RATE) and len(frames) == len(screens)
+    for frame, screen in list(zip(frames, screens, strict=True))[::10]:
+        assert np.abs(frame[::2, ::2].astype(int) - screen).mean() < 3
+    seconds, loudness = sound_of(path)
+    assert seconds == pytest.approx(len(frames) / RATE, abs=0.05) and loudness > 0.01
+    assert episode["distance"] == evaluate("random", episodes=1, **SHORT)["mean_distance"]
+    assert episode["sticky_frames"] == 0.25
+
+
+def test_a_rate_that_is_no_whole_number_is_kept():
+    record("random", "a.mp4", env="mario_a3c:Mario-v0", speed=16, size=240, panel=False)
+    assert decoded("a.mp4")[0][2] == 12.5
+
+
+def test_a_gif_has_the_exact_pixels_and_lasts_as_long_as_the_game(screens, tmp_path):
+    record("random", tmp_path / "mario.GIF", panel=False, size=240, **SHORT)
+    with Image.open(tmp_path / "mario.GIF") as gif:
+        durations = [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
+        gif.seek(50)
+        shown = np.array(gif.convert("RGB"))
+    assert min(durations) >= 20 and sum(durations) == len(screens) * 1000 / RATE
+    assert np.array_equal(shown, screens[50])
+    assert set(map(tuple, shown.reshape(-1, 3))) <= set(map(tuple, palette.RGB))
+
+
+@pytest.mark.parametrize("panel", [True, False])
+def test_1080p_has_whole_pixels_and_no_label_on_the_game(screens, panel):
+    options = {"size": " 1080P", "at": "1.5s", "panel": panel, **SHORT}
+    shown = picture("random", title="Caf\u0065\u0301\nau lait, Марио", **options)
+    assert shown.shape == (1080, 1920 if panel else 1024, 3)
+    assert np.array_equal(shown[56:1016, :1024], enlarged(screens[75], 4))
+    assert np.array_equal(shown, picture("random", title="Café au lait, Марио", **options))
+    assert not np.array_equal(shown[:56], picture("random", title="Tea", **options)[:56])
+
+
+@given(st.integers(120, 540), st.booleans(), st.sampled_from(["", "W" * 80]))
+def test_any_size_has_that_height_and_even_sides(curious, half, panel, title):
+    game, frames = curious
+    shown = Composer(panel, title=title, size=2 * half).compose(game, frames[-1])
+    assert len(shown) == 2 * half and shown.shape[1] % 2 == 0
+
+
+@pytest.mark.parametrize("name", ["1-2", "4-4", "8-4"])
+def test_an_episode_ends_in_the_castle_or_with_the_rescue(name):
+    (last,) = collections.deque(WatchedGame(prepare(ROUTES / f"{name}.route")).frames(1), maxlen=1)
+    assert last.result["flag"] and last.clock - last.result["frames"] > 5 * RATE
+    if name == "1-2":
+        sky, status_bar = last.screen[40, 0], last.screen[24:32, 208:232]
+        assert sky[2] > 200 and last.position.x > last.record.info["x"] + 64
+        assert np.array_equal(status_bar[:, :8], status_bar[:, 16:])  # the clock has run down
+    else:
+        white = (last.screen[72:170] > 240).all(-1)
+        assert white.sum() > 1000 and not last.screen[130, 0].any()  # the thanks, on black
+
+
+def test_the_panel_changes_as_the_agent_plays(debug_run, cli):
+    flags = "--env 1-3 --seed 1 --speed 8 --mute -o mario.mp4"
+    status, output, _ = cli("record", debug_run, *flags.split())
+    _, frames = decoded("mario.mp4")
+    assert status == 0 and "Episode 1" in output and "sticky frames 0.25" in output
+    assert frames[0].shape == (540, 960, 3) and sound_of("mario.mp4") is None
+    view, bonus = np.s_[89:136, 528:728], np.s_[455:494, 744:944]
+    for part in (view, bonus):
+        assert np.abs(frames[0][part].astype(int) - frames[-1][part]).max() > 60
+
+
+def test_the_panel_shows_each_part_of_a_reading_and_no_more(curious):
+    game, frames = curious
+    frame, actions = frames[-1], len(game.action_names)
+
+    def panel(guess=None, **changes):
+        plain = {"reading": Reading(0.1, None, guess, 3), "surprises": (), "lookalikes": None}
+        step = dataclasses.replace(frame.record, **plain | changes)
+        return Composer(True).compose(game, frame._replace(record=step))[28:508, 528:944]
+
+    def guessed_rows(action):
+        bars = panel(np.eye(actions)[action])[147:330, 400]
+        return np.flatnonzero((bars == canvas.ACCENT).all(-1))
+
+    assert guessed_rows(0).max() < guessed_rows(1).min() <= guessed_rows(actions - 1).min()
+    assert not len(columns_of(canvas.ACCENT, panel()[:330]))
+    assert not len(columns_of(canvas.ACCENT, panel(reading=None, bonuses=())))
+    assert not np.array_equal(panel(surprises=(1.0, 1.0)), panel(surprises=(1.0, 3.0)))
+    now, then = (np.full((150, 160, 3), colour, np.uint8) for colour in ((1, 2, 3), (4, 5, 6)))
+    shown = panel(lookalikes=(now, then))
+    assert columns_of((1, 2, 3), shown).max() < columns_of((4, 5, 6), shown).min()
+
+
+def test_the_remembered_picture_is_the_one_from_so_many_steps_ago(debug_run):
+    game = WatchedGame(prepare(debug_run, env="1-1", seed=1))  # the first pipe holds him up
+    steps = list(dict.fromkeys(frame.record for frame in itertools.islice(game.frames(1), 600)))
+    recalled = [step for step in steps if step.reading.nearest <= step.step]
+    assert len({step.reading.nearest for step in recalled}) > 1
+    for step in recalled:
+        assert step.lookalikes[1] is steps[step.step - step.reading.nearest].lookalikes[0]
+
+
+def test_drawing_only_what_changed_gives_the_picture_that_drawing_all_does(curious):
+    game, frames = curious
+    composer = Composer(True)
+    for number, frame in enumerate(frames):
+        shown = composer.compose(game, frame)
+        if number % 23 == 0:
+            assert np.array_equal(shown, Composer(True).compose(game, frame))
+
+
+def test_the_dashboard_puts_endings_the_flag_and_mario_where_they_are_on_the_stage(curious):
+    frame = curious[1][-1]
+    board, sheet = dashboard.Dashboard([], 0, chance=300), Canvas(960, dashboard.HEIGHT)
+    board.draw(sheet, frame)
+    endings = [("1-3", 1000, False)] * 3 + [("1-3", 2400, True), ("1-1", 100, False)]
+    episodes = [dict(zip(("stage", "distance", "flag"), e, strict=True)) for e in endings]
+    for step, distance in ((100, 300), (200, 1200)):
+        row = {"step": step, "mean_distance": distance, "flag_rate": 0.25}
+        board.report(row, episodes, 0.5, datetime.timedelta(seconds=61))
+        board.draw(sheet, frame)
+    level, bars = frame.position.map, sheet.picture[36:72, 8:512]
+    for colour, x, part in (
+        (canvas.BAD, 1000, bars),
+        (canvas.GOOD, MarioMap(level).goal_x, bars),
+        (canvas.TEXT, frame.position.x, sheet.picture[100:110, 8:400]),
+    ):
+        assert (
+            np.abs(columns_of(colour, part) - 504 * x / MarioMap(level).picture.shape[1]).max() < 6
+        )
+    curve = (sheet.picture[37:100, 572:944] == canvas.GOOD).all(-1)
+    assert curve[:, 190].argmax() > 40 and 0 <= curve[:, -3].argmax() < 4 and curve[:, -3].any()
+
+
+def test_render_with_no_display_says_so_once_and_films_validations_of_any_game(capsys):
+    config = toy_config(register("Walk", Walk), steps=48, episode_steps=40, validate_every=9)
+    run = train(config, render=True)
+    assert capsys.readouterr().out.count("no display") == 1
+    assert 40 <= len(decoded(next((run / "videos").iterdir()))[1]) <= 70  # with its no-ops
+
+
+def test_the_best_episode_is_filmed_labelled_and_sped_up(cli):
+    scored = list(play_episodes(match := prepare("random", **SHORT), 6))
+    flags = "random --env 1-3 --seed 1 --best-of 6 --speed 4x --no-panel -o best.mp4"
+    status, output, _ = cli("record", *flags.split())
+    best = max(scored, key=lambda episode: episode["distance"])
+    assert status == 0 and best["episode"] > 0 and "best of 6" in output
+    assert f"{best['length']} steps, distance {best['distance']} in 1-3, died" in output
+    screens = [frame.screen for frame in WatchedGame(match).frames([best["episode"]])][::4]
+    frames = decoded("best.mp4")[1]
+    assert len(frames) == len(screens) and frames[0].shape == (540, 512, 3)
+    assert np.abs(frames[9][28:508:2, ::2].astype(int) - screens[9]).mean() < 3
+    assert frames[0][526:, :, 0].max() > 180  # the labels
+    assert sound_of("best.mp4")[0] == pytest.approx(len(frames) / RATE, abs=0.05)
+
+
+def test_a_tour_films_each_stage_in_order_with_its_saliency(debug_run):
+    options = {"env": "1-3,1-4", "tour": True, "speed": 16, "saliency": "action", "panel": False}
+    played = record(debug_run, "tour.mp4", **options)
+    assert [episode["stage"] for episode in played] == ["1-3", "1-4"]
+    frames = decoded("tour.mp4")[1]
+    assert frames[0][100:300].mean() > 100 > frames[-1][100:300].mean()  # sky, and then a castle
+
+
+def test_versus_shows_both_games_in_step_and_each_plays_as_it_does_alone(cli):
+    route = ROUTES / "4-4.route"
+    shown = picture("random", versus=route, at=1, size="1080p")
+    assert shown.shape == (1080, 1920, 3)
+    for source, left in (("random", 183), (route, 969)):
+        frames = WatchedGame(prepare(source, env="4-4")).frames(1)
+        screen = next(itertools.islice(frames, RATE, None)).screen
+        assert np.array_equal(shown[123:843, left : left + 768], enlarged(screen, 3))
+    flags = ("--speed", 16, "--size", 240, "-o", "both.mp4")
+    status, output, _ = cli("record", route, "--versus", "random", *flags)
+    first, second, _ = output.splitlines()
+    alone = evaluate("random", env="4-4", episodes=1)["mean_distance"]
+    assert status == 0 and first.startswith("4-4.route: Episode 1")
+    assert first.endswith("cleared (no sticky frames)") and second.startswith("random: Episode 1")
+    assert f"distance {alone:.0f} in" in second and second.endswith("(sticky frames 0.25)")
+
+
+def test_versus_speeds_up_whoever_is_still_playing_after_the_others_ending():
+    winner, idle = prepare(ROUTES / "4-4.route"), prepare("random", env="4-4", greedy=True)
+    idle = idle._replace(settings=dataclasses.replace(idle.settings, episode_steps=600))
+    played = []
+    moments = films.versus(["a", "b"], [(winner, idle)], films.Style(), played)
+    frames = [moment.seconds * RATE for moment in moments]
+    first, second = (episode["frames"] for episode in played)
+    assert set(frames[: first + 5 * RATE]) == {1} and frames[second - 2] == 1 / 8
+
+
+def test_a_learning_film_shows_the_same_start_at_four_ages():
+    config = Config(preset="debug", env="1-3", steps=400, lstm=False, curiosity="none")
+    run = train(dataclasses.replace(config, validate_every=0), quiet=True)
+    played = record(run, "ages.mp4", learning=True, speed=16, seed=1)
+    ages = [episode["age"] for episode in played]
+    assert ages[0] == 0 and ages == sorted(set(ages)) and len(ages) == 4 and ages[3] >= 400
+    first = decoded("ages.mp4")[1][0]
+    games = np.split(first[210:430].astype(int), 4, axis=1)
+    assert first.shape == (720, 1280, 3) and np.abs(games[0] - games[3]).mean() < 3
+    assert games[0].mean() > 100
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"path": "a.avi"}, r"\.mp4, \.gif or \.png"),
+        *(({"size": size}, "even height") for size in ("4k", 2160, 721, "1920x1080", "", True)),
+        ({"title": "x" * 81}, "at most 80"),
+        ({"title": "It's \N{MUSHROOM}"}, "cannot draw '\N{MUSHROOM}'"),
+        ({"at": 1}, "for a .png"),
+        ({"path": "a.png", "speed": 2}, "for a video"),
+        ({"path": "a.png", "at": 999}, "the film lasts"),
+        ({"versus": "random", "best_of": 3}, "--versus does not go with --best-of"),
+        ({"versus": "random", "race": "random"}, "--versus does not go with --race"),
+        ({"versus": "nobody"}, "nobody"),
+        ({"race": "random", "env": "CartPole-v1"}, "one of Mario's stages"),
+        ({"learning": True}, "run directory"),
+        ({"saliency": "action"}, "needs a network"),
+    ],
+)
+def test_what_cannot_be_filmed_is_refused_with_nothing_written(options, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        record("random", **{"path": "a.mp4"} | SHORT | options)
+    assert not list(tmp_path.glob("*a.*"))
+
+
+@pytest.mark.parametrize("curiosity", ["none", "episodic"])
+def test_surprise_is_not_filmed_where_nothing_is_predicted(curiosity):
+    config = toy_config(register("Walk", Walk), steps=8, curiosity=curiosity, validate_every=0)
+    with pytest.raises(InputError, match="nothing surprises it"):
+        record(train(config, quiet=True), "a.mp4", saliency="curiosity")
+
+
+@pytest.mark.parametrize("name", ["mine.png", "mine.mp4"])
+def test_a_file_of_the_users_is_not_replaced(name):
+    Path(name).write_text("mine")
+    with pytest.raises(InputError, match="not ours"):
+        record("random", name, **SHORT)
+    assert Path(name).read_text() == "mine"

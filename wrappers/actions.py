@@ -1,0 +1,92 @@
+"""Wrappers that change which buttons are pressed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.utils import RecordConstructorArgs
+from mario_a3c.wrappers.base import Options, Reset, Step, check_share
+
+_BUTTON_BITS = {"noop": 0, "A": 1, "B": 2, "up": 16, "down": 32, "left": 64, "right": 128}
+_MOST_ACTIONS = 256
+
+_RIGHT_ONLY = ("noop", "right", "right+A", "right+B", "right+A+B")
+_SIMPLE = (*_RIGHT_ONLY, "A", "left")
+_COMPLEX = (*_SIMPLE, "left+A", "left+B", "left+A+B", "down", "up")
+
+# Saved agents index into these, so their order can never change.
+ACTION_SETS: dict[str, tuple[str, ...]] = {
+    "right-only": _RIGHT_ONLY,
+    "simple": _SIMPLE,
+    "complex": _COMPLEX,
+    "paper": (*_COMPLEX, "B", "A+B"),
+}
+
+
+# A set's name, or for each action its buttons: "right+A", or ["right", "A"] as nes-py has them.
+Actions = str | Sequence[str | Sequence[str]]
+
+
+def action_names(actions: Actions) -> tuple[str, ...]:
+    if isinstance(actions, str) and actions in ACTION_SETS:
+        return ACTION_SETS[actions]
+    if not isinstance(actions, list | tuple) or not 0 < len(actions) <= _MOST_ACTIONS:
+        raise ValueError(
+            f"actions must be one of {', '.join(ACTION_SETS)}, or a list of 1 to {_MOST_ACTIONS} "
+            f"such as ['noop', 'right+A']; not {actions!r}"
+        )
+    return tuple(map(_action_name, actions))
+
+
+def _action_name(action: Any) -> str:
+    buttons = action if isinstance(action, list | tuple) else str(action).split("+")
+    spellings = {button.lower(): button for button in _BUTTON_BITS}
+    try:
+        return "+".join(dict.fromkeys(spellings[str(b).strip().lower()] for b in buttons)) or "noop"
+    except KeyError:
+        raise ValueError(f"the buttons are {', '.join(_BUTTON_BITS)}; not {action!r}") from None
+
+
+def button_bytes(actions: Actions) -> list[int]:
+    return [
+        sum(_BUTTON_BITS[button] for button in action.split("+"))
+        for action in action_names(actions)
+    ]
+
+
+class ActionSet(gym.ActionWrapper, RecordConstructorArgs):
+    """Offer one of `ACTION_SETS`, or a list, in place of the NES controller's 256 button bytes."""
+
+    def __init__(self, env: gym.Env, name: Actions = "simple") -> None:
+        RecordConstructorArgs.__init__(self, name=name)
+        gym.ActionWrapper.__init__(self, env)
+        if env.action_space != gym.spaces.Discrete(256):
+            raise ValueError(f"ActionSet needs the 256 NES button bytes, not {env.action_space}")
+        self.action_names = action_names(name)
+        self._buttons = button_bytes(name)
+        self.action_space = gym.spaces.Discrete(len(self._buttons))
+
+    def action(self, action: int) -> int:
+        if not 0 <= action < len(self._buttons):
+            raise ValueError(f"action {action} is not in {self.action_space}")
+        return self._buttons[action]
+
+
+class StickyActions(gym.Wrapper, RecordConstructorArgs):
+    """With this probability, repeat the last action in place of the new one."""
+
+    def __init__(self, env: gym.Env, probability: float = 0.25) -> None:
+        RecordConstructorArgs.__init__(self, probability=probability)
+        gym.Wrapper.__init__(self, env)
+        check_share("probability", probability)
+        self.probability = probability
+        self._last_action: Any = None
+
+    def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
+        self._last_action = None
+        return self.env.reset(seed=seed, options=options)
+
+    def step(self, action: Any) -> Step:
+        if self._last_action is None or self.np_random.random() >= self.probability:
+            self._last_action = action
+        return self.env.step(self._last_action)
