@@ -12,7 +12,7 @@ from mario_a3c.mario.rules import judging as rules
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.squares import square_names, square_number
 from mario_a3c.mario.session import GameSession, SavedState
-from mario_a3c.mario.stages.booting import rom_of, start_level, switch_on, wait_for
+from mario_a3c.mario.stages.booting import rom_of, start_level, switch_on, try_frame, wait_for
 from mario_a3c.mario.stages.levels import ANY_GENERATED, Level
 from mario_a3c.mario.stages.pool import StagePool
 from mario_a3c.mario.starting import frames_to_wait, read_options
@@ -59,6 +59,7 @@ class MarioEnv(GameSession, gym.Env):
         self.render_mode = "rgb_array"
         self._on_frame, self.sticky_frames, self._view = on_frame, sticky_frames, view
         self._noops = noops
+        self._is_jammed = False
         if pool.levels[0] != ANY_GENERATED:
             self.enter(pool.levels[0])
 
@@ -66,15 +67,20 @@ class MarioEnv(GameSession, gym.Env):
         options = read_options(options, self.pool)
         super().reset(seed=seed)
         self.begin(self.np_random, seed is not None, options)
+        self._is_jammed = False
         self.metadata["render_fps"] = frames_per_second(self.level)
         if wait := frames_to_wait(self, self.np_random, self._noops, options):
-            self.play(0, wait)
+            self._idle(wait)
         return self.observe(), self.info()
 
     def start_after(self, wait: int) -> None:
         """Start again, and idle for so many frames."""
         self.begin(self.np_random, False, None)
-        self.play(0, wait)
+        self._idle(wait)
+
+    def _idle(self, frames: int) -> None:
+        self.play(0, frames)
+        self.is_running = True  # if the episode ended in its no-ops, its first step says so
 
     def step(self, action: int) -> Step:
         return self.hold(action, 1)
@@ -93,31 +99,37 @@ class MarioEnv(GameSession, gym.Env):
         for frame in range(1, frames + 1):
             if not sticky or self.np_random.random() >= sticky:
                 self.buttons = int(action)
-            self._advance(self.buttons, gray_next=draw and frame == frames)
+            if not self._advance(self.buttons, gray_next=draw and frame == frames):
+                rules.judge_freeze(referee)
+                break
             reward += rules.judge_frame(referee, memory)
             if referee.dead or referee.out_of_time:
-                self.has_next_life = self.whole_game and memory[ram.SPARE_LIVES] > 0
                 break
             if not ram.in_control(memory):
                 won = self._has_won()
                 if not won:
                     self.buttons = 0
-                    wait_for(lambda: ram.in_control(memory), self._advance)
-                    reward += rules.judge_cutscene(referee, memory, self.whole_game)
-                    won = self._has_won()
+                    if wait_for(lambda: ram.in_control(memory), self._advance):
+                        reward += rules.judge_cutscene(referee, memory, self.whole_game)
+                        won = self._has_won()
+                    else:
+                        rules.judge_freeze(referee)
                 break
         terminated, truncated = referee.dead or won, referee.out_of_time
+        is_lost = referee.dead or referee.out_of_time
+        self.has_next_life = is_lost and self.whole_game and memory[ram.SPARE_LIVES] > 0
         self.is_running = not (terminated or truncated)
         return reward, terminated, truncated
 
-    def play_on(self, frames: int) -> None:
-        """Let a watcher see the fall or the flag that ended the episode."""
-        for _ in range(frames):
-            self._advance(0)
+    def play_on(self, frames: int) -> bool:
+        """Let a watcher see the fall or the flag that ended the episode. False if the game jams."""
+        return all(self._advance() for _ in range(frames))
 
     def observe(self) -> np.ndarray:
         if self._view == "ram":
             return np.array(self.nes.ram)
+        if self._is_jammed:  # in the middle of a picture
+            return np.zeros(VIEW_SHAPES[self._view], np.uint8)
         return self.nes.gray() if self._view == "gray" else self.nes.rgb()
 
     def coverage_place(self) -> str:
@@ -128,10 +140,11 @@ class MarioEnv(GameSession, gym.Env):
     def render(self) -> Any:
         return self.nes.rgb()
 
-    def _advance(self, buttons: int, gray_next: bool = False) -> None:
-        self.nes.advance(buttons, gray_next)
+    def _advance(self, buttons: int = 0, gray_next: bool = False) -> bool:
+        self._is_jammed = not try_frame(self.nes, buttons, gray_next)
         if self._on_frame:
             self._on_frame(self.nes.rgb(), self.nes.sound())
+        return not self._is_jammed
 
     def _has_won(self) -> bool:
         return rules.has_won(self.referee, self.nes.ram, self.whole_game, self.level.last_world)

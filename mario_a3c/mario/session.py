@@ -9,7 +9,7 @@ import numpy as np
 from mario_a3c.errors import InputError
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import Referee
-from mario_a3c.mario.stages.booting import patches_of, rom_of, start_of, wait_for
+from mario_a3c.mario.stages.booting import patches_of, rom_of, start_of, try_frame, wait_for
 from mario_a3c.mario.stages.levels import Level, stage_name
 from mario_a3c.mario.stages.pool import StagePool
 from mario_a3c.nes import Emulator
@@ -54,15 +54,32 @@ class GameSession:
         if options.get("state") is not None:
             return self.restore_state(options["state"])
         if self.has_next_life and not is_seeded:
-            memory = self.nes.ram
-            wait_for(lambda: not ram.in_control(memory), self._advance)
-            wait_for(lambda: ram.in_control(memory), self._advance)
-            self.referee, self.buttons = Referee.starting(memory, self.referee.earlier_distance), 0
+            self._take_next_life()
         else:
             level = self.pool.draw(generator, options.get("level"))
             self.enter(level, options.get("midway", False))
             self.nes.drift(options.get("drift", 0.0))
         self.is_running, self.has_next_life = True, False
+
+    def _take_next_life(self) -> None:
+        memory = self.nes.ram
+        earlier_distance = self.referee.earlier_distance
+        spare_lives = memory[ram.SPARE_LIVES]
+        has_respawned = (
+            not self.referee.frozen
+            and wait_for(lambda: not ram.in_control(memory), self._advance)
+            and wait_for(lambda: ram.in_control(memory), self._advance)
+        )
+        if not has_respawned:
+            # Boot afresh into the stage that the frozen game would have shown next.
+            stage = self.level.stage_at(self.referee.world, self.referee.stage)
+            if self.referee.is_stage_cleared:
+                stage = stage.following
+                earlier_distance = self.referee.distance
+            self._load(self.level, *start_of(self._emulator, stage))
+            self.nes.ram[ram.SPARE_LIVES] = max(spare_lives - 1, 0)
+        self.referee = Referee.starting(self.nes.ram, earlier_distance)
+        self.buttons = 0
 
     def enter(self, level: Level, midway: bool = False) -> None:
         self._check_rom(level, "stage")
@@ -103,8 +120,9 @@ class GameSession:
         self.nes.restore(snapshot)
         self.level, self._rom_owner = level, rom_owner
 
-    def _advance(self, buttons: int) -> None:
-        self.nes.advance(buttons)
+    def _advance(self, buttons: int = 0) -> bool:
+        """Run one frame. Return False if the console has jammed."""
+        return try_frame(self.nes, buttons)
 
     def stage_name(self, world: int, stage: int) -> str:
         if not self.level.is_original:

@@ -9,6 +9,7 @@ import numpy as np
 from mario_a3c.errors import InputError, nearest_hint
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.session import GameSession
+from mario_a3c.mario.stages.booting import try_frame
 from mario_a3c.mario.stages.levels import Level, parse_levels
 from mario_a3c.mario.stages.pool import StagePool
 from mario_a3c.wrappers.base import Options
@@ -59,7 +60,8 @@ def _idle_life(mario: GameSession, most: int) -> int:
     """Return how many of so many frames he lasts with no button pressed."""
     nes, start, frames = mario.nes, mario.nes.snapshot(), 0
     while frames < most and ram.in_control(nes.ram) and not ram.is_dying(nes.ram):
-        nes.advance(0)
+        if not try_frame(nes):
+            break
         frames += 1
     nes.restore(start)
     return frames

@@ -9,7 +9,6 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.utils import seeding
 
-from mario_a3c.errors import RunError
 from mario_a3c.games.batch import Batch, Outcome
 from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import MARIO_FACTS, Episode, facts_in
@@ -21,7 +20,7 @@ from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import Referee
 from mario_a3c.mario.rules.squares import square_names
 from mario_a3c.mario.session import GameSession, SavedState
-from mario_a3c.mario.stages.booting import UNRESPONSIVE, extra_code, rom_of
+from mario_a3c.mario.stages.booting import extra_code, rom_of
 from mario_a3c.mario.stages.pool import StagePool
 from mario_a3c.mario.starting import frames_to_wait, read_options
 from mario_a3c.mario.views import closeup
@@ -40,11 +39,6 @@ _TROUBLES = {
     stepping.BAD_SLOT: (IndexError, "the batch has no such slot"),
     stepping.BAD_ACTION: (ValueError, "an action is not in the action space"),
     stepping.NOT_RUNNING: (gym.error.ResetNeeded, EPISODE_OVER),
-    stepping.JAMMED: (
-        RunError,
-        "the built-in console met an unknown opcode; use --emulator nes-py",
-    ),
-    stepping.STUCK: (RunError, UNRESPONSIVE),
 }
 
 

@@ -24,8 +24,9 @@ _PIXELS, _CLOSEUP, _TILES, _RAM, _RGB = range(len(OBSERVATIONS))
 _FIRST_LINES = (STATUS_BAR_HEIGHT, closeup.BACKDROP_ROW, UNDRAWN, UNDRAWN, 0)  # drawn for each
 REWARDS = ("game", "flag", "none")
 _GAME_REWARD, _FLAG_REWARD, _ = range(len(REWARDS))
-FINE, BAD_SLOT, BAD_ACTION, NOT_RUNNING, JAMMED, STUCK = range(6)
+FINE, BAD_SLOT, BAD_ACTION, NOT_RUNNING = range(4)
 NO_ACTION = -1
+_BLACK = 0x0F  # in the console's palette
 
 _KINDS: dict[Any, Any] = {int: (np.int64,), bool: (np.bool_,), list[int]: (np.int32, ram.AREAS)}
 REFEREE = np.dtype(
@@ -86,11 +87,22 @@ def _sticks(slot: Any, chance: float) -> bool:
     return chance > 0 and _call(slot.generator[0], slot.generator[1]) < chance  # type: ignore
 
 
+@inlined
+def _pass_cutscene(canvas: Any, rom: Any, nes: Any) -> bool:
+    """Idle until Mario can be steered again. Return False if he never can."""
+    for _ in range(rules.LONGEST_CUTSCENE):
+        if ram.in_control(nes.ram):
+            return True
+        if run_frame(nes, rom, canvas, int64(0), int64(UNDRAWN)):
+            return False
+    return False
+
+
 @kernel
 def _play(
     plan: Any, canvas: Any, rom: Any, nes: Any, referee: Any, slot: Any, buttons: int, frames: int
-) -> tuple[int, float, bool]:
-    """Return any trouble, the reward, and whether the episode was terminated."""
+) -> tuple[float, bool]:
+    """Return the reward, and whether the episode was terminated."""
     memory, undrawn, whole_game = nes.ram, int64(UNDRAWN), plan.whole_game
     first_line = int64(_FIRST_LINES[plan.observation])
     reward, won, drawn_from = 0.0, False, undrawn
@@ -99,28 +111,30 @@ def _play(
             slot.buttons = buttons
         drawn_from = first_line if frame == frames else undrawn
         if run_frame(nes, rom, canvas, slot.buttons, drawn_from):
-            return JAMMED, reward, False
+            rules.judge_freeze(referee)
+            break
         reward += rules.judge_frame(referee, memory)
         if referee.dead or referee.out_of_time:
-            slot.has_next_life = whole_game and memory[ram.SPARE_LIVES] > 0
             break
         if not ram.in_control(memory):
             won = rules.has_won(referee, memory, whole_game, slot.last_world)
             if not won:
-                slot.buttons, drawn_from, waited = 0, undrawn, 0
-                while not ram.in_control(memory):
-                    waited += 1
-                    if waited == rules.LONGEST_CUTSCENE:
-                        return STUCK, reward, False
-                    if run_frame(nes, rom, canvas, slot.buttons, undrawn):
-                        return JAMMED, reward, False
-                reward += rules.judge_cutscene(referee, memory, whole_game)
-                won = rules.has_won(referee, memory, whole_game, slot.last_world)
+                slot.buttons, drawn_from = 0, undrawn
+                if _pass_cutscene(canvas, rom, nes):
+                    reward += rules.judge_cutscene(referee, memory, whole_game)
+                    won = rules.has_won(referee, memory, whole_game, slot.last_world)
+                else:
+                    rules.judge_freeze(referee)
             break
-    if drawn_from != first_line:
+    if nes.jammed:  # in the middle of a picture
+        for pixel in range(len(canvas.pixels)):
+            canvas.pixels[pixel] = canvas.shades[_BLACK]
+    elif drawn_from != first_line:
         redraw(nes, rom, canvas, first_line)
-    slot.is_running = not (referee.dead or won or referee.out_of_time)
-    return FINE, reward, referee.dead or won
+    is_lost = referee.dead or referee.out_of_time
+    slot.has_next_life = is_lost and whole_game and memory[ram.SPARE_LIVES] > 0
+    slot.is_running = not (is_lost or won)
+    return reward, referee.dead or won
 
 
 @inlined
@@ -198,12 +212,12 @@ def run(
             if slot.last_action == NO_ACTION or not _sticks(slot, plan.sticky):
                 slot.last_action = actions[index]
             buttons, frames = int64(plan.buttons[slot.last_action]), plan.frame_skip
-        trouble, reward, ended = _play(plan, canvas, rom, nes, referee, slot, buttons, frames)
-        if trouble:
-            return trouble
+        reward, ended = _play(plan, canvas, rom, nes, referee, slot, buttons, frames)
         _observe(plan, resizers[0], canvas, nes, slot, shaped[place], flat[place], is_start)
         slot.square = squares.square_number(referee, nes.ram)
         if is_start:
+            if frames:  # if the episode ended in its no-ops, its first step says so
+                slot.is_running = True
             continue
         slot.total += reward
         slot.length += 1

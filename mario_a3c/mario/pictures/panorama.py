@@ -11,6 +11,7 @@ from mario_a3c.games.batch import Batch
 from mario_a3c.games.maps import Point, StageMap
 from mario_a3c.mario.env import SCREEN_SHAPE, STATUS_BAR_HEIGHT, MarioEnv
 from mario_a3c.mario.rules import ram
+from mario_a3c.mario.stages.booting import try_frame
 from mario_a3c.mario.stages.levels import Level
 from mario_a3c.wrappers.base import Options
 
@@ -81,7 +82,9 @@ def _fly_over(level: Level) -> _Panorama:
     for frame in itertools.count():
         left = ram.camera_x(memory)  # a frame shows where the camera was before it
         _fly(memory)
-        env.nes.advance(_RIGHT_BUTTON)
+        if not try_frame(env.nes, _RIGHT_BUTTON):
+            end = max(drawn, _WIDTH)
+            break
         still_frames = still_frames + 1 if ram.camera_x(memory) <= left else 0
         if memory[_OBJECT_KIND + _FLAG_SLOT] == _FLAG and pole is None:
             flag = ram.signed_word(*(memory[at + _FLAG_SLOT] for at in (_OBJECT_PAGE, _OBJECT_X)))

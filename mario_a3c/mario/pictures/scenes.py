@@ -53,12 +53,14 @@ class MarioTracker(Tracker):
         It stops before the screen goes black. An episode that was cut short has no ending.
         """
         memory = self._mario.nes.ram
-        if not (ram.at_goal(memory) or ram.is_dying(memory)):
+        if self._mario.referee.frozen or not (ram.at_goal(memory) or ram.is_dying(memory)):
             return
         for _ in range(_LONGEST_ENDING):
             is_live = memory[ram.MODE] == ram.PLAYING and memory[ram.MODE_TASK] == ram.RUNNING
             is_live &= memory[ram.PLAYER_STATE] != ram.LOSING_LIFE
             if not (is_live or memory[ram.MODE] == ram.CASTLE_WON):
                 return
-            self._mario.play_on(1)
+            is_alive = self._mario.play_on(1)
             yield
+            if not is_alive:
+                return

@@ -28,6 +28,7 @@ class Referee:
     clears: int = 0
     dead: bool = False
     out_of_time: bool = False
+    frozen: bool = False  # the game itself has stopped, which also counts as out of time
     frames_without_progress: int = 0
     earlier_distance: int = 0  # covered in the stages before this one
     distance: int = 0
@@ -45,7 +46,7 @@ class Referee:
         return referee
 
     def copy(self) -> "Referee":
-        twin = Referee(*vars(self).values())
+        twin = Referee(**vars(self))
         twin.furthest = self.furthest.copy()
         return twin
 
@@ -72,7 +73,7 @@ def judge_frame(referee: Referee, memory: memoryview) -> float:
         referee.dead = True
         return reward + REWARD_FOR_DEATH
     if referee.frames_without_progress >= LONGEST_STALL:
-        referee.out_of_time = True
+        judge_freeze(referee)
     return reward
 
 
@@ -86,6 +87,12 @@ def judge_cutscene(referee: Referee, memory: memoryview, whole_game: bool) -> fl
         referee.earlier_distance = referee.distance
         enter_stage(referee, memory)
     return reward
+
+
+def judge_freeze(referee: Referee) -> None:
+    """The console has jammed, or the game will never go on. The life ends, and its clears stand."""
+    referee.frozen = True
+    referee.out_of_time = True
 
 
 def has_won(referee: Referee, memory: memoryview, whole_game: bool, last_world: int) -> bool:

@@ -37,7 +37,11 @@ TITLE, PLAYING, CASTLE_WON = 0, 1, 2
 RUNNING = 3
 
 # Values of PLAYER_STATE. Below IN_CONTROL the game is moving Mario: vines, pipes, entrances.
-ON_FLAGPOLE, LOSING_LIFE, IN_CONTROL, DYING = 4, 6, 8, 11
+ON_FLAGPOLE = 4
+WALKING_TO_CASTLE = 5
+LOSING_LIFE = 6
+IN_CONTROL = 8
+DYING = 11
 
 
 def signed(byte: int) -> int:
@@ -85,7 +89,8 @@ def in_control(ram: memoryview) -> bool:
 
 
 def at_goal(ram: memoryview) -> bool:
-    return ram[PLAYER_STATE] == ON_FLAGPOLE or ram[MODE] == CASTLE_WON
+    """Whether Mario has taken the flag or the axe. The game can skip his slide down the pole."""
+    return ON_FLAGPOLE <= ram[PLAYER_STATE] <= WALKING_TO_CASTLE or ram[MODE] == CASTLE_WON
 
 
 def is_dying(ram: memoryview) -> bool:

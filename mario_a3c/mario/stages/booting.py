@@ -17,8 +17,6 @@ from mario_a3c.mario.stages.generator import generate
 from mario_a3c.mario.stages.levels import FIRST_ROM, Level, rom_path
 from mario_a3c.nes import Emulator, power_on
 
-UNRESPONSIVE = "the game stopped responding"
-
 _START_BUTTON = 8
 # In these worlds the walk to stage 2's pipe is an area of its own, which shifts the later ones.
 _WORLDS_WITH_INTRO = {False: (1, 2, 4, 7), True: (1, 3)}
@@ -30,12 +28,23 @@ _generated = functools.lru_cache(_LAYOUTS_KEPT)(generate)
 rom_of = functools.cache(rom_path)
 
 
-def wait_for(condition: Callable[[], bool], advance: Callable[[int], None]) -> None:
+def try_frame(nes: Emulator, buttons: int = 0, gray_next: bool = False) -> bool:
+    """Run one frame. Return False if the game has crashed and jammed the console."""
+    try:
+        nes.advance(buttons, gray_next)
+    except RunError:
+        return False
+    return True
+
+
+def wait_for(condition: Callable[[], bool], run_frame: Callable[[], bool]) -> bool:
+    """Run frames until the condition holds. Return False if the game freezes first."""
     for _ in range(LONGEST_CUTSCENE):
         if condition():
-            return
-        advance(0)
-    raise RunError(UNRESPONSIVE)
+            return True
+        if not run_frame():
+            return False
+    return False
 
 
 @functools.lru_cache(_LAYOUTS_KEPT)
@@ -62,21 +71,24 @@ def _place_of(level: Level) -> tuple[int, int, int]:
 
 
 def start_level(nes: Emulator, level: Level) -> None:
-    """Take a console with the level's patches from power-on to where Mario can first move."""
+    """Take a console with the level's patches from power-on to where Mario can first move.
+
+    A game that freezes on the way is left as it is, so each episode of it ends at its first step.
+    """
     memory = nes.ram
-    wait_for(lambda: memory[ram.MODE_TASK] == ram.RUNNING, nes.advance)
+    wait_for(lambda: memory[ram.MODE_TASK] == ram.RUNNING, lambda: try_frame(nes))
     if not level.whole_game:
         memory[ram.WORLD], memory[ram.STAGE], memory[ram.AREA] = _place_of(level)
-    wait_for(lambda: memory[ram.MODE] != ram.TITLE, lambda _: nes.advance(_START_BUTTON))
+    wait_for(lambda: memory[ram.MODE] != ram.TITLE, lambda: try_frame(nes, _START_BUTTON))
     _wait_for_control(nes)
     if level.drawing:
         patching.place_first_enemies(_drawn(level.drawing)[0], memory)
 
 
 def _wait_for_control(nes: Emulator) -> None:
-    def hurry(buttons: int) -> None:
+    def hurry() -> bool:
         nes.ram[ram.SCREEN_TIMER] = 0  # the card that shows the lives is most of the wait
-        nes.advance(buttons)
+        return try_frame(nes)
 
     wait_for(lambda: ram.in_control(nes.ram), hurry)
 

@@ -24,6 +24,7 @@ ALL, LOST_LEVELS, GENERATED = "all", "lost-levels", "generated"
 LOST_PREFIX = "lost-"
 FIRST_ROM = "super-mario-bros.nes"
 SCORING_SEEDS, TRAINING_SEEDS = range(100_000), range(100_000, 2**32)
+STAGES_IN_A_WORLD = 4
 _ANY_SEED = -1
 
 
@@ -50,6 +51,17 @@ class Level:
     def last_world(self) -> int:
         """The Lost Levels ROM holds four worlds. Its package lists 13, but the rest are garbage."""
         return 4 if self.lost_levels else 8
+
+    def stage_at(self, world: int, stage: int) -> "Level":
+        """Return that stage of the same ROM, or the nearest: a glitch can lead to world 36."""
+        return Level(self.lost_levels, min(world, self.last_world), min(stage, STAGES_IN_A_WORLD))
+
+    @property
+    def following(self) -> "Level":
+        """The stage that this one's flag or axe leads to."""
+        if self.stage < STAGES_IN_A_WORLD:
+            return self.stage_at(self.world, self.stage + 1)
+        return self.stage_at(self.world + 1, 1)
 
     @property
     def name(self) -> str:
