@@ -36,9 +36,9 @@ def main() -> None:
     config = Config(envs_per_thread=options.envs_per_thread, rollout=options.rollout)
     game = find_game(config.env)
     job = Job(config, game.spaces(config))
-    model = ParameterServer(first_checkpoint(config, job.spaces))
+    server = ParameterServer(first_checkpoint(config, job.spaces))
     games = game.training_batch(config, config.envs_per_thread)
-    worker: Any = build_worker(job, games, LocalClient(config, model))
+    worker: Any = build_worker(job, games, LocalClient(config, server))
     worker.train_on_rollout(config.rollout)  # traces the graphs
     spent: dict[str, float] = defaultdict(float)
 
@@ -59,16 +59,15 @@ def main() -> None:
     time_calls(worker.learners[0], "gradients", "policy gradient")
     time_calls(worker.curiosity, "_score", "curiosity: the bonus")
     time_calls(worker.curiosity, "_learning", "curiosity: its gradient")
-    time_calls(model, "push", "optimiser")
+    time_calls(server, "push", "optimiser")
 
-    first_step, start = model.step, time.perf_counter()
+    first_step, start = server.step, time.perf_counter()
     while (elapsed := time.perf_counter() - start) < options.seconds:
         worker.train_on_rollout(config.rollout)
     spent["the rest"] = elapsed - sum(spent.values())
     for label, seconds in [*sorted(spent.items(), key=lambda item: -item[1]), ("total", elapsed)]:
-        print(
-            f"{label:32}{1e6 * seconds / (model.step - first_step):6.0f} us{seconds / elapsed:6.0%}"
-        )
+        microseconds = 1e6 * seconds / (server.step - first_step)
+        print(f"{label:32}{microseconds:6.0f} us{seconds / elapsed:6.0%}")
     print(f"A large matrix product runs at {gigaflops():.0f} GFLOP/s.")
 
 

@@ -63,6 +63,13 @@ class Batch(abc.ABC):
         """Return what a reset's option "state" goes on from, in a game that has such a thing."""
         raise NotImplementedError
 
+    def take_presses(self, slot: int) -> bytes:
+        """Return the buttons of each frame since the reset or the last call, if it has buttons.
+
+        Only the latest `MOST_PRESSES` are kept.
+        """
+        return b""
+
     def ram(self, slot: int) -> memoryview:
         """Return the live memory of a game that runs on our NES."""
         raise NotImplementedError
@@ -100,6 +107,9 @@ class BatchWrapper(Batch):
 
     def save_state(self, slot: int) -> Any:
         return self._games.save_state(slot)
+
+    def take_presses(self, slot: int) -> bytes:
+        return self._games.take_presses(slot)
 
     def ram(self, slot: int) -> memoryview:
         return self._games.ram(slot)

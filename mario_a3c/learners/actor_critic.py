@@ -1,14 +1,16 @@
-"""A3C (Mnih et al. 2016), and APPO, which reuses each rollout under PPO's clipped ratio."""
+"""A3C (Mnih et al. 2016), and APPO, which reuses each rollout under PPO's clipped ratio.
+
+A3C's loss has three terms: -A log pi(a) + value_weight (V - R)^2 - entropy_weight H(pi).
+"""
 
 import functools
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.learners.actor import Rollout
 from mario_a3c.learners.learner import Learner, pull_policy
+from mario_a3c.learners.rollout import Rollout
 from mario_a3c.maths import losses
 from mario_a3c.maths.returns import generalized_advantages
 from mario_a3c.maths.statistics import explained_variance, finite_means
@@ -18,105 +20,135 @@ from mario_a3c.runtime import Graph, Tensor, tf
 
 
 class Steps(NamedTuple):
-    """Arrays are [T, B, ...]. The memory is that before the first step, so its T is 1."""
+    """What the loss needs of T steps in B games. Arrays are [T, B, ...]."""
 
-    memory: Tensor
+    memory: Tensor  # [1, B, M], before the first step
     observations: Tensor
     previous: Tensor
     actions: Tensor
     outputs: Tensor  # of the policy that acted
-    advantages: Tensor
-    returns: Tensor
-    advice: Tensor  # a teacher's logits; with no teacher, their last axis is empty
+    advantages: Tensor  # A: how much better each action turned out than the critic expected
+    returns: Tensor  # R: what the critic should have said
+    targets: list[Tensor]  # for each of the learner's `extra_terms`
 
 
 class A3C(Learner):
+    """Learns from each step once, in `minibatches` updates."""
+
     def learn(self, rollout: Rollout, client: ParameterClient) -> dict[str, float]:
+        """Push a gradient for each minibatch. Return the means of the loss's terms, by name."""
         settings = self._settings
-        done = client.share_done() if settings.entropy_decay or settings.final_gamma else 0.0
-        steps = self.steps_of(rollout, done)
-        entropy_weight = np.float32(settings.entropy_weight * (1 - settings.entropy_decay * done))
-        metrics = []
+        share_done = client.share_done()
+        steps = self.steps_of(rollout, share_done)
+        entropy_weight = settings.entropy_weight * (1 - settings.entropy_decay * share_done)
+        updates = []
         for minibatch in self.minibatches(steps):
             pull_policy(self._policy, client)
-            gradients, terms = self.gradients(minibatch, entropy_weight)
-            norms = {name: client.push(name, vector) for name, vector in gradients.items()}
-            metrics.append({name: float(term) for name, term in terms.items()})
-            metrics[-1]["grad_norm"] = norms["policy"]
+            gradients, terms = self.gradients(minibatch, np.float32(entropy_weight))
+            norms = {name: client.push(name, gradient) for name, gradient in gradients.items()}
+            metrics = {name: float(term) for name, term in terms.items()}
+            metrics["grad_norm"] = norms["policy"]
+            updates.append(metrics)
         fit = explained_variance(rollout.values, steps.returns)
-        return finite_means(metrics) | {"explained_variance": fit}
+        return finite_means(updates) | {"explained_variance": fit}
 
     def steps_of(self, rollout: Rollout, share_done: float = 0.0) -> Steps:
+        """Give each step its advantage and its return, by GAE (Schulman et al. 2016)."""
         settings = self._settings
-        first, last = settings.gamma, settings.final_gamma or settings.gamma
         advantages = generalized_advantages(
             rollout.earned(settings.reward_scale),
             rollout.values,
             rollout.next_values,
             rollout.terminated,
             rollout.truncated,
-            first + (last - first) * share_done,
+            self._gamma(share_done),
             settings.gae_lambda,
         )
         returns = advantages + rollout.values
         if settings.normalize_advantages:
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-        # Unlearning an action that the policy would never take has no end.
+        # Forced actions are off-policy: a negative advantage would push them down for ever.
         advantages = np.where(rollout.nudged, np.maximum(advantages, 0), advantages)
-        seen = self._policy.view(rollout.observations[:-1])
-        played = rollout.previous, rollout.actions, rollout.outputs
-        return Steps(rollout.memory[None], seen, *played, advantages, returns, rollout.advice)
+        return Steps(
+            memory=rollout.memory[None],
+            observations=self._policy.view(rollout.observations[:-1]),
+            previous=rollout.previous,
+            actions=rollout.actions,
+            outputs=rollout.outputs,
+            advantages=advantages,
+            returns=returns,
+            targets=[term.targets(rollout) for term in self.extra_terms],
+        )
 
     def minibatches(self, steps: Steps) -> Iterator[Steps]:
-        """An LSTM needs whole sequences, so its minibatches are groups of games."""
-        if not self._settings.lstm:  # with no memory, each step is a sequence of its own
-            count = math.prod(steps.actions.shape[:2])
-            rows = (array.reshape(1, count, *array.shape[2:]) for array in steps[1:])
-            steps = Steps(self._policy.blank_memory(count)[None], *rows)
+        """Shuffle the steps into parts. An LSTM needs whole sequences, so it gets whole games."""
+        if not self._settings.lstm:
+            steps = self._as_single_steps(steps)
+        sequences = steps.actions.shape[1]
+        parts = min(self._settings.minibatches, sequences)
         for _ in range(self._settings.passes):
-            order = self._generator.permutation(steps.actions.shape[1])
-            for columns in np.array_split(order, min(self._settings.minibatches, len(order))):
-                yield Steps(*(array.take(columns, axis=1) for array in steps))
+            for columns in np.array_split(self._generator.permutation(sequences), parts):
+                take = functools.partial(np.take, indices=columns, axis=1)
+                yield tf.nest.map_structure(take, steps)
 
     @functools.cached_property
     def gradients(self) -> Graph:
-        """From `Steps` and the entropy's weight to a gradient for each network, and the losses."""
+        """`_gradients`, compiled."""
         return Graph(self._gradients)
 
     def _gradients(
         self, steps: Steps, entropy_weight: Tensor
     ) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
-        policy, settings = self._policy, self._settings
+        """Return each network's gradient as one vector, and the mean of each term of the loss."""
+        policy = self._policy
         entropy = losses.gaussian_entropy if policy.spaces.continuous else losses.entropy
         with tf.GradientTape() as tape:
             outputs, values, _ = policy.unroll(steps.observations, steps.previous, steps.memory[0])
-            terms = self._policy_terms(outputs, steps) | {
-                "value_loss": losses.value_loss(values, steps.returns),
-                "entropy": entropy(outputs),
-            }
-            if settings.teacher:
-                # The reverse KL: the student avoids any action that the teacher finds unlikely.
-                terms["teacher_loss"] = losses.divergence(outputs, steps.advice)
-            terms = {name: tf.reduce_mean(term) for name, term in terms.items()}
+            terms = self._policy_terms(outputs, steps)
+            terms["value_loss"] = losses.value_loss(values, steps.returns)
+            terms["entropy"] = entropy(outputs)
+            for term, targets in zip(self.extra_terms, steps.targets, strict=True):
+                terms[term.name] = term.loss(outputs, targets)
+            means = {name: tf.reduce_mean(term) for name, term in terms.items()}
             loss = (
-                terms["policy_loss"]
-                + settings.value_weight * terms["value_loss"]
-                - entropy_weight * terms["entropy"]
-                + settings.teacher_weight * terms.get("teacher_loss", 0.0)
+                means["policy_loss"]
+                + self._settings.value_weight * means["value_loss"]
+                - entropy_weight * means["entropy"]
+                + sum(term.weight * means[term.name] for term in self.extra_terms)
             )
-        return flat_gradients(tape, loss, policy.networks), terms
+        return flat_gradients(tape, loss, policy.networks), means
 
     def _policy_terms(self, outputs: Tensor, steps: Steps) -> dict[str, Tensor]:
-        chosen = self._log_probability(outputs, steps.actions)
-        return {"policy_loss": losses.policy_gradient_loss(chosen, steps.advantages)}
+        """Return the "policy_loss" [T, B], which makes an action with an advantage likelier."""
+        log_probabilities = self._log_probability(outputs, steps.actions)
+        return {"policy_loss": losses.policy_gradient_loss(log_probabilities, steps.advantages)}
+
+    def _gamma(self, share_done: float) -> float:
+        first = self._settings.gamma
+        last = self._settings.final_gamma or first
+        return first + (last - first) * share_done
+
+    def _as_single_steps(self, steps: Steps) -> Steps:
+        """From B sequences of T steps to T * B sequences of one, for a policy with no memory."""
+        count = steps.advantages.size
+
+        def in_one_row(array: np.ndarray) -> np.ndarray:
+            return array.reshape(1, count, *array.shape[2:])
+
+        no_memory = self._policy.blank_memory(count)[None]
+        return Steps(no_memory, *tf.nest.map_structure(in_one_row, steps[1:]))
 
 
 class APPO(A3C):
+    """Passes over a rollout `epochs` times, with PPO's policy loss (Schulman et al. 2017)."""
+
     def _policy_terms(self, outputs: Tensor, steps: Steps) -> dict[str, Tensor]:
-        new, old = (self._log_probability(each, steps.actions) for each in (outputs, steps.outputs))
         clip = self._settings.clip
+        new = self._log_probability(outputs, steps.actions)
+        old = self._log_probability(steps.outputs, steps.actions)
+        is_clipped = tf.abs(tf.exp(new - old) - 1) > clip
         return {
             "policy_loss": losses.clipped_policy_loss(new, old, steps.advantages, clip),
             "approx_kl": losses.approximate_kl(new, old),
-            "clip_fraction": tf.cast(tf.abs(tf.exp(new - old) - 1) > clip, tf.float32),
+            "clip_fraction": tf.cast(is_clipped, tf.float32),
         }

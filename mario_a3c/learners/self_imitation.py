@@ -10,25 +10,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.learners.actor import Rollout
 from mario_a3c.learners.learner import Learner, pull_policy
+from mario_a3c.learners.rollout import Rollout
 from mario_a3c.networks.network import flat_gradients
 from mario_a3c.networks.parameter_client import ParameterClient
 from mario_a3c.networks.policy import Policy
 from mario_a3c.runtime import Graph, Tensor, tf
 from mario_a3c.settings.groups.learner import MAX_ROLLOUT_BYTES, STEPS_IN_AN_UPDATE, LearnerSettings
 
-_LOOK_BACK, _KEPT = 1024, 8192  # steps before an episode's end, and in all
+_LOOK_BACK = 1024  # steps before an episode's end
+_MOST_EXAMPLES = 8192
 
 
 class Example(NamedTuple):
+    """One step that was followed by a reward."""
+
     observation: np.ndarray
     previous: np.ndarray
     action: np.ndarray
-    worth: np.float32  # the discounted reward that followed
+    discounted_return: np.float32
 
 
 class SelfImitation(Learner):
+    """Runs after the main learner, and makes `self_imitation` more updates of the policy."""
+
     def __init__(
         self, settings: LearnerSettings, policy: Policy, generator: np.random.Generator
     ) -> None:
@@ -42,49 +47,68 @@ class SelfImitation(Learner):
             return {}
         losses = []
         for _ in range(self._settings.self_imitation):
-            rows = self._generator.integers(len(self.examples), size=STEPS_IN_AN_UPDATE)
-            drawn = zip(*(self.examples[row] for row in rows), strict=True)
-            observations, *rest = (np.stack(column)[None] for column in drawn)
+            observations, previous, actions, returns = self._draw_examples()
             pull_policy(self._policy, client)
-            gradient, loss = self._imitating(self._policy.view(observations), *rest)
+            seen = self._policy.view(observations)
+            gradient, loss = self._compiled_gradient(seen, previous, actions, returns)
             client.push("policy", gradient)
             losses.append(float(loss))
         return {"self_imitation_loss": float(np.mean(losses))}
 
     def remember(self, rollout: Rollout) -> None:
         """Keep the steps that paid off, of each episode that ends in this rollout."""
-        seen = rollout.observations
-        rollouts = min(_LOOK_BACK // len(rollout.ended), MAX_ROLLOUT_BYTES // seen.nbytes) + 1
-        self._recent = deque([*self._recent, rollout], rollouts)
+        frames = rollout.observations
+        earlier = min(_LOOK_BACK // len(rollout.ended), MAX_ROLLOUT_BYTES // frames.nbytes)
+        self._recent = deque([*self._recent, rollout], maxlen=earlier + 1)
         for step, game in np.argwhere(rollout.ended).tolist():
             self.examples += self._paid_steps(step, game)
-        self.examples = deque(self.examples, min(_KEPT, MAX_ROLLOUT_BYTES // seen[0, 0].nbytes))
+        room = min(_MOST_EXAMPLES, MAX_ROLLOUT_BYTES // frames[0, 0].nbytes)
+        self.examples = deque(self.examples, maxlen=room)
+
+    def _draw_examples(self) -> list[np.ndarray]:
+        """Return each field of `Example` as an array [1, STEPS_IN_AN_UPDATE, ...]."""
+        rows = self._generator.integers(len(self.examples), size=STEPS_IN_AN_UPDATE)
+        drawn = [self.examples[row] for row in rows]
+        return [np.stack(field)[None] for field in zip(*drawn, strict=True)]
 
     def _paid_steps(self, last: int, game: int) -> Iterator[Example]:
-        settings, worth = self._settings, 0.0
-        for age, rollout in enumerate(reversed(self._recent)):
-            ended = rollout.ended[:, game]
-            for step in reversed(range(len(ended) if age else last + 1)):
-                if ended[step] and (age or step < last):
+        settings = self._settings
+        discounted = 0.0
+        for rollout, step in self._episode_backwards(last, game):
+            reward = settings.reward_scale * rollout.rewards[step, game]
+            discounted = reward + settings.gamma * discounted
+            if discounted > 0:
+                yield Example(
+                    rollout.observations[step, game].copy(),
+                    rollout.previous[step, game].copy(),
+                    rollout.actions[step, game].copy(),
+                    np.float32(discounted),
+                )
+
+    def _episode_backwards(self, last: int, game: int) -> Iterator[tuple[Rollout, int]]:
+        """Yield the steps of the episode that ends at step `last` of the newest rollout."""
+        newest = self._recent[-1]
+        yield newest, last
+        for rollout in reversed(self._recent):
+            stop = last if rollout is newest else len(rollout.ended)
+            for step in reversed(range(stop)):
+                if rollout.ended[step, game]:  # the end of the episode before
                     return
-                worth = settings.reward_scale * rollout.rewards[step, game] + settings.gamma * worth
-                if worth > 0:
-                    parts = rollout.observations, rollout.previous, rollout.actions
-                    seen, previous, action = (part[step, game].copy() for part in parts)
-                    yield Example(seen, previous, action, np.float32(worth))
+                yield rollout, step
 
     @functools.cached_property
-    def _imitating(self) -> Graph:
+    def _compiled_gradient(self) -> Graph:
         return Graph(self._gradient)
 
     def _gradient(
-        self, observations: Tensor, previous: Tensor, actions: Tensor, worth: Tensor
+        self, observations: Tensor, previous: Tensor, actions: Tensor, returns: Tensor
     ) -> tuple[Tensor, Tensor]:
+        """Make each action likelier, by how far its return is above the critic's value."""
         policy = self._policy
         with tf.GradientTape() as tape:
             memory = policy.blank_memory(STEPS_IN_AN_UPDATE)
             outputs, values, _ = policy.unroll(observations, previous, memory)
-            gains = tf.stop_gradient(tf.nn.relu(worth - values))
+            gains = tf.stop_gradient(tf.nn.relu(returns - values))
             shares = gains / (tf.reduce_sum(gains) + 1e-8)
             loss = -tf.reduce_sum(shares * self._log_probability(outputs, actions))
         return flat_gradients(tape, loss, {"policy": policy.networks["policy"]})["policy"], loss

@@ -1,4 +1,4 @@
-"""One worker's connection to the shared model, which keeps bad gradients out of it."""
+"""One worker's client of the parameter server, which keeps stale and broken gradients out."""
 
 import math
 from collections import Counter
@@ -11,7 +11,8 @@ from mario_a3c.settings.config import Config
 from mario_a3c.training.parameter_server import ParameterServer
 
 _MOST_REJECTIONS_IN_A_ROW = 20
-_ROLLOUTS_PER_WORKER = 8  # that the others may each learn from, while one worker is at its own
+# A gradient is stale once each other worker has learned from so many rollouts since its own began.
+_ROLLOUTS_PER_WORKER = 8
 
 
 class DismissedError(Exception):
@@ -19,23 +20,25 @@ class DismissedError(Exception):
 
 
 class LocalClient:
-    """A `ParameterClient` that lives beside the shared model, wherever the worker does."""
+    """A `ParameterClient` in the trainer's process. A worker on Ray has one too, which it calls
+    through its `RemoteClient`.
+    """
 
     def __init__(self, config: Config, server: ParameterServer) -> None:
         self._server = server
         updates = config.passes * config.minibatches + config.self_imitation
         usual = _ROLLOUTS_PER_WORKER * config.threads * updates
         self._max_staleness = config.max_staleness or usual
-        # The model's count of updates when this rollout began, plus this worker's own since.
+        # The server's count of updates when this rollout began, plus this worker's own since.
         self._known_updates: dict[str, int] = {}
         self._staleness: list[int] = []
         self._rejections_in_a_row: Counter[str] = Counter()
-        self.is_cut = False
+        self.is_dismissed = False
         self.awaits_a_core = False  # set by a back end that has yet to find room for the worker
 
     def check(self) -> None:
         """A hung thread cannot be killed, so it is turned away if it ever wakes."""
-        if self.is_cut:
+        if self.is_dismissed:
             raise DismissedError
 
     def pull(self, name: str) -> Tensor:
@@ -68,9 +71,9 @@ class LocalClient:
         self._server.count_dropped("rejected_updates")
         self._note_rejection("policy", f"the environment's {what}", "fix the environment")
 
-    def merge(self, name: str, news: Any) -> Any:
+    def merge(self, name: str, sample: Any) -> Any:
         self.check()
-        return self._server.merge(name, news)
+        return self._server.merge(name, sample)
 
     def count(self, steps: int) -> int:
         self.check()
@@ -81,7 +84,9 @@ class LocalClient:
         return self._server.share_done()
 
     def take_metrics(self) -> dict[str, float]:
-        staleness, self._staleness = self._staleness, []
+        """Return how many of the others' updates its gradients missed, since the last call."""
+        staleness = self._staleness
+        self._staleness = []
         return {"staleness": fmean(staleness)} if staleness else {}
 
     def _note_rejection(self, name: str, culprit: str, advice: str) -> None:

@@ -1,4 +1,4 @@
-"""The one model and optimiser that every worker updates."""
+"""The parameter server: the one set of weights, and its optimiser, that every worker updates."""
 
 import dataclasses
 import threading
@@ -20,34 +20,18 @@ _LONGEST_GAP = 10.0  # seconds; any longer, and the machine was asleep
 
 
 class ParameterServer:
-    """The lock is held only for one update or copy, so no worker waits for another's rollout."""
+    """Any thread may call it. Its methods are described in `ParameterClient`.
+
+    The lock is held only for one update or copy, so no worker waits for another's rollout.
+    """
 
     def __init__(self, start: Checkpoint) -> None:
-        config = self._config = start.config
-        self._start = dataclasses.replace(start, tensors={}, score=[])
-        rates = {
-            "critic": config.critic_learning_rate or config.learning_rate,
-            "curiosity": config.curiosity_learning_rate,
-        }
-        networks, _ = build_networks(config, start.spaces)
-        with on_device(config.device, config.bfloat16):
-            self._parts = {
-                name: OptimizedWeights(
-                    config.optimizer_for(name),
-                    start.part(name),
-                    rates.get(name, config.learning_rate),
-                    config.max_grad_norm,
-                    network.hidden_matrices,
-                )
-                for name, network in networks.items()
-                if network.variables
-            }
-        for name, part in self._parts.items():
-            for slot, value in start.part(f"{OPTIMIZER}/{name}").items():
-                part.slots[slot].assign(value)
-        self.step = start.step
+        self._config = start.config
+        self._description = dataclasses.replace(start, tensors={}, score=[])
+        self._networks = _optimized_networks(start)
         self._statistics = start.statistics
-        self.updates = dict.fromkeys(self._parts, 0)
+        self.step = start.step
+        self.updates = dict.fromkeys(self._networks, 0)  # of each network, since this start
         self.dropped = {"rejected_updates": 0, "stale_updates": 0}
         self._earlier_seconds = start.seconds
         self._has_started = False
@@ -61,13 +45,15 @@ class ParameterServer:
         return self._earlier_seconds + (clock.read() if clock else 0.0)
 
     def stop_clock(self) -> None:
-        self._earlier_seconds, self._clock = self.seconds, None
+        self._earlier_seconds = self.seconds
+        self._clock = None
 
     def share_done(self) -> float:
         return min(self._config.share_done(self.step, self.seconds), 1.0)
 
     @property
     def rate_share(self) -> float:
+        """The share of each learning rate that the schedule has left, from 1 down to 0."""
         if self._config.schedule == "constant":
             return 1.0
         return polynomial_decay(self.share_done(), self._config.schedule_power)
@@ -75,17 +61,18 @@ class ParameterServer:
     def pull(self, name: str) -> Tensor:
         with self._lock:
             if not self._has_started:
-                self._has_started, self._clock = True, AwakeClock(_LONGEST_GAP)
+                self._has_started = True
+                self._clock = AwakeClock(_LONGEST_GAP)
                 self._clock.read()
-            return self._parts[name].vector.read_value()
+            return self._networks[name].vector.read_value()
 
     def push(self, name: str, gradient: Tensor) -> float:
         """Clip and apply a gradient, unless it is not finite. Return its norm before clipping."""
-        part = self._parts[name]
+        network = self._networks[name]
         with self._lock:
-            norm = np.float32(part.norm(gradient).numpy())
+            norm = np.float32(network.norm(gradient).numpy())
             if np.isfinite(norm):
-                part.apply(gradient, norm, np.float32(part.rate * self.rate_share))
+                network.apply(gradient, norm, np.float32(network.rate * self.rate_share))
                 self.updates[name] += 1
             else:
                 self.dropped["rejected_updates"] += 1
@@ -95,10 +82,10 @@ class ParameterServer:
         with self._lock:
             self.dropped[metric] += 1
 
-    def merge(self, name: str, news: Any) -> Any:
-        merge = STATISTICS[name].merge
+    def merge(self, name: str, sample: Any) -> Any:
         with self._lock:
-            self._statistics[name] = merge(self._statistics.get(name, Moments()), news)
+            so_far = self._statistics.get(name, Moments())
+            self._statistics[name] = STATISTICS[name].merge(so_far, sample)
             return self._statistics[name]
 
     def count(self, steps: int) -> int:
@@ -107,17 +94,42 @@ class ParameterServer:
             return self.step
 
     def checkpoint(self) -> Checkpoint:
+        """Return a copy of the weights, the optimiser and the statistics, all of one moment."""
         tensors = {}
         with self._lock:
-            for name, part in self._parts.items():
-                for key, weight in unflatten(part.vector.numpy(), part.shapes).items():
+            for name, network in self._networks.items():
+                for key, weight in unflatten(network.vector.numpy(), network.shapes).items():
                     tensors[f"{name}/{key}"] = weight
-                for slot, variable in part.slots.items():
+                for slot, variable in network.slots.items():
                     tensors[f"{OPTIMIZER}/{name}/{slot}"] = np.asarray(variable.numpy())
-            *earlier, run = self._start.lineage
-            lineage = (
-                *earlier,
-                dataclasses.replace(run, steps=self.step, minutes=self.seconds / 60),
-            )
-            saved = dataclasses.replace(self._start, tensors=tensors, lineage=lineage)
+            *earlier_runs, this_run = self._description.lineage
+            this_run = dataclasses.replace(this_run, steps=self.step, minutes=self.seconds / 60)
+            lineage = (*earlier_runs, this_run)
+            saved = dataclasses.replace(self._description, tensors=tensors, lineage=lineage)
             return saved.with_statistics(self._statistics)
+
+
+def _optimized_networks(start: Checkpoint) -> dict[str, OptimizedWeights]:
+    """Return the weights and the optimiser of each network that has any, as `start` left them."""
+    config = start.config
+    own_rates = {
+        "critic": config.critic_learning_rate or config.learning_rate,
+        "curiosity": config.curiosity_learning_rate,
+    }
+    networks, _ = build_networks(config, start.spaces)
+    with on_device(config.device, config.bfloat16):
+        optimized = {
+            name: OptimizedWeights(
+                config.optimizer_for(name),
+                start.part(name),
+                own_rates.get(name, config.learning_rate),
+                config.max_grad_norm,
+                network.hidden_matrices,
+            )
+            for name, network in networks.items()
+            if network.variables
+        }
+    for name, weights in optimized.items():
+        for slot, value in start.part(f"{OPTIMIZER}/{name}").items():
+            weights.slots[slot].assign(value)
+    return optimized

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mario_a3c.games.families import find_game
-from mario_a3c.storage.agent_file import Checkpoint, write_checkpoint
-from mario_a3c.storage.atomic import HeldOpenError
+from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.jsonl import Row
 from mario_a3c.storage.logs import RunLogs
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.alarms import Alarms
+from mario_a3c.training.best import BestAgent
 from mario_a3c.training.parameter_server import ParameterServer
 from mario_a3c.training.progress import Progress, describe_play
 from mario_a3c.training.tally import Tally
@@ -38,6 +38,8 @@ def _free_kernels() -> None:
 
 
 class Supervisor:
+    """Runs on the main thread. It alone writes files, draws, and hears of signals."""
+
     def __init__(
         self,
         start: Checkpoint,
@@ -48,21 +50,27 @@ class Supervisor:
         videos: bool,
         callback: Callable[[Row], Any] | None,
     ) -> None:
-        self._config, self._run, self._progress = start.config, run, progress
+        self._config = start.config
+        self._run = run
+        self._progress = progress
+        self._callback = callback
         self._server = ParameterServer(start)
-        self._tally = Tally(start.step, start.seconds, find_game(start.config.env), run.places)
+        self._workers = WorkerPool(job, self._server, backend, progress.warn)
         self._validator = Validator(start, run.videos if videos else None, progress.warn)
-        self._validated_step, self._age = start.step, int(_AGES * self._server.share_done())
-        self._once: dict[str, float] = {"resumed_at": start.step} if start.step else {}  # to log
-        self._best_score = run.best_score()
-        self._unsaved_best: Checkpoint | None = None
-        self._saved_at = self._reported_at = time.monotonic()
-        self._reported_share = self._server.share_done()
+        self._best = BestAgent(run, progress.warn)
+        self._tally = Tally(start.step, start.seconds, find_game(start.config.env), run.places)
         self._logs = RunLogs(run, start.step)
         self._alarms = Alarms(start.config.curiosity_weight, start.spaces.continuous)
-        self._workers = WorkerPool(job, self._server, backend, progress.warn)
         self._view: LiveView | None = None
-        self._callback, self._is_called_off = callback, False
+        self._is_called_off = False  # by the callback
+        self._for_next_row: dict[str, float] = {"resumed_at": start.step} if start.step else {}
+
+        # When each chore was last done.
+        self._saved_at = time.monotonic()
+        self._reported_at = time.monotonic()
+        self._reported_share = self._server.share_done()
+        self._validated_step = start.step
+        self._age = int(_AGES * self._server.share_done())
 
     def open_window(self) -> None:
         from mario_a3c.training.live_view import LiveView
@@ -73,10 +81,10 @@ class Supervisor:
         """Train until the budget is spent. However it ends, the newest weights are saved."""
         with contextlib.ExitStack() as stack:
             stack.callback(_free_kernels)
-            for part in (self._progress, self._validator):
-                stack.callback(part.close)
+            stack.callback(self._progress.close)
+            stack.callback(self._validator.close)
             stack.callback(self._report)
-            stack.callback(self._save_best, is_last_chance=True)
+            stack.callback(self._best.save, is_last_chance=True)
             try:
                 self._workers.start()
                 self._watch(interrupted)
@@ -85,7 +93,7 @@ class Supervisor:
                     self._view.close()
                 self._workers.stop()
                 self._server.stop_clock()
-                self._run.save(self._server.checkpoint())
+                self._save()
             if self._config.validate_every:
                 self._validate_last(interrupted)
 
@@ -101,45 +109,55 @@ class Supervisor:
                 self._do_chores()
 
     def _do_chores(self) -> None:
-        now, every = time.monotonic(), self._config.validate_every
+        """Do whatever is due: a line of the log, a checkpoint, or a validation."""
+        now = time.monotonic()
         self._take_verdict()
-        if self._server.share_done() >= 1:
+        share_done = self._server.share_done()
+        if share_done >= 1:
             return  # the last report waits for the last validation
         self._workers.inspect()
-        is_further = self._server.share_done() - self._reported_share >= 1 / _LEAST_REPORTS
+        is_further = share_done - self._reported_share >= 1 / _LEAST_REPORTS
         if is_further or now - self._reported_at >= _SECONDS_BETWEEN_REPORTS:
             self._report()
         if now - self._saved_at >= self._config.checkpoint_seconds:
             self._saved_at = now
-            self._run.save(self._server.checkpoint())
-            self._save_best()
-        if (age := int(_AGES * self._server.share_done())) > self._age:
+            self._save()
+            self._best.save()
+        age = int(_AGES * share_done)
+        if age > self._age:
             self._age = age
             self._run.keep_age(self._server.checkpoint())
-        due = every and self._server.step // every > self._validated_step // every
-        if due and not self._validator.busy:
+        every = self._config.validate_every
+        is_due = every and self._server.step // every > self._validated_step // every
+        if is_due and not self._validator.busy:
             self._start_validation()
 
+    def _save(self) -> None:
+        self._run.save(self._server.checkpoint())
+
     def _report(self) -> None:
-        self._reported_at, self._reported_share = time.monotonic(), self._server.share_done()
+        """Sum up the rollouts since the last report as one row of metrics, and show it."""
+        self._reported_at = time.monotonic()
+        self._reported_share = self._server.share_done()
         self._tally.add(self._workers.take_reports())
         if not self._tally.has_news:
             return
         row, by_worker, episodes = self._tally.close_interval(self._server.seconds)
-        row |= self._once | self._server.dropped
+        row |= self._for_next_row | self._server.dropped
         row |= {
             "learning_rate": self._config.learning_rate * self._server.rate_share,
             "replaced_workers": self._workers.replaced,
         }
-        self._once = {}
+        self._for_next_row = {}
         self._logs.write(row, by_worker, episodes)
         self._progress.show(row, self._server.share_done())
         if self._view:
             self._view.report(row, episodes)
         for warning in self._alarms.warnings(row):
             self._progress.warn(warning)
-        if self._callback and isinstance(answer := self._callback(dict(row)), bool | np.bool_):
-            self._is_called_off |= not answer
+        answer = self._callback(dict(row)) if self._callback else None
+        if isinstance(answer, bool | np.bool_) and not answer:
+            self._is_called_off = True
 
     def _start_validation(self) -> None:
         checkpoint = self._server.checkpoint()
@@ -147,31 +165,15 @@ class Supervisor:
         self._validator.start(checkpoint)
 
     def _take_verdict(self) -> None:
-        if not (verdict := self._validator.take_verdict()):
+        verdict = self._validator.take_verdict()
+        if verdict is None:
             return
         checkpoint, means = verdict
-        self._once |= {f"validation_{name}": value for name, value in means.items()}
-        self._once["validation_step"] = checkpoint.step
-        is_best = checkpoint.score >= self._best_score
-        if is_best:
-            self._best_score = checkpoint.score
-            self._unsaved_best = checkpoint
-            self._save_best()
+        self._for_next_row |= {f"validation_{name}": value for name, value in means.items()}
+        self._for_next_row["validation_step"] = checkpoint.step
+        is_best = self._best.offer(checkpoint)
         note = "  (best so far)" if is_best else ""
         self._progress.say(f"Validation at step {checkpoint.step:,}: {describe_play(means)}{note}")
-
-    def _save_best(self, is_last_chance: bool = False) -> None:
-        if not (best := self._unsaved_best):
-            return
-        try:
-            write_checkpoint(self._run.best, best)
-            self._unsaved_best = None
-        except HeldOpenError as error:
-            instead = "trying again later"
-            if is_last_chance:
-                write_checkpoint(aside := self._run.best.with_stem(f"best-{best.step}"), best)
-                instead = f"the best agent is {aside}"
-            self._progress.warn(f"{error}; {instead}")
 
     def _validate_last(self, interrupted: Callable[[], bool]) -> None:
         while not interrupted():

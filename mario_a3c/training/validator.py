@@ -26,13 +26,14 @@ _JOIN_SECONDS = 2.0
 
 
 def _settings_for(config: Config) -> MarioSettings:
-    """Training's cut-offs stay on: an agent that stands still would cost more than the training.
+    """Return the settings that a validation plays with: training's, without its help.
 
-    So do its slips, or the most brittle checkpoint would win.
+    Episodes are still cut short, or an agent that stands still would take longer to score than
+    to train. The buttons still slip, or an agent that knows the stage by heart would win.
     """
-    helps = {name: getattr(MarioSettings, name) for name in (*START_SETTINGS, *SHAPING_SETTINGS)}
+    no_help = {name: getattr(MarioSettings, name) for name in (*START_SETTINGS, *SHAPING_SETTINGS)}
     noops = find_game(config.env).protocol["noops"]
-    return dataclasses.replace(config.game_settings, noops=noops, **helps)
+    return dataclasses.replace(config.game_settings, noops=noops, **no_help)
 
 
 def scores_compare(earlier: Config, now: Config) -> bool:
@@ -43,9 +44,13 @@ def scores_compare(earlier: Config, now: Config) -> bool:
 
 
 class _Validation(threading.Thread):
+    """Scores one checkpoint, and films it if there is a folder for `videos`."""
+
     def __init__(self, checkpoint: Checkpoint, player: NetworkPlayer, videos: Path | None) -> None:
         super().__init__(name="validator", daemon=True)  # a daemon, because it may hang
-        self.checkpoint, self._player, self._videos = checkpoint, player, videos
+        self.checkpoint = checkpoint
+        self._player = player
+        self._videos = videos
         self._clock = AwakeClock(longest_gap=1.0)
         self._heard_at = self._clock.read() + _START_SECONDS
         self.is_cancelled = False
@@ -63,6 +68,7 @@ class _Validation(threading.Thread):
             self.error = error
 
     def _check_in(self) -> bool:
+        """Note that it has not hung, and return whether it should stop."""
         self._heard_at = self._clock.read()
         return self.is_cancelled
 
@@ -84,7 +90,9 @@ class Validator:
     """A validation that fails or hangs is reported and skipped, and training goes on."""
 
     def __init__(self, start: Checkpoint, videos: Path | None, warn: Callable[[str], None]) -> None:
-        self._player, self._videos, self._warn = NetworkPlayer(start), videos, warn
+        self._player = NetworkPlayer(start)
+        self._videos = videos
+        self._warn = warn
         self._hang_seconds = start.config.hang_seconds
         self._job: _Validation | None = None
 
@@ -101,7 +109,8 @@ class Validator:
         job = self._job
         if job is None or (job.is_alive() and job.silence < self._hang_seconds):
             return None
-        self._job, job.is_cancelled = None, True
+        self._job = None
+        job.is_cancelled = True
         if isinstance(job.error, WriteError):
             raise job.error
         if job.is_alive() or job.error:

@@ -1,4 +1,4 @@
-"""The A3C loop: pull the shared weights, play a rollout, and push gradients."""
+"""The A3C loop (Mnih et al. 2016): pull the shared weights, play a rollout, and push gradients."""
 
 import contextlib
 from collections.abc import Generator, Sequence
@@ -16,13 +16,14 @@ from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.actor import Actor
 from mario_a3c.learners.learner import Learner, algorithm, pull_policy
 from mario_a3c.learners.self_imitation import SelfImitation
+from mario_a3c.learners.teaching import Teacher, WatchedGames
 from mario_a3c.networks.parameter_client import ParameterClient
 from mario_a3c.networks.policy import ViewWrapper
+from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.runtime import on_device
 from mario_a3c.settings.config import Config
 from mario_a3c.settings.groups.curiosity import CuriositySettings
 from mario_a3c.storage.agent_file import Checkpoint
-from mario_a3c.training.teachers import build_teacher
 
 
 class Job(NamedTuple):
@@ -30,15 +31,17 @@ class Job(NamedTuple):
 
     config: Config
     spaces: Spaces
-    worker: int = 0
-    first_step: int = 0
+    worker: int = 0  # its number
+    first_step: int = 0  # the run's count of steps when it starts
     teacher: Checkpoint | None = None
     view_wrapper: ViewWrapper | None = None
 
 
 class Report(NamedTuple):
+    """What a worker tells the supervisor after each rollout."""
+
     worker: int
-    step: int  # the shared model's count after this rollout
+    step: int  # the run's count after this rollout
     metrics: dict[str, float]
     episodes: list[Episode]
     coverage: Coverage = Coverage()
@@ -51,15 +54,21 @@ class Worker(NamedTuple):
     client: ParameterClient
 
     def train_on_rollout(self, steps: int) -> tuple[int, dict[str, float], list[Episode]]:
-        """Return the run's count of steps, the metrics, and the episodes that ended."""
-        actor, policy, client = self.actor, self.actor.policy, self.client
-        metrics: dict[str, float] = {}
+        """Play so many steps in each game, and learn from them.
+
+        Return the run's count of steps, the metrics by name, and the episodes that ended.
+        """
+        policy = self.actor.policy
+        client = self.client
+
         pull_policy(policy, client)
-        actor.share_observations(client)
-        rollout, episodes = actor.collect(steps)
+        self.actor.share_observations(client)
+        rollout, episodes = self.actor.collect(steps)
         if rollout.not_finite:
             client.reject(rollout.not_finite)
             return client.count(0), {}, []
+
+        metrics: dict[str, float] = {}
         if self.curiosity:
             seen = policy.standardize(rollout.observations)
             actions = policy.distribution.encode(rollout.actions)
@@ -70,30 +79,40 @@ class Worker(NamedTuple):
 
 
 def build_worker(job: Job, games: Batch, client: ParameterClient) -> Worker:
+    """Return a worker that plays these games, with its own copy of each network."""
     config = job.config
     # The step is part of the seed, so that a resumed run does not replay its first episodes.
     generator = np.random.default_rng([config.seed, job.worker, job.first_step])
     policy = algorithm(config).build_policy(config, job.spaces, config.seed)
     policy.view_wrapper = job.view_wrapper
-    teacher, games = (
-        build_teacher(job.teacher, find_game(config.env), job.spaces, games)
-        if job.teacher
-        else (None, games)
-    )
+
     learners = [algorithm(config)(config, policy, generator)]
+    if job.teacher:
+        games = _watched_by(job.teacher, job, games)
+        teacher = Teacher(NetworkPlayer(job.teacher).policy, games, config.teacher_weight)
+        learners[0].extra_terms.append(teacher)
     if config.self_imitation:
         learners.append(SelfImitation(config, policy, generator))
+
     bonus = build_curiosity(config.only(CuriositySettings), job.spaces, config.seed)
     curiosity = IntrinsicReward(bonus, config.reward_scale, generator) if bonus else None
-    return Worker(Actor(policy, games, generator, teacher), curiosity, learners, client)
+    return Worker(Actor(policy, games, generator), curiosity, learners, client)
+
+
+def _watched_by(teacher: Checkpoint, job: Job, games: Batch) -> WatchedGames:
+    """A teacher sees what its student sees, or else tiles."""
+    if teacher.spaces == job.spaces:
+        return WatchedGames(games, games.observations)
+    return WatchedGames(*find_game(job.config.env).with_tiles(games))
 
 
 def rollouts(job: Job, client: ParameterClient) -> Generator[Report, None, None]:
-    """Build a worker and its games here, and train for as long as it is asked to."""
+    """Build a worker and its games on this thread, and train for as long as it is asked to."""
     config = job.config
     games = find_game(config.env).training_batch(config, config.envs_per_thread)
     with contextlib.closing(games), on_device(config.device, config.bfloat16):
         worker = build_worker(job, games, client)
         while True:
-            outcome = worker.train_on_rollout(config.rollout)
-            yield Report(job.worker, *outcome, games.take_coverage(range(len(games))))
+            step, metrics, episodes = worker.train_on_rollout(config.rollout)
+            coverage = games.take_coverage(range(len(games)))
+            yield Report(job.worker, step, metrics, episodes, coverage)

@@ -17,12 +17,13 @@ from mario_a3c.training.worker import Job, Report
 
 Backend = Callable[[Job, LocalClient], Generator[Report, None, None]]  # it yields once a rollout
 
-# For each worker, within an hour: a long run on machines that come and go must not use them up.
-_MOST_REPLACEMENTS, _FORGIVEN_SECONDS = 3, 3600
-# A worker on Ray may have to compile the console, and workers take turns to trace their graphs.
-_START_SECONDS, _START_SECONDS_PER_WORKER = 30, 5
-_PATIENCE_FOR_A_CORE = 15
-_FINISH_SECONDS, _LEAVE_SECONDS = 3.5, 0.5
+_MOST_REPLACEMENTS = 3  # of each worker
+_FORGIVEN_SECONDS = 3600  # then a failure no longer counts, so a long run can lose many machines
+_START_SECONDS = 30  # more for a first rollout: a worker on Ray may have to compile the console
+_START_SECONDS_PER_WORKER = 5  # and workers take turns to trace their graphs
+_SECONDS_TO_FIND_A_CORE = 15  # before the user is told that a worker waits
+_FINISH_SECONDS = 3.5  # for the rollouts under way, when the run stops
+_LEAVE_SECONDS = 0.5  # for the workers to close their games after that
 
 
 class _WorkerThread(threading.Thread):
@@ -33,7 +34,8 @@ class _WorkerThread(threading.Thread):
     ) -> None:
         # A daemon, so that an environment that hangs cannot keep the program from ending.
         super().__init__(target=work, args=(self,), name=f"worker-{index}", daemon=True)
-        self.index, self.client = index, client
+        self.index = index
+        self.client = client
         self.has_reported = False
         self.was_announced_waiting = False
         self.heard_at = 0.0
@@ -41,11 +43,16 @@ class _WorkerThread(threading.Thread):
 
 
 class WorkerPool:
+    """The supervisor's workers. Only the supervisor's thread may call it."""
+
     def __init__(
         self, job: Job, server: ParameterServer, backend: Backend, warn: Callable[[str], None]
     ) -> None:
-        self._job, self._config = job, job.config
-        self._server, self._backend, self._warn = server, backend, warn
+        self._job = job
+        self._config = job.config
+        self._server = server
+        self._backend = backend
+        self._warn = warn
         self._reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
         self._stopping = threading.Event()
         self._clock = AwakeClock(longest_gap=1.0)
@@ -58,31 +65,32 @@ class WorkerPool:
         self._workers = [self._begin(index) for index in range(self._config.threads)]
 
     def take_reports(self) -> list[Report]:
+        """Return one for each rollout that has ended since the last call."""
         return [self._reports.get() for _ in range(self._reports.qsize())]
 
     def inspect(self) -> None:
         """Replace the workers that have failed, or raise RunError. Call this often."""
         now = self._clock.read()
+        is_any_placed = any(not worker.client.awaits_a_core for worker in self._workers)
         for worker in list(self._workers):
+            silence = now - worker.heard_at
             if isinstance(worker.error, NotFiniteError | InputError):
                 raise worker.error
             if worker.error:
                 self._replace(worker, f"failed: {describe_error(worker.error)}", now)
-            elif machine.compilations:
+            elif machine.compilations:  # which may take minutes
                 worker.heard_at = now
-            elif worker.client.awaits_a_core and not all(
-                s.client.awaits_a_core for s in self._workers
-            ):
+            elif worker.client.awaits_a_core and is_any_placed:
                 self._excuse(worker, now)
-            elif (silence := now - worker.heard_at) > self._patience(worker):
+            elif silence > self._patience(worker):
                 self._replace(worker, _describe_silence(worker, silence), now)
 
     def stop(self) -> None:
-        """Give the rollouts under way a moment to finish. After this, the model stays as it is."""
+        """Give the rollouts under way a moment to finish. After this, no weight changes."""
         self._stopping.set()
         _join([worker for worker in self._workers if worker.has_reported], _FINISH_SECONDS)
         for worker in self._workers:
-            worker.client.is_cut = True
+            worker.client.is_dismissed = True
         _join(self._workers, _LEAVE_SECONDS)
 
     def _begin(self, index: int) -> _WorkerThread:
@@ -99,7 +107,8 @@ class WorkerPool:
             with contextlib.suppress(DismissedError), contextlib.closing(rollouts):
                 for report in rollouts:
                     report.metrics.update(worker.client.take_metrics())
-                    worker.has_reported, worker.heard_at = True, self._clock.read()
+                    worker.has_reported = True
+                    worker.heard_at = self._clock.read()
                     self._reports.put(report)
                     if self._stopping.is_set() or self._server.share_done() >= 1:
                         return
@@ -107,12 +116,13 @@ class WorkerPool:
             worker.error = error
 
     def _patience(self, worker: _WorkerThread) -> float:
+        """Return the seconds of silence after which it counts as hung."""
         starting = _START_SECONDS + _START_SECONDS_PER_WORKER * self._config.threads
         return self._config.hang_seconds + (0 if worker.has_reported else starting)
 
     def _excuse(self, worker: _WorkerThread, now: float) -> None:
         """A worker may wait for room for as long as another is training."""
-        if now - worker.heard_at < _PATIENCE_FOR_A_CORE:
+        if now - worker.heard_at < _SECONDS_TO_FIND_A_CORE:
             return
         worker.heard_at = now
         if not worker.was_announced_waiting:
@@ -120,7 +130,7 @@ class WorkerPool:
             self._warn(f"worker {worker.index} is waiting for a free core; the others train on")
 
     def _replace(self, worker: _WorkerThread, trouble: str, now: float) -> None:
-        worker.client.is_cut = True
+        worker.client.is_dismissed = True
         recent = [at for at in self._failed_at[worker.index] if now - at < _FORGIVEN_SECONDS]
         if len(recent) >= _MOST_REPLACEMENTS:
             raise RunError(

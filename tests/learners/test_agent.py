@@ -102,9 +102,9 @@ def test_the_discount_moves_to_the_final_one_as_the_run_goes():
     rollout.rewards = np.ones((6, 8))
 
     def value_loss(config):
-        model = ParameterServer(first_checkpoint(config, policy.spaces))
-        model.count(750)
-        return A3C(config, policy, np.random.default_rng(0)).learn(rollout, model)["value_loss"]
+        server = ParameterServer(first_checkpoint(config, policy.spaces))
+        server.count(750)
+        return A3C(config, policy, np.random.default_rng(0)).learn(rollout, server)["value_loss"]
 
     early, late = (value_loss(replace(moving, gamma=g, final_gamma=0)) for g in (0.5, 0.8))
     assert early < value_loss(moving) == pytest.approx(late)
@@ -218,11 +218,11 @@ def test_with_no_reward_the_games_reward_changes_no_gradient(reward, monkeypatch
 
 def test_gradients_are_clipped_and_broken_ones_never_reach_the_weights():
     start = first_checkpoint(toy_config(register("Cue", Cue), max_grad_norm=0.5), TOY_SPACES)
-    model = ParameterServer(start)
-    before = model.pull("policy").numpy()
-    model.push("policy", np.full_like(before, np.nan))
-    assert np.array_equal(model.pull("policy"), before) and model.dropped["rejected_updates"] == 1
-    assert model.push("policy", np.ones_like(before)) == pytest.approx(len(before) ** 0.5)
-    momentum = model.checkpoint().tensors["optimizer/policy/momentum"]
+    server = ParameterServer(start)
+    before = server.pull("policy").numpy()
+    server.push("policy", np.full_like(before, np.nan))
+    assert np.array_equal(server.pull("policy"), before) and server.dropped["rejected_updates"] == 1
+    assert server.push("policy", np.ones_like(before)) == pytest.approx(len(before) ** 0.5)
+    momentum = server.checkpoint().tensors["optimizer/policy/momentum"]
     assert np.linalg.norm(momentum) == pytest.approx(0.1 * 0.5, rel=1e-3)
-    assert (model.pull("policy").numpy() < before).all()
+    assert (server.pull("policy").numpy() < before).all()

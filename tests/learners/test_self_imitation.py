@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mario_a3c import Config, train
-from mario_a3c.learners.actor import Rollout
+from mario_a3c.learners.rollout import Rollout
 from mario_a3c.learners.self_imitation import SelfImitation
 from mario_a3c.training.parameter_server import ParameterServer
 from mario_a3c.training.weights import first_checkpoint
@@ -37,7 +37,7 @@ def test_it_keeps_each_ended_episodes_paid_steps_with_their_discounted_reward(se
                 2 * 0.5 ** (t - step) * rewards[t, 0] for t in range(step, last + 1)
             )
         start = last + 1
-    assert {int(kept.action): kept.worth for kept in learner.examples} == pytest.approx(
+    assert {int(kept.action): kept.discounted_return for kept in learner.examples} == pytest.approx(
         {step: worth for step, worth in expected.items() if worth > 0}
     )
 

@@ -1,11 +1,14 @@
 import dataclasses
 import shutil
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
 from mario_a3c import Config, evaluate, train
+from mario_a3c.games.batch import EnvBatch
 from mario_a3c.games.families import find_game
+from mario_a3c.mario.batch.games import MarioBatch
 from mario_a3c.mario.views.tiles.view import TilesBeside
 from tests.conftest import newest, rows
 from tests.toys import Cue, register, toy_config
@@ -23,10 +26,12 @@ def test_a_student_with_memory_learns_what_only_its_teacher_was_paid_for(tmp_pat
     assert rows(student / "metrics.jsonl")[-1]["teacher_loss"] < 0.2
 
 
-@pytest.mark.parametrize("noise", [0, 0.4])  # the compiled batch, and the wrappers
-def test_a_teacher_is_shown_the_tiles_that_it_would_see_itself(noise):
+@pytest.mark.parametrize(("wrapper", "kind"), [("", MarioBatch), (gym.Wrapper, EnvBatch)])
+def test_a_teacher_is_shown_the_tiles_that_it_would_see_itself(wrapper, kind):
     game, slots = find_game("1-1,2-4"), np.arange(2)
-    beside = TilesBeside(game.batch(Config.plain(noise=noise), 2))
+    students = game.batch(Config.plain(wrapper=wrapper), 2)
+    assert isinstance(students, kind)
+    beside = TilesBeside(students)
     own = game.batch(Config.plain(observation="tiles"), 2)
     for slot in slots:
         beside.reset(slot, 1 + int(slot))

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from mario_a3c import Config, evaluate, load_agent, make_env, train
+from mario_a3c import Config, load_agent, make_env, train
 from mario_a3c.curiosity.icm import ICM
 from mario_a3c.storage.config_file import read_settings
 from mario_a3c.storage.run_directory import RunDirectory
@@ -227,7 +227,12 @@ def test_breakout_trains_with_an_lstm_is_validated_and_resumes():
     assert {200, 240} <= {row.get("validation_step") for row in logged}
     assert all(row["replaced_workers"] == row["rejected_updates"] == 0 for row in logged)
     assert not same_tensors(after.part("policy"), before.part("policy"))
-    assert evaluate(run, episodes=1)["mean_return"] >= 0 and after.config.lstm
+    agent = load_agent(run)
+    frames = np.random.default_rng(0).integers(256, size=(1, *after.spaces.shape), dtype=np.uint8)
+    policy = agent._player.policy
+    first = policy.decide(frames, np.ones((1, 5), np.float32), policy.blank_memory(1))
+    second = policy.decide(frames, np.ones((1, 5), np.float32), first.memory)
+    assert not np.allclose(first.values, second.values)  # so it remembers
 
 
 def test_an_agent_that_has_acted_is_copied_with_its_memory_and_its_draws():

@@ -134,7 +134,7 @@ def test_a_stale_gradient_is_dropped_and_counted_and_a_replaced_worker_turned_aw
         assert np.array_equal(model.pull("policy"), before) != is_applied
         assert slow.take_metrics() == {"staleness": lead}
     assert model.dropped["stale_updates"] == 1
-    quick.is_cut = True
+    quick.is_dismissed = True
     with pytest.raises(DismissedError):
         quick.push("policy", gradient)
 

@@ -19,7 +19,8 @@ from mario_a3c.terminal import quoted
 from mario_a3c.training.signals import before_sudden_exit, exit_at_once
 
 _CONNECT_SECONDS = 5
-_STORE_BYTES, _STORE_BYTES_PER_WORKER = 2**28, 2**25
+_STORE_BYTES = 2**28
+_STORE_BYTES_PER_WORKER = 2**25
 
 _ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",

@@ -1,12 +1,13 @@
 """The Ray actor, which runs the ordinary worker.
 
-The shared model stays in the trainer, which an actor cannot call. So the trainer calls the actor:
+An actor cannot call the trainer, which holds the parameter server. So the trainer calls the actor:
 each call hands over the answer to the worker's last request, and comes back with its next one.
 """
 
 import queue
 import threading
 import traceback
+from collections.abc import Callable
 from typing import Any
 
 import cv2
@@ -17,20 +18,22 @@ from mario_a3c.errors import InputError, describe_error
 from mario_a3c.games import drawings as drawn_stages
 from mario_a3c.games.global_draws import seeded_globals
 
-Request = tuple[str, tuple[Any, ...]]  # a method of the client, "report" or "fail", and arguments
+Request = tuple[str, tuple[Any, ...]]  # a `LocalClient` method, "report" or "fail"; its arguments
+Ask = Callable[..., Any]  # takes those, and waits for the trainer's answer
 
 
 class Relay:
-    """To the worker, on its own thread, this is the shared model."""
+    """The trainer calls the public methods, while the worker runs on a thread of its own."""
 
     def __init__(self) -> None:
         self._requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def is_placed(self) -> None:
-        """The next call's arguments import TensorFlow, which must not count as a wait for room."""
+        """Return as soon as Ray has found a core. `first_request` also has TensorFlow to import."""
 
     def first_request(self, job: Any, spec: Any, stages: str) -> Request:
+        """Start the worker. It needs its game's Gymnasium `spec` and any drawn `stages`."""
         cv2.setNumThreads(1)  # the actor has one core
         if spec:  # the trainer's own program may have registered it
             gym.registry.setdefault(spec.id, spec)
@@ -39,6 +42,7 @@ class Relay:
         return self._requests.get()
 
     def exchange(self, answer: Any) -> Request:
+        """Answer the worker's last request, and return its next."""
         self._answers.put(answer)
         return self._requests.get()
 
@@ -47,7 +51,7 @@ class Relay:
             from mario_a3c.training.worker import rollouts
 
             with seeded_globals(job.config.seed, job.first_step, job.worker):
-                for report in rollouts(job, self):
+                for report in rollouts(job, RemoteClient(self._ask)):
                     self._ask("report", report)
         except BaseException as error:
             is_refusal = isinstance(error, InputError)
@@ -56,6 +60,13 @@ class Relay:
     def _ask(self, method: str, *arguments: Any) -> Any:
         self._requests.put((method, arguments))
         return self._answers.get()
+
+
+class RemoteClient:
+    """A `ParameterClient` that passes each call on to the worker's `LocalClient` in the trainer."""
+
+    def __init__(self, ask: Ask) -> None:
+        self._ask = ask
 
     def pull(self, name: str) -> Any:
         return self._ask("pull", name)
@@ -66,8 +77,8 @@ class Relay:
     def reject(self, what: str) -> None:
         self._ask("reject", what)
 
-    def merge(self, name: str, news: Any) -> Any:
-        return self._ask("merge", name, news)
+    def merge(self, name: str, sample: Any) -> Any:
+        return self._ask("merge", name, sample)
 
     def count(self, steps: int) -> int:
         return self._ask("count", steps)

@@ -21,23 +21,21 @@ _RelayActor: Any = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(Relay)
 
 
 def remote_rollouts(job: Job, client: LocalClient) -> Generator[Report, None, None]:
+    """Do what `worker.rollouts` does, in a Ray actor."""
     client.awaits_a_core = True
-    actor, config = _RelayActor.remote(), job.config
+    actor = _RelayActor.remote()
     try:
         _result(actor.is_placed.remote(), client)
         client.awaits_a_core = False
-        on_cpu = job._replace(config=dataclasses.replace(config, device="cpu"))
-        is_known = find_game(config.env).is_self_registering
-        spec = None if is_known else gym.registry.get(config.env.rpartition(":")[2])
-        stages = drawn_stages.pack(config.env)
-        method, arguments = _result(actor.first_request.remote(on_cpu, spec, stages), client)
+        method, arguments = _result(_start(actor, job), client)
         while method != "fail":
             answer = None
             if method == "report":
                 yield arguments[0]
+            elif method == "pull":
+                answer = np.asarray(client.pull(*arguments))
             else:
                 answer = getattr(client, method)(*arguments)
-            answer = np.asarray(answer) if method == "pull" else answer
             method, arguments = _result(actor.exchange.remote(answer), client)
         message, remote_traceback, is_refusal = arguments
         error = (InputError if is_refusal else RunError)(message)
@@ -48,7 +46,16 @@ def remote_rollouts(job: Job, client: LocalClient) -> Generator[Report, None, No
             ray.kill(actor)
 
 
+def _start(actor: Any, job: Job) -> Any:
+    """Send the actor its job, and all that only this process knows of the game."""
+    env = job.config.env
+    on_cpu = job._replace(config=dataclasses.replace(job.config, device="cpu"))
+    spec = None if find_game(env).is_self_registering else gym.registry.get(env.rpartition(":")[2])
+    return actor.first_request.remote(on_cpu, spec, drawn_stages.pack(env))
+
+
 def _result(reference: Any, client: LocalClient) -> Any:
+    """Wait for a call to the actor, unless the worker is dismissed first."""
     while True:
         client.check()
         try:
