@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import harness
+import scores
 
 from mario_a3c import evaluate
 from mario_a3c.mario.search.explorer import Explorer
@@ -29,7 +30,7 @@ def can_be_cleared(level: Level) -> bool:
 
 
 def searched(levels: list[Level], results: Path) -> dict[str, Any]:
-    """The search takes longest, so earlier results of the same one are kept."""
+    """Return which stages the search cannot clear. It is slow, so a stored answer is reused."""
     asked = {"search": SEARCH | {"most_rounds": MOST_ROUNDS}, "stages": short_id(levels)}
     earlier = json.loads(results.read_text()) if results.exists() else {}
     if all(earlier.get(key) == value for key, value in asked.items()):
@@ -38,7 +39,7 @@ def searched(levels: list[Level], results: Path) -> dict[str, Any]:
 
 
 def film(stage: Path, path: Path) -> None:
-    """Every fourth frame, up to a moment after the flag, keeps the docs' GIF small."""
+    """Film a small GIF: every fourth frame, up to a moment after the flag."""
     game = WatchedGame(prepare("player-tiles", env=str(stage)))
     frames = list(game.frames(1))
     end = next(number for number, frame in enumerate(frames) if frame.record is frames[-1].record)
@@ -59,26 +60,19 @@ def main() -> None:
     path = options.output or harness.RESULTS / f"drawn/{options.folder.resolve().name}.json"
     levels = parse_levels(f"{options.folder}/")
     search = searched(levels, path)
-    if not (clearable := [level for level in levels if level.name not in search["not_cleared"]]):
+    clearable = [level for level in levels if level.name not in search["not_cleared"]]
+    if not clearable:
         raise SystemExit("none of the stages can be cleared")
     asked: dict[str, Any] = PROTOCOL | {"env": short_id(clearable), "episodes": options.episodes}
-    players = {
-        name + " --greedy" * greedy: evaluate(name, **asked, greedy=greedy)
-        for name in options.agents
-        for greedy in (False, True)
-    }
-    players["random"] = evaluate("random", **asked)
+    players = {}
+    for name in options.agents:
+        players[name] = scores.published(evaluate(name, **asked))
+        players[f"{name} --greedy"] = scores.published(evaluate(name, **asked, greedy=True))
+    players["random"] = scores.published(evaluate("random", **asked))
     results = {"machine": harness.machine(), **search, "seed": PROTOCOL["seed"]}
     harness.save(path, results | {"players": players})
     print(f"\n{len(clearable)} of {len(levels)} stages can be cleared.\n")
-    harness.print_tables(
-        {
-            "Player": name,
-            "Flag rate": harness.with_interval(score, "flag_rate", ".0%"),
-            "Mean distance": harness.with_interval(score, "mean_distance", ",.0f"),
-        }
-        for name, score in players.items()
-    )
+    harness.print_tables({"Player": name, **scores.cells(own)} for name, own in players.items())
 
 
 if __name__ == "__main__":

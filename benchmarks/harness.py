@@ -22,6 +22,7 @@ COMMAND = [sys.executable, "-m", "mario_a3c"]
 
 
 def machine() -> dict[str, Any]:
+    """Describe the hardware and the libraries, to be stored with a result."""
     processor = platform.processor()
     with contextlib.suppress(OSError, IndexError):
         processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
@@ -39,17 +40,13 @@ def save(path: Path, results: Any) -> None:
 
 
 def train(run: Path, flags: list[str]) -> None:
+    """Run `mario-a3c train`, cut off from the network where the system allows that."""
     with loopback_only() as network:
         subprocess.run([*network, *COMMAND, "train", "--run-dir", str(run), *flags], check=True)
 
 
-def with_interval(result: dict[str, Any], key: str, style: str) -> str:
-    low, high = result[f"{key}_ci95"]
-    return f"{result[key]:{style}} ({low:{style}} to {high:{style}})"
-
-
 def print_tables(rows: Iterable[dict[str, str]]) -> None:
-    """Print Markdown, with a table for each set of titles."""
+    """Print Markdown, from rows of title to cell. Rows with the same titles share a table."""
     tables = defaultdict(list)
     for row in rows:
         tables[tuple(row)].append(row.values())
@@ -79,6 +76,7 @@ def virtual_display() -> Iterator[str]:
 @contextlib.contextmanager
 def loopback_only() -> Iterator[list[str]]:
     """Yield a prefix that runs a command in a network with only loopback, if one can be made."""
+    # The network lasts as long as this shell, which waits until its input is closed.
     script = "ip link set lo up && echo ready && exec cat"
     if not all(map(shutil.which, ("unshare", "nsenter", "ip"))):
         yield []

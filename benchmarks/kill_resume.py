@@ -31,7 +31,7 @@ def _strict_rows(path: Path) -> list[dict[str, Any]]:
 
 
 def _steps_on_disk(run: RunDirectory) -> list[int]:
-    """Raises if any file under a final name is not whole."""
+    """Return the checkpoints' steps. Reading them fails if any is not whole."""
     return [read_checkpoint(path).step for path in sorted(run.checkpoints.glob("step-*"))]
 
 
@@ -88,7 +88,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=50)
     options = parser.parse_args()
-    generator, kills = random.Random(0), []
+    generator = random.Random(0)
+    kills = []
     with tempfile.TemporaryDirectory() as folder:
         run = RunDirectory(Path(folder))
         for number in range(options.kills):
@@ -96,9 +97,6 @@ def main() -> None:
             delay = generator.uniform(0, 8 if moment == "start-up" else 3)
             kills.append(kill_once(run, moment, delay))
             print(number + 1, kills[-1], flush=True)
-    harness.save(
-        harness.RESULTS / "kill_resume.json", {"machine": harness.machine(), "kills": kills}
-    )
     print(f"{len(kills)} kills, {sum(kill['mid_save'] for kill in kills)} in mid-save: all resumed")
 
 

@@ -1,4 +1,4 @@
-"""Runs `mario-a3c compare` for each experiment named, and keeps its scores and learning curves.
+"""Runs `mario-a3c compare` for each experiment named, and keeps its scores.
 
 It can be stopped at any time, and resumes. It ends with the tables of all the results that exist.
 An experiment that is measured in minutes needs an idle machine.
@@ -9,7 +9,6 @@ import csv
 import json
 import os
 import subprocess
-from collections import Counter
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -17,61 +16,77 @@ from typing import Any
 import harness
 from experiments import EXPERIMENTS
 
+from mario_a3c.maths.intervals import rate_interval
 from mario_a3c.reports.scorecard import FIGURES
 from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.run_directory import RunDirectory
 
-SCORES, RUNS = harness.RESULTS / "learning", Path("runs/learning")
+SCORES = harness.RESULTS / "learning"
+RUNS = Path("runs/learning")
 
-_CURVE_POINTS = 20
-_KEPT = (
-    *("step", "seconds", "flag_rate", "mean_distance", "mean_return", "solved_rate", "coverage"),
-    *("inverse_gain", "inverse_accuracy", "inverse_baseline_accuracy"),
-)
-
-
-def _stages(run: RunDirectory) -> dict[str, dict[str, int]]:
-    """Where a run's training episodes ended, if not all in one stage."""
-    ends = Counter(row.get("stage", "") for row in read_rows(run.episodes))
-    return {"stages": dict(sorted(ends.items()))} if len(ends) > 1 else {}
-
-
-def _curve(run: RunDirectory) -> dict[str, list[float | None]]:
-    rows = list(read_rows(run.metrics))
-    points = rows[:: -max(1, len(rows) // _CURVE_POINTS)][::-1]
-    return {
-        key: [round(row[key], 4) if key in row else None for row in points]
-        for key in _KEPT
-        if key in points[-1]
-    }
+_RATES = ("flag_rate", "solved_rate")
+_INVERSE_MODEL = ("inverse_accuracy", "inverse_baseline_accuracy")
 
 
 def measure(name: str, seeds: str | None) -> dict[str, Any]:
-    folder, flags = RUNS / name, EXPERIMENTS[name] + (f" --seeds {seeds}" if seeds else "")
+    """Run or resume an experiment, and return what is kept of it."""
+    folder = RUNS / name
+    flags = EXPERIMENTS[name]
+    if seeds:
+        flags += f" --seeds {seeds}"
+    # `--curiosity ablations:NAME` imports from this folder.
     paths = [str(Path(__file__).parent), *filter(None, [os.environ.get("PYTHONPATH")])]
     command = [*harness.COMMAND, "compare", "-o", str(folder), *flags.split()]
     subprocess.run(command, check=True, env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)})
     with (folder / "scores.csv").open(encoding="utf-8") as file:
-        scored = [(row, RunDirectory(folder / row["run"])) for row in csv.DictReader(file)]
-    runs = [row | _stages(run) | {"curve": _curve(run)} for row, run in scored]
+        runs = [
+            kept_scores(row) | _from_the_logs(RunDirectory(folder / row["run"]))
+            for row in csv.DictReader(file)
+        ]
     return {"flags": flags, "machine": harness.machine(), "runs": runs}
 
 
+def kept_scores(row: dict[str, str]) -> dict[str, Any]:
+    """Return the figures of a row of scores.csv that the docs show."""
+    keys = [key for key in (*_RATES, "mean_distance") if key in row] or ["mean_return"]
+    kept: dict[str, Any] = {"run": row["run"], "episodes": int(row["episodes"])}
+    for key in keys:
+        kept[key] = round(float(row[key]), 2)
+        kept[f"random_{key}"] = round(float(row[f"random_{key}"]), 2)
+    return kept
+
+
+def _from_the_logs(run: RunDirectory) -> dict[str, Any]:
+    """Return the run's length, its inverse model's late accuracy, and the stages it reached."""
+    rows = list(read_rows(run.metrics))
+    kept: dict[str, Any] = {"steps": rows[-1]["step"]}
+    last_quarter = rows[3 * len(rows) // 4 :]
+    for key in _INVERSE_MODEL:
+        values = [row[key] for row in last_quarter if key in row]
+        if values:
+            kept[key] = round(fmean(values), 3)
+    stages = sorted({episode.get("stage", "") for episode in read_rows(run.episodes)})
+    if len(stages) > 1:
+        kept["stages"] = " ".join(stages)
+    return kept
+
+
 def _cells(name: str, run: dict[str, Any]) -> dict[str, str]:
-    cells = {"Experiment": f"{name} {run['run'].rpartition(',')[0]}".strip(), "Seed": run["seed"]}
-    keys: list[str] = [key for key in ("flag_rate", "mean_distance", "solved_rate") if key in run]
-    for key in keys or ["mean_return"]:
-        title, style = FIGURES[key]
-        mean, low, high = (float(run[key + end]) for end in ("", "_low", "_high"))
-        cells[title] = f"{mean:{style}} ({low:{style}} to {high:{style}})"
-        cells[f"{title}, random"] = f"{float(run[f'random_{key}']):{style}}"
-    curve = run["curve"]
-    for key in ("inverse_gain", "inverse_accuracy", "inverse_baseline_accuracy"):
-        late = curve.get(key, [])[-_CURVE_POINTS // 4 :]
-        cells[key] = f"{fmean(late):.3f}" if late else ""
+    cells = {"Experiment": name, "Run": run["run"]}
+    for key, (title, style) in FIGURES.items():
+        if key not in run:
+            continue
+        cells[title] = f"{run[key]:{style}}"
+        if key in _RATES:
+            wins = round(run[key] * run["episodes"])
+            low, high = rate_interval([1] * wins + [0] * (run["episodes"] - wins))
+            cells[title] += f" ({low:{style}} to {high:{style}})"
+        cells[f"{title}, random"] = f"{run[f'random_{key}']:{style}}"
+    for key in _INVERSE_MODEL:
+        cells[key] = f"{run[key]:.0%}" if key in run else ""
     if "stages" in run:
-        cells["Stages reached"] = " ".join(run["stages"])
-    return cells | {"Steps": f"{curve['step'][-1]:,}"}
+        cells["Stages reached"] = run["stages"]
+    return cells | {"Steps": f"{run['steps']:,}"}
 
 
 def print_tables() -> None:
@@ -85,7 +100,8 @@ if __name__ == "__main__":
     parser.add_argument("experiments", nargs="*", help=", ".join(EXPERIMENTS))
     parser.add_argument("--seeds", help="(default: 0,1,2)")
     options = parser.parse_args()
-    if unknown := set(options.experiments) - set(EXPERIMENTS):
+    unknown = set(options.experiments) - set(EXPERIMENTS)
+    if unknown:
         parser.error(f"unknown experiments: {', '.join(unknown)}")
     for name in options.experiments:
         harness.save(SCORES / f"{name}.json", measure(name, options.seeds))

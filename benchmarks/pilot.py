@@ -16,7 +16,7 @@ BUTTONS = (0x82, 0x82, 0x82, 0x83, 0x83, 0x83, 0x81, 0x80, 0x40, 0x01, 0x20, 0x0
 @dataclass
 class _Place:
     snapshot: Any
-    presses: bytes
+    presses: bytes  # from the start to here
     visits: int = 0
 
 
@@ -34,18 +34,21 @@ def find_way(
     It returns to the least visited places and plays at random from there. The console is left
     as it was found.
     """
-    generator, memory = np.random.default_rng(seed), nes.ram
+    generator = np.random.default_rng(seed)
+    memory = nes.ram
     start = _Place(nes.snapshot(), b"")
     places: dict[tuple[int, ...], _Place] = {(): start}
     try:
         while most_frames > 0:
             known = list(places.values())
-            # The ramp favours newer places, which lie further on.
-            weights = np.arange(1, len(known) + 1) ** 4.0 / [(1 + p.visits) ** 2 for p in known]
+            # Favour places that were found late, which lie further on, and those seldom visited.
+            recency = np.arange(1, len(known) + 1) ** 4.0
+            weights = recency / [(1 + each.visits) ** 2 for each in known]
             place = known[generator.choice(len(known), p=weights / weights.sum())]
             place.visits += 1
             nes.restore(place.snapshot)
-            path, presses = bytearray(place.presses), list(random_presses(generator, 120))
+            path = bytearray(place.presses)
+            presses = list(random_presses(generator, 120))
             while most_frames > 0 and (presses or not ram.in_control(memory)):
                 buttons = presses.pop() if ram.in_control(memory) else 0
                 path.append(buttons)

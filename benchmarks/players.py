@@ -5,10 +5,10 @@ Finished results are skipped. No training or validation has used this seed.
 
 import argparse
 import json
-from statistics import median
 from typing import Any
 
 import harness
+import scores
 
 from mario_a3c import Config, evaluate
 from mario_a3c.mario.stages.levels import stage_grid
@@ -25,42 +25,45 @@ TESTS: dict[str, dict[str, Any]] = {
 }
 
 
-def scores(name: str, greedy: bool = False) -> dict[str, Any]:
-    path = harness.RESULTS / f"players/{name}{'-greedy' if greedy else ''}.json"
+def scored(name: str, greedy: bool = False) -> dict[str, Any]:
+    """Return the agent's published score in each test, measuring it unless that is stored."""
+    stem = f"{name}-greedy" if greedy else name
+    path = harness.RESULTS / f"players/{stem}.json"
     if not path.exists():
-        agent = (
-            Agent(Config.plain(actions="complex", observation="tiles"))
-            if name == "random"
-            else name
-        )
-        asked: dict[str, Any] = PROTOCOL | {"greedy": greedy}
-        results = {test: evaluate(agent, **asked, **own) for test, own in TESTS.items()}
-        harness.save(path, results | {"machine": harness.machine()})
+        agent: Any = name
+        if name == "random":
+            agent = Agent(Config.plain(actions="complex", observation="tiles"))
+        measured = {
+            test: evaluate(agent, greedy=greedy, **PROTOCOL, **own) for test, own in TESTS.items()
+        }
+        harness.save(path, to_keep(measured) | {"machine": harness.machine()})
     return json.loads(path.read_text())
+
+
+def to_keep(measured: dict[str, Any]) -> dict[str, Any]:
+    """Return each test's headline figures, and the flag rate on each real stage."""
+    kept = {test: scores.published(measured[test]) for test in TESTS}
+    stages = measured["all"]["stages"]
+    kept["all"]["stages"] = {stage: score["flag_rate"] for stage, score in stages.items()}
+    return kept
 
 
 def print_tables(players: dict[str, dict[str, Any]]) -> None:
     harness.print_tables(
-        {
-            "Test": test,
-            "Player": name,
-            "Flag rate": harness.with_interval(own[test], "flag_rate", ".0%"),
-            "Mean distance": harness.with_interval(own[test], "mean_distance", ",.0f"),
-        }
+        {"Test": test, "Player": name, **scores.cells(own[test])}
         for test in TESTS
         for name, own in players.items()
     )
     for name, own in players.items():
         for test in ("100 lives", "3 lives"):
-            games = own[test]["games"]
-            won, deaths = sum(g["finished"] for g in games), median(g["deaths"] for g in games)
-            print(f"{name}, {test}: {won} of {len(games)} finished; a median of {deaths} deaths")
-        stages = own["all"]["stages"]
-        for row in stage_grid(stages):
-            cells = (
-                f"{stages[s]['flag_rate']:.0%}; {stages[s]['mean_distance']:,.0f}" for s in row
+            games = own[test]
+            print(
+                f"{name}, {test}: {games['finished']} of {games['episodes']} finished; "
+                f"a median of {games['median_deaths']} deaths"
             )
-            print("|", row[0][0], "|", " | ".join(cells), "|")
+        flag_rates = own["all"]["stages"]
+        for row in stage_grid(flag_rates):
+            print("|", " | ".join(f"{stage} {flag_rates[stage]:.0%}" for stage in row), "|")
 
 
 if __name__ == "__main__":
@@ -68,5 +71,6 @@ if __name__ == "__main__":
     parser.add_argument("agents", nargs="*", default=["player-tiles", "player"])
     players: dict[str, dict[str, Any]] = {}
     for name in parser.parse_args().agents:
-        players |= {name: scores(name), f"{name} --greedy": scores(name, greedy=True)}
-    print_tables(players | {"random": scores("random")})
+        players[name] = scored(name)
+        players[f"{name} --greedy"] = scored(name, greedy=True)
+    print_tables(players | {"random": scored("random")})

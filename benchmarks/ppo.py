@@ -10,6 +10,7 @@ from typing import Any
 import gymnasium as gym
 import harness
 import numpy as np
+import scores
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 
@@ -17,6 +18,8 @@ from mario_a3c import evaluate
 
 
 class Player:
+    """A Stable-Baselines3 model, as `evaluate` needs it."""
+
     def __init__(self, model: PPO) -> None:
         self._model = model
 
@@ -41,6 +44,10 @@ if __name__ == "__main__":
     model = PPO("CnnPolicy", games, seed=options.seed, device="cpu", **settings)
     end = time.monotonic() + 60 * options.minutes
     model.learn(10**9, callback=lambda *_: time.monotonic() < end)
-    result = {"steps": model.num_timesteps, **vars(options), **evaluate(Player(model))}
+    result = {
+        "steps": model.num_timesteps,
+        **vars(options),
+        **scores.published(evaluate(Player(model))),
+    }
     harness.save(harness.RESULTS / "ppo.json", result | {"machine": harness.machine()})
     print(result)

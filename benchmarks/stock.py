@@ -34,7 +34,8 @@ def _step_at_random(seed: int, seconds: float) -> float:
     env = stock_env()
     env.reset(seed=seed)
     env.action_space.seed(seed)
-    steps, start = 0, time.perf_counter()
+    steps = 0
+    start = time.perf_counter()
     while (elapsed := time.perf_counter() - start) < seconds:
         _, _, terminated, truncated, _ = env.step(env.action_space.sample())
         steps += 1
@@ -60,7 +61,8 @@ def stable_baselines_a2c(seconds: float) -> float:
     envs = VecFrameStack(SubprocVecEnv(makers), 4)
     model = A2C("CnnPolicy", envs, seed=0, device="cpu")
     model.learn(200)
-    first_step, start = model.num_timesteps, time.perf_counter()
+    first_step = model.num_timesteps
+    start = time.perf_counter()
     while (elapsed := time.perf_counter() - start) < seconds:
         model.learn(200, reset_num_timesteps=False)
     envs.close()

@@ -5,12 +5,16 @@ import contextlib
 import json
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mario_a3c.cli.shared import add_agent_arguments, play_options
 from mario_a3c.settings.fields import parse_path
 from mario_a3c.settings.groups.mario import describe_protocol
 
+if TYPE_CHECKING:
+    from mario_a3c.playing.match import Match
+
+# Each figure's label and number format.
 _LINES = {
     "mean_return": ("mean return", ".1f"),
     "mean_distance": ("mean distance", ".0f"),
@@ -26,49 +30,80 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from mario_a3c.playing.evaluation import by_stage, play_stages, score
+    from mario_a3c.playing.evaluation import play_stages
     from mario_a3c.playing.match import parse_episodes, prepare
     from mario_a3c.playing.traces import tracing
+    from mario_a3c.storage.outputs import check_output
 
-    count = parse_episodes(options.episodes)
-    bar = Progress(console=Console(stderr=True), transient=True)
-    # Whatever an environment prints is not our answer.
-    with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as stack:
+    episodes = parse_episodes(options.episodes)
+    trace = None
+    if options.trace is not None:
+        trace = parse_path("the trace", options.trace)
+        check_output(trace, inputs=[options.agent, options.env])
+    # An environment may print, and stdout must hold the score alone.
+    with contextlib.redirect_stdout(sys.stderr):
         match = prepare(options.agent, **play_options(options))
-        play_all: Any = play_stages
-        if options.trace is not None:
-            play_all = stack.enter_context(tracing(parse_path("the trace", options.trace)))
-        if sys.stderr.isatty() and not options.json:
-            stack.enter_context(bar)
-        task = bar.add_task("Playing", total=count * len(by_stage(match)))
-
-        def play_and_show(*arguments: Any) -> Iterator[Any]:
-            for episode in play_all(*arguments):
-                bar.advance(task)
-                yield episode
-
-        summary = score(match, count, play_and_show)
+        with tracing(trace) if trace else contextlib.nullcontext(play_stages) as play_all:
+            show_bar = sys.stderr.isatty() and not options.json
+            summary = _score_with_progress(match, episodes, play_all, show_bar)
     if options.json:
         print(json.dumps(summary))
         return
-    protocol = f" on {match.settings.emulator}, {describe_protocol(match.settings.sticky_frames)}"
-    protocol = protocol if match.game.has_buttons else ""
-    print(f"{match.game.id}, {summary['episodes']} episodes{protocol}, with 95% intervals")
-    for key, (label, style) in _LINES.items():
-        if key in summary:
-            if key == "flag_rate" and match.game.is_whole_game:
-                label = "finished" if match.lives else "cleared 1-1"
-            low, high = summary[f"{key}_ci95"]
-            print(f"{label:14}{summary[key]:>7{style}}  ({low:{style}} to {high:{style}})")
-    if "coverage" in summary:
-        print(f"{'coverage':14}{summary['coverage']:>7g}")
+    _print_figures(match, summary)
     if "stages" in summary:
-        _print_stages(summary["env"], summary["stages"], count)
+        _print_stages(match, summary["stages"], episodes)
     if "games" in summary:
         _print_games(summary["games"])
+
+
+def _score_with_progress(
+    match: "Match", episodes: int, play_all: Any, show_bar: bool
+) -> dict[str, Any]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from mario_a3c.playing.evaluation import by_stage, score
+
+    bar = Progress(console=Console(stderr=True), transient=True)
+    task = bar.add_task("Playing", total=episodes * len(by_stage(match)))
+
+    def play_and_count(*arguments: Any) -> Iterator[Any]:
+        for episode in play_all(*arguments):
+            bar.advance(task)
+            yield episode
+
+    with bar if show_bar else contextlib.nullcontext():
+        return score(match, episodes, play_and_count)
+
+
+def _print_figures(match: "Match", summary: dict[str, Any]) -> None:
+    heading = f"{match.game.id}, {summary['episodes']} episodes"
+    if match.game.has_buttons:
+        protocol = describe_protocol(match.settings.sticky_frames)
+        heading += f" on {match.settings.emulator}, {protocol}"
+    heading += ", with 95% intervals"
+    if "stages" in summary:
+        heading += " for stages like these"
+    print(heading)
+    for key, (label, style) in _LINES.items():
+        if key not in summary:
+            continue
+        if key == "flag_rate" and match.game.is_whole_game:
+            label = "finished" if match.lives else "cleared 1-1"
+        spread = "no interval, as the episodes show no spread"
+        if summary[f"{key}_ci95"]:
+            low, high = summary[f"{key}_ci95"]
+            spread = f"{low:{style}} to {high:{style}}"
+        print(f"{label:14}{summary[key]:>7{style}}  ({spread})")
+    if "coverage" in summary:
+        print(f"{'coverage':14}{summary['coverage']:>7g}")
+
+
+def _print_stages(match: "Match", stages: dict[str, dict[str, Any]], episodes: int) -> None:
+    print(f"\nFlag rate, in {episodes} episodes a stage")
+    for row in match.game.stage_grid(stages):
+        cells = (f"{name} {stages[name]['flag_rate']:>4.0%}" if name else "" for name in row)
+        print("".join(f"{cell:11}  " for cell in cells).rstrip())
 
 
 def _print_games(games: list[dict[str, Any]]) -> None:
@@ -78,12 +113,3 @@ def _print_games(games: list[dict[str, Any]]) -> None:
         if game["warped"]:
             ending += ", after a warp"
         print(f"{number:4}{game['stages_cleared']:16}{game['deaths']:8}  {ending}")
-
-
-def _print_stages(env: str, stages: dict[str, dict[str, Any]], episodes: int) -> None:
-    from mario_a3c.games.families import find_game
-
-    print(f"\nFlag rate, in {episodes} episodes a stage")
-    for row in find_game(env).stage_grid(stages):
-        cells = (f"{name} {stages[name]['flag_rate']:>4.0%}" if name else "" for name in row)
-        print("".join(f"{cell:11}  " for cell in cells).rstrip())

@@ -21,18 +21,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--env",
         action="append",
         default=[],
-        metavar="module:Id",
-        help="import a run's own environment, so that the random policy can play it",
+        help="the stage or game to play and draw (default: each agent's own); or a run's own "
+        "module:Id, which is imported, and may be given once for each run",
     )
     add_part_arguments(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    from mario_a3c.games.registry import import_named_module
+    from mario_a3c.reports.names import readable
     from mario_a3c.reports.page import report
 
-    for env in options.env:
-        import_named_module(env)
     own_parts = {kind: getattr(options, kind) for kind in parts.KINDS}
-    report(options.runs, options.output, csv=options.csv, **own_parts)
-    print(f"Wrote {' and '.join(filter(None, (options.output, options.csv)))}")
+    report(options.runs, options.output, csv=options.csv, env=options.env, **own_parts)
+    written = [readable(name) for name in (options.output, options.csv) if name]
+    print(f"Wrote {' and '.join(written)}")

@@ -1,63 +1,65 @@
-"""Running moments and confidence intervals."""
+"""Running moments, and the small statistics that training logs."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 
-_Z_95 = 1.959964
-_RESAMPLES = 2000
-_MOST_DEVIATIONS = 10
+_MOST_DEVIATIONS = 10  # a standardised value is clipped to this many standard deviations
 
 
 class Moments(NamedTuple):
-    """The weighted mean and variance of a stream of numbers, or of vectors."""
+    """The mean and variance of a stream of numbers, or of each element of a stream of vectors."""
 
-    weight: float = 0.0
+    weight: float = 0.0  # how many values they stand for
     mean: Any = 0.0
     variance: Any = 0.0
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Moments":
-        """Of numbers [N] or vectors [N, D]."""
+        """Return the moments of numbers [N] or of vectors [N, D]."""
         if not len(values):
             return cls()
         return cls(len(values), values.mean(0, np.float64), values.var(0, np.float64))
 
     @property
     def is_finite(self) -> bool:
-        """Even as float32, if they are of vectors, since those are saved so."""
-        largest = np.finfo(np.float32 if np.ndim(self.mean) else np.float64).max
+        """Whether they can be saved. The moments of vectors are saved as float32."""
+        saved_as = np.float32 if np.ndim(self.mean) else np.float64
+        largest = np.finfo(saved_as).max
         return all((np.abs(part) < largest).all() for part in self)
 
     @property
     def scale(self) -> Any:
-        """The deviation, as something safe to divide by."""
+        """The standard deviation, made safe to divide by."""
         return self.variance**0.5 + 1e-8 if self.weight else 1.0
 
     def standardize(self, values: np.ndarray) -> np.ndarray:
+        """Return `values` [..., D] in standard deviations from the mean, clipped, as float32."""
         deviations = (values - self.mean) / self.scale
         return np.clip(deviations, -_MOST_DEVIATIONS, _MOST_DEVIATIONS).astype(np.float32)
 
     def merged(self, newer: "Moments", memory: float = math.inf) -> "Moments":
-        """Add newer numbers (Chan et al. 1979), with the older ones weighing at most `memory`.
+        """Return the moments of both streams together (Chan et al. 1979).
 
-        Numbers that overflow are left out.
+        The older values weigh at most `memory`, so that the result can follow a change. If the
+        result would overflow, the newer values are left out.
         """
         weight = min(self.weight, memory) + newer.weight
         if not weight:
             return self
-        share, gap = newer.weight / weight, newer.mean - self.mean
+        share = newer.weight / weight
+        gap = newer.mean - self.mean
         variance = (1 - share) * (self.variance + share * gap**2) + share * newer.variance
         merged = Moments(weight, self.mean + share * gap, variance)
         return merged if merged.is_finite else self
 
 
 def finite_means(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
-    """Return the mean under each name. The figures of a dropped update are not finite."""
+    """Return the mean under each name, skipping NaN and infinity, which a dropped update logs."""
     values = defaultdict(list)
     for row in rows:
         for name, value in row.items():
@@ -67,25 +69,8 @@ def finite_means(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
 
 
 def explained_variance(predicted: np.ndarray, actual: np.ndarray) -> float:
-    """1 for a perfect prediction, 0 for a constant one, and NaN if there is nothing to explain."""
+    """Return 1 for a perfect prediction, 0 for a constant one, and NaN if `actual` is constant."""
     variance = float(actual.var())
-    return 1 - float((actual - predicted).var()) / variance if variance else math.nan
-
-
-def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
-    """A 95% interval for a rate, which stays honest at 0 and at 1 (Wilson 1927)."""
-    centre = successes + _Z_95**2 / 2
-    spread = _Z_95 * math.sqrt(successes * (trials - successes) / trials + _Z_95**2 / 4)
-    total, rate = trials + _Z_95**2, successes / trials
-    low, high = (centre - spread) / total, (centre + spread) / total
-    return min(rate, max(0.0, low)), max(rate, min(1.0, high))
-
-
-def mean_interval(values: Sequence[float]) -> tuple[float, float]:
-    """A 95% percentile bootstrap interval for the mean. The same values give the same interval."""
-    generator = np.random.default_rng(0)
-    array = np.asarray(values)
-    parts = np.array_split(np.arange(_RESAMPLES), min(_RESAMPLES, len(array) // 500 + 1))
-    means = [generator.choice(array, (len(part), len(array))).mean(1) for part in parts]
-    low, high = np.percentile(np.concatenate(means), [2.5, 97.5])
-    return float(low), float(high)
+    if not variance:
+        return math.nan
+    return 1 - float((actual - predicted).var()) / variance

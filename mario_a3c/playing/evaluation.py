@@ -2,83 +2,29 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
 from typing import Any
 
 from mario_a3c.errors import InputError
 from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import Episode, episode_means
 from mario_a3c.games.global_draws import seeded_globals
-from mario_a3c.maths.statistics import mean_interval, wilson_interval
+from mario_a3c.maths.intervals import mean_interval, rate_interval
 from mario_a3c.playing.episodes import EVALUATION, play
 from mario_a3c.playing.match import Match, parse_episodes, prepare
 from mario_a3c.playing.player import RoutePlayer
 from mario_a3c.wrappers.base import Options
 
-Scored = Iterator[tuple[int, Episode]]  # each with its stage's place in the list
+Scored = Iterator[tuple[int, Episode]]  # each episode, after the index of its stage in the list
 
-_OF_A_GAME = ("stages_cleared", "deaths", "finished", "stage", "warped")
-
-
-def play_episodes(
-    match: Match,
-    episodes: int,
-    stream: int = EVALUATION,
-    cancelled: Callable[[], bool] = lambda: False,
-    stages: Sequence[Options] = (None,),
-) -> Iterator[Episode]:
-    size = int(min(match.game.games_at_once(match.settings), episodes, match.player.most_games))
-    with contextlib.closing(match.counting_lives(match.game.batch(match.settings, size))) as games:
-        for turn in play(match.player, games, range(episodes), match.seed, stream, stages=stages):
-            yield from turn.finished
-            if cancelled():
-                return
-
-
-def play_stages(match: Match, episodes: int) -> Scored:
-    """Each stage gets the episodes that it would get alone. The stages share a batch."""
-    stages = [game.entry for game in match.game.stages.values()] or [None]
-    for episode in play_episodes(match, episodes * len(stages), stages=stages):
-        episode["episode"], stage = divmod(episode["episode"], len(stages))
-        yield stage, episode
-
-
-def summarize(env: str, episodes: list[Episode]) -> dict[str, Any]:
-    episodes = sorted(episodes, key=lambda episode: episode["episode"])
-    means = episode_means(episodes)
-    summary: dict[str, Any] = {"env": env, "episodes": len(episodes)}
-    for key in ("return", "distance"):
-        if (name := f"mean_{key}") in means:
-            summary[name] = means[name]
-            summary[f"{name}_ci95"] = list(mean_interval([episode[key] for episode in episodes]))
-    for key in ("flag", "solved"):
-        if (name := f"{key}_rate") in means:
-            wins = sum(episode[key] for episode in episodes)
-            summary[name] = means[name]
-            summary[f"{name}_ci95"] = list(wilson_interval(wins, len(episodes)))
-    summary |= Coverage.of(episodes).as_metric()
-    if "deaths" in episodes[0]:
-        summary["games"] = [{key: episode[key] for key in _OF_A_GAME} for episode in episodes]
-    return summary
-
-
-def by_stage(match: Match) -> list[Match]:
-    return [match._replace(game=game) for game in match.game.stages.values()] or [match]
-
-
-def score(
-    match: Match, episodes: int, play_all: Callable[[Match, int], Scored] = play_stages
-) -> dict[str, Any]:
-    if isinstance(match.player, RoutePlayer):
-        raise InputError("a route is not an agent, and has no score; `play` or `record` it")
-    played: list[list[Episode]] = [[] for _ in by_stage(match)]
-    with seeded_globals(match.seed):
-        for stage, episode in play_all(match, episodes):
-            played[stage].append(episode)
-    protocol: dict[str, Any] = {"sticky_frames": match.settings.sticky_frames}
-    summary = summarize(match.game.id, [episode for own in played for episode in own]) | protocol
-    for (name, game), own in zip(match.game.stages.items(), played, strict=False):
-        summary.setdefault("stages", {})[name] = summarize(game.id, own) | protocol
-    return summary
+# Each figure of a score: the fact of an episode that it averages, and how its interval is found.
+_FIGURES: dict[str, tuple[str, Callable[[Sequence[float]], tuple[float, float] | None]]] = {
+    "mean_return": ("return", mean_interval),
+    "mean_distance": ("distance", lambda distances: mean_interval(distances, floor=0)),
+    "flag_rate": ("flag", rate_interval),
+    "solved_rate": ("solved", rate_interval),
+}
+_WHOLE_GAME_FACTS = ("stages_cleared", "deaths", "finished", "stage", "warped")
 
 
 def evaluate(
@@ -92,11 +38,86 @@ def evaluate(
     emulator: str | None = None,
     **options: Any,
 ) -> dict[str, Any]:
-    """Return what `mario-a3c eval --json` prints. The keywords are its flags."""
+    """Score an agent, and return what `mario-a3c eval --json` prints. The keywords are its flags.
+
+    `agent` is a file, a run directory, a shipped agent's name, "random", or any object with
+    `reset` and `act`. In a list of stages, each stage gets `episodes`.
+    """
     episodes = parse_episodes(episodes)
-    return score(
-        prepare(
-            agent, env=env, seed=seed, greedy=greedy, sticky=sticky, emulator=emulator, **options
-        ),
-        episodes,
+    match = prepare(
+        agent, env=env, seed=seed, greedy=greedy, sticky=sticky, emulator=emulator, **options
     )
+    return score(match, episodes)
+
+
+def play_episodes(
+    match: Match,
+    episodes: int,
+    stream: int = EVALUATION,
+    cancelled: Callable[[], bool] = lambda: False,
+    stages: Sequence[Options] = (None,),
+) -> Iterator[Episode]:
+    """Play several at once, and yield each as it ends. `play` explains `stream` and `stages`."""
+    at_once = int(min(match.game.games_at_once(match.settings), episodes, match.player.most_games))
+    batch = match.game.batch(match.settings, at_once)
+    with contextlib.closing(match.counting_lives(batch)) as games:
+        for turn in play(match.player, games, range(episodes), match.seed, stream, stages=stages):
+            yield from turn.finished
+            if cancelled():
+                return
+
+
+def play_stages(match: Match, episodes: int) -> Scored:
+    """Play all the stages of a list in one batch. Each gets the episodes that it would alone."""
+    stages = [game.entry for game in match.game.stages.values()] or [None]
+    for episode in play_episodes(match, episodes * len(stages), stages=stages):
+        number, stage = divmod(episode["episode"], len(stages))
+        episode["episode"] = number
+        yield stage, episode
+
+
+def by_stage(match: Match) -> list[Match]:
+    """Return a match for each stage of a list, or else just this one."""
+    return [match._replace(game=game) for game in match.game.stages.values()] or [match]
+
+
+def score(
+    match: Match, episodes: int, play_all: Callable[[Match, int], Scored] = play_stages
+) -> dict[str, Any]:
+    """Play `episodes` on each stage with `play_all`, and return what `evaluate` does."""
+    if isinstance(match.player, RoutePlayer):
+        raise InputError("a route is not an agent, and has no score; `play` or `record` it")
+    played: list[list[Episode]] = [[] for _ in by_stage(match)]
+    with seeded_globals(match.seed):
+        for stage, episode in play_all(match, episodes):
+            played[stage].append(episode)
+    protocol: dict[str, Any] = {"sticky_frames": match.settings.sticky_frames}
+    summary = summarize(match.game.id, played) | protocol
+    if match.game.stages:
+        summary["stages"] = {
+            name: summarize(game.id, [own]) | protocol
+            for (name, game), own in zip(match.game.stages.items(), played, strict=True)
+        }
+    return summary
+
+
+def summarize(env: str, stages: Sequence[Sequence[Episode]]) -> dict[str, Any]:
+    """Return the means of these episodes, a list for each stage, with their 95% intervals."""
+    episodes = sorted((each for own in stages for each in own), key=_number)
+    means = episode_means(episodes)
+    # Episodes of one stage are alike, so over several stages it is the stages that are the sample.
+    units = stages if len(stages) > 1 else [[episode] for episode in episodes]
+    summary: dict[str, Any] = {"env": env, "episodes": len(episodes)}
+    for name, (fact, find_interval) in _FIGURES.items():
+        if name in means:
+            interval = find_interval([fmean(each[fact] for each in unit) for unit in units])
+            summary[name] = means[name]
+            summary[f"{name}_ci95"] = list(interval) if interval else None
+    summary |= Coverage.of(episodes).as_metric()
+    if "deaths" in episodes[0]:
+        summary["games"] = [{fact: game[fact] for fact in _WHOLE_GAME_FACTS} for game in episodes]
+    return summary
+
+
+def _number(episode: Episode) -> int:
+    return episode["episode"]

@@ -1,6 +1,7 @@
-"""Draws curves and paths, and the page's pictures of them."""
+"""The look that all of a report's pictures share, and its charts of learning curves."""
 
 import io
+import math
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,23 +13,22 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from mario_a3c.reports import curves, trails
+from mario_a3c.reports import curves
+from mario_a3c.reports.names import rough_count, shortened
 from mario_a3c.reports.runs import RANDOM_LABEL, Variant
-from mario_a3c.terminal import printable
 
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-INK, GRAY = "#1c1e26", "#5f6573"
-ENDINGS = {trails.CLEARED: ("*", 260), trails.DIED: ("X", 90), trails.OUT_OF_TIME: ("o", 60)}
+INK = "#1c1e26"
+GRAY = "#5f6573"
 
 Palette = Mapping[Variant, str]
 
-_STRIP_WIDTH = 1140  # about so many pixels of a stage go in one row of its map
-_STEPS_AT_FULL_INK = 4000
-_LONGEST_STEP = 100  # pixels; anything longer is a pipe or a maze's loop
+_CHARTS_IN_A_ROW = 3
 
 
 def style(font_size: float) -> Any:
-    """Return a decorator for drawing. A label may be a user's text, so it is never TeX."""
+    """Return a decorator for functions that draw. Labels are users' text, so none is TeX."""
     return mpl.rc_context(
         {
             "font.size": font_size,
@@ -39,14 +39,17 @@ def style(font_size: float) -> Any:
             "axes.titlelocation": "left",
             "axes.spines.top": False,
             "axes.spines.right": False,
-            **dict.fromkeys(("axes.edgecolor", "axes.labelcolor"), GRAY),
-            **dict.fromkeys(("xtick.color", "ytick.color"), GRAY),
+            "axes.edgecolor": GRAY,
+            "axes.labelcolor": GRAY,
+            "xtick.color": GRAY,
+            "ytick.color": GRAY,
             "legend.frameon": False,
         }
     )
 
 
 def encoded(figure: Figure, kind: str = "png") -> bytes:
+    """Return the figure as the bytes of a "png" or "svg" file."""
     buffer = io.BytesIO()
     with mpl.rc_context({"svg.fonttype": "none"}):  # so that a slide's text can be edited
         figure.savefig(buffer, format=kind, dpi=120)
@@ -57,31 +60,66 @@ def palette(variants: list[Variant]) -> Palette:
     colours: Sequence[str] = COLOURS
     if len(variants) > len(COLOURS):
         colours = list(map(to_hex, mpl.colormaps["turbo"](np.linspace(0, 1, len(variants)))))
-    return {v: GRAY if v.is_random else colours[n] for n, v in enumerate(variants)}
+    return {
+        variant: GRAY if variant.is_random else colour
+        for variant, colour in zip(variants, colours, strict=False)
+    }
 
 
-def shortened(text: str, width: int) -> str:
-    text = printable(text)
-    return text if len(text) <= width else f"{text[: width - 1]}…"
+@style(10)
+def curve_grid(names: list[str], colours: Palette) -> Figure:
+    """Return a chart for each of these metrics, under one legend."""
+    entries = legend_entries(colours, names)
+    columns = legend_columns(entries, characters=140)
+    rows = math.ceil(len(names) / _CHARTS_IN_A_ROW)
+    height = 2.8 * rows + 0.25 * math.ceil(len(entries) / columns)
+    figure = Figure(figsize=(12, height), layout="constrained")
+    for place, name in enumerate(names, 1):
+        draw_curves(figure.add_subplot(rows, _CHARTS_IN_A_ROW, place), name, colours)
+    figure.legend(handles=entries, loc="outside upper left", ncols=columns)
+    return figure
 
 
 def draw_curves(axes: Any, name: str, colours: Palette, width: float = 1.8) -> None:
-    baselines = {v.baseline[name]: colour for v, colour in colours.items() if name in v.baseline}
-    for level, colour in baselines.items():
-        axes.axhline(level, color=colour if len(baselines) > 1 else GRAY, linestyle=":", lw=width)
-    for variant, colour in reversed(list(colours.items())):  # the first on top
-        if not (curve := curves.curve(variant, name)):
-            continue
-        marker = "o" if len(curve.steps) == 1 else ""
-        axes.plot(curve.steps, curve.median, color=colour, lw=width, marker=marker)
-        axes.fill_between(curve.steps, curve.low, curve.high, color=colour, alpha=0.16, lw=0)
-        resumes = [row["resumed_at"] for r in variant.runs for row in r.rows if "resumed_at" in row]
-        if resumes:
-            bottom = axes.get_xaxis_transform()
-            axes.plot(resumes, [0.02] * len(resumes), "^", color=colour, transform=bottom)
+    """Draw one metric of every variant, and random play's level as a dotted line."""
+    levels = {
+        variant.baseline[name]: colour
+        for variant, colour in colours.items()
+        if name in variant.baseline
+    }
+    for level, colour in levels.items():
+        axes.axhline(level, color=colour if len(levels) > 1 else GRAY, linestyle=":", lw=width)
+    for variant, colour in reversed(list(colours.items())):  # so that the first is on top
+        curve = curves.curve(variant, name)
+        if curve:
+            marker = "o" if len(curve.steps) == 1 else ""
+            axes.plot(curve.steps, curve.median, color=colour, lw=width, marker=marker)
+            axes.fill_between(curve.steps, curve.low, curve.high, color=colour, alpha=0.16, lw=0)
+            _mark_resumes_and_ends(axes, variant, colour)
+    _scale_y_axis(axes, name)
+    title = shortened(curves.TITLES.get(name, name), 90)
+    axes.set_title(textwrap.fill(title, 46), size="medium")
+    last_step = max(run.steps for variant in colours for run in variant.runs)
+    axes.set(xlabel="training steps", xlim=(0, 1.03 * last_step or 1))
+    axes.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(5))
+    axes.grid(alpha=0.2)
+
+
+def _mark_resumes_and_ends(axes: Any, variant: Variant, colour: str) -> None:
+    rows = (row for run in variant.runs for row in run.rows)
+    resumes = [row["resumed_at"] for row in rows if "resumed_at" in row]
+    if resumes:
+        heights = [0.02] * len(resumes)
+        axes.plot(resumes, heights, "^", color=colour, transform=axes.get_xaxis_transform())
+    for run in variant.short_runs:
+        axes.axvline(run.steps, color=colour, linestyle="--", lw=1)
+
+
+def _scale_y_axis(axes: Any, name: str) -> None:
     if name in curves.GAINS:
         axes.axhline(0, color=GRAY, lw=1)
-        low, high = axes.get_ylim()  # noise about 0 must not fill the chart, as learning would
+        # Keep a least range, or noise around 0 would fill the chart and look like learning.
+        low, high = axes.get_ylim()
         axes.set_ylim(min(low, -0.02), max(high, 0.1))
     if name in (*curves.RATES, "inverse_accuracy_gain"):
         axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -89,90 +127,30 @@ def draw_curves(axes: Any, name: str, colours: Palette, width: float = 1.8) -> N
         axes.set_ylim(-0.03, 1.03)
     elif name in ("mean_distance", "coverage"):
         axes.set_ylim(0, 1.05 * axes.dataLim.y1 or 1)
-    axes.set_title(textwrap.fill(shortened(curves.TITLES.get(name, name), 90), 46), size="medium")
-    axes.set(xlabel="training steps", xlim=(0, None))
-    axes.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(5))
-    axes.grid(alpha=0.2)
 
 
 def legend_entries(colours: Palette, names: list[str]) -> list[Line2D]:
-    """Return a key for each variant with curves, and one for the random policy if it is drawn."""
+    """Return a key for each variant with curves, and for each other kind of line that is drawn."""
     entries = [
-        Line2D([], [], color=colour, lw=3, label=shortened(variant.label, 90))
+        Line2D([], [], color=colour, lw=3, label=_legend_label(variant))
         for variant, colour in colours.items()
         if variant.runs
     ]
     if any(name in variant.baseline for variant in colours for name in names):
         entries.append(Line2D([], [], color=GRAY, lw=2, linestyle=":", label=RANDOM_LABEL))
+    if any(variant.short_runs for variant in colours):
+        entries.append(Line2D([], [], color=GRAY, lw=1, linestyle="--", label="a run ends early"))
     return entries
 
 
+def _legend_label(variant: Variant) -> str:
+    if not variant.short_runs:
+        return variant.label
+    lengths = ", ".join(map(rough_count, sorted(run.steps for run in variant.runs)))
+    return f"{variant.label}; runs of {shortened(lengths, 40)} steps"
+
+
 def legend_columns(entries: list[Line2D], characters: int) -> int:
-    return max(1, characters // (8 + max(len(str(entry.get_label())) for entry in entries)))
-
-
-@style(10)
-def curve_grid(names: list[str], colours: Palette) -> Figure:
-    entries, lines = legend_entries(colours, names), -(-len(names) // 3)
-    columns = legend_columns(entries, 140)
-    height = 2.8 * lines + 0.25 * -(-len(entries) // columns)
-    figure = Figure(figsize=(12, height), layout="constrained")
-    for place, name in enumerate(names, 1):
-        draw_curves(figure.add_subplot(lines, 3, place), name, colours)
-    figure.legend(handles=entries, loc="outside upper left", ncols=columns)
-    return figure
-
-
-def draw_paths(axes: Any, survey: trails.Survey, colour: str, line_colour: str = "") -> None:
-    """Draw the stage, faded so that the paths stand out, and mark how each ended."""
-    height = len(survey.picture)
-    axes.imshow((0.45 * survey.picture + 136).astype(np.uint8))
-    # Episodes that wander for long would otherwise be one blot.
-    steps = sum(len(trail.points) for trail in survey.trails)
-    alpha = np.clip(_STEPS_AT_FULL_INK / steps, 0.2, 0.6)
-    for trail in survey.trails:
-        path = trail.points.copy()
-        path[1:][np.abs(np.diff(path[:, 0])) > _LONGEST_STEP] = np.nan
-        axes.plot(*path.T, color=line_colour or colour, alpha=alpha, lw=1)
-    for ending, (marker, size) in ENDINGS.items():
-        ends = np.reshape([_last_seen(t) for t in survey.trails if t.ending == ending], (-1, 2))
-        x, y = ends[:, 0], np.clip(ends[:, 1], 12, height - 12)
-        axes.scatter(x, y, size, colour, marker=marker, edgecolors="white", lw=0.9, zorder=4)
-    axes.set(ylim=(height, 0), yticks=[])
-    axes.spines[:].set_visible(False)
-
-
-def _last_seen(trail: trails.Trail) -> np.ndarray:
-    """An episode that ends in another area is marked where it left this one."""
-    return trail.points[np.flatnonzero(np.isfinite(trail.points[:, 0])).max(initial=0)]
-
-
-def ending_entries() -> list[Line2D]:
-    return [
-        Line2D([], [], color=GRAY, marker=marker, ms=0.85 * size**0.5, lw=0, label=ending)
-        for ending, (marker, size) in ENDINGS.items()
-    ]
-
-
-@style(10)
-def stage_map(survey: trails.Survey, colour: str) -> Figure:
-    """Draw the stage in rows, with one episode's steps coloured by their bonus."""
-    height, length = survey.picture.shape[:2]
-    strips = max(1, round(length / _STRIP_WIDTH))
-    width = max(length / strips, 0.75 * _STRIP_WIDTH)
-    figure = Figure(
-        figsize=(12, strips * (11.2 * height / width + 0.35) + 0.3), layout="constrained"
-    )
-    x, y, bonus = trails.bonuses_along(survey).T
-    order = np.argsort(bonus)  # the most curious on top
-    rows = figure.subplots(strips, 1, squeeze=False)[:, 0]
-    for strip, axes in enumerate(rows):
-        draw_paths(axes, survey, colour, GRAY if len(bonus) else colour)
-        if len(bonus):
-            dots = axes.scatter(x[order], y[order], 22, bonus[order], cmap="inferno_r", zorder=3)
-            dots.set_clim(*np.percentile(bonus, [2, 98]))
-        axes.set_xlim(strip * width, (strip + 1) * width)
-    if len(bonus):
-        figure.colorbar(dots, ax=list(rows), label="bonus for a step", fraction=0.02, pad=0.01)
-    figure.legend(handles=ending_entries(), loc="outside upper left", ncols=len(ENDINGS))
-    return figure
+    """Return how many columns of these entries fit in a line of so many characters."""
+    longest = max((len(str(entry.get_label())) for entry in entries), default=0)
+    return max(1, characters // (8 + longest))

@@ -1,14 +1,14 @@
 """From the lines of metrics.jsonl to curves: which there are, their titles, and their table."""
 
-import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from mario_a3c.reports.history import Run
+from mario_a3c.reports.names import readable
 from mario_a3c.reports.runs import Variant
-from mario_a3c.settings.config import Config
 from mario_a3c.storage.jsonl import Row
 from mario_a3c.storage.spreadsheet import writing_rows
 
@@ -44,53 +44,24 @@ _UNCHARTED = {
     *("inverse_loss", "inverse_baseline_loss", "inverse_accuracy", "inverse_baseline_accuracy"),
     "inverse_uniform_accuracy",  # of older runs
 }
+# What the inverse model adds to a blind guess: the first metric less the second.
 GAINS = {
     "inverse_gain": ("inverse_baseline_loss", "inverse_loss"),
     "inverse_accuracy_gain": ("inverse_accuracy", "inverse_baseline_accuracy"),
 }
-_OF_EPISODES = (*RATES, "mean_distance", "mean_return", "mean_shaped_return", "mean_length")
-_EPISODES_TO_SETTLE = 3
-_POINTS = 150
+_MOST_POINTS = 150
+# Seeds never log the very same steps. Each is carried on by this share of the axis at both ends,
+# or the line would jump to whichever seed logged first or last.
+_OVERHANG = 0.02
 
 
 class Curve(NamedTuple):
-    """Across a variant's seeds, over the steps that all of them reached."""
+    """One metric of a variant. Each array is [P], and is over the seeds that reached that step."""
 
     steps: np.ndarray
     median: np.ndarray
     low: np.ndarray
     high: np.ndarray
-
-
-def with_gains(row: Row) -> Row:
-    """Add what the inverse model does better than a guess from the policy alone."""
-    gains = {name: row[a] - row[b] for name, (a, b) in GAINS.items() if a in row and b in row}
-    return row | gains | row
-
-
-def without_early_episodes(rows: list[Row], config: Config) -> list[Row]:
-    """Leave out the episode figures from just after a start, when only short ones have ended.
-
-    A run that is mostly start keeps them, or it would have no curve.
-    """
-    ready, start, is_settled = [], 0, False
-    for row in rows:
-        if "resumed_at" in row:
-            start, is_settled = row["resumed_at"], False
-        played = (row["step"] - start) / (config.threads * config.envs_per_thread)
-        is_settled |= played >= _EPISODES_TO_SETTLE * row.get("mean_length", math.inf)
-        ready.append(is_settled)
-    if 2 * sum(ready) < len(rows):
-        return rows
-    return [
-        row if is_ready else {k: v for k, v in row.items() if k not in _OF_EPISODES}
-        for row, is_ready in zip(rows, ready, strict=True)
-    ]
-
-
-def _logged(variants: Iterable[Variant]) -> list[str]:
-    rows = (with_gains(row) for variant in variants for run in variant.runs for row in run.rows)
-    return list(dict.fromkeys(name for row in rows for name in row))
 
 
 def charted(variants: Iterable[Variant]) -> list[str]:
@@ -100,32 +71,56 @@ def charted(variants: Iterable[Variant]) -> list[str]:
         for name in _logged(variants)
         if name not in _UNCHARTED and not name.startswith(("stages/", "validation_"))
     ]
-    return [name for name in TITLES if name in names] + [n for n in names if n not in TITLES]
+    ours = [name for name in TITLES if name in names]
+    return ours + [name for name in names if name not in TITLES]
 
 
 def curve(variant: Variant, name: str) -> Curve | None:
-    series = []
-    for run in variant.runs:
-        rows = map(with_gains, without_early_episodes(run.rows, run.config))
-        points = [(r["step"], r[name]) for r in rows if isinstance(r.get(name), int | float)]
-        if points:  # a long log is averaged down, since picking lines would keep their noise
-            parts = np.array_split(np.array(points, float), min(len(points), _POINTS))
-            series.append(np.array([part.mean(0) for part in parts]).T)
+    """Return the median and range of a metric over the variant's runs, if any of them has it."""
+    series = [_points(run, name) for run in variant.runs]
+    series = [points for points in series if len(points)]
     if not series:
         return None
-    last = min(steps[-1] for steps, _ in series)
-    first = min(last, max(steps[0] for steps, _ in series))
-    shared = np.unique(np.clip(np.concatenate([steps for steps, _ in series]), first, last))
-    values = np.array([np.interp(shared, *points) for points in series])
-    return Curve(shared, np.median(values, 0), values.min(0), values.max(0))
+    steps = np.unique(np.concatenate([points[:, 0] for points in series]))
+    overhang = _OVERHANG * steps[-1]
+    values = np.full((len(series), len(steps)), np.nan)
+    for seed, points in enumerate(series):
+        own_steps, own_values = points.T
+        reached = (own_steps[0] - overhang <= steps) & (steps <= own_steps[-1] + overhang)
+        values[seed, reached] = np.interp(steps[reached], own_steps, own_values)
+    return Curve(steps, np.nanmedian(values, 0), np.nanmin(values, 0), np.nanmax(values, 0))
 
 
 def write_curves(path: Path, variants: list[Variant]) -> None:
-    """Write a row for each line of each run's log, as it was logged."""
+    """Write a CSV row for each line of each run's log, with the values that the curves have."""
     columns = list(dict.fromkeys(["run", "variant", "seed", "step", *_logged(variants)]))
-    with writing_rows(path, columns) as write:
+    with writing_rows(path, [readable(name) for name in columns]) as write:
         for variant in variants:
             for run in variant.runs:
-                names = {"run": str(run.path), "variant": variant.label, "seed": run.config.seed}
-                for row in run.rows:
-                    write(with_gains(row) | names)
+                names = {"run": run.name, "variant": variant.label, "seed": run.config.seed}
+                for row in map(_with_gains, run.rows):
+                    write({readable(name): value for name, value in row.items()} | names)
+
+
+def _points(run: Run, name: str) -> np.ndarray:
+    """Return steps and values [P, 2]. A long log is averaged down, which also smooths it."""
+    rows = map(_with_gains, run.rows)
+    points = [(row["step"], row[name]) for row in rows if isinstance(row.get(name), int | float)]
+    if not points:
+        return np.zeros((0, 2))
+    bins = np.array_split(np.array(points, float), min(len(points), _MOST_POINTS))
+    return np.array([each.mean(0) for each in bins])
+
+
+def _with_gains(row: Row) -> Row:
+    """Add the `GAINS` that the row can give, and does not have yet."""
+    row = dict(row)
+    for name, (first, second) in GAINS.items():
+        if first in row and second in row:
+            row.setdefault(name, row[first] - row[second])
+    return row
+
+
+def _logged(variants: Iterable[Variant]) -> list[str]:
+    rows = (_with_gains(row) for variant in variants for run in variant.runs for row in run.rows)
+    return list(dict.fromkeys(name for row in rows for name in row))

@@ -1,4 +1,4 @@
-"""The pieces of an HTML page that has nothing to fetch. Text that goes in stays text."""
+"""The pieces of an HTML page that has nothing to fetch. All text is escaped."""
 
 import base64
 from html import escape
@@ -28,7 +28,7 @@ def document(body: str) -> bytes:
 <h1>mario-a3c report</h1>
 {body}
 </html>
-""".encode(errors="replace")
+""".encode(errors="backslashreplace")
 
 
 def section(title: str, text: str = "") -> str:
@@ -40,23 +40,26 @@ def paragraph(text: str) -> str:
 
 
 def table(rows: Table) -> str:
-    lines = (
-        "<tr>" + "".join(f"<{'td' if number else 'th'}>{escape(cell)}" for cell in row)
-        for number, row in enumerate(rows)
-    )
-    return f'<div class="table"><table>{"".join(lines)}</table></div>\n'
+    titles, *body = rows
+    html = _row("th", titles) + "".join(_row("td", row) for row in body)
+    return f'<div class="table"><table>{html}</table></div>\n'
 
 
-def _address(kind: str, data: bytes) -> str:
+def _row(tag: str, cells: list[str]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{escape(cell)}" for cell in cells)
+
+
+def _data_url(kind: str, data: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 
 def image(png: bytes, description: str) -> str:
-    return f'<img alt="{escape(description)}" src="{_address("png", png)}">\n'
+    return f'<img alt="{escape(description)}" src="{_data_url("png", png)}">\n'
 
 
 def chart(figure: Figure) -> str:
+    """Return the figure as a picture, with a link that saves it as SVG."""
     description = "; ".join(axes.get_title("left") for axes in figure.axes)
-    svg = _address("svg+xml", encoded(figure, "svg"))
+    svg = _data_url("svg+xml", encoded(figure, "svg"))
     link = f'<p class="save"><a download="chart.svg" href="{svg}">Save as SVG</a></p>\n'
     return image(encoded(figure), description) + link

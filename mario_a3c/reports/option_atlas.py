@@ -14,7 +14,7 @@ from mario_a3c.storage.agent_file import Checkpoint
 
 
 class Directions(NamedTuple):
-    """C is the number of cells, in the order of CELLS."""
+    """For C cells in the order of CELLS, A moves, D features and N eigenvectors."""
 
     successors: np.ndarray  # [C, D]
     heights: np.ndarray  # [C, N], the successor features along each direction
@@ -22,13 +22,14 @@ class Directions(NamedTuple):
 
 
 def _every_cell(checkpoint: Checkpoint) -> np.ndarray:
+    """Return what the agent sees in each cell, [C, observation size]."""
     rooms = FourRooms()
     pictures = [rooms.reset(options={"cell": cell})[0].ravel() for cell in CELLS]
     return checkpoint.statistics["observation"].standardize(np.array(pictures))
 
 
 def read_options(checkpoint: Checkpoint) -> Heads:
-    """Return arrays [C, ...], as at an episode's first step."""
+    """Return the policy's outputs in each cell, [C, ...], as at an episode's first step."""
     policy = NetworkPlayer(checkpoint).policy
     assert isinstance(policy, OptionPolicy)
     seen = tf.constant(_every_cell(checkpoint))
@@ -38,6 +39,7 @@ def read_options(checkpoint: Checkpoint) -> Heads:
 
 
 def read_directions(checkpoint: Checkpoint) -> Directions:
+    """Return where each eigenvector points in each cell (Machado et al. 2018)."""
     network = SuccessorNetwork(checkpoint.config, checkpoint.spaces, 0)
     network.load_named(checkpoint.part("successor"))
     features = network.features(tf.constant(_every_cell(checkpoint))).numpy()

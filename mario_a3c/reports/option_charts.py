@@ -25,6 +25,7 @@ def _grid(lines: int, options: int) -> tuple[Figure, Any]:
 
 
 def _paint(axes: Any, title: str, values: np.ndarray, colours: str, **limits: float) -> Any:
+    """Colour each cell by its value, [C], and leave the walls dark."""
     picture = np.full(WALLS.shape, np.nan)
     picture[_ROWS, _COLUMNS] = values
     axes.set_title(title, loc="left", fontsize=10)
@@ -44,8 +45,10 @@ def _arrows(axes: Any, title: str, moves: np.ndarray) -> None:
 
 
 def spectrum(singular_values: np.ndarray, options: int) -> bytes:
+    """Chart the largest singular values. The options follow those after the first."""
     figure = Figure(figsize=(12, 2.4), layout="constrained")
-    axes, shown = figure.subplots(), singular_values[: max(_SHOWN_VALUES, options + 1)]
+    axes = figure.subplots()
+    shown = singular_values[: max(_SHOWN_VALUES, options + 1)]
     places = range(len(shown))
     axes.bar(places, shown, color=[COLOURS[1] if 0 < i <= options else "#bbb" for i in places])
     axes.set(xticks=places, yscale="log" if shown.all() else "linear")
@@ -55,9 +58,11 @@ def spectrum(singular_values: np.ndarray, options: int) -> bytes:
 
 
 def eigenvectors(directions: "Directions") -> bytes:
+    """Draw a column for each eigenvector: its heights, and the moves that climb and descend it."""
     figure, grid = _grid(3, directions.heights.shape[1])
     for index, (heat, along, against) in enumerate(grid.T):
-        heights, earned = directions.heights[:, index], directions.alignments[..., index]
+        heights = directions.heights[:, index]
+        earned = directions.alignments[..., index]
         reach = float(np.abs(heights).max()) + 1e-9
         _heat_map(heat, f"Eigenvector {index + 1}", heights, "RdBu_r", vmin=-reach, vmax=reach)
         _arrows(along, "The move that best follows it", earned.argmax(1))
@@ -66,6 +71,7 @@ def eigenvectors(directions: "Directions") -> bytes:
 
 
 def learned_options(heads: "Heads") -> bytes:
+    """Draw a column for each option: its moves, its values, and where it ends."""
     figure, grid = _grid(3, heads.endings.shape[1])
     limits = {"vmin": heads.task_values.min(), "vmax": heads.task_values.max()}
     for index, (moves, values, endings) in enumerate(grid.T):

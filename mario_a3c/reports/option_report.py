@@ -14,8 +14,10 @@ from mario_a3c.storage.outputs import write_output
 
 def option_pictures(checkpoint: Checkpoint, arrays_path: Path) -> dict[str, bytes]:
     """Return pictures by their descriptions, and save an eigenoption agent's arrays."""
-    pictures, on_grid = {}, checkpoint.config.env == four_rooms.ID
-    if saved := checkpoint.statistics.get("spectrum"):
+    pictures = {}
+    on_grid = checkpoint.config.env == four_rooms.ID
+    saved = checkpoint.statistics.get("spectrum")
+    if saved:
         singular_values = np.linalg.svd(saved.buffer, compute_uv=False)
         pictures["The spectrum"] = option_charts.spectrum(
             singular_values, checkpoint.config.options

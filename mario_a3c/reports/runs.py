@@ -1,12 +1,12 @@
-"""Reads what a report is about: runs, grouped by their settings, and lone agents."""
+"""What a report is about: groups of runs that were trained alike, and lone agents."""
 
 import dataclasses
 import functools
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from mario_a3c import parts
 from mario_a3c.errors import InputError
@@ -16,14 +16,15 @@ from mario_a3c.playing.agent import Agent, load_agent
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import Match, prepare
 from mario_a3c.playing.player import RandomPlayer
+from mario_a3c.reports import labels
+from mario_a3c.reports.history import Run, read_run
+from mario_a3c.reports.names import distinct_labels, readable
 from mario_a3c.reports.trails import Survey, drawable_stages, survey
-from mario_a3c.settings.config import FIXED_SETTINGS, SETTINGS, Config
-from mario_a3c.settings.conflicts import KEPT_ON_RESUME
+from mario_a3c.settings.config import Config
 from mario_a3c.settings.fields import parse_path
 from mario_a3c.settings.groups.mario import MarioSettings
-from mario_a3c.settings.presets import DEFAULTS
 from mario_a3c.storage.agent_file import SUFFIX, Checkpoint
-from mario_a3c.storage.jsonl import Row, read_rows
+from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.library import RANDOM, find_checkpoint, shipped_agents
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.terminal import warn
@@ -33,45 +34,51 @@ Source = str | os.PathLike[str]
 RANDOM_EPISODES = 30
 RANDOM_LABEL = "random policy"
 
-_MOST_SETTINGS_IN_A_LABEL = 3
-
-
-class Run(NamedTuple):
-    path: Path
-    config: Config
-    rows: list[Row]
-    checkpoint: Checkpoint | None
+_FULL_LENGTH = 0.95  # a run with this share of the longest run's steps did not stop early
 
 
 @dataclasses.dataclass(eq=False)
 class Variant:
-    """Runs that differ only in their seed. An agent file and the random policy have no runs."""
+    """One colour in a report: runs that differ only in their seed, an agent, or random play."""
 
     label: str
-    name: str  # of the agent that plays for it, as the user gave it
+    name: str  # of the run or agent that plays for it, as the user gave it
     config: Config
-    checkpoint: Checkpoint | None  # that agent's: the first run's best
+    checkpoint: Checkpoint | None  # the weights that play for it
     runs: list[Run] = dataclasses.field(default_factory=list)
     baseline: dict[str, float] = dataclasses.field(default_factory=dict)  # random play's means
+    env: str | None = None  # the game that it was asked to play, in place of its own
 
     @property
     def is_random(self) -> bool:
         return not self.checkpoint and not self.runs
 
+    @property
+    def short_runs(self) -> list[Run]:
+        """Those that stopped well before the longest."""
+        return _short_runs(self.runs)
+
     @functools.cached_property
     def match(self) -> Match | None:
-        """Its agent under the evaluation protocol, if that can play here."""
+        """Its agent under the evaluation protocol, or None if that cannot play here."""
         if self.runs and not self.checkpoint:
             return None
         try:
-            return prepare(Agent(self.config, self.checkpoint), emulator=_quickest(self.config))
-        except InputError as error:  # curves and lineage need none of the user's code
+            agent = Agent(self.config, self.checkpoint)
+            if self.env:
+                return prepare(agent, env=self.env)
+            return prepare(agent, emulator=_quickest_emulator(self.config))
+        except InputError as error:
+            if self.env:
+                raise InputError(f"{self.name} cannot play {self.env}: {error}") from error
+            # The rest of the report needs none of the user's code, so it goes on.
             warn(f"{self.name} cannot play, so its scores and pictures are left out: {error}")
             return None
 
     @functools.cached_property
     def surveys(self) -> list[Survey]:
-        stages = drawable_stages(find_game(self.config.env))
+        """Its paths on each stage that gets a map."""
+        stages = drawable_stages(find_game(self.env or self.config.env))
         if not stages or not self.match:
             return []
         return [survey(self.match._replace(game=stage)) for stage in stages]
@@ -80,68 +87,31 @@ class Variant:
 def read_variants(
     sources: Iterable[Source], parts_for: Callable[[Source], Mapping[str, Any]]
 ) -> list[Variant]:
-    """A file only names the user's parts, so `parts_for` has their code for each source."""
-    groups: dict[Config, list[Run]] = defaultdict(list)
-    agents: list[Variant] = []
-    seen: set[Path] = set()
-    for source in sources:
-        if directories := _runs_in(parse_path("a run", source)):
-            for directory in directories:
-                if (place := directory.path.resolve()) not in seen:
-                    seen.add(place)
-                    run = _read_run(directory, parts_for(source))
-                    groups[dataclasses.replace(run.config, seed=0)].append(run)
-        elif (name := os.fspath(source)) == RANDOM:
-            agents.append(Variant(RANDOM_LABEL, name, load_agent(RANDOM).config, None))
-        else:
-            checkpoint = find_checkpoint(source)
-            label = Path(name).name.removesuffix(SUFFIX)
-            config = parts.with_own_code(checkpoint.config, parts_for(source))
-            agents.append(Variant(label, name, config, checkpoint))
-    configs = sorted(groups, key=lambda config: config.curiosity == "none")
-    varied, baseline = varied_settings(configs), functools.cache(_random_means)
-    variants = []
-    for config in configs:
-        first, *_ = runs = groups[config]
-        label, means = _label(first, varied), baseline(_random_settings(config))
-        variants.append(
-            Variant(label, str(first.path), first.config, first.checkpoint, runs, means)
-        )
-    return variants + agents
+    """Return the groups of runs and then the agents, each with a label of its own.
 
-
-def varied_settings(configs: list[Config]) -> list[str]:
-    """Leave out what differs only because each bonus has its own default."""
-
-    def is_usual(config: Config, name: str) -> bool:
-        usual = DEFAULTS.get(config.curiosity, {}).get(name, SETTINGS[name].default)
-        return getattr(config, name) == usual
-
-    return [
-        name
-        for name in SETTINGS
-        if name != "seed"
-        and any(getattr(c, name) != getattr(configs[0], name) for c in configs)
-        and not all(is_usual(c, name) for c in configs)
-    ]
-
-
-def _label(run: Run, varied: list[str]) -> str:
-    def words(name: str) -> str:
-        value = getattr(run.config, name)
-        if name != "curiosity":
-            return f"{name}={value}"
-        return "without curiosity" if value == "none" else f"with curiosity ({value})"
-
-    if len(varied) > _MOST_SETTINGS_IN_A_LABEL:
-        return run.path.resolve().name.removesuffix(f",seed={run.config.seed}")
-    return ", ".join(map(words, varied or ["curiosity"]))
+    A file only names a user's parts, so `parts_for` gives their code for each source.
+    """
+    runs: dict[Path, Run] = {}  # by their real path, so that a run named twice counts once
+    agents = []
+    for source in dict.fromkeys(sources):
+        directories = _runs_in(parse_path("a run", source))
+        if not directories:
+            agents.append(_lone_agent(source, parts_for(source)))
+        for directory in directories:
+            if directory.path.resolve() not in runs:
+                runs[directory.path.resolve()] = read_run(directory, parts_for(source))
+    variants = _grouped(runs.values()) + agents
+    wanted = [variant.label for variant in variants]
+    names = [variant.name for variant in variants]
+    for variant, label in zip(variants, distinct_labels(wanted, names), strict=True):
+        variant.label = label
+    return variants
 
 
 def _runs_in(path: Path) -> list[RunDirectory]:
-    """Return the run, or those in the folder that have logged anything."""
-    if (run := RunDirectory(path)).is_run:
-        return [run]
+    """Return the run at `path`, or the runs in that folder that have logged anything."""
+    if RunDirectory(path).is_run:
+        return [RunDirectory(path)]
     if not path.is_dir():
         return []
     inside = map(RunDirectory, sorted(path.iterdir()))
@@ -151,38 +121,52 @@ def _runs_in(path: Path) -> list[RunDirectory]:
     return runs
 
 
-def _read_run(directory: RunDirectory, own_parts: Mapping[str, Any]) -> Run:
-    if not (rows := list(read_rows(directory.metrics))):
-        raise InputError(f"{directory.path} has logged nothing yet")
-    settings = directory.settings()
-    if saved := directory.best_or_newest():
-        trained = dataclasses.asdict(saved.config)
-        if edited := [n for n in (*FIXED_SETTINGS, *KEPT_ON_RESUME) if settings[n] != trained[n]]:
-            warn(
-                f"{directory.config} does not fit the run's checkpoint, in {', '.join(edited)}; "
-                "the report gives the checkpoint's settings"
-            )
-            settings = trained
-    return Run(directory.path, parts.with_own_code(Config(**settings), own_parts), rows, saved)
+def _lone_agent(source: Source, own_parts: Mapping[str, Any]) -> Variant:
+    name = readable(os.fspath(source))
+    if name == RANDOM:
+        return Variant(RANDOM_LABEL, name, load_agent(RANDOM).config, None)
+    checkpoint = find_checkpoint(source)
+    config = parts.with_own_code(checkpoint.config, own_parts)
+    return Variant(Path(name).name.removesuffix(SUFFIX), name, config, checkpoint)
 
 
-def _quickest(config: Config) -> str:
+def _grouped(runs: Iterable[Run]) -> list[Variant]:
+    """Pool runs with the same recipe, the same loaded agent and the same teacher."""
+    by_training: dict[Hashable, list[Run]] = defaultdict(list)
+    for run in runs:
+        by_training[frozenset(run.recipe.items()), run.donor, run.teacher].append(run)
+    groups = sorted(by_training.values(), key=lambda group: group[0].config.curiosity == "none")
+    varied = labels.varied_settings([group[0] for group in groups])
+    random_means = functools.cache(_random_means)
+    variants = []
+    for group in groups:
+        shown = next(run for run in group if run not in _short_runs(group))
+        label = labels.label(shown, varied)
+        baseline = random_means(_random_settings(shown.config))
+        variants.append(Variant(label, shown.name, shown.config, shown.checkpoint, group, baseline))
+    return variants
+
+
+def _short_runs(runs: list[Run]) -> list[Run]:
+    longest = max((run.steps for run in runs), default=0)
+    return [run for run in runs if run.steps < _FULL_LENGTH * longest]
+
+
+def _quickest_emulator(config: Config) -> str:
     game = find_game(config.env)
     return game.emulator if game.is_quick else config.emulator
 
 
 def _random_settings(config: Config) -> MarioSettings:
     """Leave out what does not change a random player's score, so that runs can share a baseline."""
-    return dataclasses.replace(config.game_settings, emulator=_quickest(config), noise=0)
+    return dataclasses.replace(config.game_settings, emulator=_quickest_emulator(config), noise=0)
 
 
 def _random_means(settings: MarioSettings) -> dict[str, float]:
-    game = find_game(settings.env).for_validation()  # as the curves are of training's stages
+    game = find_game(settings.env).for_validation()  # the stages that training draws from
     try:
         player = RandomPlayer(game.spaces(settings))
-    except InputError as error:  # the curves need no environment
+    except InputError as error:  # the curves can be drawn without the environment
         warn(f"the random policy is left out: {error}")
         return {}
-    means = episode_means(list(play_episodes(Match(player, game, settings), RANDOM_EPISODES)))
-    means.pop("coverage", None)  # it grows with time, so a few episodes are no match for a run
-    return means
+    return episode_means(list(play_episodes(Match(player, game, settings), RANDOM_EPISODES)))

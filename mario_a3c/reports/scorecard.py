@@ -11,6 +11,7 @@ from mario_a3c.storage.agent_file import Checkpoint
 
 Table = list[list[str]]  # the first row is the titles
 
+# Each figure's title and number format.
 FIGURES = {
     "flag_rate": ("Flag rate", ".0%"),
     "solved_rate": ("Solved", ".0%"),
@@ -20,21 +21,26 @@ FIGURES = {
 }
 
 
-def with_interval(key: str, value: float, interval: Sequence[float] = ()) -> str:
-    """An interval with no width says only that there was too little to measure one from."""
-    text, *ends = (format(number, FIGURES[key][1]) for number in (value, *interval))
-    return f"{text} ({ends[0]} to {ends[1]})" if len(set(ends)) == 2 else text
+def with_interval(key: str, value: float, interval: Sequence[float] | None) -> str:
+    """Return such as "90% (82% to 95%)". Ends that print alike would claim certainty, so go."""
+    style = FIGURES[key][1]
+    text = format(value, style)
+    if not interval:
+        return text
+    low, high = (format(end, style) for end in interval)
+    return text if low == high else f"{text} ({low} to {high})"
 
 
 def score_cells(summary: dict[str, Any], keys: Sequence[str]) -> list[str]:
+    """Return these figures of a score, each with its 95% interval."""
     return [
-        with_interval(key, summary[key], summary.get(f"{key}_ci95", ())) if key in summary else ""
+        with_interval(key, summary[key], summary.get(f"{key}_ci95")) if key in summary else ""
         for key in keys
     ]
 
 
 def merged_alike(rows: dict[str, list[str]]) -> list[tuple[str, list[str]]]:
-    """Return each distinct row once, with whose it is unless it is everyone's."""
+    """Return each distinct row once, after the labels that share it, or "" if all of them do."""
     owners = defaultdict(list)
     for label, row in rows.items():
         owners[tuple(row)].append(label)
@@ -44,16 +50,19 @@ def merged_alike(rows: dict[str, list[str]]) -> list[tuple[str, list[str]]]:
 
 
 def protocol(match: Match, episodes: int) -> str:
+    """Return how a score was measured, in two sentences."""
     text = f"{episodes} episodes"
     if match.game.stages:
         text += " a stage"
     if match.game.has_buttons:
         text += f", with sticky frames of {match.settings.sticky_frames:g}"
+    if match.game.stages:
+        return f"{text}. Intervals are 95%, for stages like these."
     return f"{text}. Intervals are 95%."
 
 
 def score_table(match: Match, episodes: int) -> Table:
-    """The random policy has the agent's actions and pace."""
+    """Score the player, and a random policy with the same actions and pace."""
     players = {} if isinstance(match.player, RandomPlayer) else {"this agent": match.player}
     players["random policy"] = RandomPlayer(match.player.spaces)
     scores = {who: score(match._replace(player=own), episodes) for who, own in players.items()}
@@ -65,6 +74,7 @@ def score_table(match: Match, episodes: int) -> Table:
 
 
 def lineage_table(agent: Checkpoint) -> Table:
+    """Return a row for each run that the agent's weights went through."""
     rows = [["Games", "Reward", "Curiosity", "Wrapper", "Teachers", "Steps", "Minutes", "Version"]]
     if agent.lineage[0].earlier_runs_unknown:
         rows.append(["perhaps others, not recorded", *[""] * (len(rows[0]) - 1)])

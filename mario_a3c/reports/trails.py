@@ -13,13 +13,16 @@ from mario_a3c.playing.episodes import play
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.watching import WatchedGame
 
-EPISODES, MOST_STAGES = 20, 4
+EPISODES = 20
+_MOST_STAGES = 4
 
-CLEARED, DIED, OUT_OF_TIME = "cleared", "died", "ran out of time"
+CLEARED = "cleared"
+DIED = "died"
+OUT_OF_TIME = "ran out of time"
 
 
 class Trail(NamedTuple):
-    """One episode."""
+    """The path of one episode."""
 
     points: np.ndarray  # [T, 2], in the panorama's pixels; NaN in another area
     ending: str
@@ -27,8 +30,10 @@ class Trail(NamedTuple):
 
 
 class Survey(NamedTuple):
+    """A player's paths on one stage."""
+
     match: Match
-    picture: np.ndarray
+    picture: np.ndarray  # of the stage, RGB [height, width, 3]
     trails: list[Trail]
 
     @property
@@ -39,8 +44,9 @@ class Survey(NamedTuple):
 
 
 def drawable_stages(game: Game) -> list[Game]:
+    """Return the first few of the game's stages that have a map."""
     stages = game.stages.values() or [game]
-    return [stage for stage in stages if stage.map][:MOST_STAGES]
+    return [stage for stage in stages if stage.map][:_MOST_STAGES]
 
 
 def _point(stage: StageMap, games: Batch, slot: int) -> Point:
@@ -48,7 +54,7 @@ def _point(stage: StageMap, games: Batch, slot: int) -> Point:
 
 
 def survey(match: Match) -> Survey:
-    """Play the first episodes of an evaluation side by side, each in the slot of its number."""
+    """Play the first episodes of an evaluation all at once, so episode n is in slot n."""
     stage = match.game.map
     assert stage
     points: list[list[tuple[float, float]]] = [[] for _ in range(EPISODES)]
@@ -59,12 +65,13 @@ def survey(match: Match) -> Survey:
                 points[slot].append(_point(stage, games, slot))
             for episode in turn.finished:
                 slot = episode["episode"]
-                ending = DIED if games.info(slot)["dead"] else OUT_OF_TIME
-                trails[slot] = Trail(
-                    np.array(points[slot], float),
-                    CLEARED if episode["flag"] else ending,
-                    episode["distance"],
-                )
+                if episode["flag"]:
+                    ending = CLEARED
+                elif games.info(slot)["dead"]:
+                    ending = DIED
+                else:
+                    ending = OUT_OF_TIME
+                trails[slot] = Trail(np.array(points[slot], float), ending, episode["distance"])
     return Survey(match, stage.picture, [trails[n] for n in range(EPISODES)])
 
 

@@ -18,12 +18,17 @@ _ROWS_FOR_SPEED = 10
 
 
 def describe_play(means: dict[str, float]) -> str:
+    """Return a few words on how well the agent plays, from the means of some episodes."""
     if "flag_rate" in means:
         return f"distance {means['mean_distance']:.0f}  flag {means['flag_rate']:.0%}"
-    return f"return {means['mean_return']:.2f}" if "mean_return" in means else "no episode yet"
+    if "mean_return" in means:
+        return f"return {means['mean_return']:.2f}"
+    return "no episode yet"
 
 
 class Progress:
+    """Prints a run's messages and its newest metrics. A quiet one prints only warnings."""
+
     def __init__(self, config: Config, quiet: bool) -> None:
         self._config = config
         self._console = Console(quiet=quiet, markup=False, highlight=False, emoji=False)
@@ -37,27 +42,23 @@ class Progress:
         self._console.print(printable(message), soft_wrap=True)
 
     def warn(self, message: str) -> None:
-        """Even a quiet run warns. On a terminal, the live display moves down to make room."""
+        # A warning must go through the live display's own console, or it would be drawn over.
         console = self._console if self._live.is_started else self._warnings
         console.print(f"warning: {printable_lines(message)}", soft_wrap=True)
 
     def show(self, row: dict[str, float], done: float) -> None:
+        """Show the next row of metrics. `done` is the share of the run that is over."""
         self._recent.append(row)
         speed = self._speed()
-        total = f"/{self._config.steps:,}" if self._config.steps else ""
         self.time_left = self._time_left(row, speed)
+        total = f"/{self._config.steps:,}" if self._config.steps else ""
         pace = f"step {row['step']:,}{total}  {speed:,.0f} steps/s  {self.time_left} left"
-        play = describe_play(row)
-        if "flag_rate" in row:
-            play += f" ({describe_protocol(self._config.sticky_frames)})"
-        if "intrinsic_reward" in row:
-            play += f"  bonus {row['intrinsic_reward']:.4f} a step"
+        play = self._describe(row)
         if self._console.is_interactive and not self._console.quiet:
             self._live.start()
             bar = ProgressBar(total=1, completed=done, width=60)
-            self._live.update(
-                Group(bar, Text(f" {min(done, 1):.0%}\n{pace}\n{play}")), refresh=True
-            )
+            text = Text(f" {min(done, 1):.0%}\n{pace}\n{play}")
+            self._live.update(Group(bar, text), refresh=True)
         elif done >= 1 or time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = time.monotonic()
             self.say(f"{pace}  {play}")
@@ -65,17 +66,26 @@ class Progress:
     def close(self) -> None:
         self._live.stop()
 
+    def _describe(self, row: dict[str, float]) -> str:
+        text = describe_play(row)
+        if "flag_rate" in row:
+            text += f" ({describe_protocol(self._config.sticky_frames)})"
+        if "intrinsic_reward" in row:
+            text += f"  bonus {row['intrinsic_reward']:.4f} a step"
+        return text
+
     def _speed(self) -> float:
-        """Steps arrive a rollout at a time, so one row's rate can be far from the true pace."""
-        first, last = self._recent[0], self._recent[-1]
+        """Return the steps a second over several rows. Steps come in bursts, a rollout each."""
+        first = self._recent[0]
+        last = self._recent[-1]
         if last["seconds"] <= first["seconds"]:
             return last["steps_per_second"]
         return (last["step"] - first["step"]) / (last["seconds"] - first["seconds"])
 
     def _time_left(self, row: dict[str, float], speed: float) -> datetime.timedelta:
-        limits = []
+        seconds_left = []
         if self._config.steps:
-            limits.append((self._config.steps - row["step"]) / max(speed, 1.0))
+            seconds_left.append((self._config.steps - row["step"]) / max(speed, 1.0))
         if self._config.minutes:
-            limits.append(60 * self._config.minutes - row["seconds"])
-        return datetime.timedelta(seconds=round(max(0, min(limits))))
+            seconds_left.append(60 * self._config.minutes - row["seconds"])
+        return datetime.timedelta(seconds=round(max(0, min(seconds_left))))

@@ -10,79 +10,99 @@ from mario_a3c.maths.statistics import finite_means
 from mario_a3c.storage.jsonl import append_rows, drop_rows_after, read_rows
 from mario_a3c.training.worker import Report
 
-RECENT_EPISODES, _ON_A_STAGE = 100, 20
+Metrics = dict[str, float]
 
-
-def _mean_metrics(reports: list[Report]) -> dict[str, float]:
-    return finite_means(report.metrics for report in reports)
-
-
-def _episodes(reports: list[Report]) -> list[Episode]:
-    return [
-        {"step": report.step, "worker": report.worker, **episode}
-        for report in sorted(reports, key=lambda report: report.step)
-        for episode in report.episodes
-    ]
+_RECENT_EPISODES = 100
+_RECENT_ON_A_STAGE = 20
 
 
 class Tally:
+    """Collects reports, and turns those since the last row into the next."""
+
     def __init__(self, step: int, seconds: float, game: Game, places: Path) -> None:
-        """`places` is the log of when each place was first reached."""
-        self._places, self._coverage = places, Coverage()
+        """Go on from `step` and `seconds`. `places` logs when each place was first reached."""
+        self._game = game
+        self._has_stages = bool(game.stages)
+        self._places = places
+        self._coverage = Coverage()
         if places.exists():
             drop_rows_after(places, step)
             self._coverage = Coverage.of(read_rows(places))
-        self._game, self._by_stage = game, bool(game.stages)
-        self._stages: dict[str, deque[Episode]] = defaultdict(lambda: deque(maxlen=_ON_A_STAGE))
-        self._step, self._seconds = step, seconds
+        self._last_step = step
+        self._last_seconds = seconds
         self._reports: list[Report] = []
-        self._recent: deque[Episode] = deque(maxlen=RECENT_EPISODES)
+        self._recent: deque[Episode] = deque(maxlen=_RECENT_EPISODES)
+        self._recent_by_stage: dict[str, deque[Episode]] = defaultdict(
+            lambda: deque(maxlen=_RECENT_ON_A_STAGE)
+        )
 
     def add(self, reports: list[Report]) -> None:
         self._reports += reports
 
     @property
     def has_news(self) -> bool:
-        return any(report.step > self._step for report in self._reports)
+        """Whether training has moved on since the last row."""
+        return any(report.step > self._last_step for report in self._reports)
 
-    def close_interval(
-        self, seconds: float
-    ) -> tuple[dict[str, float], dict[int, dict[str, float]], list[Episode]]:
-        """Return the overall row, the same for each worker, and the episodes that ended."""
-        reports, self._reports = self._reports, []
-        step = max(report.step for report in reports)
+    def close_interval(self, seconds: float) -> tuple[Metrics, dict[int, Metrics], list[Episode]]:
+        """Return the next row, each worker's own metrics, and the episodes that have ended."""
+        reports = sorted(self._reports, key=lambda report: report.step)
+        self._reports = []
+        step = reports[-1].step
         episodes = _episodes(reports)
         self._recent.extend(episodes)
         row = {
             "step": step,
             "seconds": seconds,
-            "steps_per_second": (step - self._step) / max(seconds - self._seconds, 1e-9),
+            "steps_per_second": (step - self._last_step) / max(seconds - self._last_seconds, 1e-9),
             **episode_means(self._recent),
             **self._stage_metrics(episodes),
-            **self._coverage_after(reports),
+            **self._log_new_places(reports),
         }
-        row |= _mean_metrics(reports) | row  # a user's metric cannot replace one of these
-        self._step, self._seconds = step, seconds
-        by_worker = {}
-        for worker in {report.worker for report in reports}:
-            own = [report for report in reports if report.worker == worker]
-            by_worker[worker] = _mean_metrics(own) | episode_means(_episodes(own))
-        return row, by_worker, episodes
+        for name, value in _mean_metrics(reports).items():
+            row.setdefault(name, value)  # a user's metric cannot replace one of ours
+        self._last_step = step
+        self._last_seconds = seconds
+        return row, _by_worker(reports), episodes
 
-    def _coverage_after(self, reports: list[Report]) -> dict[str, float]:
+    def _log_new_places(self, reports: list[Report]) -> Metrics:
+        """Append the places that were reached for the first time, and return the coverage."""
         rows = []
-        for report in sorted(reports, key=lambda report: report.step):
-            if new := self._coverage.add(report.coverage).as_record():
-                rows.append({"step": report.step, **new})
+        for report in reports:
+            new_places = self._coverage.add(report.coverage).as_record()
+            if new_places:
+                rows.append({"step": report.step, **new_places})
         if rows:
             append_rows(self._places, rows)
         return self._coverage.as_metric()
 
-    def _stage_metrics(self, episodes: list[Episode]) -> dict[str, float]:
-        for episode in episodes if self._by_stage else ():
-            self._stages[self._game.stage_of(episode)].append(episode)
+    def _stage_metrics(self, episodes: list[Episode]) -> Metrics:
+        if not self._has_stages:
+            return {}
+        for episode in episodes:
+            self._recent_by_stage[self._game.stage_of(episode)].append(episode)
         return {
             f"stages/{stage}/{name}": episode_means(recent)[name]
-            for stage, recent in sorted(self._stages.items())
+            for stage, recent in sorted(self._recent_by_stage.items())
             for name in ("flag_rate", "mean_distance")
         }
+
+
+def _by_worker(reports: list[Report]) -> dict[int, Metrics]:
+    metrics = {}
+    for worker in {report.worker for report in reports}:
+        own = [report for report in reports if report.worker == worker]
+        metrics[worker] = _mean_metrics(own) | episode_means(_episodes(own))
+    return metrics
+
+
+def _mean_metrics(reports: list[Report]) -> Metrics:
+    return finite_means(report.metrics for report in reports)
+
+
+def _episodes(reports: list[Report]) -> list[Episode]:
+    return [
+        {"step": report.step, "worker": report.worker, **episode}
+        for report in reports
+        for episode in report.episodes
+    ]

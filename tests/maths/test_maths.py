@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from mario_a3c.maths import losses
 from mario_a3c.maths.returns import generalized_advantages, polynomial_decay
-from mario_a3c.maths.statistics import Moments, mean_interval, wilson_interval
+from mario_a3c.maths.statistics import Moments
 from mario_a3c.runtime import tf
 
 SEEDS = st.integers(0, 10_000)
@@ -34,7 +34,8 @@ def test_advantages_equal_the_sum_of_discounted_errors(seed, gamma, lam):
 
 
 def test_a_time_out_bootstraps_and_a_death_does_not():
-    ones, death = np.ones((1, 2)), np.array([[True, False]])
+    ones = np.ones((1, 2))
+    death = np.array([[True, False]])
     advantages = generalized_advantages(ones, 0 * ones, 10 * ones, death, ~death, 0.9, 1.0)
     assert advantages.tolist() == [[1.0, 10.0]]
 
@@ -56,7 +57,8 @@ def test_losses_equal_their_equations(seed):
     ]
     for row in range(6):
         policy = [math.exp(x) / sum(map(math.exp, logits[row])) for x in logits[row]]
-        taken, advantage = policy[actions[row]], advantages[row]
+        taken = policy[actions[row]]
+        advantage = advantages[row]
         ratio = taken / math.exp(old[row] - 1.5)
         expected = [
             math.log(taken),
@@ -84,7 +86,8 @@ def test_the_gaussians_losses_equal_their_equations(seed):
 
 
 def test_no_gradient_reaches_a_target():
-    guess, target = tf.Variable([1.0]), tf.Variable([3.0])
+    guess = tf.Variable([1.0])
+    target = tf.Variable([3.0])
     for loss in (losses.value_loss, losses.prediction_error, losses.policy_gradient_loss):
         with tf.GradientTape() as tape:
             value = loss(guess, target)
@@ -111,16 +114,6 @@ def test_moments_with_a_short_memory_follow_a_change():
     for _ in range(300):
         moments = moments.merged(Moments(10, 0.0, 1.0), memory=100)
     assert moments.scale == pytest.approx(1, abs=0.01)
-
-
-def test_intervals():
-    assert wilson_interval(95, 100) == pytest.approx((0.8882, 0.9785), abs=1e-4)
-    assert wilson_interval(0, 100) == pytest.approx((0, 0.0370), abs=1e-4)
-    values = np.random.default_rng(0).normal(5, 2, 400)
-    half = 1.96 * values.std() / 20
-    assert mean_interval(values) == pytest.approx(
-        (values.mean() - half, values.mean() + half), abs=0.02
-    )
 
 
 def test_polynomial_decay():

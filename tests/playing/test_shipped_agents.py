@@ -1,4 +1,7 @@
 import itertools
+import json
+import math
+from statistics import fmean
 
 import pytest
 
@@ -6,7 +9,22 @@ from mario_a3c import evaluate, load_agent
 from mario_a3c.playing.match import prepare
 from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.storage.library import shipped_agents
-from tests.conftest import needs_nes_py
+from tests.conftest import ROOT, needs_nes_py
+
+
+def stored_results(name):
+    return json.loads((ROOT / f"benchmarks/results/players/{name}.json").read_text())
+
+
+def assert_wins_as_published(score, rate):
+    """An agent that really wins at this rate would fail this less than one time in 100."""
+    episodes = score["episodes"]
+    wins = round(score["flag_rate"] * episodes)
+    chance_of_so_few = sum(
+        math.comb(episodes, k) * rate**k * (1 - rate) ** (episodes - k) for k in range(wins + 1)
+    )
+    assert score["sticky_frames"] == 0.25
+    assert chance_of_so_few > 0.01, f"{wins} of {episodes}, where {rate:.0%} is published"
 
 
 def test_every_shipped_agent_is_small_and_has_a_card():
@@ -17,14 +35,14 @@ def test_every_shipped_agent_is_small_and_has_a_card():
         assert "mario-a3c train" in path.with_suffix(".md").read_text()
 
 
-@pytest.mark.parametrize("name", ["1-1", "1-1-curious"])
-def test_a_shipped_agent_reaches_the_flag_though_its_buttons_slip(name):
-    score = evaluate(name, episodes=10)
-    assert score["sticky_frames"] == 0.25 and score["flag_rate"] >= 0.6
+@pytest.mark.parametrize(("name", "published"), [("1-1", 0.90), ("1-1-curious", 0.88)])
+def test_a_shipped_agent_reaches_the_flag_though_its_buttons_slip(name, published):
+    assert_wins_as_published(evaluate(name, episodes=24), published)
 
 
-@pytest.mark.parametrize(("name", "least"), [("BipedalWalker-v3", 200), ("Breakout-v5", 20)])
+@pytest.mark.parametrize(("name", "least"), [("BipedalWalker-v3", 280), ("Breakout-v5", 40)])
 def test_the_agents_for_other_games_are_found_by_their_environment(name, least):
+    """They have published means of 309 and 82, and Breakout's games vary widely."""
     assert evaluate(env=load_agent(name).config.env, episodes=2)["mean_return"] > least
 
 
@@ -34,7 +52,10 @@ def test_a_curious_agent_was_paid_nothing(name):
 
 
 def test_the_explorer_gets_beyond_its_first_stage():
-    assert evaluate("game-curious", episodes=10, sticky_frames=0.25)["mean_distance"] > 4000
+    score = evaluate("game-curious", episodes=10)
+    assert_wins_as_published(score, 0.94)
+    # The published mean is 13,874, and that of ten episodes has a standard error of about 1,900.
+    assert score["mean_distance"] > 9000
 
 
 @needs_nes_py
@@ -42,10 +63,14 @@ def test_the_default_agent_scores_the_same_on_both_emulators():
     assert evaluate(episodes=1, emulator="nes-py") == evaluate(episodes=1)
 
 
-def test_the_player_clears_stages_that_it_never_saw_though_its_buttons_slip():
-    asked = {"env": "generated", "episodes": 30, "sticky_frames": 0.25}
-    assert evaluate("player-tiles", **asked)["flag_rate"] >= 0.5
-    assert evaluate("random", **asked | {"episodes": 10})["flag_rate"] == 0
+@pytest.mark.parametrize(("name", "episodes"), [("player-tiles", 32), ("player", 48)])
+def test_a_player_clears_stages_that_it_never_saw(name, episodes):
+    score = evaluate(name, env="generated", episodes=episodes)
+    assert_wins_as_published(score, stored_results(name)["generated"]["flag_rate"])
+
+
+def test_random_play_clears_no_generated_stage():
+    assert evaluate("random", env="generated", episodes=10)["flag_rate"] == 0
 
 
 @pytest.mark.parametrize(
@@ -67,11 +92,10 @@ def test_the_whole_game_is_filmed_from_stage_to_stage():
     assert sum(r is record for r in itertools.islice(records, 300)) == 300  # the cutscene
 
 
-def test_the_tiles_player_gets_through_the_last_maze_with_no_guide():
-    assert evaluate("player-tiles", env="8-4", episodes=16, sticky_frames=0.25)["flag_rate"] > 0
-
-
-def test_the_pixel_player_clears_real_and_unseen_stages_though_its_buttons_slip():
-    asked = {"sticky_frames": 0.25}
-    assert evaluate("player", env="1-3,3-3,4-4,7-4", episodes=5, **asked)["flag_rate"] >= 0.7
-    assert evaluate("player", env="generated", episodes=30, **asked)["flag_rate"] >= 0.4
+@pytest.mark.parametrize(
+    ("name", "stages", "episodes"), [("player-tiles", "8-4", 16), ("player", "1-3,3-3,4-4,7-4", 5)]
+)
+def test_a_player_clears_hard_stages_and_mazes_with_no_guide(name, stages, episodes):
+    flag_rates = stored_results(name)["all"]["stages"]
+    published = fmean(flag_rates[stage] for stage in stages.split(","))
+    assert_wins_as_published(evaluate(name, env=stages, episodes=episodes), published)

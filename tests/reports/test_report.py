@@ -13,14 +13,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mario_a3c import Config, evaluate, report
+from mario_a3c import evaluate, report
 from mario_a3c.games import drawings as drawn_stages
 from mario_a3c.games.families import find_game
 from mario_a3c.mario.pictures.panorama import MarioMap
 from mario_a3c.mario.stages.levels import parse_level
 from mario_a3c.playing.match import prepare
 from mario_a3c.reports import charts, curves, scorecard, trails
-from mario_a3c.reports.runs import Run, Variant, varied_settings
 from mario_a3c.storage.agent_file import write_checkpoint
 from mario_a3c.storage.config_file import write_config
 from mario_a3c.storage.library import find_checkpoint
@@ -32,9 +31,14 @@ ODD_METRIC = "=my $\\odd$ <metric>"
 
 
 class Page(HTMLParser):
+    """A report's page, taken apart."""
+
     def __init__(self, html):
         super().__init__()
-        self.tags, self.text, self.sources, self.rows = set(), "", [], []
+        self.tags = set()
+        self.text = ""
+        self.sources = []  # all that a browser would fetch or link to
+        self.rows = []  # of all the tables
         self._in_cell = False
         self.feed(html)
 
@@ -68,15 +72,11 @@ def logged(step, **more):
     return {"step": step, "seconds": step / 100, **played, **more}
 
 
-def variant_of(*logs):
-    config = Config(threads=1, envs_per_thread=1)
-    return Variant("", "", config, None, [Run(None, config, rows, None) for rows in logs])
-
-
 @pytest.fixture(scope="module")
 def runs(debug_run, tmp_path_factory):
     """Two seeds with curiosity, logged as older releases did, and one without."""
-    folder, agent = tmp_path_factory.mktemp("runs"), RunDirectory(debug_run).best_or_newest()
+    folder = tmp_path_factory.mktemp("runs")
+    agent = RunDirectory(debug_run).best_or_newest()
     inverse = {"inverse_loss": 1.5, "inverse_baseline_loss": 2, "forward_loss": 0.1}
     inverse |= {"inverse_accuracy": 0.55, "inverse_baseline_accuracy": 0.55, ODD_METRIC: 7}
     for name, changes, metrics in (
@@ -84,10 +84,13 @@ def runs(debug_run, tmp_path_factory):
         (ODD_NAME, {"seed": 1}, inverse),
         ("curious", {}, inverse),
     ):
-        run, config = RunDirectory(folder / name), dataclasses.replace(agent.config, **changes)
+        run = RunDirectory(folder / name)
+        config = dataclasses.replace(agent.config, **changes)
         run.checkpoints.mkdir(parents=True)
         write_config(run.config, config)
-        write_checkpoint(run.best, dataclasses.replace(agent.without_optimizer(), config=config))
+        lineage = (dataclasses.replace(agent.lineage[-1], curiosity=config.curiosity),)
+        best = dataclasses.replace(agent.without_optimizer(), config=config, lineage=lineage)
+        write_checkpoint(run.best, best)
         lines = (json.dumps(logged(step, **metrics)) for step in (100, 200, 300))
         run.metrics.write_text("\n".join(lines))
     return folder
@@ -98,11 +101,6 @@ def page(runs):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(trails, "EPISODES", 2)
         return Page(report(runs, runs / "page.html", csv=runs / "curves.csv").read_text())
-
-
-def test_a_bonuss_own_boredom_is_not_named_as_what_was_varied():
-    assert varied_settings([Config(), Config(curiosity="rnd")]) == ["curiosity"]
-    assert varied_settings([Config(), Config(curiosity="rnd", boredom=1)])[-1] == "boredom"
 
 
 def test_the_page_opens_on_what_curiosity_changed(page):
@@ -144,33 +142,11 @@ def test_the_csv_has_every_line_of_every_log(page, runs):
     assert [(row["seed"], row["step"], row["coverage"]) for row in table] == [
         (seed, f"{n}00", f"{n}0") for seed in "100" for n in (1, 2, 3)
     ]
-    curious, plain = table[0], table[-1]
+    curious = table[0]
+    plain = table[-1]
     assert (curious["inverse_gain"], curious["inverse_accuracy_gain"]) == ("0.5", "0")
     assert curious[f"'{ODD_METRIC}"] == "7" and plain["inverse_gain"] == ""
     assert plain["variant"] == "without curiosity"
-
-
-def test_a_curve_is_the_median_and_range_over_the_steps_that_all_seeds_reached():
-    logs = [[{"step": s, "loss": s * k} for s in (0, 10, 10 * k)] for k in (2, 3, 7)]
-    curve = curves.curve(variant_of(*logs), "loss")
-    assert [list(part) for part in curve] == [[0, 10, 20], [0, 30, 60], [0, 20, 40], [0, 70, 140]]
-    noisy = [{"step": step, "loss": step % 2, "note": "text"} for step in range(3000)]
-    assert curves.curve(variant_of(noisy), "loss").median == pytest.approx(0.5)
-    assert curves.curve(variant_of(noisy), "note") is None
-
-
-@pytest.mark.parametrize(
-    ("length", "resumed", "first"), [(10, {}, 30), (10, {"resumed_at": 640}, 40), (18, {}, 20)]
-)
-def test_a_curve_waits_for_long_episodes_unless_that_is_most_of_the_run(length, resumed, first):
-    rows = [
-        {"step": 64 * n, "mean_length": length, "flag_rate": 0, "entropy": 1}
-        for n in range(20, 60, 5)
-    ]
-    rows[0] |= resumed
-    shown = curves.without_early_episodes(rows, Config(threads=2, envs_per_thread=32))
-    assert min(row["step"] for row in shown if "flag_rate" in row) == 64 * first
-    assert all("entropy" in row for row in shown)
 
 
 def test_an_interval_with_no_width_is_left_out():
@@ -179,8 +155,10 @@ def test_an_interval_with_no_width_is_left_out():
 
 
 def test_the_panorama_is_the_whole_stage_without_its_enemies():
-    picture = MarioMap(level := parse_level("1-1")).picture
-    sky, ground = picture[0, 0], picture[-4]
+    level = parse_level("1-1")
+    picture = MarioMap(level).picture
+    sky = picture[0, 0]
+    ground = picture[-4]
     assert np.flatnonzero((ground == sky).all(1))[0] == 69 * 16  # the first pit is 69 blocks in
     where_the_first_enemy_walks = picture[162:175, 330:368]
     assert (where_the_first_enemy_walks == (228, 92, 16)).all(-1).mean() < 0.02
@@ -190,17 +168,14 @@ def test_the_panorama_is_the_whole_stage_without_its_enemies():
 
 @pytest.mark.parametrize(("stage", "blocks"), [("1-2", 172), ("2-2", 192), ("4-4", 174)])
 def test_an_area_with_no_flagpole_ends_at_its_exit_even_in_a_maze(stage, blocks):
-    assert (
-        MarioMap(level := parse_level(stage)).picture.shape[1] // 16 == blocks
-        and not MarioMap(level).goal_x
-    )
+    stage_map = MarioMap(parse_level(stage))
+    assert stage_map.picture.shape[1] // 16 == blocks
+    assert not stage_map.goal_x
 
 
 def test_the_paths_are_those_of_an_evaluation():
-    survey, score = (
-        trails.survey(prepare("random", env="1-3")),
-        evaluate("random", env="1-3", episodes=trails.EPISODES),
-    )
+    survey = trails.survey(prepare("random", env="1-3"))
+    score = evaluate("random", env="1-3", episodes=trails.EPISODES)
     assert np.mean([trail.distance for trail in survey.trails]) == score["mean_distance"]
     for trail in survey.trails:
         assert trail.points[:, 0].max() - 8 == pytest.approx(trail.distance, abs=8)
@@ -259,6 +234,16 @@ def test_a_drawn_stage_is_drawn_after_its_file_is_gone(cli, tmp_path, monkeypatc
     assert "gauntlet" in texts and sum("of 2 episodes" in text for text in texts) == 2
 
 
+def test_an_agent_is_scored_and_drawn_on_the_stage_that_was_asked_for(cli, monkeypatch):
+    monkeypatch.setattr(trails, "EPISODES", 2)
+    shutil.copy(ROOT / "examples/stages/gauntlet.txt", "mine.txt")
+    assert cli("report", "1-1", "--env", "mine.txt", "-o", "page.html")[0] == 0
+    page = Page(Path("page.html").read_text())
+    assert "On mine@" in page.text and "mine: cleared in" in page.text
+    assert "mine" in page.chart_texts()[0]
+    assert "World 1-1" not in page.text + "".join(page.chart_texts()[0])
+
+
 @pytest.mark.parametrize(
     ("command", "complaint"),
     [
@@ -267,6 +252,9 @@ def test_a_drawn_stage_is_drawn_after_its_file_is_gone(cli, tmp_path, monkeypatc
         ("random --csv a.xls", ".csv"),
         ("random -o a.html --csv a.csv", "only a run has curves"),
         ("BipedalWalker-v3 -o a.png", "nothing to draw"),
+        ("1-1 --env missing.txt -o a.png", "missing.txt"),
+        ("1-1 --env CartPole-v1 -o a.html", "cannot play CartPole-v1"),
+        ("1-1 --env 1-2 --env 1-3 -o a.png", "one --env"),
     ],
 )
 def test_what_cannot_be_written_is_refused(command, complaint, cli, tmp_path):
