@@ -203,7 +203,7 @@ def test_an_agent_and_a_folder_of_runs_are_reported(cli, tmp_path):
     assert cli("report", "runs", "runs/a", "gift.safetensors", "-o", "page.html")[0] == 0
     text = Page((tmp_path / "page.html").read_text()).text
     assert all(words in text for words in ("runs/b", "this agent", "not recorded"))
-    assert text.count("runs/a") == 1
+    assert text.count("runs/a, seed") == 1
     assert cli("report", "runs", "-o", "figure.PNG")[0] == 0
     assert Image.open("figure.PNG").width == 1920
 
@@ -216,7 +216,7 @@ def test_a_run_with_a_part_of_the_users_plays_only_once_that_is_named(cli, tmp_p
     agent = find_checkpoint(ROOT / "tests/fixtures/release-0.1/continuous")
     config = dataclasses.replace(agent.config, wrapper=Unchanged)
     write_checkpoint(tmp_path / "mine.safetensors", dataclasses.replace(agent, config=config))
-    for flags in ((), ("--wrapper", "test_report:Unchanged")):
+    for flags in ((), ("--wrapper", f"{__name__}:Unchanged")):
         status, _, errors = cli("report", "mine.safetensors", "-o", "page.html", *flags)
         is_scored = "this agent" in (tmp_path / "page.html").read_text()
         assert (status, is_scored, "--wrapper" in errors) == (0, bool(flags), not flags)
