@@ -54,7 +54,7 @@ gymnasium.register(
     vector_entry_point="mario_a3c.mario.gym.envs:MarioVector",
 )
 
-# Imported on first use, so that `--help` does not wait for TensorFlow.
+# Each public name's module. It is imported on first use, so `--help` does not wait for TensorFlow.
 _HOMES = {
     "Config": "settings.config",
     "Curiosity": "curiosity.base",

@@ -29,19 +29,21 @@ def describe_error(error: BaseException) -> str:
 
 def users_traceback(error: BaseException | None) -> str:
     """Return the traceback of the error, or of its cause, if it was raised under a user's file."""
-    libraries = (*site.getsitepackages(), site.getusersitepackages())
-    others = (
-        *libraries,
-        *(os.path.dirname(path) + os.sep for path in (__file__, os.__file__)),
-    )
     while error:
         if not isinstance(error, InputError | RunError):
             frames = traceback.extract_tb(error.__traceback__)
-            paths = (frame.filename for frame in frames)  # compiled code's are relative
-            if any(os.path.isabs(path) and not path.startswith(others) for path in paths):
+            if any(_is_users_file(frame.filename) for frame in frames):
                 return "".join(traceback.format_exception(error))
         error = error.__cause__
     return ""
+
+
+def _is_users_file(path: str) -> bool:
+    ours = os.path.dirname(__file__) + os.sep
+    standard_library = os.path.dirname(os.__file__) + os.sep
+    installed = (*site.getsitepackages(), site.getusersitepackages())
+    is_compiled = not os.path.isabs(path)  # an extension module reports relative paths
+    return not is_compiled and not path.startswith((ours, standard_library, *installed))
 
 
 def nearest_hint(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:

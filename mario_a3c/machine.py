@@ -11,11 +11,13 @@ MAX_THREADS = 256
 # TensorFlow takes memory on every GPU that it sees. A command can hide them; a library must not.
 hides_gpus = False
 
-compilations: list[None] = []  # one for each that is under way, which may take minutes
+# One entry for each compilation under way. That may take minutes, and is not a hung worker.
+compilations: list[None] = []
 
 
 @contextlib.contextmanager
 def compiling() -> Iterator[None]:
+    """Count the block among `compilations`."""
     compilations.append(None)
     try:
         yield
@@ -48,6 +50,7 @@ def usable_memory() -> int:
 
 @contextlib.contextmanager
 def temporary_environment(**variables: str) -> Iterator[None]:
+    """Set these environment variables for the block, and then put back what was there."""
     before = {name: os.environ[name] for name in variables if name in os.environ}
     os.environ.update(variables)
     try:

@@ -4,22 +4,20 @@ import inspect
 import json
 from pathlib import Path
 
-from mario_a3c.settings.config import GROUPS, SETTINGS
+from mario_a3c.settings.fields import describe
 from mario_a3c.settings.presets import DEFAULTS
+from mario_a3c.settings.table import GROUPS, SETTINGS
 
 PAGE = Path(__file__).parent.parent / "docs/configuration.md"
 
 
 def row(name: str) -> str:
     field = SETTINGS[name]
-    about = field.metadata
     default = "cores" if name == "threads" else f"`{json.dumps(field.default)}`"
     if name in DEFAULTS["mario"]:
         default += f"; Mario `{json.dumps(DEFAULTS['mario'][name])}`"
-    meaning = about["meaning"]
-    if field.type is str and about["allowed"]:
-        meaning += f": {', '.join(about['allowed'])}"
-    return f"| `{name}` | {default} | {meaning}{' (fixed)' if about['fixed'] else ''} |"
+    fixed = " (fixed)" if field.metadata["fixed"] else ""
+    return f"| `{name}` | {default} | {describe(field)}{fixed} |"
 
 
 def tables() -> str:

@@ -1,4 +1,8 @@
-"""The `mario-a3c` command. Each verb's file parses, calls and prints, and imports late."""
+"""The `mario-a3c` command.
+
+Each verb has a file with `add_arguments` and `run`. `run` imports what it needs, so that `--help`
+and a mistyped flag do not wait for TensorFlow.
+"""
 
 import argparse
 import gc
@@ -23,9 +27,8 @@ from mario_a3c.cli import (
     report,
     train,
 )
+from mario_a3c.cli.parser import Parser
 from mario_a3c.errors import InputError, RunError, users_traceback
-from mario_a3c.settings import removed
-from mario_a3c.settings.fields import setting_hint
 from mario_a3c.terminal import BrokenPipeGuard, printable, printable_lines
 from mario_a3c.training.signals import on_signals, unwind
 from mario_a3c.version import VERSION
@@ -44,48 +47,31 @@ _VERBS = {
 }
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}; see `{self.prog} --help`")
-
-
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
-    # No abbreviations: a flag added later could make one ambiguous.
-    parser = _Parser(
+    parser = Parser(
         prog="mario-a3c",
         description="Train, watch and understand a curiosity-driven Super Mario Bros. agent.",
-        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"mario-a3c {VERSION}")
     verbs = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
     for name, module in _VERBS.items():
         summary = module.__doc__
-        module.add_arguments(
-            verbs.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        )
+        module.add_arguments(verbs.add_parser(name, help=summary, description=summary))
     options, unknown = parser.parse_known_args(arguments)
     if unknown:
-        verb = verbs.choices[options.verb]
-        verb.error(f"unknown argument {unknown[0]!r}{_hint(unknown[0], verb)}")
+        verbs.choices[options.verb].refuse_unknown(unknown[0])
     return options
 
 
-def _hint(argument: str, verb: argparse.ArgumentParser) -> str:
-    if not argument.startswith("--"):
-        return ""
-    name = argument.partition("=")[0].removeprefix("--").replace("-", "_")
-    removed.refuse_removed_setting(name.removeprefix("no_"))
-    known = [option[2:].replace("-", "_") for option in verb._option_string_actions]
-    return setting_hint(name, known).replace("_", "-").replace(" '", " '--")
-
-
 def _fail(error: BaseException, status: int) -> int:
+    """Print the error as one line, after its traceback if it came from the user's own code."""
     line = printable(" ".join(str(error).splitlines()))
     print(f"{printable_lines(users_traceback(error))}mario-a3c: {line}", file=sys.stderr)
     return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
     # Workers fill the cores, and these libraries' own threads would only get in their way.
     threadpoolctl.threadpool_limits(1, user_api="blas")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
@@ -109,7 +95,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def run_and_exit(arguments: Sequence[str] | None = None) -> NoReturn:
-    """The process is ours here, so this may change what `main` has to leave alone."""
+    """The program's entry point. Unlike `main`, it may change the whole process, and ends it."""
     machine.hides_gpus = True
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115

@@ -3,7 +3,7 @@
 import argparse
 import functools
 
-from mario_a3c.cli.train import add_training_arguments, requested, typed_settings
+from mario_a3c.cli.train import add_training_arguments, preset_and_file, typed_settings
 from mario_a3c.errors import InputError
 from mario_a3c.settings.fields import parse_path
 from mario_a3c.terminal import flag
@@ -29,18 +29,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    flags, folder = typed_settings(options), parse_path("the output", options.output)
-    seeds = str(flags.pop("seed", "0,1,2")) if options.seeds is None else options.seeds
+    flags = typed_settings(options)
+    folder = parse_path("the output", options.output)
+    seeds = options.seeds
+    if seeds is None:
+        seeds = str(flags.pop("seed", "0,1,2"))
     runs = variants(options.vary, seeds)
-    typed = flags.keys() | ({"preset"} if options.preset is not None else set())
-    for name in runs[0].keys() & typed:
-        raise InputError(f"{name} is varied, so leave out {flag(name)}")
+    for name in runs[0]:
+        if name in flags or (name == "preset" and options.preset is not None):
+            raise InputError(f"{name} is varied, so leave out {flag(name)}")
     with on_signals(exit_at_once):
         from mario_a3c.playing.match import parse_episodes
         from mario_a3c.training.comparison import Comparison
 
-        request, episodes = requested(options, flags), parse_episodes(options.episodes)
-        comparison = Comparison(folder, request, options.load, options.ray_address, episodes)
+        request = preset_and_file(options)
+        episodes = parse_episodes(options.episodes)
+        comparison = Comparison(folder, request, flags, options.load, options.ray_address, episodes)
         try:
             written = comparison.run(runs, options.render, functools.partial(print, flush=True))
         except Stopped:

@@ -2,6 +2,10 @@
 
 import argparse
 import json
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mario_a3c.storage.agent_file import Checkpoint
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,17 +17,27 @@ def run(options: argparse.Namespace) -> None:
     from mario_a3c.storage.library import find_checkpoint
 
     agent = find_checkpoint(options.agent)
-    config, weights = agent.config, sum(tensor.size for tensor in agent.part("policy").values())
+    weights = sum(tensor.size for tensor in agent.part("policy").values())
     if options.json:
         totals = {"steps": sum(run.steps for run in agent.lineage), "weights": weights}
         print(json.dumps({"caption": agent.caption, **totals, **agent.description()}))
-        return
+    else:
+        _print_agent(agent, weights)
+        _print_lineage(agent)
+
+
+def _print_agent(agent: "Checkpoint", weights: int) -> None:
+    config = agent.config
     layers = "dense layers" if agent.spaces.vector_size else f"convolutions {config.conv_layers}"
-    core = f"{'an LSTM' if config.lstm else 'a dense layer'} of {config.hidden_size}"
+    core = "an LSTM" if config.lstm else "a dense layer"
+    network = f"{config.encoder or layers}, then {core} of {config.hidden_size}"
     print(agent.caption)
     print(f"Plays    {config.env}, with {agent.spaces}")
     print(f"Actions  {', '.join(agent.spaces.action_names) or 'not recorded'}")
-    print(f"Network  {config.encoder or layers}, then {core}; {weights:,} weights")
+    print(f"Network  {network}; {weights:,} weights")
+
+
+def _print_lineage(agent: "Checkpoint") -> None:
     if agent.lineage[0].earlier_runs_unknown:
         print("Before   unknown: format 1 did not record where its first weights came from")
     for number, run in enumerate(agent.lineage, 1):

@@ -13,6 +13,7 @@ _PLAY_OPTIONS = ("env", "seed", "greedy", "lives", *PLAY_SETTINGS, *parts.KINDS)
 
 
 def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -> None:
+    """Add the agent and how it plays. `episodes` is that flag's default, and None is no limit."""
     parser.add_argument(
         "agent",
         nargs="?",
@@ -50,13 +51,16 @@ def add_part_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def play_options(options: argparse.Namespace) -> dict[str, Any]:
+    """Return those arguments as keywords for `playing.match.prepare`."""
     return {name: getattr(options, name) for name in _PLAY_OPTIONS}
 
 
 def describe_episode(number: int, episode: dict[str, Any]) -> str:
-    text = f"Episode {number}: return {episode['return']:.1f} in {episode['length']} steps"
+    """Return one line. An episode of a learning film goes by its agent's age, not by `number`."""
+    name = f"Episode {number}"
     if "age" in episode:
-        text = f"After {episode['age']:,} steps of training:{text.partition(':')[2]}"
+        name = f"After {episode['age']:,} steps of training"
+    text = f"{name}: return {episode['return']:.1f} in {episode['length']} steps"
     if "distance" in episode:
         text += f", distance {episode['distance']} in {printable(episode['stage'])}"
     return f"{text}, {episode['ending']}"

@@ -5,10 +5,11 @@ import dataclasses
 import inspect
 from typing import Any, NoReturn
 
-from mario_a3c import machine, parts
-from mario_a3c.settings.config import GROUPS, SETTINGS, Request, parse_setting, preset_settings
-from mario_a3c.settings.fields import parse_path
-from mario_a3c.settings.presets import DEFAULTS, PRESETS
+from mario_a3c import machine
+from mario_a3c.settings.fields import describe, parse_path
+from mario_a3c.settings.presets import DEFAULTS, PRESETS, preset_settings
+from mario_a3c.settings.resolve import Request
+from mario_a3c.settings.table import GROUPS, SETTINGS, parse_setting
 from mario_a3c.terminal import flag, warn
 from mario_a3c.training.signals import exit_at_once, on_signals
 
@@ -22,14 +23,17 @@ _COMMON = {
     "threads": ("N", "workers (default: the usable cores)"),
     "seed": ("N", "(default: 0)"),
 }
+_METAVARS: dict[Any, str] = {int: "N", float: "X", str: "TEXT"}
 
 
 class _HelpAll(argparse.Action):
-    hidden: dict[argparse.Action, str]
+    """Prints the help again, with each flag's full text in place of its short or hidden one."""
+
+    full_texts: dict[argparse.Action, str]
 
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> NoReturn:
-        for action, meaning in self.hidden.items():
-            action.help = meaning
+        for action, text in self.full_texts.items():
+            action.help = text
         parser.epilog = "The defaults are Mario's; docs/configuration.md has the other games'."
         parser.print_help()
         parser.exit()
@@ -42,48 +46,49 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_training_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--render", action="store_true", help="watch the agent as it learns")
-    parser.add_argument("--load", metavar="AGENT", help="start a new run from these weights")
-    parser.add_argument("--preset", metavar="NAME", help="a recipe; `mario-a3c list` shows them")
-    parser.add_argument("--config", metavar="FILE", help="settings in TOML, which flags override")
-    for name, (metavar, meaning) in _COMMON.items():
-        parser.add_argument(flag(name), metavar=metavar, help=meaning)
-    help_all: Any = parser.add_argument(
-        "--help-all", action=_HelpAll, nargs=0, help="show every setting"
-    )
-    address = parser.add_argument("--ray-address", metavar="HOST:PORT", help=argparse.SUPPRESS)
-    help_all.hidden = {address: "run the workers on this Ray cluster"}
-    for settings in GROUPS:
-        group = parser.add_argument_group(settings.__doc__)
-        for name in inspect.get_annotations(settings):
-            if name in _COMMON:
-                action = parser._option_string_actions[flag(name)]
-            else:
+    """Add what `train` and `compare` share, with a flag for every setting."""
+    add = parser.add_argument
+    add("--render", action="store_true", help="watch the agent as it learns")
+    add("--load", metavar="AGENT", help="start a new run from these weights")
+    preset = add("--preset", metavar="NAME", help="a recipe; `mario-a3c list` shows them")
+    add("--config", metavar="FILE", help="settings in TOML, which flags override")
+    actions = {
+        name: add(flag(name), metavar=metavar, help=meaning)
+        for name, (metavar, meaning) in _COMMON.items()
+    }
+    help_all: Any = add("--help-all", action=_HelpAll, nargs=0, help="show every setting")
+    address = add("--ray-address", metavar="HOST:PORT", help=argparse.SUPPRESS)
+    for group in GROUPS:
+        section = parser.add_argument_group(group.__doc__)
+        for name in inspect.get_annotations(group):
+            if name not in _COMMON:
                 details = _flag_details(SETTINGS[name])
-                action = group.add_argument(flag(name), help=argparse.SUPPRESS, **details)
-            help_all.hidden[action] = _meaning(SETTINGS[name])
-    help_all.hidden[parser._option_string_actions["--preset"]] = ", ".join(PRESETS)
+                actions[name] = section.add_argument(flag(name), help=argparse.SUPPRESS, **details)
+    help_all.full_texts = {action: _full_text(name) for name, action in actions.items()}
+    help_all.full_texts[preset] = ", ".join(PRESETS)
+    help_all.full_texts[address] = "run the workers on this Ray cluster"
 
 
-def _meaning(field: dataclasses.Field[Any]) -> str:
-    default = "the usable cores" if field.default is dataclasses.MISSING else field.default
-    default = DEFAULTS["mario"].get(field.name, default)
-    meaning, choices = field.metadata["meaning"], field.metadata["allowed"]
-    if field.type is str and choices:
-        meaning += f": {', '.join(choices)}"
-    return meaning if default == "" else f"{meaning} (default: {default})"
+def _full_text(name: str) -> str:
+    field = SETTINGS[name]
+    default = "the usable cores" if name == "threads" else field.default
+    default = DEFAULTS["mario"].get(name, default)
+    return describe(field) if default == "" else f"{describe(field)} (default: {default})"
 
 
 def _flag_details(field: dataclasses.Field[Any]) -> dict[str, Any]:
     if field.type is bool:
         return {"action": argparse.BooleanOptionalAction}
-    return {"metavar": {int: "N", float: "X"}.get(field.type, "TEXT")}  # type: ignore[arg-type]
+    return {"metavar": _METAVARS[field.type]}
 
 
 def typed_settings(options: argparse.Namespace) -> dict[str, Any]:
-    """This refuses a bad flag at once, and imports nothing."""
-    given = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
-    flags = {name: parse_setting(name, value) for name, value in given.items()}
+    """Return the settings that were given as flags. A bad one is refused before any slow import."""
+    flags = {
+        name: parse_setting(name, getattr(options, name))
+        for name in SETTINGS
+        if getattr(options, name) is not None
+    }
     preset_settings(options.preset)
     if options.teacher is not None:
         parse_path("the teacher", options.teacher)
@@ -92,20 +97,17 @@ def typed_settings(options: argparse.Namespace) -> dict[str, Any]:
     return flags
 
 
-def requested(options: argparse.Namespace, flags: dict[str, Any]) -> Request:
-    """This imports the modules that the flags name, and none that the config file names."""
-    from mario_a3c.games.registry import import_named_module
+def preset_and_file(options: argparse.Namespace) -> Request:
+    """Return what `--preset` and `--config` ask for. No module that the file names is imported."""
     from mario_a3c.storage.config_file import read_config_file
 
-    import_named_module(flags.get("env", ""))
-    flags = flags | parts.trust(**{kind: flags.get(kind) for kind in parts.KINDS})
     request = Request(options.preset)
-    if options.config is not None:
-        file = read_config_file(parse_path("the config file", options.config))
-        for notice in file.notices:
-            warn(f"{options.config} is from an earlier version: {notice}")
-        request = request.with_settings(file.settings)
-    return request.with_settings(flags)
+    if options.config is None:
+        return request
+    file = read_config_file(parse_path("the config file", options.config))
+    for notice in file.notices:
+        warn(f"{options.config} is from an earlier version: {notice}")
+    return request.with_settings(file.settings)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -115,8 +117,10 @@ def run(options: argparse.Namespace) -> None:
         print("Starting mario-a3c...", flush=True)
 
         from mario_a3c.training.run import Training
+        from mario_a3c.training.start import with_typed
 
-        training = Training(requested(options, flags), options.run_dir, options.load)
+        request = with_typed(preset_and_file(options), flags)
+        training = Training(request, options.run_dir, options.load)
         training.plan.refuse_pointless()
         machine.hides_gpus &= training.config.device == "cpu"
         training.run(options.render, quiet=False, ray_address=options.ray_address)

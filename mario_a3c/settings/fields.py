@@ -1,16 +1,17 @@
-"""How a setting is declared, and read as people type it. Each part declares its own group."""
+"""How a setting is declared, and read as people type it."""
 
 import contextlib
 import dataclasses
 import math
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from mario_a3c.errors import InputError, nearest_hint
+from mario_a3c.settings.conditions import Condition, Requirement
 from mario_a3c.terminal import printable
 
 _MULTIPLIERS = {"K": 1e3, "M": 1e6}
@@ -20,7 +21,8 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600}
 _DURATION = r"(.*[\d.]) ?(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)"
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
-# What Stable-Baselines3 and CleanRL call our settings. A similar spelling would mislead.
+# What Stable-Baselines3 and CleanRL call our settings. None is for one that we lack, where the
+# nearest spelling would be a wrong hint.
 # fmt: off
 _ELSEWHERE = {
     "n_steps": "rollout", "num_steps": "rollout", "total_timesteps": "steps",
@@ -43,15 +45,44 @@ def setting(
     *allowed: Any,
     fixed: bool = False,
     needs: str = "",
+    applies: Sequence[Condition] = (),
+    off: Any = 0,
+    requires: Sequence[Requirement] = (),
     read: Callable[[str, Any], Any] | None = None,
 ) -> Any:
-    """`allowed` is the choices, or the lowest and highest value, unless `read` decides.
+    """Declare a setting, as a field of one of the dataclasses in `groups/`.
 
-    `fixed` ties it to the weights. `needs` names the games that read it, if only some do.
+    Args:
+        default: its general default, or a function that returns it.
+        meaning: what `--help-all` and the docs say of it.
+        allowed: the choices of a text, or the lowest and highest value of a number.
+        fixed: it is tied to the weights, so neither `--load` nor a resume may change it.
+        needs: names the games that list it in `Game.reads`. Others refuse it, in play too.
+        applies: what must hold for it to have an effect on training. Elsewhere it is refused.
+        off: the value that asks for nothing, and so is accepted anywhere. None if it has none.
+        requires: what the other settings must be like, when this one is not 0, false or empty.
+        read: parses a value, given the setting's name, in place of its type and `allowed`.
     """
-    about = {"meaning": meaning, "allowed": allowed, "fixed": fixed, "needs": needs}
-    kind: Any = {"default_factory" if callable(default) else "default": default}
-    return dataclasses.field(**kind, metadata=about | {"read": read})
+    metadata = {
+        "meaning": meaning,
+        "allowed": allowed,
+        "fixed": fixed,
+        "needs": needs,
+        "applies": applies,
+        "off": off,
+        "requires": requires,
+        "read": read,
+    }
+    if callable(default):
+        return dataclasses.field(default_factory=default, metadata=metadata)
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def describe(field: dataclasses.Field[Any]) -> str:
+    """Return a setting's meaning, followed by its choices if it has any."""
+    meaning = field.metadata["meaning"]
+    choices = field.metadata["allowed"] if field.type is str else ()
+    return f"{meaning}: {', '.join(choices)}" if choices else meaning
 
 
 def setting_hint(name: str, known: Iterable[str]) -> str:
@@ -81,52 +112,70 @@ def parse_number(name: str, value: Any, kind: Any, low: float, high: float) -> A
 def _read_number(text: str, kind: Any) -> float:
     if kind is int and _THOUSANDS_COMMAS.fullmatch(text):
         return float(text.replace(",", ""))
-    # Beside a fraction, a small m is as likely to mean a thousandth.
-    scale = _MULTIPLIERS.get(text[-1:].upper() if kind is int else text[-1:].replace("k", "K"))
-    return round(float(text[:-1]) * scale, 6) if scale else float(text)
+    suffix = text[-1:]
+    if suffix == "m" and kind is not int:
+        raise ValueError("beside a fraction, a small m is as likely to mean a thousandth")
+    if suffix.upper() in _MULTIPLIERS:
+        return round(float(text[:-1]) * _MULTIPLIERS[suffix.upper()], 6)
+    return float(text)
 
 
 def _parse_duration(name: str, value: Any, unit: str, low: float, high: float) -> float:
     """Read a time in the setting's own unit, or one that names another: 90s, 5m or 2 hours."""
-    given = re.fullmatch(_DURATION, str(value).strip().lower())
-    if given and isinstance(value, str):
-        value = parse_number(name, given[1], float, 0, math.inf) * _SECONDS[given[2][0]]
-        value /= _SECONDS[unit[0]]
+    with_unit = re.fullmatch(_DURATION, str(value).strip().lower())
+    if with_unit and isinstance(value, str):
+        amount, their_unit = with_unit.groups()
+        seconds = parse_number(name, amount, float, 0, math.inf) * _SECONDS[their_unit[0]]
+        value = seconds / _SECONDS[unit[0]]
     return parse_number(name, value, float, low, high)
 
 
 def parse_path(what: str, value: str | os.PathLike[str]) -> Path:
-    """An unset shell variable would otherwise mean the current folder."""
+    """Expand `~`, and refuse an empty path: an unset shell variable would mean this folder."""
     if not os.fspath(value).strip():
         raise InputError(f"the path of {what} is empty")
     return Path(os.path.expanduser(value))
 
 
 def parse_choice(name: str, value: Any, allowed: tuple[str, ...]) -> str:
-    if (choice := str(value).strip().lower().replace("_", "-")) not in allowed or value is None:
+    """Return the one of `allowed` that `value` is, whatever its case, and with _ or -."""
+    choice = str(value).strip().lower().replace("_", "-")
+    if choice not in allowed or value is None:  # Python's None is not the choice "none"
         raise InputError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
     return choice
 
 
 def parse_value(field: dataclasses.Field[Any], value: Any) -> Any:
     """Return `value` as the type of this setting, or say what is wrong with it."""
-    name, allowed = field.name, field.metadata["allowed"]
-    if read := field.metadata["read"]:
-        return read(name, value)
+    name = field.name
+    allowed = field.metadata["allowed"]
+    if field.metadata["read"]:
+        return field.metadata["read"](name, value)
     if field.type is bool:
-        if (parsed := _BOOLEANS.get(str(value).strip().lower())) is None:
-            raise InputError(f"{name} must be true or false, not {value!r}")
-        return parsed
-    if (unit := name.rpartition("_")[2]) in ("minutes", "seconds"):
-        return _parse_duration(name, value, unit, *allowed)
-    if field.type is not str:
-        return parse_number(name, value, field.type, *allowed)
+        return _parse_boolean(name, value)
+    if field.type is str:
+        return _parse_text(name, value, allowed)
+    last_word = name.rpartition("_")[2]
+    if last_word in ("minutes", "seconds"):
+        return _parse_duration(name, value, last_word, *allowed)
+    return parse_number(name, value, field.type, *allowed)
+
+
+def _parse_boolean(name: str, value: Any) -> bool:
+    word = str(value).strip().lower()
+    if word not in _BOOLEANS:
+        raise InputError(f"{name} must be true or false, not {value!r}")
+    return _BOOLEANS[word]
+
+
+def _parse_text(name: str, value: Any, choices: tuple[str, ...]) -> str:
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     if not isinstance(value, str):
         raise InputError(f"{name} must be text, not {value!r}")
-    if allowed:
-        return parse_choice(name, value, allowed)
-    if not (text := value.strip()) or printable(text) != text:
+    if choices:
+        return parse_choice(name, value, choices)
+    text = value.strip()
+    if not text or printable(text) != text:
         raise InputError(f"{name} must not be empty or hold control characters, as {value!r} does")
     return text

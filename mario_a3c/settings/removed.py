@@ -30,7 +30,7 @@ REMOVED = {
     "novelty_radius": Removed(20.0),
     "rewind_starts": Removed(0.0, "its episodes no longer start just before a failure"),
 }
-# Choices that are gone, by setting. `_to_format_3` says what stored ones become.
+# Choices that are gone, by setting. `storage/migrate.py` says what stored ones become.
 REMOVED_CHOICES = {"curiosity": ("icm-episodic", "rnd-episodic", "counts")}
 REMOVED_NAMES = {
     "preset": ("stage", "all-stages", "fast", "sturdy", "icm", "mountain-car"),
@@ -39,6 +39,7 @@ REMOVED_NAMES = {
 
 
 def refuse_removed(kind: str, name: str) -> None:
+    """`kind` is "preset" or "agent"."""
     if name in REMOVED_NAMES[kind]:
         raise _gone(f"the {kind} {name} was removed")
 

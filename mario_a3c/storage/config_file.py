@@ -14,12 +14,13 @@ from mario_a3c.storage import migrate
 from mario_a3c.storage.atomic import write_whole
 from mario_a3c.storage.stage_copies import keep_stages, recall_stages
 
-# A run's own has 1,500. Reading TOML takes time and memory by the square of a key's length.
-_MAX_CHARACTERS, _LONGEST_LINE = 32_000, 1000
+_MAX_CHARACTERS = 32_000  # a run's own file has about 1,500
+_LONGEST_LINE = 1000  # parsing TOML takes time and memory by the square of a key's length
 _VERSION = "format_version"
 
 
 def read_settings(path: Path) -> dict[str, Any]:
+    """Return the settings that the file gives, which may be only some."""
     return read_config_file(path).settings
 
 
@@ -44,6 +45,7 @@ def read_config_file(path: Path) -> migrate.Stored:
 
 
 def _read_table(path: Path) -> dict[str, Any]:
+    """Return its keys in our spelling, and its fractions as the text that was written."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(_MAX_CHARACTERS + 1)
@@ -66,7 +68,14 @@ def _read_table(path: Path) -> dict[str, Any]:
     return settings
 
 
+def is_replaceable(path: Path) -> bool:
+    """Return whether rewriting it loses nothing: no comments, and no keys of the past."""
+    text = path.read_bytes()
+    return b"#" not in text and _VERSION.encode() in text
+
+
 def write_config(path: Path, config: Config) -> None:
+    """Write every setting, with copies of any drawn stages beside the file."""
     keep_stages(config.env, path)
     table = {_VERSION: migrate.FORMAT_VERSION, **dataclasses.asdict(config)}
     write_whole(path, tomli_w.dumps(table).encode())

@@ -28,18 +28,33 @@ from mario_a3c.storage.atomic import (
     write_whole,
     writing,
 )
-from mario_a3c.storage.config_file import read_settings, write_config
+from mario_a3c.storage.config_file import is_replaceable, read_settings, write_config
 from mario_a3c.terminal import warn
 
 RUNS = Path("runs")
 
 _LONGEST_LABEL = 60
-_STEP_NAME = f"step-{'[0-9]' * 12}"
+_STEP_NAME = "step-" + "[0-9]" * 12
+# The files that only a trainer writes, as the start of their names while they are being written.
 _WRITTEN_BY_TRAINING = (
-    *(".config*.toml", ".metrics.jsonl", ".episodes.jsonl", ".places.jsonl"),
-    *(f"checkpoints/.{_STEP_NAME}{SUFFIX}", f"checkpoints/.best*{SUFFIX}"),
-    *(f"videos/.{_STEP_NAME}.mp4", f"ages/.{_STEP_NAME}{SUFFIX}", f".teacher{SUFFIX}"),
+    ".config*.toml",
+    ".metrics.jsonl",
+    ".episodes.jsonl",
+    ".places.jsonl",
+    f".teacher{SUFFIX}",
+    f"checkpoints/.{_STEP_NAME}{SUFFIX}",
+    f"checkpoints/.best*{SUFFIX}",
+    f"ages/.{_STEP_NAME}{SUFFIX}",
+    f"videos/.{_STEP_NAME}.mp4",
 )
+
+
+def _file_name(checkpoint: Checkpoint) -> str:
+    return f"step-{checkpoint.step:012}{SUFFIX}"
+
+
+def _step_of(path: Path) -> int:
+    return int(path.stem.removeprefix("step-"))
 
 
 def _discard(path: Path) -> None:
@@ -53,6 +68,8 @@ def _unused_name(path: Path) -> Path:
 
 
 class RunDirectory:
+    """The files of one run, which docs/files.md describes. Making this object writes nothing."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.config = path / "config.toml"
@@ -82,7 +99,13 @@ class RunDirectory:
 
     @property
     def is_run(self) -> bool:
+        """Whether a trainer has set this folder up. It may have got no further."""
         return self.checkpoints.is_dir() and self.metrics.exists()
+
+    @property
+    def has_checkpoint(self) -> bool:
+        """Whether there is a run here to resume."""
+        return self.is_run and (bool(self._newest_first()) or self.best.exists())
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
@@ -112,8 +135,11 @@ class RunDirectory:
         return sorted(self.checkpoints.glob(f"{_STEP_NAME}{SUFFIX}"), reverse=True)
 
     def save(self, checkpoint: Checkpoint) -> None:
-        """A checkpoint of an older format stays for good: an upgrade may have dropped a part."""
-        path = self.checkpoints / f"step-{checkpoint.step:012}{SUFFIX}"
+        """Write a checkpoint, and delete the oldest beyond `keep_checkpoints`.
+
+        One that an earlier release wrote stays for good: reading it may leave a part of it behind.
+        """
+        path = self.checkpoints / _file_name(checkpoint)
         with contextlib.suppress(HeldOpenError):  # only a file of this very step can be in the way
             if not has_older_format(path):
                 write_checkpoint(path, checkpoint)
@@ -124,31 +150,41 @@ class RunDirectory:
                 _discard(old)
 
     def save_config(self, config: Config) -> None:
-        """An older file, or one that a person has written notes in, is kept under another name."""
-        if self.config.exists():
-            text = self.config.read_bytes()
-            if b"#" in text or b"format_version" not in text:
-                write_whole(_unused_name(self.config), text)
+        """Write config.toml. If that would lose anything, keep the old one under another name."""
+        if self.config.exists() and not is_replaceable(self.config):
+            write_whole(_unused_name(self.config), self.config.read_bytes())
         write_config(self.config, config)
 
+    def make_best_replaceable(self) -> None:
+        """If the best checkpoint is one that stays for good, set it aside and put a copy there."""
+        if has_older_format(self.best):
+            best = read_checkpoint(self.best)
+            self.set_best_aside()
+            write_checkpoint(self.best, best)
+
     def set_best_aside(self) -> Path:
+        """Rename the best checkpoint, and return its new path."""
         with writing(self.best):
             return self.best.rename(_unused_name(self.best))
 
     def keep_age(self, checkpoint: Checkpoint) -> None:
-        """These are never deleted, so that a learning film has a past to show."""
+        """Keep these weights for good, so that `record --learning` has a past to show."""
         with writing(self.ages):
             self.ages.mkdir(exist_ok=True)
-        path = self.ages / f"step-{checkpoint.step:012}{SUFFIX}"
+        path = self.ages / _file_name(checkpoint)
         if not path.exists():
             write_checkpoint(path, checkpoint.without_optimizer())
 
     def at_ages(self, shares: Sequence[float]) -> list[Checkpoint]:
-        """Return a different saved agent for each share of the run's steps, while there are any."""
-        if not (last := self.newest()):
+        """Return a different saved agent for each share of the run's steps, while there are any.
+
+        The last share always gets the newest.
+        """
+        last = self.newest()
+        if last is None:
             return []
         paths = [*self._newest_first(), *self.ages.glob(f"{_STEP_NAME}{SUFFIX}")]
-        earlier = {step: path for path in paths if (step := int(path.stem[-12:])) < last.step}
+        earlier = {_step_of(path): path for path in paths if _step_of(path) < last.step}
         picked = [last]
         for share in shares[: min(len(earlier), len(shares) - 1)]:
             nearest = min(earlier, key=lambda step: abs(step - share * last.step))
@@ -159,23 +195,26 @@ class RunDirectory:
         """Return the newest checkpoint that is whole, or None if the run has saved none."""
         paths = self._newest_first()
         best = self.whole_best()
-        later = [path for path in paths if best and int(path.stem[-12:]) >= best.step]
-        return self._first_whole([*later, self.best] if best else [*paths, self.best])
+        if best:
+            paths = [path for path in paths if _step_of(path) >= best.step]
+        return self._first_whole([*paths, self.best])
 
     def best_or_newest(self) -> Checkpoint | None:
+        """Return the run's agent: the best by validation, or the newest if none was validated."""
         return self._first_whole([self.best, *self._newest_first()])
 
     def settings(self) -> dict[str, Any]:
         """Return every setting: config.toml's, and the newest checkpoint's where it has none."""
         written = read_settings(self.config) if self.config.exists() else {}
-        is_whole = written.keys() == SETTINGS.keys() and drawn_stages.knows(written["env"])
-        if is_whole or not (saved := self.newest()):
+        if written.keys() == SETTINGS.keys() and drawn_stages.knows(written["env"]):
             return written
-        return merged(dataclasses.asdict(saved.config), written)
+        saved = self.newest()  # reading it also makes its drawn stages known
+        return merged(dataclasses.asdict(saved.config), written) if saved else written
 
     def best_score(self) -> list[float]:
         """Return the score to beat. An empty one loses to any."""
-        return best.score if (best := self.whole_best()) else []
+        best = self.whole_best()
+        return best.score if best else []
 
     def whole_best(self) -> Checkpoint | None:
         try:
@@ -184,6 +223,7 @@ class RunDirectory:
             return None
 
     def _first_whole(self, paths: list[Path]) -> Checkpoint | None:
+        """Read the first that is not damaged, and warn of those that were passed over."""
         damage: list[DamagedAgentError] = []
         for path in paths:
             try:

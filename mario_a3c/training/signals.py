@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import NoReturn
 
-_HANG_UP = getattr(signal, "SIGHUP", None) or signal.Signals["SIGBREAK"]  # which is Windows's
+_HANG_UP = getattr(signal, "SIGHUP", None) or signal.Signals["SIGBREAK"]  # Windows has no SIGHUP
 
 _last_acts: list[Callable[[], None]] = []
 
@@ -22,6 +22,7 @@ class Stopped(KeyboardInterrupt):
 
 @contextlib.contextmanager
 def before_sudden_exit(act: Callable[[], None]) -> Iterator[None]:
+    """Within this block, `exit_at_once` calls `act` first."""
     _last_acts.append(act)
     try:
         yield
@@ -30,18 +31,23 @@ def before_sudden_exit(act: Callable[[], None]) -> Iterator[None]:
 
 
 def exit_at_once(number: int) -> NoReturn:
+    """End the process as this signal would, without unwinding."""
     for act in _last_acts:
         act()
     os._exit(128 + number)  # safe, because files are only ever replaced whole
 
 
 def unwind(number: int) -> NoReturn:
+    """Handle a signal as Python handles Ctrl+C, so that `finally` blocks run."""
     raise Stopped(number)
 
 
 @contextlib.contextmanager
 def on_signals(handle: Callable[[int], None]) -> Iterator[None]:
-    on_main_thread = threading.current_thread() is threading.main_thread()
+    """Within this block, call `handle` with the number of each signal that asks us to stop."""
+    if threading.current_thread() is not threading.main_thread():  # which alone gets signals
+        yield
+        return
     numbers = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(_HANG_UP) != signal.SIG_IGN:  # as `nohup` leaves it
         numbers.append(_HANG_UP)
@@ -50,7 +56,7 @@ def on_signals(handle: Callable[[int], None]) -> Iterator[None]:
         signal.signal(_HANG_UP, signal.SIG_IGN)  # a closing terminal sends it more than once
         handle(number)
 
-    previous = {number: signal.signal(number, receive) for number in numbers if on_main_thread}
+    previous = {number: signal.signal(number, receive) for number in numbers}
     try:
         yield
     finally:

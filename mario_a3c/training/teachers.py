@@ -1,6 +1,7 @@
 """The agent that `--teacher` names: whether it can teach this student, and what it is shown."""
 
 import dataclasses
+import os
 from typing import TYPE_CHECKING
 
 from mario_a3c import parts
@@ -11,39 +12,64 @@ from mario_a3c.games.game import Game
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.settings.config import Config
+from mario_a3c.settings.fields import parse_path
 from mario_a3c.storage.agent_file import Checkpoint, read_checkpoint
 from mario_a3c.storage.library import find_checkpoint
+from mario_a3c.storage.route_file import ROUTE_SUFFIX
 from mario_a3c.storage.run_directory import RunDirectory
 
 if TYPE_CHECKING:
     from mario_a3c.learners.teaching import Teacher
 
 
+def find_weights(source: str | os.PathLike[str], purpose: str) -> Checkpoint:
+    """Return the agent that a flag such as `--load` names, which must have a network."""
+    path = parse_path("the agent", source)
+    if path.suffix.lower() == ROUTE_SUFFIX and path.is_file():
+        raise InputError(
+            f"{source} is a route, which holds only presses; {purpose} needs a trained agent"
+        )
+    return find_checkpoint(source)
+
+
 def find_teacher(config: Config, spaces: Spaces, run: RunDirectory | None) -> Checkpoint | None:
-    """A run keeps a copy, which serves for as long as the setting stays as it is."""
+    """Return the teacher of a student with these settings and spaces, if it has one."""
     if not config.teacher:
         return None
-    is_kept = run and run.is_run and run.teacher.exists()
-    if run and is_kept and run.settings()["teacher"] == config.teacher:
+    if run and _has_a_copy(run, config.teacher):
         teacher = read_checkpoint(run.teacher)
     else:
-        teacher = find_checkpoint(config.teacher).without_optimizer()
+        teacher = find_weights(config.teacher, "--teacher").without_optimizer()
     if teacher.config.has_options or spaces.continuous:
         raise InputError("a teacher needs discrete actions, and no options")
-    if teacher.config.encoder:  # only the student's own is at hand
-        own = parts.with_own_code(teacher.config, {"encoder": config.encoder})
-        teacher = dataclasses.replace(teacher, config=own)
+    if teacher.config.encoder:  # the only code at hand is the student's encoder
+        with_code = parts.with_own_code(teacher.config, {"encoder": config.encoder})
+        teacher = dataclasses.replace(teacher, config=with_code)
         parts.find("encoder", teacher.config.encoder)
-    for name in ("actions", "frame_skip", *(() if teacher.spaces.planes else ("observation",))):
-        if (theirs := getattr(teacher.config, name)) != getattr(config, name):
+    _check_it_suits(teacher, config, spaces)
+    return teacher
+
+
+def _has_a_copy(run: RunDirectory, teacher: str) -> bool:
+    """A run keeps a copy of its teacher, which serves for as long as the setting is the same."""
+    return run.has_checkpoint and run.teacher.exists() and run.settings()["teacher"] == teacher
+
+
+def _check_it_suits(teacher: Checkpoint, student: Config, spaces: Spaces) -> None:
+    sees_tiles = teacher.spaces.planes
+    shared = ["actions", "frame_skip"]
+    if not sees_tiles:
+        shared.append("observation")
+    for name in shared:
+        theirs = getattr(teacher.config, name)
+        if theirs != getattr(student, name):
             raise InputError(f"the teacher has {name} = {theirs}, so its student needs the same")
-    has_tiles = teacher.spaces.planes and find_game(config.env).has_tiles
-    if teacher.spaces != spaces and not (has_tiles and not config.wrapper):
+    gets_its_own_view = sees_tiles and find_game(student.env).has_tiles and not student.wrapper
+    if teacher.spaces != spaces and not gets_its_own_view:
         raise InputError(
             f"a teacher must see tiles, or what its student sees; this one has {teacher.spaces}, "
             f"and the student {spaces}"
         )
-    return teacher
 
 
 def build_teacher(

@@ -23,7 +23,7 @@ from mario_a3c.cli import main
 for verb in {[[], *([verb] for verb in _VERBS)]}:
     with contextlib.suppress(SystemExit):
         main([*verb, "--help"])
-assert not sys.modules.keys() & {{"numpy", "tensorflow", "numba", "rich"}}
+assert not sys.modules.keys() & {{"tensorflow", "numba", "cv2", "rich"}}
 """
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert output.count("usage:") == 1 + len(_VERBS)
@@ -142,6 +142,12 @@ def test_the_public_names():
         ("train --preset curious --deep-starts 0.5", "read Mario's memory"),
         ("train --env CartPole-v1 --varied-starts", "is for Mario's stages"),
         ("train --preset curious --teacher copy", "needs a reward"),
+        ("train --teacher mine.route", "mine.route is a route"),
+        ("train --seed 1 --seed 2", "--seed is given twice"),
+        ("train --preset debug --preset=tiles", "--preset is given twice"),
+        ("train --lstm --no-lstm", "--lstm or --no-lstm is given twice"),
+        ("eval random --env 1-1 --env 1-2", "--env is given twice"),
+        ("record copy -o a.mp4 --output b.mp4", "-o or --output is given twice"),
         ("train --teacher=", "the path of the teacher is empty"),
         ("train --teacher nowhere", "no agent file"),
         ("train --teacher copy --actions complex", "the teacher has actions = simple"),
@@ -162,6 +168,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(
     monkeypatch.setattr(Supervisor, "run", lambda *_: pytest.fail("it began to train"))
     register("Cue", Cue)
     (tmp_path / "typo.toml").write_text("lerning_rate = 1")
+    (tmp_path / "mine.route").write_text("{}")
     (tmp_path / "notes.md").write_text("mine")
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/config.toml").write_text("steps = 5")

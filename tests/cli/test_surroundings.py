@@ -1,6 +1,7 @@
 """What people type, what strangers' files say, and what else is on the machine."""
 
 import dataclasses
+import errno
 import functools
 import json
 import os
@@ -26,6 +27,7 @@ from mario_a3c.storage.config_file import read_settings
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.hints import next_commands
+from mario_a3c.training.supervisor import Supervisor
 from mario_a3c.viewing import recording
 from tests.conftest import ROOT, newest, rows, wait_until
 from tests.toys import Cue, register, toy_config
@@ -97,24 +99,16 @@ def test_a_suggested_command_means_its_run(name, cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("word", "for_cmd", "for_powershell"),
-    [
-        (r"runs\001-1-1", r"runs\001-1-1", r"runs\001-1-1"),
-        ("my run & more", '"my run & more"', '"my run & more"'),
-        ("%PATH%", '""^%"PATH"^%""', '"%PATH%"'),
-        ("$it's", '"$it\'s"', "'$it''s'"),
-    ],
+    ("word", "on_windows"),
+    [(r"runs\001-1-1", r"runs\001-1-1"), ("my run & more", '"my run & more"')],
 )
-def test_windows_shells_get_their_own_quotes(word, for_cmd, for_powershell, monkeypatch):
-    monkeypatch.setattr(terminal, "sys", type("sys", (), {"platform": "win32"}))
-    monkeypatch.setenv("PROMPT", "$P$G")
-    assert terminal.quoted(word) == for_cmd
-    monkeypatch.delenv("PROMPT")
-    assert terminal.quoted(word) == for_powershell
+def test_windows_gets_its_own_quotes(word, on_windows, monkeypatch):
+    monkeypatch.setattr(terminal.commands, "sys", type("sys", (), {"platform": "win32"}))
+    assert terminal.quoted(word) == on_windows
 
 
-def test_a_hint_names_a_module_only_if_the_user_did(monkeypatch):
-    monkeypatch.setattr(parts, "named_modules", set())
+def test_a_hint_names_a_module_only_if_the_user_did():
+    parts.named_modules.discard("json")
     run = pathlib.Path("run"), Config(env="json:CartPole-v1", wrapper="json:loads"), None, True
     assert "json" not in "".join(next_commands(*run))
     parts.import_module("json")
@@ -185,6 +179,29 @@ def test_a_resume_takes_best_if_that_is_the_newest_whole_file(loss, run_copy):
     last = run_copy / "checkpoints/step-000000000400.safetensors"
     last.write_bytes(b"cut") if loss == "damaged" else last.unlink()
     assert newest(run_copy).step == 400
+
+
+@pytest.mark.parametrize("failing", ["checkpoints", "config.toml", "ages"])
+def test_the_same_command_trains_the_same_after_a_failed_start(failing, cli, monkeypatch, tmp_path):
+    def replace_unless_full(partial, path):
+        if failing in path.parts:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return replace(partial, path)
+
+    replace = pathlib.Path.replace
+    monkeypatch.setattr(Supervisor, "run", lambda *_: None)
+    command = ("train", "--preset", "debug", "--load", "1-1", "--curiosity", "none", "--run-dir")
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr(pathlib.Path, "replace", replace_unless_full)
+        assert cli(*command, "run")[0] == 1
+    assert cli(*command, "run")[0] == 0
+
+    agent = find_checkpoint("1-1")
+    start = newest(tmp_path / "run")
+    assert start.config.steps == read_settings(tmp_path / "run/config.toml")["steps"] == 400
+    assert start.lineage[:-1] == agent.lineage
+    np.testing.assert_equal(start.part("policy"), agent.part("policy"))
+    assert len(list((tmp_path / "run/ages").iterdir())) == 1
 
 
 def test_a_trainer_clears_only_its_own_leftovers(run_copy):

@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 
 from mario_a3c import Config, load_agent, make_env
 from mario_a3c.cli import _parse
-from mario_a3c.cli.train import requested, typed_settings
+from mario_a3c.cli.train import preset_and_file, typed_settings
 from mario_a3c.errors import InputError
-from mario_a3c.settings.config import SETTINGS, flags_for, merged, parse_setting, request_of
+from mario_a3c.settings.config import SETTINGS, flags_for, merged, parse_setting
 from mario_a3c.settings.groups.mario import MarioSettings
 from mario_a3c.settings.presets import PRESETS
 from mario_a3c.storage.atomic import replacing
 from mario_a3c.storage.config_file import read_settings, write_config
 from mario_a3c.training.run import Training
-from mario_a3c.training.start import plan
+from mario_a3c.training.start import plan, with_typed
 from tests.conftest import ROOT, rows
 
 
@@ -104,7 +104,8 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
 
 def from_flags(*words, run=None):
     options = _parse(["train", *map(str, words)])
-    training = Training(requested(options, typed_settings(options)), run, options.load)
+    request = with_typed(preset_and_file(options), typed_settings(options))
+    training = Training(request, run, options.load)
     training.plan.refuse_pointless()
     return training.config
 
@@ -117,6 +118,9 @@ def from_flags(*words, run=None):
         {"algo": "option-critic", "reward": "none"},
         {"algo": "option-critic", "env": "FourRooms-v0", "curiosity": "icm", "rollout": 10},
         {"env": "CartPole-v1", "minutes": 2},
+        {"gamma": 0.9},
+        {"gamma": 0.98},
+        {"gamma": 0.9, "final_gamma": 0.995},
         {"env": "1-2", "sticky_frames": 0, "steps": 5, "minutes": 1},
     ],
 )
@@ -129,9 +133,15 @@ def test_flags_and_python_agree_and_the_flags_can_be_told_from_the_result(settin
 @pytest.mark.parametrize("flags", [*PRESETS, "curious --env CartPole-v1", "debug --env doom-dense"])
 def test_a_presets_run_is_repeated_by_its_flags_and_by_its_file(flags, tmp_path):
     config = from_flags("--preset", *flags.split())
-    assert from_flags(*flags_for(config, plan(request_of(config), None, None).spaces)) == config
+    assert from_flags(*flags_for(config, plan(config.request, None, None).spaces)) == config
     write_config(tmp_path / "config.toml", config)
     assert from_flags("--config", "config.toml") == config
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_presets_file_works_as_a_config_file(name):
+    file = ROOT / f"mario_a3c/settings/presets/{name}.toml"
+    assert from_flags("--config", file) == from_flags("--preset", name)
 
 
 def test_each_layer_wins_over_those_before_it(tmp_path):
@@ -142,6 +152,43 @@ def test_each_layer_wins_over_those_before_it(tmp_path):
     (tmp_path / "mine.toml").write_text("hidden_size = 7\ngamma = 0.5\nroutes = 0")
     config = from_flags(*rooms, "--preset", "debug", "--config", "mine.toml", "--gamma", 0.7)
     assert (config.hidden_size, config.gamma, config.steps) == (7, 0.7, 400)
+
+
+@pytest.mark.parametrize(
+    ("flags", "discounts"),
+    [
+        ("", (0.98, 0.995)),
+        ("--gamma 0.9", (0.9, 0)),
+        ("--gamma 0.999", (0.999, 0)),
+        ("--final-gamma 0.99", (0.98, 0.99)),
+        ("--gamma 0.9 --final-gamma 0.995", (0.9, 0.995)),
+        ("--preset explorer", (0.99, 0.995)),
+        ("--preset player-tiles --gamma 0.9", (0.9, 0)),
+        ("--config gamma.toml", (0.8, 0)),
+        ("--config both.toml", (0.8, 0.97)),
+        ("--config both.toml --gamma 0.9", (0.9, 0)),
+        ("--config final.toml --gamma 0.9", (0.9, 0.97)),
+    ],
+)
+def test_a_given_discount_moves_only_to_an_end_that_was_given_for_it(flags, discounts, tmp_path):
+    (tmp_path / "gamma.toml").write_text("gamma = 0.8")
+    (tmp_path / "final.toml").write_text("final_gamma = 0.97")
+    (tmp_path / "both.toml").write_text("gamma = 0.8\nfinal_gamma = 0.97")
+    config = from_flags(*flags.split())
+    assert (config.gamma, config.final_gamma) == discounts
+
+
+def test_a_resume_keeps_the_discounts_schedule_unless_it_is_given_a_discount():
+    saved = dataclasses.asdict(Config())
+    assert plan(Config(steps=9).request, saved, None).config.final_gamma == 0.995
+    assert plan(Config(gamma=0.9).request, saved, None).config.final_gamma == 0
+    assert dataclasses.replace(Config(**saved), gamma=0.9).final_gamma == 0
+
+
+def test_the_papers_preset_updates_and_clips_as_the_papers_code_does():
+    config = Config(preset="paper")
+    assert (config.envs_per_thread * config.rollout, config.minibatches) == (20, 1)
+    assert config.max_grad_norm * 20 == 40
 
 
 def test_a_baseline_has_its_own_boredom_until_another_is_given():
@@ -164,14 +211,16 @@ def test_players_that_we_did_not_train_get_the_plain_game():
 def test_a_resume_takes_what_was_given_and_nothing_from_a_preset(debug_run):
     saved = load_agent(debug_run).config
     assert from_flags("--preset", "curious", run=debug_run) == saved
-    request = request_of(Config(preset="curious", gamma=0.5))
+    request = Config(preset="curious", gamma=0.5).request
     assert Training(request, debug_run, None).config == dataclasses.replace(saved, gamma=0.5)
 
 
-def test_replace_gives_what_it_names_even_if_that_is_the_default():
+def test_replace_is_as_if_its_changes_had_been_given_too():
     config = Config(preset="debug", seed=3)
-    changed = dataclasses.replace(config, gamma=config.gamma, lstm=config.lstm)
-    assert changed == config and changed.given.keys() == {"seed", "gamma", "lstm"}
+    changed = dataclasses.replace(config, gae_lambda=0.85, lstm=True)
+    assert config.gae_lambda == 0.85  # so a change to the same number is given too
+    assert changed == Config(preset="debug", seed=3, lstm=True)
+    assert changed.given.keys() == {"seed", "gae_lambda", "lstm"}
     assert dataclasses.replace(config, env="CartPole-v1") == Config(
         preset="debug", seed=3, env="CartPole-v1"
     )
@@ -181,7 +230,7 @@ def test_replace_gives_what_it_names_even_if_that_is_the_default():
 def test_a_loaded_agent_brings_its_game_and_network(debug_run):
     config = from_flags("--load", "1-1", "--preset", "debug")
     assert (config.hidden_size, config.steps) == (load_agent("1-1").config.hidden_size, 400)
-    assert Training(request_of(Config()), None, "Breakout-v5").config.env == "ALE/Breakout-v5"
+    assert Training(Config().request, None, "Breakout-v5").config.env == "ALE/Breakout-v5"
 
 
 @pytest.mark.parametrize(
@@ -194,10 +243,23 @@ def test_a_loaded_agent_brings_its_game_and_network(debug_run):
         ("--algo a3c --epochs 7", "epochs has no effect with a3c"),
         ("--curiosity none --curiosity-weight 0.3", "with no curiosity"),
         ("--options 3", "learns no options"),
+        ("--reward none --reward-scale 3", "reward_scale has no effect with reward none"),
+        ("--reward none --self-imitation 2", "self_imitation has no effect with reward none"),
+        ("--validate-every 0 --validate-episodes 7", "while validate_every is off"),
+        ("--entropy-weight 0 --entropy-decay 0.5", "while entropy_weight is off"),
+        ("--curiosity-weight 0 --boredom 1", "while curiosity_weight is off"),
+        ("--threads 1 --max-staleness 5", "max_staleness has no effect with one worker"),
+        ("--rollout 1 --gae-lambda 0.5", "gae_lambda has no effect"),
+        ("--lstm --envs-per-thread 1 --minibatches 2", "minibatches has no effect"),
+        ("--no-float-images", "float_images has no effect"),
+        ("--clip 0", "clip has no effect with a3c"),
+        ("--option-epsilon 0", "learns no options"),
+        ("--algo option-critic --final-gamma 0.9", "does not work with final_gamma"),
+        ("--load mine.route", "mine.route is a route"),
         ("--noise-kind video", "needs --noise"),
         (
             "--preset player-tiles --reward none --curiosity icm",
-            "the preset player-tiles sets deep_starts",
+            "the preset player-tiles sets observation = tiles",
         ),
         ("--preset stage", "the preset stage was removed; CHANGELOG.md"),
         ("--routes 3", "the setting routes was removed; CHANGELOG.md"),
@@ -208,6 +270,7 @@ def test_a_loaded_agent_brings_its_game_and_network(debug_run):
     ],
 )
 def test_what_cannot_be_meant_is_refused_by_name(flags, cause, tmp_path):
+    (tmp_path / "mine.route").write_text("{}")
     (tmp_path / "old.toml").write_text("rewind_starts = 0.5")
     (tmp_path / "theirs.toml").write_text("ent_coef = 0.01")
     with pytest.raises(InputError, match=cause):

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from mario_a3c.parts import is_users, read_part
+from mario_a3c.settings.conditions import Condition, Requirement, turned_on
 from mario_a3c.settings.fields import parse_choice, setting
 
-# Each as `file:Class` in this folder.
+# Each as `file:Class` in `mario_a3c/curiosity/`.
 BUILT_IN = {
     "icm": "icm:ICM",
     "episodic": "episodic:Episodic",
@@ -18,6 +19,19 @@ BUILT_IN = {
 }
 
 _CHOICES = (*BUILT_IN, "none")
+
+_SOMETHING_PAYS = Requirement(
+    lambda config: config.curiosity != "none" or config.reward != "none",
+    "reward and curiosity are both 'none': there is nothing to learn from",
+    "reward",
+)
+_A_BONUS = Condition(lambda run: run.config.curiosity != "none", "with no curiosity")
+_NORMALISED = Condition(
+    lambda run: run.config.curiosity != "paper", "with the paper's bonus, which is not normalised"
+)
+_LEARNS = Condition(
+    lambda run: run.config.curiosity != "episodic", "with a bonus that does not learn"
+)
 
 
 def _read_bonus(name: str, value: Any) -> str:
@@ -31,9 +45,12 @@ class CuriositySettings:
 
     # fmt: off
     curiosity: str = setting("icm", "the intrinsic reward, or your own as module:Class", *_CHOICES,
-                             read=_read_bonus)
-    curiosity_weight: float = setting(0.01, "scale of the intrinsic reward", 0, 100)
+                             read=_read_bonus, requires=[_SOMETHING_PAYS])
+    curiosity_weight: float = setting(0.01, "scale of the intrinsic reward", 0, 100,
+                                      applies=[_A_BONUS])
     boredom: float = setting(0.15, "taken from each step's normalised bonus, so that waiting is "
-                             "worse than an episode's end", 0, 5)
-    curiosity_learning_rate: float = setting(3e-4, "step size for curiosity", 0, 1)
+                             "worse than an episode's end", 0, 5,
+                             applies=[_A_BONUS, _NORMALISED, turned_on("curiosity_weight")])
+    curiosity_learning_rate: float = setting(3e-4, "step size for curiosity", 0, 1,
+                                             applies=[_A_BONUS, _LEARNS])
     # fmt: on

@@ -2,6 +2,13 @@
 
 from dataclasses import dataclass
 
+from mario_a3c.settings.conditions import (
+    NO_OPTIONS,
+    Condition,
+    Requirement,
+    a_reward,
+    read_by_the_game,
+)
 from mario_a3c.settings.fields import setting
 from mario_a3c.settings.groups.game import GameSettings
 
@@ -12,6 +19,14 @@ START_SETTINGS = ("deep_starts", "varied_starts")
 SHAPING_SETTINGS = ("clear_bonus", "death_penalty", "maze_help")
 
 _STAGES = "Mario's stages"
+_GAME_REWARD = Condition(lambda run: run.config.reward == "game", "with reward {config.reward}")
+_READS_MEMORY = a_reward("{name} must read Mario's memory")
+_TELLS_PROGRESS = a_reward("{name} tells how the game is going")
+_TILES_HAVE_A_REWARD = Requirement(
+    lambda config: config.observation != "tiles" or config.reward != "none",
+    "tiles are read from Mario's memory, so they need a reward",
+    "reward",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,28 +34,34 @@ class MarioSettings(GameSettings):
     """Mario"""
 
     # fmt: off
-    emulator: str = setting("builtin", "the NES that runs the game", "builtin", "nes-py")
+    emulator: str = setting("builtin", "the NES that runs the game", "builtin", "nes-py",
+                            applies=[read_by_the_game("emulator")])
     actions: str = setting("simple", "the NES button combinations on offer",
-                           "right-only", "simple", "complex", "paper", fixed=True)
+                           "right-only", "simple", "complex", "paper", fixed=True,
+                           applies=[read_by_the_game("actions")])
     observation: str = setting("pixels", "what the agent sees: the screen, a square of it that "
                                "follows Mario, or a grid around him that is read from RAM",
                                "pixels", "closeup", "tiles", fixed=True,
-                               needs="Super Mario Bros. and Lost Levels")
+                               needs="Super Mario Bros. and Lost Levels",
+                               requires=[_TILES_HAVE_A_REWARD])
     sticky_frames: float = setting(0.0, "chance, on each frame, that the buttons of the frame "
                                    "before stay down", 0, 1, needs="the Mario games")
     stall_steps: int = setting(150, "with game reward, cut a training episode after so many "
-                               "steps without progress; 0 never", 0, 10**9)
+                               "steps without progress; 0 never", 0, 10**9,
+                               applies=[read_by_the_game("stall_steps"), _GAME_REWARD])
     deep_starts: float = setting(0.0, "share of a stage's training episodes that start where "
                                  "earlier ones got to, most often just before a failure", 0, 1,
-                                 needs=_STAGES)
+                                 needs=_STAGES, requires=[NO_OPTIONS, _READS_MEMORY])
     varied_starts: bool = setting(False, "start training episodes as the whole game may: big or "
-                                  "small, at the midway point, and with other dice", needs=_STAGES)
+                                  "small, at the midway point, and with other dice", needs=_STAGES,
+                                  requires=[_READS_MEMORY])
     clear_bonus: float = setting(0.0, "added in training to the reward for a clear", 0, 1000,
-                                 needs=_STAGES)
+                                 needs=_STAGES, requires=[_TELLS_PROGRESS])
     death_penalty: float = setting(0.0, "taken in training from the reward for a death", 0, 1000,
-                                   needs=_STAGES)
+                                   needs=_STAGES, requires=[_TELLS_PROGRESS])
     maze_help: bool = setting(False, "in training, count a warp or a wrong turn as a death, and "
-                              "at times show the way down the pipes of 8-4", needs=_STAGES)
+                              "at times show the way down the pipes of 8-4", needs=_STAGES,
+                              requires=[NO_OPTIONS, _TELLS_PROGRESS])
     # fmt: on
 
 

@@ -7,6 +7,9 @@ import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mario_a3c.errors import InputError
+from mario_a3c.settings import removed
+
 _FOLDER = Path(__file__).parent
 
 
@@ -16,12 +19,23 @@ class Preset(NamedTuple):
 
 
 def _read_all(folder: Path) -> dict[str, Preset]:
-    texts = {path.stem: path.read_text(encoding="utf-8") for path in folder.glob("*.toml")}
-    return {
-        name: Preset(text.partition("\n")[0].removeprefix("# "), tomllib.loads(text))
-        for name, text in sorted(texts.items())
-    }
+    presets = {}
+    for path in sorted(folder.glob("*.toml"), key=lambda path: path.stem):
+        text = path.read_text(encoding="utf-8")
+        first_line = text.partition("\n")[0]
+        presets[path.stem] = Preset(first_line.removeprefix("# "), tomllib.loads(text))
+    return presets
 
 
 PRESETS = _read_all(_FOLDER)
 DEFAULTS = {name: file.settings for name, file in _read_all(_FOLDER / "defaults").items()}
+
+
+def preset_settings(name: str | None) -> dict[str, Any]:
+    """Return the settings of the preset that a user named, or none for None."""
+    if name is None:
+        return {}
+    if not isinstance(name, str) or name.lower() not in PRESETS:
+        removed.refuse_removed("preset", str(name).lower())
+        raise InputError(f"unknown preset {name!r}; choose from {', '.join(PRESETS)}")
+    return PRESETS[name.lower()].settings
