@@ -129,15 +129,15 @@ class Forgetful(gym.Wrapper):
     ("flag", "cause"),
     [
         ("--curiosity nowhere:Bonus", "cannot import 'nowhere'"),
-        ("--curiosity test_extending:Nothing", "no class or function Nothing"),
-        ("--curiosity test_extending:Forgetful", "subclass of mario_a3c.Curiosity"),
-        ("--curiosity test_extending:OneError", "errors must have the shape (6,), not ()"),
-        ("--curiosity test_extending:FlatBonus", "must return the shape (3, 2), not (6,)"),
-        ("--curiosity test_extending:Infinite", "test_extending:Infinite gave inf"),
-        ("--encoder test_extending:pooled_over_the_batch", "(3, features)"),
+        (f"--curiosity {__name__}:Nothing", "no class or function Nothing"),
+        (f"--curiosity {__name__}:Forgetful", "subclass of mario_a3c.Curiosity"),
+        (f"--curiosity {__name__}:OneError", "errors must have the shape (6,), not ()"),
+        (f"--curiosity {__name__}:FlatBonus", "must return the shape (3, 2), not (6,)"),
+        (f"--curiosity {__name__}:Infinite", f"{__name__}:Infinite gave inf"),
+        (f"--encoder {__name__}:pooled_over_the_batch", "(3, features)"),
         ("--encoder builtins:len", "must return a Keras layer"),
         ("--encoder residual", "module:name"),
-        ("--wrapper test_extending:Forgetful", "wrapper test_extending:Forgetful"),
+        (f"--wrapper {__name__}:Forgetful", f"wrapper {__name__}:Forgetful"),
         ("--wrapper builtins:str", "wrapper builtins:str"),
     ],
 )
@@ -155,7 +155,7 @@ class LaterMissing(Curiosity):
 
 
 def test_a_bonus_that_turns_to_nan_is_named_and_harms_no_weight(cli, tmp_path):
-    flags = "--preset debug --env CartPole-v1 --no-lstm --curiosity test_extending:LaterMissing"
+    flags = f"--preset debug --env CartPole-v1 --no-lstm --curiosity {__name__}:LaterMissing"
     status, _, errors = cli("train", *flags.split(), "--run-dir", "run")
     assert status == 1 and "LaterMissing gave nan" in errors.splitlines()[-1]
     assert all(np.isfinite(array).all() for array in newest(tmp_path / "run").tensors.values())
@@ -273,12 +273,12 @@ def test_each_config_holds_its_own_part():
 
 
 def test_a_typed_part_takes_plain_arguments():
-    own = parts.trust(wrapper=" test_extending:Scaled (name = 'a:b',k=[1,-2.5] )")
-    assert own == {"wrapper": "test_extending:Scaled(k=[1, -2.5], name='a:b')"}
+    own = parts.trust(wrapper=f" {__name__}:Scaled (name = 'a:b',k=[1,-2.5] )")
+    assert own == {"wrapper": f"{__name__}:Scaled(k=[1, -2.5], name='a:b')"}
     assert mario_a3c.make_env(Config(env="CartPole-v1", **own)).get_wrapper_attr("k") == [1, -2.5]
 
 
 @pytest.mark.parametrize("call", ["(2)", "(k=print(1))", "(k=x)", "(**{})", "(k=1)(k=2)", "(...)"])
 def test_arguments_that_are_not_keywords_with_plain_values_are_refused(call):
     with pytest.raises(ValueError, match="keywords with plain values"):
-        parts.trust(wrapper=f"test_extending:Scaled{call}")
+        parts.trust(wrapper=f"{__name__}:Scaled{call}")
