@@ -1,25 +1,18 @@
-"""The agent that `--teacher` names: whether it can teach this student, and what it is shown."""
+"""The agent that `--teacher` or `--load` names, and whether a teacher suits its student."""
 
 import dataclasses
 import os
-from typing import TYPE_CHECKING
 
 from mario_a3c import parts
 from mario_a3c.errors import InputError
-from mario_a3c.games.batch import Batch
 from mario_a3c.games.families import find_game
-from mario_a3c.games.game import Game
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.settings.config import Config
 from mario_a3c.settings.fields import parse_path
 from mario_a3c.storage.agent_file import Checkpoint, read_checkpoint
 from mario_a3c.storage.library import find_checkpoint
 from mario_a3c.storage.route_file import ROUTE_SUFFIX
 from mario_a3c.storage.run_directory import RunDirectory
-
-if TYPE_CHECKING:
-    from mario_a3c.learners.teaching import Teacher
 
 
 def find_weights(source: str | os.PathLike[str], purpose: str) -> Checkpoint:
@@ -70,15 +63,3 @@ def _check_it_suits(teacher: Checkpoint, student: Config, spaces: Spaces) -> Non
             f"a teacher must see tiles, or what its student sees; this one has {teacher.spaces}, "
             f"and the student {spaces}"
         )
-
-
-def build_teacher(
-    agent: Checkpoint, game: Game, spaces: Spaces, games: Batch
-) -> tuple["Teacher", Batch]:
-    """Return the teacher, and the games to play so that it sees them."""
-    from mario_a3c.learners.teaching import Teacher
-
-    view = games.observations
-    if agent.spaces != spaces:
-        games, view = game.with_tiles(games)
-    return Teacher(NetworkPlayer(agent).policy, view), games
