@@ -21,3 +21,11 @@ def test_a_trace_is_not_written_over_the_agent(cli):
     status, _, errors = cli("eval", "mine.safetensors", "--trace", "mine.safetensors")
     assert status == 2 and "mine.safetensors" in errors
     assert Path("mine.safetensors").read_bytes() == before
+
+
+def test_a_trace_replaces_an_earlier_trace(cli):
+    command = ("eval", "random", "--env", "1-3", "--episodes", 1, "--trace", "steps.csv")
+    assert cli(*command)[0] == 0
+    first = Path("steps.csv").read_text()
+    assert cli(*command, "--seed", 1)[0] == 0
+    assert Path("steps.csv").read_text() != first
