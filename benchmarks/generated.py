@@ -11,13 +11,16 @@ import numpy as np
 from mario_a3c.wrappers.actions import button_bytes
 
 from mario_a3c.games.routes import Route
-from mario_a3c.mario import env
+from mario_a3c.mario.env import MarioEnv
 from mario_a3c.mario.rules import ram
+from mario_a3c.mario.rules.screen import SCREEN_SHAPE, STATUS_BAR_HEIGHT
 from mario_a3c.mario.search.explorer import Explorer
 from mario_a3c.mario.stages.generator import generate
 from mario_a3c.mario.stages.levels import Level, parse_levels
 
-ACTIONS, FRAME_SKIP, ROUNDS = "complex", 4, 1500
+ACTIONS = "complex"
+FRAME_SKIP = 4
+ROUNDS = 1500
 DRAWN_OF_EACH_THEME = 2
 SCROLL_LOCK = 0x0723  # set at an exit pipe
 PICTURE = Path(__file__).parent.parent / "docs" / "generated.png"
@@ -25,24 +28,28 @@ PICTURE = Path(__file__).parent.parent / "docs" / "generated.png"
 
 def panorama(route: Route) -> np.ndarray:
     """Stitch the frames along a route. Each column is as it looked just ahead of Mario."""
-    mario, buttons = (
-        env.MarioEnv(parse_levels(route.env), "builtin"),
-        button_bytes(route.action_set),
-    )
+    mario = MarioEnv(parse_levels(route.env), "builtin")
+    buttons = button_bytes(route.action_set)
     mario.reset()
-    memory, (height, width) = mario.nes.ram, env.SCREEN_SHAPE
-    picture = np.zeros((height - env.STATUS_BAR_HEIGHT, 32 * width, 3), np.uint8)
-    area, drawn, end = ram.area(memory), 0, 0
+    memory = mario.nes.ram
+    height, width = SCREEN_SHAPE
+    picture = np.zeros((height - STATUS_BAR_HEIGHT, 32 * width, 3), np.uint8)
+    area = ram.area(memory)
+    drawn = 0
+    end = 0
     for action in route.actions:
         for _ in range(route.frame_skip):
             left = ram.camera_x(memory)  # the screen shows where the camera was one frame ago
-            over = any(mario.play(buttons[action], 1)[1:])
+            mario.play(buttons[action], 1)
+            over = not mario.is_running
             if ram.area(memory) != area:
-                area, drawn = ram.area(memory), ram.camera_x(memory)
+                area = ram.area(memory)
+                drawn = ram.camera_x(memory)
                 break  # a cutscene ends its step
             if over or left + width - drawn >= width // 2 or memory[SCROLL_LOCK]:
-                start, end = max(drawn, left), left + width
-                picture[:, start:end] = mario.render()[env.STATUS_BAR_HEIGHT :, start - left :]
+                start = max(drawn, left)
+                end = left + width
+                picture[:, start:end] = mario.render()[STATUS_BAR_HEIGHT:, start - left :]
                 drawn = end - width // 8
             if over:
                 return picture[:, :end]

@@ -1,4 +1,16 @@
-"""Super Mario Bros. and Lost Levels."""
+"""Everything that knows Super Mario Bros. and Lost Levels. Imports point down this list.
+
+gym/        Mario-v0, for other people's learners
+game.py     `MarioGame`, through which the rest of the product sees all of this
+batch/      many games at once, in compiled code
+pictures/   maps and endings, for a watcher
+search/     finds routes, for `explore`
+env.py      one game as a Gymnasium environment, with wrappers.py and lives.py
+session.py  how an episode begins and is saved, for both env.py and batch/
+views/      what an agent sees, other than the whole screen
+stages/     real, generated and drawn stages, and how to boot into one
+rules/      where the game keeps its state, and what a frame earns
+"""
 
 from pathlib import Path
 

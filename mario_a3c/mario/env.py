@@ -8,36 +8,40 @@ import gymnasium as gym
 import numpy as np
 
 from mario_a3c.games.filming import FrameListener
-from mario_a3c.mario.rules import judging as rules
-from mario_a3c.mario.rules import ram
-from mario_a3c.mario.rules.squares import square_names, square_number
-from mario_a3c.mario.session import GameSession, SavedState
+from mario_a3c.mario.rules import judging, ram
+from mario_a3c.mario.rules.screen import STATUS_BAR_HEIGHT
+from mario_a3c.mario.rules.squares import square_number
+from mario_a3c.mario.session import EPISODE_OVER, GameSession, SavedState
 from mario_a3c.mario.stages.booting import rom_of, start_level, switch_on, try_frame, wait_for
 from mario_a3c.mario.stages.levels import ANY_GENERATED, Level
+from mario_a3c.mario.stages.options import read_options
 from mario_a3c.mario.stages.pool import StagePool
-from mario_a3c.mario.starting import frames_to_wait, read_options
+from mario_a3c.mario.views.kinds import VIEW_SHAPES
 from mario_a3c.nes.regions import PAL, region_of
 from mario_a3c.wrappers.base import Options, Reset, Step
 
-__all__ = ["MarioEnv", "SavedState", "start_level"]
-
-SCREEN_SHAPE = (240, 256)
-STATUS_BAR_HEIGHT = 32
-VIEW_SHAPES = {"gray": SCREEN_SHAPE, "rgb": (*SCREEN_SHAPE, 3), "ram": (ram.SIZE,)}
-EPISODE_OVER = "the episode is over; call reset()"
+__all__ = ["STATUS_BAR_HEIGHT", "MarioEnv", "SavedState", "start_level"]
 
 
 def frames_per_second(level: Level) -> int:
-    """The first game's ROM is the European one, for 50 Hz."""
+    """Return the rate of the level's ROM. The first game's is the European one, at 50 Hz."""
     return region_of(rom_of(level.lost_levels)).frames_per_second
 
 
 class MarioEnv(GameSession, gym.Env):
-    """A step is one frame with a byte of buttons held. Observations are one of `VIEW_SHAPES`.
+    """The game before any preprocessing. A step is one frame, and an action is a byte of buttons.
 
-    An episode is one life. Cutscenes pass inside the step that starts them. In the whole game,
+    An episode is one life. A death or a win terminates it; the clock running out, or the game
+    freezing, truncates it. A cutscene passes inside the step that starts it. In the whole game,
     play goes on from stage to stage, and a reset with no seed takes the next life, if any is left.
-    A reset starts the stage in its options, or else one at random, and idles up to `noops` frames.
+
+    Args:
+        levels: a reset starts one of these at random, unless its options name a stage.
+        emulator: "builtin" or "nes-py".
+        on_frame: gets the picture and the sound of every frame, also in cutscenes.
+        sticky_frames: the chance that a frame keeps the last one's buttons (Machado et al. 2018).
+        view: the observation, of uint8: "gray" [240, 256], "rgb" [240, 256, 3] or "ram" [2048].
+        noops: the most frames that a reset idles for.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": PAL.frames_per_second}  # noqa: RUF012
@@ -57,7 +61,9 @@ class MarioEnv(GameSession, gym.Env):
         self.action_space = gym.spaces.Discrete(256)
         self.metadata = self.metadata | {"render_fps": frames_per_second(pool.levels[0])}
         self.render_mode = "rgb_array"
-        self._on_frame, self.sticky_frames, self._view = on_frame, sticky_frames, view
+        self.sticky_frames = sticky_frames
+        self._on_frame = on_frame
+        self._view = view
         self._noops = noops
         self._is_jammed = False
         if pool.levels[0] != ANY_GENERATED:
@@ -69,73 +75,67 @@ class MarioEnv(GameSession, gym.Env):
         self.begin(self.np_random, seed is not None, options)
         self._is_jammed = False
         self.metadata["render_fps"] = frames_per_second(self.level)
-        if wait := frames_to_wait(self, self.np_random, self._noops, options):
-            self._idle(wait)
+        wait = self.frames_to_wait(self.np_random, self._noops, options)
+        if wait:
+            self.play(0, wait)
+            self.is_running = True  # if the episode ended in its no-ops, its first step says so
         return self.observe(), self.info()
-
-    def start_after(self, wait: int) -> None:
-        """Start again, and idle for so many frames."""
-        self.begin(self.np_random, False, None)
-        self._idle(wait)
-
-    def _idle(self, frames: int) -> None:
-        self.play(0, frames)
-        self.is_running = True  # if the episode ended in its no-ops, its first step says so
 
     def step(self, action: int) -> Step:
         return self.hold(action, 1)
 
     def hold(self, action: int, frames: int) -> Step:
-        """Step several frames, judging each and drawing only the last."""
+        """Step several frames, judging each and drawing only the last. `FrameSkip` calls this."""
         reward, terminated, truncated = self.play(action, frames, draw=self._view == "gray")
         return self.observe(), reward, terminated, truncated, self.info()
 
     def play(self, action: int, frames: int, draw: bool = False) -> tuple[float, bool, bool]:
-        """Return the reward, and whether the episode was terminated or truncated."""
+        """Hold the buttons for so many frames, or until the life ends or a cutscene has passed.
+
+        Return the reward, and whether the episode was terminated and whether it was truncated.
+        `batch.stepping._play` is the compiled twin of this, and must change with it.
+        """
         if not self.is_running:
             raise gym.error.ResetNeeded(EPISODE_OVER)
-        memory, referee, sticky = self.nes.ram, self.referee, self.sticky_frames
-        reward, won = 0.0, False
+        memory = self.nes.ram
+        referee = self.referee
+        reward = 0.0
+        won = False
         for frame in range(1, frames + 1):
-            if not sticky or self.np_random.random() >= sticky:
+            sticks = self.sticky_frames and self.np_random.random() < self.sticky_frames
+            if not sticks:
                 self.buttons = int(action)
             if not self._advance(self.buttons, gray_next=draw and frame == frames):
-                rules.judge_freeze(referee)
+                judging.judge_freeze(referee)
                 break
-            reward += rules.judge_frame(referee, memory)
+            reward += judging.judge_frame(referee, memory)
             if referee.dead or referee.out_of_time:
                 break
             if not ram.in_control(memory):
-                won = self._has_won()
-                if not won:
-                    self.buttons = 0
-                    if wait_for(lambda: ram.in_control(memory), self._advance):
-                        reward += rules.judge_cutscene(referee, memory, self.whole_game)
-                        won = self._has_won()
-                    else:
-                        rules.judge_freeze(referee)
+                if not self._has_won():
+                    reward += self._pass_cutscene()
+                won = self._has_won() and not referee.frozen
                 break
-        terminated, truncated = referee.dead or won, referee.out_of_time
         is_lost = referee.dead or referee.out_of_time
         self.has_next_life = is_lost and self.whole_game and memory[ram.SPARE_LIVES] > 0
-        self.is_running = not (terminated or truncated)
-        return reward, terminated, truncated
+        self.is_running = not (is_lost or won)
+        return reward, referee.dead or won, referee.out_of_time
 
-    def play_on(self, frames: int) -> bool:
-        """Let a watcher see the fall or the flag that ended the episode. False if the game jams."""
-        return all(self._advance() for _ in range(frames))
+    def play_on(self) -> bool:
+        """Run a frame after the episode's end, for a watcher. Return False if the game jams."""
+        return self._advance()
 
     def observe(self) -> np.ndarray:
         if self._view == "ram":
             return np.array(self.nes.ram)
-        if self._is_jammed:  # in the middle of a picture
+        if self._is_jammed:  # it stopped in the middle of a picture, so show black
             return np.zeros(VIEW_SHAPES[self._view], np.uint8)
         return self.nes.gray() if self._view == "gray" else self.nes.rgb()
 
     def coverage_place(self) -> str:
-        return next(
-            square_names(self.pool, self.level, [square_number(self.referee, self.nes.ram)])
-        )
+        """Return the name of the square that Mario is in."""
+        square = square_number(self.referee, self.nes.ram)
+        return next(self.pool.square_names(self.level, [square]))
 
     def render(self) -> Any:
         return self.nes.rgb()
@@ -146,5 +146,14 @@ class MarioEnv(GameSession, gym.Env):
             self._on_frame(self.nes.rgb(), self.nes.sound())
         return not self._is_jammed
 
+    def _pass_cutscene(self) -> float:
+        """Idle until Mario can be steered again, and return the reward for where that is."""
+        memory = self.nes.ram
+        self.buttons = 0
+        if wait_for(lambda: ram.in_control(memory), self._advance):
+            return judging.judge_cutscene(self.referee, memory, self.whole_game)
+        judging.judge_freeze(self.referee)
+        return 0.0
+
     def _has_won(self) -> bool:
-        return rules.has_won(self.referee, self.nes.ram, self.whole_game, self.level.last_world)
+        return judging.has_won(self.referee, self.nes.ram, self.whole_game, self.level.last_world)

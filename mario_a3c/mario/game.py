@@ -19,11 +19,12 @@ from mario_a3c.games.spaces import Spaces
 from mario_a3c.machine import usable_cores
 from mario_a3c.mario.coaching.curriculum import Curriculum
 from mario_a3c.mario.coaching.shaping import RewardShaping
-from mario_a3c.mario.env import SCREEN_SHAPE, STATUS_BAR_HEIGHT, VIEW_SHAPES, MarioEnv
+from mario_a3c.mario.env import MarioEnv
 from mario_a3c.mario.lives import WholeGames
 from mario_a3c.mario.pictures.panorama import MarioMap
 from mario_a3c.mario.pictures.scenes import MarioTracker
 from mario_a3c.mario.rules import ram
+from mario_a3c.mario.rules.screen import SCREEN_SHAPE, STATUS_BAR_HEIGHT
 from mario_a3c.mario.stages.levels import (
     ANY_GENERATED,
     GENERATED,
@@ -33,9 +34,10 @@ from mario_a3c.mario.stages.levels import (
     short_id,
     stage_grid,
 )
-from mario_a3c.mario.stages.pool import CROWD, StagePool, crowd_in
+from mario_a3c.mario.stages.pool import DRAWN_GROUP, StagePool, crowd_in
 from mario_a3c.mario.views import closeup, tiles
-from mario_a3c.mario.wrappers import FlagReward, StallLimit, with_action_set
+from mario_a3c.mario.views.kinds import VIEW_OF, observation_shape
+from mario_a3c.mario.wrappers import FlagReward, StallLimit, stall_frames, with_action_set
 from mario_a3c.settings.groups.mario import (
     SHAPING_SETTINGS,
     START_SETTINGS,
@@ -43,20 +45,14 @@ from mario_a3c.settings.groups.mario import (
     MarioSettings,
 )
 
-# What each observation is made from. Only Gymnasium's environments offer the last two.
-VIEWS = {"pixels": "gray", "closeup": "rgb", "tiles": "ram", "ram": "ram", "rgb": "rgb"}
-
-
-def observation_shape(settings: MarioSettings) -> tuple[int, ...]:
-    return (VIEW_SHAPES | {"tiles": tiles.SHAPE}).get(settings.observation, settings.frame_shape)
-
-
-def stall_frames(settings: MarioSettings) -> int:
-    """A cut for stalling reveals Mario's position, so only game reward may use it."""
-    return settings.stall_steps * settings.frame_skip if settings.reward == "game" else 0
-
 
 class MarioGame(Game[MarioSettings]):
+    """One stage, a list of stages or the whole game.
+
+    It can be played in two ways, which give the same bytes: `make_env` is a chain of wrappers over
+    `MarioEnv`, and `batch` is compiled code, which is used whenever the settings allow.
+    """
+
     protocol = {**Game.protocol, "sticky_frames": STICKY_FRAMES}  # noqa: RUF012
     has_buttons = True
     has_tiles = True
@@ -72,7 +68,8 @@ class MarioGame(Game[MarioSettings]):
         self.id = self.levels[0].id if len(self.levels) == 1 else self.short_id
         self.is_whole_game = self.levels[0].whole_game
         self.reads = ("emulator", "actions", "noops", "sticky_frames", "observation", "stall_steps")
-        self.reads += () if self.is_whole_game else START_SETTINGS + SHAPING_SETTINGS
+        if not self.is_whole_game:
+            self.reads += START_SETTINGS + SHAPING_SETTINGS
 
     @classmethod
     def claims(cls, env_id: str) -> bool:
@@ -80,12 +77,14 @@ class MarioGame(Game[MarioSettings]):
 
     @property
     def stages(self) -> Mapping[str, Game]:
-        several = self.levels if len(self.levels) > 1 else ()
-        return {self.pool.key(level): self._only(level) for level in several}
+        if len(self.levels) == 1:
+            return {}
+        return {self.pool.key(level): self._only(level) for level in self.levels}
 
     def _only(self, level: Level) -> "MarioGame":
         game = MarioGame(level.id)
-        game.pool, game.entry = self.pool._replace(levels=game.levels), {"level": level}
+        game.pool = self.pool._replace(levels=game.levels)
+        game.entry = {"level": level}
         return game
 
     @property
@@ -114,9 +113,9 @@ class MarioGame(Game[MarioSettings]):
 
     @functools.cached_property
     def _logged_as(self) -> dict[str, str]:
-        """Or a folder of thousands would add thousands of columns to each row of a run's log."""
+        """Many drawn stages share a name, or each would add columns to every row of the log."""
         names = {key: key for key in map(self.pool.key, self.levels)}
-        return names | {level.name: CROWD for level in crowd_in(self.levels)}
+        return names | {level.name: DRAWN_GROUP for level in crowd_in(self.levels)}
 
     def for_validation(self) -> "MarioGame":
         game = copy.copy(self)
@@ -132,7 +131,8 @@ class MarioGame(Game[MarioSettings]):
         if settings.wrapper or settings.inner_wrapper:
             return super().spaces(settings)
         nes.check_available(settings.emulator)  # booting a console would only delay a refusal
-        names, planes = wrappers.ACTION_SETS[settings.actions], settings.observation == "tiles"
+        names = wrappers.ACTION_SETS[settings.actions]
+        planes = settings.observation == "tiles"
         return Spaces(observation_shape(settings), len(names), action_names=names, planes=planes)
 
     def games_at_once(self, settings: MarioSettings) -> int:
@@ -171,10 +171,16 @@ class MarioGame(Game[MarioSettings]):
         return left, row * tiles.CELL, tiles.COLUMNS * tiles.CELL, tiles.ROWS * tiles.CELL
 
     def _paced_env(self, settings: MarioSettings, on_frame: FrameListener | None) -> gym.Env:
-        view = VIEWS[settings.observation]
-        view = "rgb" if settings.inner_wrapper and view == "gray" else view
-        emulator, sticky = settings.emulator, settings.sticky_frames
-        mario = MarioEnv(self.pool, emulator, on_frame, sticky, view, settings.noops)
+        if settings.emulator == "builtin":
+            from mario_a3c.mario.batch.first_start import compile_once  # which imports Numba
+
+            compile_once(self.levels[0])
+        view = VIEW_OF[settings.observation]
+        if settings.inner_wrapper and view == "gray":
+            view = "rgb"  # a user's wrapper gets the screen in colour
+        mario = MarioEnv(
+            self.pool, settings.emulator, on_frame, settings.sticky_frames, view, settings.noops
+        )
         env: gym.Env = wrappers.FrameSkip(_with_inner_wrapper(mario, settings), settings.frame_skip)
         if stall_frames(settings):
             env = StallLimit(env, stall_frames(settings))
@@ -209,4 +215,5 @@ def _with_inner_wrapper(mario: MarioEnv, settings: MarioSettings) -> gym.Env:
 
 
 def _needs_wrappers(settings: MarioSettings) -> bool:
+    """Whether the settings ask for something that the compiled batch cannot do."""
     return bool(settings.emulator != "builtin" or settings.wrapper or settings.inner_wrapper)

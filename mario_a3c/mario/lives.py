@@ -7,21 +7,23 @@ import numpy as np
 from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.episodes import Episode
 from mario_a3c.mario.rules import ram
+from mario_a3c.mario.stages.levels import STAGES_IN_A_WORLD
 from mario_a3c.wrappers.base import Options
 
-_MOST_SPARES_SHOWN = 98  # the game takes 128 for none, and may add some of its own
-_STAGES_IN_A_WORLD = 4
+_MOST_SPARES_SHOWN = 98  # the game reads 128 or more as none, and may award a few more
 
 
 class WholeGames(BatchWrapper):
-    """Each life still ends as an episode does, but only the last has a record: the game's.
+    """Scores a game of so many lives as one episode.
 
-    The count is ours, so a life that the game awards adds nothing.
+    Each life still ends with `terminated` or `truncated`, but `episode` gives a record only after
+    the last. The lives are counted here, so an extra life that the game awards adds nothing.
     """
 
     def __init__(self, games: Batch, lives: int) -> None:
         super().__init__(games)
-        self._lives, self._records = lives, dict[int, dict[str, Any]]()
+        self._lives = lives
+        self._records: dict[int, dict[str, Any]] = {}  # of each slot's game so far
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
         if seed is not None:
@@ -38,20 +40,23 @@ class WholeGames(BatchWrapper):
         return outcome
 
     def _add_life(self, slot: int) -> None:
-        record, life = self._records[slot], self._games.episode(slot) or {}
+        record = self._records[slot]
+        life = self._games.episode(slot) or {}
         referee = self._games.save_state(slot).referee
         finished = not (referee.dead or referee.out_of_time)
         record["return"] += life["return"]
         record["length"] += life["length"]
         record["stages_cleared"] += referee.clears
         record["deaths"] += not finished
-        passed = _STAGES_IN_A_WORLD * (referee.world - 1) + referee.stage - 1
+        stages_behind = STAGES_IN_A_WORLD * (referee.world - 1) + referee.stage - 1
+        if finished:
+            stages_behind += 1
         record |= {
             "distance": max(record["distance"], life["distance"]),
             "stage": life["stage"],
             "flag": finished,
             "finished": finished,
-            "warped": record["stages_cleared"] < passed + finished,
+            "warped": record["stages_cleared"] < stages_behind,
         }
 
     def episode(self, slot: int) -> Episode | None:

@@ -6,6 +6,7 @@ import gymnasium as gym
 from gymnasium.utils import RecordConstructorArgs
 
 from mario_a3c.mario.env import MarioEnv
+from mario_a3c.settings.groups.mario import MarioSettings
 from mario_a3c.wrappers.actions import ActionSet
 from mario_a3c.wrappers.base import Step
 
@@ -24,11 +25,12 @@ class FlagReward(_MarioWrapper):
     def step(self, action: Any) -> Step:
         before = self._mario.referee.clears
         observation, _, terminated, truncated, info = self.env.step(action)
-        return observation, float(self._mario.referee.clears - before), terminated, truncated, info
+        reward = float(self._mario.referee.clears - before)
+        return observation, reward, terminated, truncated, info
 
 
 class StallLimit(_MarioWrapper):
-    """Cut an episode that has stopped making progress."""
+    """Truncate an episode after so many frames without progress."""
 
     def __init__(self, env: gym.Env, frames: int) -> None:
         super().__init__(env, frames=frames)
@@ -40,6 +42,14 @@ class StallLimit(_MarioWrapper):
         return observation, reward, terminated, truncated or stalled, info
 
 
+def stall_frames(settings: MarioSettings) -> int:
+    """Return the frames for `StallLimit`, or 0 for no limit.
+
+    A cut for stalling tells the agent to go right, so only the game's own reward may have one.
+    """
+    return settings.stall_steps * settings.frame_skip if settings.reward == "game" else 0
+
+
 def with_action_set(env: gym.Env, actions: str) -> gym.Env:
-    """A user's inner wrapper may have chosen the actions already."""
+    """Offer the named actions, unless a user's inner wrapper has already chosen some."""
     return ActionSet(env, actions) if env.action_space == gym.spaces.Discrete(256) else env

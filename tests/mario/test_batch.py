@@ -68,7 +68,9 @@ def test_the_batch_plays_just_as_the_wrappers_do(seed):
     generator = np.random.default_rng(seed)
     env_id = ["1-1", "SuperMarioBros-v0", "2-2,3-2,8-4", "1-3,lost-1-2,generated"][seed % 4]
     fast, slow = both(env_id, any_settings(generator))
-    levels, ends, states = find_game(env_id).levels, 0, [None, None]
+    levels = find_game(env_id).levels
+    ends = 0
+    states = [None, None]
 
     def reset(slot, seed):
         level = levels[generator.integers(len(levels))]
@@ -97,10 +99,12 @@ def test_noise_has_the_bytes_of_the_wrappers(kind, observation):
     plain = MarioSettings(sticky_frames=0.25, episode_steps=12, observation=observation)
     fast, slow = both("1-1", dataclasses.replace(plain, noise=0.4, noise_kind=kind))
     for slot in SLOTS.tolist():
-        fast.reset(slot, slot), slow.reset(slot, slot)
+        fast.reset(slot, slot)
+        slow.reset(slot, slot)
     for step in range(30):
         for slot in step_alike(fast, slow, np.array([3, 4]), np.roll(SLOTS, step)[:2]):
-            fast.reset(slot), slow.reset(slot)
+            fast.reset(slot)
+            slow.reset(slot)
             assert_alike(fast, slow, SLOTS)
     assert fast.observations[:, :17].std() > 30
 
@@ -128,7 +132,8 @@ def test_cutscenes_clears_and_next_lives_are_alike(env_id, reward):
         while not step_alike(fast, slow, np.array([3]), SLOTS[:1]).size:
             pass
         lives.append((fast.info(0)["stage"], fast.info(0)["flag"]))
-        fast.reset(0), slow.reset(0)
+        fast.reset(0)
+        slow.reset(0)
     whole = [("3-1", True), ("3-1", False), ("3-1", False), ("1-1", False)]
     assert lives == ([("1-1", True)] + [("1-1", False)] * 3 if env_id == "1-1" else whole)
 
@@ -202,11 +207,10 @@ def test_sticky_frames_keep_the_buttons_of_the_frame_before():
 def test_nes_py_makes_the_same_draws_and_shows_the_same(observation):
     game = find_game("1-1")
     settings = MarioSettings(sticky_frames=0.25, observation=observation)
-    fast, slow = (
-        game.batch(settings, 1),
-        game.batch(dataclasses.replace(settings, emulator="nes-py"), 1),
-    )
-    fast.reset(0, 3), slow.reset(0, 3)
+    fast = game.batch(settings, 1)
+    slow = game.batch(dataclasses.replace(settings, emulator="nes-py"), 1)
+    fast.reset(0, 3)
+    slow.reset(0, 3)
     for action in np.random.default_rng(0).integers(1, 5, (30, 1)):
         if step_alike(fast, slow, action, SLOTS[:1]).size:
             break

@@ -29,7 +29,8 @@ def test_it_stays_on_him(stage):
         if any(env.step(action)[2:4]):
             break
         left, top, _, _ = game.view_of(env)
-        middle, feet = ram.player_x(memory) - ram.camera_x(memory) + 8, ram.player_y(memory) + 32
+        middle = ram.player_x(memory) - ram.camera_x(memory) + 8
+        feet = ram.player_y(memory) + 32
         if 56 < feet < 240:  # or he is behind the status bar, or down a pit
             misses.append((left + closeup.BEHIND - middle, top + closeup.ABOVE_FEET - feet))
     assert len(misses) > 8 and np.abs(misses[3:]).max() <= 8
@@ -37,7 +38,8 @@ def test_it_stays_on_him(stage):
 
 def test_it_follows_a_fiery_mario_up_a_jump():
     game, env, memory = started("1-1")
-    memory[ram.IS_SMALL], memory[ram.POWER_UP] = 0, 2
+    memory[ram.IS_SMALL] = 0
+    memory[ram.POWER_UP] = 2
     memory[0x300:0x309] = bytes.fromhex("07 3F10 04 22372716 00")  # a flower queues these colours
     tops = []
     for action in [0] * 8 + [5] * 6:

@@ -1,16 +1,19 @@
 """Reading drawn stages: as people type them, what is refused, and their names."""
 
 import base64
+import hashlib
+import json
 import random
 import zlib
 from pathlib import Path
 
 import pytest
+import rough
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mario_a3c.errors import InputError
-from mario_a3c.games import drawings as drawn_stages
+from mario_a3c.games import drawings
 from mario_a3c.games.families import find_game
 from mario_a3c.mario.stages.drawn import blocks
 from mario_a3c.mario.stages.drawn.grid import SYMBOLS, parse_grid
@@ -43,6 +46,7 @@ def names(env):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("-", " "),
+        "---xxx\n--xx?xx-----\n-xx---xx----\nxM----gxxxFx\nXXXX-XXXXXXX\n",
         CLEAN.replace("-", "\N{NO-BREAK SPACE}"),
         CLEAN.replace("\n", " \t\n"),
         "\N{BYTE ORDER MARK}" + CLEAN,
@@ -114,6 +118,62 @@ def test_files_and_folders_mix_in_lists_and_ids_hold_no_path(tmp_path):
     assert parse_levels(before)[0].drawing.text == CLEAN
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("README.txt", "Stages\n" + CLEAN),
+        ("LICENSE.txt", "\N{COPYRIGHT SIGN} me".encode("latin-1")),
+        ("notes.txt", ""),
+        ("about.txt", "These are my stages."),
+    ],
+)
+def test_a_folders_prose_is_passed_over_unless_it_is_named(name, text, capsys):
+    saved("mine/one.txt")
+    saved(f"mine/{name}", text)
+    assert names("mine/") == ["one"]
+    assert f"{name} is not a stage" in capsys.readouterr().err
+    with pytest.raises(InputError, match="cannot use the stage"):
+        parse_levels(f"mine/{name}")
+
+
+def test_a_stage_with_a_mistake_is_not_passed_over():
+    saved("mine/one.txt")
+    saved("mine/two.txt", CLEAN.replace("g", "z"))
+    with pytest.raises(InputError, match=r"two\.txt: line 3, column 7"):
+        parse_levels("mine/")
+
+
+@pytest.mark.parametrize(
+    ("rows", "start"),
+    [
+        pytest.param(["-E------"], (2, 10), id="an enemy that walks away"),
+        pytest.param(["--E-----"], (0, 10), id="inside an enemy"),
+        pytest.param(["---E----"], (1, 10), id="just before an enemy"),
+        pytest.param(["kkk-----"], (3, 10), id="among enemies"),
+        pytest.param(["--y-----", "", ""], (0, 10), id="under an enemy"),
+        pytest.param(["SSSSS", "----S", "----S"], (2, 7), id="a room"),
+        pytest.param(["#####"] * 12 + ["----#"], (5, 10), id="a room under solid rock"),
+        pytest.param(["##-##"] * 7, (1, 3), id="a well"),
+        pytest.param(["----#"] * 7, (2, 10), id="a wall in the open"),
+        pytest.param(["SSSSS", "", ""], (2, 10), id="a roof"),
+    ],
+)
+def test_with_no_m_the_start_is_safe_and_skips_nothing_in_the_open(rows, start):
+    [level] = parse_levels(saved("a.txt", "\n".join([*rows, "X" * 24])))
+    assert layout_of(level.drawing.text).start == start
+
+
+def test_a_stored_stage_keeps_the_start_that_its_routes_were_played_from():
+    stored = drawings.id_of([drawings.Drawing("old", "---E--\nXXXXXX\n")])
+    [level] = parse_levels(stored)
+    assert layout_of(level.drawing.text).start == (2, 10)
+
+
+def test_rough_stages_never_change():
+    text = "".join(str(rough.RoughStage(seed)) for seed in range(20))
+    assert hashlib.sha256(text.encode()).hexdigest().startswith("17071466f425dff4")
+
+
 def test_names_are_told_apart():
     assert names(f"{saved('x/a.txt')},{saved('y/a.txt')}") == ["x-a", "y-a"]
     assert names(f"1-1,{saved('1-1.txt')}") == ["1-1", "1-1.txt"]
@@ -133,7 +193,9 @@ def test_a_folder_does_not_hide_a_game_of_its_name():
 def test_each_substitute_is_mentioned_once_for_a_whole_folder(capsys):
     for name in "abc":
         saved(f"winged/{name}.txt", "----G--G---Y\nXXXXXXXXXXXX")
-    find_game("winged"), find_game("winged"), find_game(saved("plain.txt"))
+    find_game("winged")
+    find_game("winged")
+    find_game(saved("plain.txt"))
     goomba, spiny = capsys.readouterr().err.splitlines()
     assert "a.txt and 2 more: the game has no winged Goomba" in goomba and "Spiny" in spiny
 
@@ -184,7 +246,8 @@ def test_a_pole_may_be_drawn_tall_and_ground_overhead_is_not_breakable():
 
 @given(st.integers(0, 2**32), st.integers(1, 16), st.integers(1, 250), st.floats(0, 1))
 def test_any_grid_fits_in_the_roms_stage_data(seed, height, width, density):
-    dice, symbols = random.Random(seed), SYMBOLS.replace("M", "").replace("F", "")
+    dice = random.Random(seed)
+    symbols = SYMBOLS.replace("M", "").replace("F", "")
     rows = [
         "".join(dice.choice(symbols) if dice.random() < density else "-" for _ in range(width))
         for _ in range(height - 1)
@@ -198,15 +261,58 @@ def test_any_grid_fits_in_the_roms_stage_data(seed, height, width, density):
 
 def test_packed_stages_are_known_to_another_process(monkeypatch):
     game = find_game(f"1-1,{saved('a.txt')},{saved('b.txt', 'XXXX')}")
-    packed = drawn_stages.pack(game.id)
-    monkeypatch.setattr(drawn_stages, "_known", {})
+    packed = drawings.pack(game.id)
+    monkeypatch.setattr(drawings, "_known", {})
     with pytest.raises(InputError, match="only a run, agent or route has a copy"):
         find_game(game.id)
-    drawn_stages.unpack(packed)
-    assert find_game(game.id).levels == game.levels and drawn_stages.pack("1-1") == ""
+    drawings.unpack(packed)
+    assert find_game(game.id).levels == game.levels and drawings.pack("1-1") == ""
 
 
-@pytest.mark.parametrize("content", [b"[[7]]", b'[[["../out", "XXX"]]]', b"[[", b'[[["a", 7]]]'])
+def packed(content):
+    return base64.b64encode(zlib.compress(content)).decode()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"[[7]]",
+        b'[[["../out", "XXX"]]]',
+        b"[[",
+        b'[[["a", 7]]]',
+        b"[[]]",
+        b'[[["a", "%s"]]]' % (b"X" * 7000),
+    ],
+    ids=lambda content: ascii(content[:20]),
+)
 def test_bad_packed_stages_are_refused(content):
     with pytest.raises(InputError, match="cannot be read"):
-        drawn_stages.unpack(base64.b64encode(zlib.compress(content)).decode())
+        drawings.unpack(packed(content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"[" + b"[]," * 10**6 + b"[]]",
+        b'["\\"",' + b"[]," * 10**6 + b'"\\""]',
+        json.dumps([[["a", "X"]] * 10_001]).encode(),
+    ],
+    ids=["lists", "lists between escaped quotes", "stages"],
+)
+def test_too_many_packed_stages_are_refused_before_they_are_parsed(content, monkeypatch):
+    monkeypatch.setattr(drawings, "json", None)
+    with pytest.raises(InputError, match="more than 10,000") as refusal:
+        drawings.unpack(packed(content))
+    assert "too many" in str(refusal.value.__cause__)
+
+
+def test_the_most_stages_unpack_and_a_list_cannot_multiply_them():
+    stages = [drawings.Drawing(f"s{number}", "XXXX\n") for number in range(10_000)]
+    drawings.unpack(packed(json.dumps([[stage] for stage in stages]).encode()))
+    group = drawings.id_of(stages)
+    repeated = ",".join([group] * 10_000)
+    assert drawings.pack(repeated) == drawings.pack(group)
+    assert len(parse_levels(repeated)) == 10_000
+    for env in (f"{group},{saved('a.txt')}", ",".join(["1-1"] * 10_001)):
+        with pytest.raises(InputError, match="10,001 stages, and 10,000 is the most"):
+            parse_levels(env)

@@ -30,8 +30,13 @@ from mario_a3c.storage.route_file import read_route
 from tests.conftest import ROOT, needs_nes_py
 
 EXAMPLES = ROOT / "examples/stages"
-RIGHT, A, B = 0x80, 0x01, 0x02
-GOOMBA, SPINY, PLANT, BULLET = 0x06, 0x12, 0x0D, 0x33
+RIGHT = 0x80
+A = 0x01
+B = 0x02
+GOOMBA = 0x06
+SPINY = 0x12
+PLANT = 0x0D
+BULLET = 0x33
 
 
 def playing(text, emulator="builtin"):
@@ -52,9 +57,12 @@ def enemies(mario):
 
 def flight(mario, columns):
     """Carry Mario along above the screen, and yield each column as it reaches the middle."""
-    memory, column = mario.nes.ram, 0
+    memory = mario.nes.ram
+    column = 0
     for _ in range(16 * columns + 100):
-        memory[ram.PLAYER_SCREEN_ROW], memory[ram.PLAYER_Y], memory[ram.FALL_SPEED] = 0, 0x80, 0
+        memory[ram.PLAYER_SCREEN_ROW] = 0
+        memory[ram.PLAYER_Y] = 0x80
+        memory[ram.FALL_SPEED] = 0
         mario.nes.advance(RIGHT | B)
         while column < min(columns, ram.camera_x(memory) // 16 + 12):
             yield column
@@ -79,7 +87,8 @@ def random_stage(seed, width):
 @pytest.mark.parametrize("width", [3, 15, 250, 400])
 def test_the_game_collides_with_every_block_that_is_drawn(width):
     text = random_stage(width, width)
-    mario, layout = playing(text), lay_out(parse_grid(text))
+    mario = playing(text)
+    layout = lay_out(parse_grid(text))
     assert layout.flag_column == width
     for column in flight(mario, width + 2):
         drawn = [
@@ -97,7 +106,8 @@ def test_the_routines_are_not_where_the_console_has_translated_code():
 @pytest.mark.parametrize("emulator", ["builtin", pytest.param("nes-py", marks=needs_nes_py)])
 def test_among_many_coins_the_game_neither_freezes_nor_loses_its_place(emulator):
     mario = playing(("-" * 8 + "o" * 80 + "\n") * 11 + "X" * 90, emulator)
-    dice, longest_queue = random.Random(0), 0
+    dice = random.Random(0)
+    longest_queue = 0
     for frame in range(1500):
         if frame % 8 == 0:
             buttons = RIGHT | B | A * (dice.random() < 0.7)
@@ -174,7 +184,8 @@ def test_every_enemy_and_plant_of_a_long_stage_appears():
     ("symbols", "kinds"), [("Tt", {PLANT}), ("tt", set()), ("*", {BULLET}), ("B", {BULLET})]
 )
 def test_plants_grow_and_cannons_fire(symbols, kinds):
-    mario, seen = playing("-" * 16 + f"{symbols}\n\n\n-------M\n" + "X" * 40), set()
+    mario = playing("-" * 16 + f"{symbols}\n\n\n-------M\n" + "X" * 40)
+    seen = set()
     mario.play(RIGHT, 40)
     for _ in range(150):
         mario.play(0, 8)
@@ -214,7 +225,8 @@ def test_explore_gives_up_on_a_wall_and_says_where_it_is(cli, monkeypatch):
 @needs_nes_py
 def test_both_emulators_hold_the_same_ram_and_picture():
     text = (EXAMPLES / "gauntlet.txt").read_text()
-    games, dice = [playing(text, name) for name in ("builtin", "nes-py")], random.Random(0)
+    games = [playing(text, name) for name in ("builtin", "nes-py")]
+    dice = random.Random(0)
     for _ in zip(*(flight(mario, 80) for mario in games), strict=True):
         assert bytes(games[0].nes.ram) == bytes(games[1].nes.ram)
         if dice.random() < 0.2:
@@ -223,11 +235,14 @@ def test_both_emulators_hold_the_same_ram_and_picture():
 
 def test_the_compiled_batch_plays_as_the_plain_game_does_and_leaves_real_stages_alone():
     settings = MarioSettings(observation="tiles", noops=0)
-    game, dice = find_game(f"1-1,generated-3,{EXAMPLES}"), np.random.default_rng(0)
-    batch, slot = game.batch(settings, 1), np.array([0])
+    game = find_game(f"1-1,generated-3,{EXAMPLES}")
+    dice = np.random.default_rng(0)
+    batch = game.batch(settings, 1)
+    slot = np.array([0])
     for level in [*game.levels, *game.levels[:2]]:
         alone = EnvBatch([find_game(level.id).make_env(settings)])
-        batch.reset(0, 0, {"level": level}), alone.reset(0, 0)
+        batch.reset(0, 0, {"level": level})
+        alone.reset(0, 0)
         batch = copy.deepcopy(batch)
         for action in dice.choice([3, 4], (40, 1)):
             ended = [games.step(action, slot).terminated[0] for games in (batch, alone)]

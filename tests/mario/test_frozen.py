@@ -16,7 +16,8 @@ from .test_batch import assert_alike, both, step_alike
 WHOLE_GAME = "SuperMarioBros-v0"
 SLOT = np.array([0])
 RIGHT_BUTTON = 0x80
-SCROLL_LOCK, PAUSED = 0x0723, 0x0776
+SCROLL_LOCK = 0x0723
+PAUSED = 0x0776
 JAM_OPCODE = 0x02
 UNUSED_RAM = 0x0160
 

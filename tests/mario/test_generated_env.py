@@ -100,13 +100,15 @@ def test_a_real_stage_is_itself_again_after_the_others():
     )
     for before in ("generated-3", "lost-1-1"):
         mixed.reset(seed=0, options={"level": parse_level(before)})
-        mixed.reset(seed=0, options={"level": parse_level("1-1")}), alone.reset(seed=0)
+        mixed.reset(seed=0, options={"level": parse_level("1-1")})
+        alone.reset(seed=0)
         assert all(np.array_equal(mixed.step(3)[0], alone.step(3)[0]) for _ in range(20))
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("nes_py"), reason="needs nes-py")
 def test_nes_py_plays_the_same_stages_and_restores_their_states():
-    game, states = find_game("1-1,lost-1-1,generated"), []
+    game = find_game("1-1,lost-1-1,generated")
+    states = []
     envs = [game.make_env(MarioSettings(emulator=name)) for name in ("builtin", "nes-py")]
 
     def assert_alike(results):

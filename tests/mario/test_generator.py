@@ -18,7 +18,9 @@ from mario_a3c.mario.stages.levels import Level
 from tests.conftest import needs_nes_py
 
 THEMES = ["bridges", "castle", "overworld", "treetops", "underground", "water"]
-FLAGPOLE, AXE, EXIT = 0x41, 0x42, 14
+FLAGPOLE = 0x41
+AXE = 0x42
+EXIT = 14
 # The midway pages, and then the pointer tables with all the real stages' data.
 LEVEL_DATA = {*range(0x91BD, 0x91CD), *range(0x9CBC, 0xAEDC)}
 SPRITE_KINDS = slice(0x16, 0x1B)
@@ -40,7 +42,8 @@ def lists_at(stage, start):
 
 def read(data, end, is_page_skip):
     """Yield (column, row, code) as the game's parser would, and demand that it reads every byte."""
-    page, rest = 0, iter(data)
+    page = 0
+    rest = iter(data)
     while (first := next(rest)) != end:
         second = next(rest)
         page += second >> 7
@@ -62,7 +65,8 @@ def sprites_in(data):
 
 
 def width_of(row, code):
-    kind, length = code >> 4, (code & 15) + 1
+    kind = code >> 4
+    length = (code & 15) + 1
     if row < 12:
         return {1: length, 2: length, 3: length, 4: length, 7: 2}.get(kind, 1)
     if row == 15:
@@ -104,7 +108,8 @@ def test_patches_replace_only_level_data_and_never_each_other():
 def test_objects_are_in_order_and_at_most_three_share_a_column():
     for seed, stage in stages().items():
         for data in lists_at(stage, OBJECTS_AT):
-            objects, has_cannons = objects_in(data), data[1] >> 6 == 2
+            objects = objects_in(data)
+            has_cannons = data[1] >> 6 == 2
             assert objects == sorted(objects, key=lambda entry: entry[0]), seed
             load = collections.Counter()
             for column, row, code in objects:
@@ -150,7 +155,9 @@ def route_of(seed):
 @functools.cache
 def memories(seed, emulator):
     """Return the RAM after each step of the search's route, and the last info."""
-    mario, buttons, rams = MarioEnv(Level(seed=seed), emulator), button_bytes(ACTIONS), []
+    mario = MarioEnv(Level(seed=seed), emulator)
+    buttons = button_bytes(ACTIONS)
+    rams = []
     mario.reset()
     for action in route_of(seed).actions:
         mario.play(buttons[action], FRAME_SKIP)

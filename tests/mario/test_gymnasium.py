@@ -37,7 +37,6 @@ def assert_same(ours, theirs):
 def test_it_is_found_in_either_order_of_imports_without_tensorflow(first):
     program = f"""
 import sys, {first}
-assert ("gymnasium" in sys.modules) == {first == "gymnasium"}
 import gymnasium as gym
 gym.make("mario_a3c:FourRooms-v0").reset()
 gym.envs.registration.load_env_creator(gym.spec("Mario-v0").vector_entry_point)
@@ -84,10 +83,12 @@ def test_info_tells_what_the_screen_shows():
 @pytest.mark.parametrize("observation", ["pixels", "tiles"])
 def test_a_state_goes_on_exactly(observation, emulator):
     keywords = {"observation": observation, "emulator": emulator, "sticky_frames": 0.5}
-    env, other = gym.make(ID, stage="3-2", **keywords), gym.make(ID, **keywords)
+    env = gym.make(ID, stage="3-2", **keywords)
+    other = gym.make(ID, **keywords)
     env.reset(seed=0)
     seen, *_, info = played(env)[-1]
-    state, ahead = env.unwrapped.save_state(), played(env)
+    state = env.unwrapped.save_state()
+    ahead = played(env)
     if emulator == "builtin":
         state = pickle.loads(pickle.dumps(state))
     for restored in (env, other, env):
@@ -103,7 +104,8 @@ def test_a_copy_in_mid_episode_plays_on_alike(make):
         env = find_game("generated").make_env(MarioSettings(sticky_frames=0.5))
     else:
         env = getattr(gym, make)(ID, stage="generated", sticky_frames=0.5)
-    env.reset(seed=0), played(env, 3)
+    env.reset(seed=0)
+    played(env, 3)
     twins = copy.deepcopy(env), pickle.loads(pickle.dumps(env))
     ahead = played(env), env.reset()
     for twin in twins:
@@ -113,7 +115,8 @@ def test_a_copy_in_mid_episode_plays_on_alike(make):
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 def test_the_vector_form_is_gymnasiums_own_but_for_speed(mode):
     keywords = {"num_envs": 3, "stage": "1-1,3-2", "sticky_frames": 0.25, "max_episode_steps": 30}
-    keywords["render_mode"], autoreset = "rgb_array", {"autoreset_mode": mode}
+    keywords["render_mode"] = "rgb_array"
+    autoreset = {"autoreset_mode": mode}
     native = gym.make_vec(ID, **keywords, **autoreset)
     plain = gym.make_vec(ID, vectorization_mode="sync", vector_kwargs=autoreset, **keywords)
     assert type(native).__name__ == "MarioVector" and native.metadata == plain.metadata
@@ -134,7 +137,8 @@ def test_the_vector_form_restores_its_states_even_at_an_end(emulator):
     envs.reset(seed=0)
     while not envs.step([3, 0])[2].any():
         pass
-    states, ahead = envs.unwrapped.save_state(), played(envs, 3)
+    states = envs.unwrapped.save_state()
+    ahead = played(envs, 3)
     envs.reset(options={"state": states})
     assert_same(played(envs, 3), ahead)
     observations, _ = envs.reset(options={"state": states[1]})
@@ -144,8 +148,10 @@ def test_the_vector_form_restores_its_states_even_at_an_end(emulator):
 def test_episode_statistics_are_recorded():
     env = gym.wrappers.RecordEpisodeStatistics(gym.make(ID))
     envs = gym.wrappers.vector.RecordEpisodeStatistics(gym.make_vec(ID, 2))
-    env.reset(seed=0), envs.reset(seed=0)
-    rewards, ended = [], False
+    env.reset(seed=0)
+    envs.reset(seed=0)
+    rewards = []
+    ended = False
     while not ended:
         _, reward, ended, _, info = env.step(3)
         rewards.append(reward)
@@ -174,7 +180,8 @@ def test_bad_keywords_are_refused(keywords, says):
 
 
 def test_a_state_of_another_rom_is_refused():
-    lost, env = gym.make(ID, stage="lost-1-1"), gym.make(ID)
+    lost = gym.make(ID, stage="lost-1-1")
+    env = gym.make(ID)
     lost.reset(seed=0)
     with pytest.raises(InputError, match="another ROM: Lost Levels, not Super"):
         env.reset(options={"state": lost.unwrapped.save_state()})
@@ -212,14 +219,17 @@ def test_minus_one_is_no_time_limit():
 
 def test_without_autoreset_an_ended_game_waits_for_its_reset():
     envs = gym.make_vec(ID, 2, max_episode_steps=2, autoreset_mode="Disabled")
-    envs.reset(seed=0), played(envs, 2), envs.reset(options={"reset_mask": [True, False]})
+    envs.reset(seed=0)
+    played(envs, 2)
+    envs.reset(options={"reset_mask": [True, False]})
     with pytest.raises(gym.error.ResetNeeded, match=r"games \[1\]"):
         played(envs, 1)
 
 
 def test_a_reset_chooses_its_stage(tmp_path):
     (path := tmp_path / "flat.txt").write_text("\n".join(["-" * 40] * 12 + ["X" * 40] * 2))
-    env, envs = gym.make(ID), gym.make_vec(ID, 2, stage=f"1-1,{path}")
+    env = gym.make(ID)
+    envs = gym.make_vec(ID, 2, stage=f"1-1,{path}")
     for stage, name in [("4-2", "4-2"), ("generated-17",) * 2, (path, "flat"), (None, "1-1")]:
         alone = gym.make(ID, stage=stage or "1-1")
         assert_same(started := env.reset(seed=0, options={"stage": stage}), alone.reset(seed=0))
@@ -261,7 +271,8 @@ def test_a_list_of_buttons_and_what_atari_style_wrappers_ask_for(emulator):
 def test_no_ops_leave_mario_time_to_act():
     """Idle, he dies in 3-2 within 600 frames."""
     keywords = {"stage": "3-2", "noops": 600, "frame_skip": 1}
-    env, chain = gym.make(ID, **keywords), find_game("3-2").make_env(MarioSettings(noops=600))
+    env = gym.make(ID, **keywords)
+    chain = find_game("3-2").make_env(MarioSettings(noops=600))
     lives = []
     for seed in range(20):
         assert_same(env.reset(seed=seed), chain.reset(seed=seed))

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mario_a3c.wrappers.actions import ACTION_SETS
 
 import mario_a3c
 from mario_a3c.errors import InputError
@@ -13,7 +14,7 @@ from mario_a3c.games.routes import Route
 from mario_a3c.mario.coaching.curriculum import Curriculum
 from mario_a3c.mario.search import explorer
 from mario_a3c.mario.search.replay import wins
-from mario_a3c.mario.stages.levels import STAGES, Level
+from mario_a3c.mario.stages.levels import STAGES, Level, parse_levels
 from mario_a3c.settings.config import Config
 from mario_a3c.storage.route_file import read_route, write_route
 from tests.conftest import ROOT, needs_nes_py
@@ -36,6 +37,36 @@ def test_a_search_that_runs_out_of_time_says_so_and_writes_nothing(cli, tmp_path
     assert status == 1 and "no route for 8-4" in error
     assert not json.loads(output)["stages"]["8-4"]["cleared"]
     assert not list(tmp_path.rglob("*.route"))
+
+
+def test_explore_keeps_the_better_of_two_routes(cli, tmp_path):
+    (tmp_path / "flat.txt").write_text("--M-------------------F\n" + "X" * 23)
+    [level] = parse_levels("flat.txt")
+    path = tmp_path / "routes/flat.route"
+    names = ACTION_SETS["paper"]
+
+    def explore_after(*presses):
+        actions = b"".join(bytes([names.index(name)]) * frames for name, frames in presses)
+        played = Route(level.id, "paper", 1, actions)
+        write_route(path, played)
+        status, output, _ = cli("explore", "--env", "flat.txt", "--json")
+        assert status == 0
+        is_kept = read_route(path) == played
+        assert json.loads(output)["stages"]["flat"]["saved"] != is_kept
+        return is_kept
+
+    assert not explore_after(("right", 5))  # which does not clear it
+    found = read_route(path)
+    same_presses = [(ACTION_SETS[found.action_set][action], 4) for action in found.actions]
+    assert not explore_after(("noop", 100), *same_presses)
+    assert explore_after(*same_presses)
+
+    (tmp_path / "flat.txt").write_text("--M------F\n" + "X" * 10)
+    status, _, error = cli("explore", "--env", "flat.txt")
+    assert status == 2 and "was played through flat@" in error
+    write_route(path, Route(level.id, "complex", 4, bytes(1)))  # as a search leaves it
+    assert cli("explore", "--env", "flat.txt")[0] == 0
+    assert read_route(path).env != level.id
 
 
 def test_the_number_of_cores_does_not_change_the_route(monkeypatch):
@@ -91,7 +122,9 @@ def test_a_bad_route_is_refused(tmp_path, change, cause):
 @pytest.mark.parametrize(("reward", "share"), [("game", 0.1), ("none", 0.5)])
 def test_a_mastered_stage_is_played_less_unless_that_would_tell_of_the_flag(reward, share):
     class OneStepStages(Batch):
-        observations, starts = np.zeros(1), []
+        def __init__(self):
+            self.observations = np.zeros(1)
+            self.starts = []
 
         def reset(self, slot, seed=None, options=None):
             self.starts.append(options["level"].name)

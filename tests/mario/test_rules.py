@@ -10,7 +10,8 @@ from mario_a3c.mario.env import MarioEnv
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.stages.levels import STAGES, Level, parse_level
 
-RIGHT, DOWN = 0x80, 0x20
+RIGHT = 0x80
+DOWN = 0x20
 CLOCK = slice(0x7F8, 0x7FB)
 
 
@@ -22,10 +23,12 @@ def started(*level):
 
 def play(env, presses):
     """Return each frame's reward and info, and how the last frame ended."""
-    rewards, infos = [], []
+    rewards = []
+    infos = []
     for buttons in presses:
         _, reward, terminated, truncated, info = env.step(buttons)
-        rewards.append(reward), infos.append(info)
+        rewards.append(reward)
+        infos.append(info)
         if terminated or truncated:
             break
     return np.array(rewards), infos, terminated, truncated
@@ -34,7 +37,8 @@ def play(env, presses):
 def way(env, arrived):
     """Presses that get there, less those during cutscenes, which the environment passes."""
     presses = pilot.find_way(env.nes, arrived, seed=0, most_frames=600_000)
-    start, kept = env.nes.snapshot(), []
+    start = env.nes.snapshot()
+    kept = []
     for buttons in presses:
         if ram.in_control(env.nes.ram):
             kept.append(buttons)
@@ -161,7 +165,8 @@ def test_the_whole_game_goes_on_through_the_flag_and_takes_the_next_life():
 
 def test_a_warp_to_another_stage_counts_as_a_clear():
     env = started(1, 1)
-    env.nes.ram[ram.WORLD], env.nes.ram[ram.MODE_TASK] = 3, 0  # what a warp pipe does
+    env.nes.ram[ram.WORLD] = 3
+    env.nes.ram[ram.MODE_TASK] = 0  # what a warp pipe does
     rewards, infos, terminated, _ = play(env, [0])
     assert terminated and infos[-1]["flag"] and rewards[0] > 1.9
 

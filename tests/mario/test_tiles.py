@@ -14,8 +14,11 @@ from mario_a3c.mario.views import tiles
 from mario_a3c.settings.groups.mario import MarioSettings
 
 SETTINGS = MarioSettings(observation="tiles", noops=0, stall_steps=0)
-FEET, BACK = tiles.ROWS_ABOVE_FEET, tiles.COLUMNS_BEHIND
-NO_COLLISIONS, HURT_TIMER, FALL_SPEED = 0x716, 0x79E, 0x9F
+FEET = tiles.ROWS_ABOVE_FEET
+BACK = tiles.COLUMNS_BEHIND
+NO_COLLISIONS = 0x716
+HURT_TIMER = 0x79E
+FALL_SPEED = 0x9F
 
 
 def started(stage):
@@ -26,10 +29,15 @@ def started(stage):
 def flight(stage):
     """Carry Mario through the stage, high up, unhurt and through walls."""
     env, _ = started(stage)
-    memory, ended = env.unwrapped.nes.ram, False
+    memory = env.unwrapped.nes.ram
+    ended = False
     while not ended:
-        memory[NO_COLLISIONS], memory[HURT_TIMER], memory[ram.PLAYER_FOOTING] = 1, 2, 1
-        memory[ram.PLAYER_Y], memory[FALL_SPEED], memory[ram.PLAYER_SPEED] = 48, 0, 24
+        memory[NO_COLLISIONS] = 1
+        memory[HURT_TIMER] = 2
+        memory[ram.PLAYER_FOOTING] = 1
+        memory[ram.PLAYER_Y] = 48
+        memory[FALL_SPEED] = 0
+        memory[ram.PLAYER_SPEED] = 24
         grid, _, terminated, truncated, _ = env.step(1)
         ended = terminated or truncated
         yield env.unwrapped.nes, grid
@@ -40,7 +48,8 @@ def sprite_cells(nes, patterns):
     left = ram.player_x(nes.ram) // 8 - BACK
     top = (ram.player_y(nes.ram) + 32) // 8 - FEET
     for y, pattern, _, x in nes.machine["oam"].reshape(64, 4).tolist():
-        row, column = (y + 4) // 8 - top, (ram.camera_x(nes.ram) + x + 4) // 8 - left
+        row = (y + 4) // 8 - top
+        column = (ram.camera_x(nes.ram) + x + 4) // 8 - left
         is_inside = 0 < row < tiles.ROWS - 1 and 0 < column < tiles.COLUMNS - 1
         if pattern in patterns and 32 < y < 224 and 8 < x < 240 and is_inside:
             yield row, column
@@ -74,7 +83,9 @@ def test_what_the_console_draws_is_in_the_grid(stage, patterns, plane, value):
 def test_whatever_kills_mario_was_beside_him():
     settings = MarioSettings(observation="tiles", stall_steps=20)
     batch = find_game("all,lost-levels").batch(settings, 16)
-    slots, generator, deaths = np.arange(16), np.random.default_rng(0), 0
+    slots = np.arange(16)
+    generator = np.random.default_rng(0)
+    deaths = 0
     for slot in range(16):
         batch.reset(slot, slot)
     while deaths < 100:
@@ -112,13 +123,16 @@ def test_the_terrain_tells_apart_what_matters(stage, kinds):
 
 def test_earlier_hazards_keep_their_place_in_the_stage():
     env, before = started("3-2")
-    column, compared = 5, 0
+    column = 5
+    compared = 0
     for _ in range(16):
         grid, *_, info = env.step(3)
-        moved, column = info["x"] // 8 - column, info["x"] // 8
+        moved = info["x"] // 8 - column
+        column = info["x"] // 8
         earlier = grid[:, : tiles.COLUMNS - moved, tiles.EARLIER_HAZARDS]
         assert np.array_equal(earlier, before[:, moved:, tiles.HAZARDS])
-        compared, before = compared + bool(moved and earlier.any()), grid
+        compared = compared + bool(moved and earlier.any())
+        before = grid
     assert compared > 3
 
 
@@ -146,7 +160,8 @@ def test_the_layout_that_saved_agents_depend_on_has_not_changed():
 
 
 def test_tiles_are_planes_under_a_wrapper_too_and_take_no_noise():
-    mario, wrapper = find_game("1-1"), parts.read_part("wrapper", gym.Wrapper)
+    mario = find_game("1-1")
+    wrapper = parts.read_part("wrapper", gym.Wrapper)
     plain = mario.spaces(SETTINGS)
     assert plain.planes and plain.shape == tiles.SHAPE and not mario.spaces(MarioSettings()).planes
     assert mario.spaces(MarioSettings(observation="tiles", wrapper=wrapper, frame_size=84)) == plain

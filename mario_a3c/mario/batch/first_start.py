@@ -9,19 +9,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mario_a3c.machine import compiling
-from mario_a3c.mario import SOURCES
-from mario_a3c.mario.batch import stepping
+from mario_a3c.mario.batch.stepping import compiled_stepper
+from mario_a3c.mario.stages.booting import rom_of
+from mario_a3c.mario.stages.levels import Level
 from mario_a3c.mario.views.tiles.view import compiled_painter
 from mario_a3c.nes.cartridge import load_cartridge
-from mario_a3c.nes.compiling import CONSOLE_SOURCES, CacheFile, compiled
+from mario_a3c.nes.compiling import CONSOLE_SOURCES, CacheFile
 from mario_a3c.nes.console import compiled_console
 
 _FIRST_START = threading.Lock()
 
 
-def compile_once(rom: Path) -> None:
+def compile_once(level: Level) -> None:
+    """On the very first start, compile for this level's ROM. Later calls return at once."""
     with _FIRST_START:
-        _compile_unless_cached(rom)
+        _compile_unless_cached(rom_of(level.lost_levels))
 
 
 @functools.cache
@@ -38,16 +40,22 @@ def _compile_all(rom: Path) -> None:
     from rich import progress
     from rich.console import Console
 
-    # LLVM works on one thing at a time, so a second process fills its share of the cache.
+    # LLVM compiles on one core. A second process, at the foot of this file, meanwhile compiles the
+    # last two steps into the cache.
     helper = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, rom],
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         stderr=subprocess.DEVNULL,  # whatever it fails at is done again here
     )
+
+    def load_what_the_helper_compiled() -> None:
+        helper.wait()
+        load_cartridge(rom)
+
     steps: dict[str, Callable[[], object]] = {
         "the console": compiled_console,
-        "many games at once": lambda: compiled(stepping.run, *stepping.RUN_TYPES, sources=SOURCES),
-        "the game's code": lambda: (helper.wait(), load_cartridge(rom)),
+        "many games at once": compiled_stepper,
+        "the game's code": load_what_the_helper_compiled,
         "tiles": compiled_painter,
     }
     terminal = Console(stderr=True)

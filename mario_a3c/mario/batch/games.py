@@ -12,22 +12,21 @@ from gymnasium.utils import seeding
 from mario_a3c.games.batch import Batch, Outcome
 from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import MARIO_FACTS, Episode, facts_in
-from mario_a3c.mario import SOURCES
-from mario_a3c.mario.batch import stepping
-from mario_a3c.mario.env import EPISODE_OVER, SCREEN_SHAPE, STATUS_BAR_HEIGHT
-from mario_a3c.mario.game import observation_shape, stall_frames
+from mario_a3c.mario.batch import records, stepping
+from mario_a3c.mario.batch.first_start import compile_once
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import Referee
-from mario_a3c.mario.rules.squares import square_names
-from mario_a3c.mario.session import GameSession, SavedState
+from mario_a3c.mario.rules.screen import SCREEN_HEIGHT, SCREEN_WIDTH, STATUS_BAR_HEIGHT
+from mario_a3c.mario.session import EPISODE_OVER, GameSession, SavedState
 from mario_a3c.mario.stages.booting import extra_code, rom_of
+from mario_a3c.mario.stages.options import read_options
 from mario_a3c.mario.stages.pool import StagePool
-from mario_a3c.mario.starting import frames_to_wait, read_options
 from mario_a3c.mario.views import closeup
+from mario_a3c.mario.views.kinds import observation_shape
 from mario_a3c.mario.views.resizing import new_resizer
+from mario_a3c.mario.wrappers import stall_frames
 from mario_a3c.nes import palette
 from mario_a3c.nes.cartridge import load_cartridge
-from mario_a3c.nes.compiling import compiled
 from mario_a3c.nes.console import Console
 from mario_a3c.nes.frame import gray_canvas
 from mario_a3c.nes.state import MACHINE
@@ -35,7 +34,7 @@ from mario_a3c.settings.groups.mario import MarioSettings
 from mario_a3c.wrappers.actions import button_bytes
 from mario_a3c.wrappers.base import Options
 
-_TROUBLES = {
+_REFUSALS = {
     stepping.BAD_SLOT: (IndexError, "the batch has no such slot"),
     stepping.BAD_ACTION: (ValueError, "an action is not in the action space"),
     stepping.NOT_RUNNING: (gym.error.ResetNeeded, EPISODE_OVER),
@@ -43,14 +42,34 @@ _TROUBLES = {
 
 
 def _plan(pool: StagePool, settings: MarioSettings) -> np.ndarray:
-    plan, buttons = np.zeros(1, stepping.PLAN), button_bytes(settings.actions)
+    """Return the settings as a one-element PLAN array."""
+    plan = np.zeros(1, records.PLAN)
     for name in ("frame_skip", "episode_steps", "sticky", "sticky_frames"):
         plan[name] = getattr(settings, name)
-    plan["observation"] = stepping.OBSERVATIONS.index(settings.observation)
-    plan["reward"] = stepping.REWARDS.index(settings.reward)
-    plan["stall_frames"], plan["whole_game"] = stall_frames(settings), pool.levels[0].whole_game
-    plan["actions"], plan["buttons"][0, : len(buttons)] = len(buttons), buttons
+    plan["observation"] = records.OBSERVATIONS.index(settings.observation)
+    plan["reward"] = records.REWARDS.index(settings.reward)
+    plan["stall_frames"] = stall_frames(settings)
+    plan["whole_game"] = pool.levels[0].whole_game
+    buttons = button_bytes(settings.actions)
+    plan["actions"] = len(buttons)
+    plan["buttons"][0, : len(buttons)] = buttons
     return plan
+
+
+def _canvas(settings: MarioSettings) -> np.ndarray:
+    """Return where the games draw, in the shades that the observation is made from."""
+    canvas = gray_canvas()
+    if settings.observation == "closeup":
+        canvas["shades"] = closeup.SHADES
+    elif settings.observation == "rgb":
+        canvas["shades"] = palette.INDICES
+    return canvas
+
+
+def _resizer(settings: MarioSettings) -> np.ndarray:
+    if settings.observation == "closeup":
+        return new_resizer(closeup.SIDE, closeup.SIDE, settings.frame_size)
+    return new_resizer(SCREEN_HEIGHT - STATUS_BAR_HEIGHT, SCREEN_WIDTH, settings.frame_size)
 
 
 def _cartridge(rom: Path) -> np.ndarray:
@@ -62,65 +81,60 @@ def _console_on(machine: np.ndarray, rom: Path) -> Console:
 
 
 class MarioBatch(Batch):
-    """Plays just as `EnvBatch` does over `make_env`. Use it from one thread at a time.
+    """`size` games, which play just as `EnvBatch` does over `make_env`. Not for several threads.
 
-    Compiled code keeps a game in records. Its `GameSession` is brought up to date only on demand.
+    Compiled code keeps each game in records. Python works on its `GameSession`, which shares the
+    console's memory, and which `_session` brings up to date from the other records when needed.
     """
 
     def __init__(self, pool: StagePool, settings: MarioSettings, size: int) -> None:
-        self._pool, self._settings = pool, settings
+        compile_once(pool.levels[0])
         self.observations = np.zeros((size, *observation_shape(settings)), np.uint8)
+        self._pool = pool
+        self._settings = settings
         self._machines = np.zeros(size, MACHINE)
-        self._referees, self._slots = (
-            np.zeros(size, stepping.REFEREE),
-            np.zeros(size, stepping.SLOT),
-        )
-        self._games = [
+        self._referees = np.zeros(size, records.REFEREE)
+        self._slots = np.zeros(size, records.SLOT)
+        self._sessions = [
             GameSession(pool, "builtin", functools.partial(_console_on, machine))
             for machine in self._machines.reshape(size, 1)
         ]
         self._generators: dict[int, np.random.Generator] = {}
-        self._squares = [set[int]() for _ in range(size)]  # of each game's stage, not yet named
+        # Coverage. Naming a square is slow, so they stay packed until a reset or a request.
+        self._squares = [set[int]() for _ in range(size)]
         self._places = [set[str]() for _ in range(size)]
-        canvas, shown = gray_canvas(), (SCREEN_SHAPE[0] - STATUS_BAR_HEIGHT, SCREEN_SHAPE[1])
-        if settings.observation == "closeup":
-            canvas["shades"], shown = closeup.SHADES, (closeup.SIDE, closeup.SIDE)
-        elif settings.observation == "rgb":
-            canvas["shades"] = palette.INDICES
+
         roms = sorted({level.lost_levels for level in pool.levels})
+        four_axes = (*self.observations.shape, 1, 1)[:4]  # RAM has only two of its own
         self._run = functools.partial(
-            compiled(stepping.run, *stepping.RUN_TYPES, sources=SOURCES),
+            stepping.compiled_stepper(),
             _plan(pool, settings),
-            new_resizer(*shown, settings.frame_size),
-            canvas,
+            _resizer(settings),
+            _canvas(settings),
             _cartridge(rom_of(roms[0])),
             _cartridge(rom_of(roms[-1])),
             self._machines,
             self._referees,
             self._slots,
-            self.observations.reshape((*self.observations.shape, 1, 1)[:4]),
+            self.observations.reshape(four_axes),
             self.observations.reshape(size, -1),
         )
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
-        slot, options = range(len(self))[slot], read_options(options, self._pool)
+        slot = range(len(self))[slot]  # compiled code checks no bounds
+        options = read_options(options, self._pool)
         self._name_squares(slot)
         if seed is not None or slot not in self._generators:
             self.use_generator(slot, seeding.np_random(seed)[0])
-        generator, mario, record = self._generators[slot], self._game(slot), self._slots[slot]
-        mario.begin(generator, seed is not None, options)
-        wait = frames_to_wait(mario, generator, self._settings.noops, options)
-        self._referees[slot] = tuple(vars(mario.referee).values())
-        record["is_running"], record["has_next_life"] = mario.is_running, mario.has_next_life
-        record["lost_levels"], record["last_world"] = (
-            mario.level.lost_levels,
-            mario.level.last_world,
-        )
-        record["buttons"], record["last_action"] = mario.buttons, stepping.NO_ACTION
-        record["length"] = record["total"] = 0
+        generator = self._generators[slot]
+        session = self._session(slot)
+        session.begin(generator, seed is not None, options)
+        wait = session.frames_to_wait(generator, self._settings.noops, options)
+        self._start_records(slot, session)
         self._advance(np.array([slot], np.int64), np.array([wait], np.int64), is_start=True)
 
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
+        """Step the games in `slots` [N] with `actions` [N], and return their outcomes [N]."""
         if actions.shape != slots.shape or slots.ndim != 1 or actions.dtype.kind not in "iu":
             raise ValueError(f"expected {len(slots)} whole numbers as actions, not {actions!r}")
         return self._advance(slots.astype(np.int64), actions.astype(np.int64), is_start=False)
@@ -128,32 +142,50 @@ class MarioBatch(Batch):
     def _advance(self, slots: np.ndarray, actions: np.ndarray, is_start: bool) -> Outcome:
         count = len(slots)
         outcome = Outcome(np.empty(count), np.empty(count, bool), np.empty(count, bool))
-        if trouble := self._run(slots, actions, *outcome, is_start):
-            kind, message = _TROUBLES[trouble]
-            raise kind(message)
-        for slot, square in zip(slots.tolist(), self._slots["square"][slots].tolist(), strict=True):
+        refusal = self._run(slots, actions, *outcome, is_start)
+        if refusal:
+            error, message = _REFUSALS[refusal]
+            raise error(message)
+        squares = self._slots["square"][slots]
+        for slot, square in zip(slots.tolist(), squares.tolist(), strict=True):
             self._squares[slot].add(square)
         return outcome
 
-    def _game(self, slot: int) -> GameSession:
-        mario, record = self._games[slot], self._slots[slot]
+    def _start_records(self, slot: int, session: GameSession) -> None:
+        """Hand an episode that has just begun to the compiled side."""
+        self._referees[slot] = tuple(vars(session.referee).values())
+        record = self._slots[slot]
+        record["is_running"] = session.is_running
+        record["has_next_life"] = session.has_next_life
+        record["lost_levels"] = session.level.lost_levels
+        record["last_world"] = session.level.last_world
+        record["buttons"] = session.buttons
+        record["last_action"] = records.NO_ACTION
+        record["length"] = 0
+        record["total"] = 0
+
+    def _session(self, slot: int) -> GameSession:
+        """Return the slot's session, with what compiled code has done since it was last used."""
+        session = self._sessions[slot]
+        record = self._slots[slot]
         *facts, furthest = self._referees[slot].item()
-        mario.referee = Referee(*facts, furthest.tolist())  # type: ignore[call-arg]
-        mario.buttons, mario.has_next_life = int(record["buttons"]), bool(record["has_next_life"])
-        return mario
+        session.referee = Referee(*facts, furthest.tolist())  # type: ignore[call-arg]
+        session.buttons = int(record["buttons"])
+        session.has_next_life = bool(record["has_next_life"])
+        return session
 
     def info(self, slot: int) -> dict[str, Any]:
-        return self._game(slot).info()
+        return self._session(slot).info()
 
     def infos(self) -> dict[str, np.ndarray]:
-        """Return every slot's `info`, as a new array for each key."""
+        """Return every slot's `info`, as a new array [B] for each key."""
         referees = self._referees
-        places = zip(
-            self._games, referees["world"].tolist(), referees["stage"].tolist(), strict=True
-        )
+        worlds = referees["world"].tolist()
+        stages = referees["stage"].tolist()
+        names = list(map(GameSession.stage_name, self._sessions, worlds, stages))
         status = ram.status(self._machines["ram"].astype(np.int32).T)
         return {
-            "stage": np.array([mario.stage_name(*place) for mario, *place in places], object),
+            "stage": np.array(names, object),
             "x": referees["x"].copy(),
             "distance": referees["distance"].copy(),
             "flag": referees["clears"] > 0,
@@ -167,8 +199,9 @@ class MarioBatch(Batch):
         return totals | facts_in(self.info(slot), MARIO_FACTS)
 
     def _name_squares(self, slot: int) -> None:
-        level, squares = self._games[slot].level, self._squares[slot]
-        self._places[slot].update(square_names(self._pool, level, squares))
+        level = self._sessions[slot].level
+        squares = self._squares[slot]
+        self._places[slot].update(self._pool.square_names(level, squares))
         squares.clear()
 
     def take_coverage(self, slots: Iterable[int]) -> Coverage:
@@ -180,10 +213,12 @@ class MarioBatch(Batch):
         return reached
 
     def save_state(self, slot: int) -> SavedState:
-        return self._game(slot).save_state()
+        return self._session(slot).save_state()
 
     def ram(self, slot: int) -> memoryview:
-        return self._games[slot].nes.ram
+        return self._sessions[slot].nes.ram
+
+    # Mario-v0 needs the rest, to restore a state exactly and to render.
 
     def go_on_from(self, slot: int, observation: np.ndarray) -> None:
         self.observations[slot] = observation
@@ -195,11 +230,11 @@ class MarioBatch(Batch):
         return self._generators[slot]
 
     def use_generator(self, slot: int, generator: np.random.Generator) -> None:
-        self._generators[slot] = generator  # which keeps the addresses good
-        self._slots["generator"][slot] = stepping.addresses_of(generator)
+        self._generators[slot] = generator  # kept alive, as compiled code holds its address
+        self._slots["generator"][slot] = records.addresses_of(generator)
 
     def render(self, slot: int) -> np.ndarray:
-        return self._games[slot].nes.rgb()
+        return self._sessions[slot].nes.rgb()
 
     def __getstate__(self) -> tuple[Any, ...]:
         states = [self.save_state(slot) for slot in range(len(self))]
@@ -210,7 +245,7 @@ class MarioBatch(Batch):
         pool, settings, states, generators, arrays = saved
         MarioBatch.__init__(self, pool, settings, len(states))
         self.observations[:], self._referees[:], self._slots[:] = arrays
-        for mario, state in zip(self._games, states, strict=True):
-            mario.restore_state(state)
+        for session, state in zip(self._sessions, states, strict=True):
+            session.restore_state(state)
         for slot, generator in generators.items():
             self.use_generator(slot, generator)

@@ -10,18 +10,21 @@ from mario_a3c.wrappers.noise import NOISES, Static
 
 
 class NoisyBatch(BatchWrapper):
-    """Paints over the newest frame. The batch ages its stacks in place, so the paint stays."""
+    """Covers the top of each newest frame. Stacks shift in place, so older frames stay covered."""
 
     def __init__(self, games: MarioBatch, settings: GameSettings) -> None:
         super().__init__(games)
-        self._generator_of, self._source = games.generator, NOISES[settings.noise_kind].source
-        self._covered = games.observations[:, : round(settings.noise * settings.frame_size)]
+        self._generator_of = games.generator
+        self._source = NOISES[settings.noise_kind].source
+        rows = round(settings.noise * settings.frame_size)
+        self._covered = games.observations[:, :rows]  # a view, [B, rows, width, frames]
         self._noises: dict[int, Static] = {}
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
         super().reset(slot, seed, options)
         noise = self._source(self._covered.shape[1:3], self._generator_of(slot))
-        self._noises[slot], self._covered[slot] = noise, noise.next_frame()[..., None]
+        self._noises[slot] = noise
+        self._covered[slot] = noise.next_frame()[..., None]
 
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
         outcome = super().step(actions, slots)

@@ -17,24 +17,32 @@ from mario_a3c.wrappers.base import Options, Reset, Step
 
 _METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": PAL.frames_per_second}
 _MOST_GAMES = 65_536
-_FOR_EACH = {"state", "stage"}
+_PER_GAME_OPTIONS = {"state", "stage"}
 _ONLY_SLOT = np.zeros(1, np.int64)
 
 
 class Mario(gym.Env):
-    """One game, with its preprocessing inside, so that a saved state can hold all of it."""
+    """One game. An episode is one life, and an action is an index into `action_names`.
+
+    Observations are uint8: "pixels" [42, 42, 4] by default, "tiles" [32, 24, 4], "ram" [2048] or
+    "rgb" [240, 256, 3]. The preprocessing is inside, so that a saved state can hold all of it.
+    docs/gymnasium.md lists the keywords, the keys of `info` and the options of a reset.
+    """
 
     metadata = _METADATA
 
     def __init__(self, render_mode: str | None = None, **keywords: Any) -> None:
         self._games = games = GymGames(1, None, render_mode, **keywords)
         self.observation_space, self.action_space = games.spaces()
-        self.render_mode, self.action_names = render_mode, games.action_names
+        self.render_mode = render_mode
+        self.action_names = games.action_names
         observation = keywords.get("observation", "pixels")
-        self.is_preprocessed, self.shows_tiles = observation != "rgb", observation == "tiles"
+        self.is_preprocessed = observation != "rgb"
+        self.shows_tiles = observation == "tiles"
         self.metadata = self.metadata | {"render_fps": games.steps_per_second}
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
+        """Return the first observation and `info`. `options` may have a "stage" or a "state"."""
         self._games.check_options(options)
         super().reset(seed=seed)
         batch = self._games.batch
@@ -44,6 +52,7 @@ class Mario(gym.Env):
         return batch.observations[0].copy(), batch.info(0)
 
     def step(self, action: Any) -> Step:
+        """Hold the action for `frame_skip` frames. A time-out or a frozen game truncates."""
         batch = self._games.batch
         outcome = self._games.step(np.reshape(action, -1), _ONLY_SLOT)
         reward, terminated, truncated = (values.item() for values in outcome)
@@ -69,7 +78,10 @@ class Mario(gym.Env):
 
 
 class MarioVector(VectorEnv):
-    """Many games in one compiled call. It has each of Gymnasium's modes of autoreset."""
+    """B = `num_envs` games in one compiled call, with any of Gymnasium's modes of autoreset.
+
+    It takes the keywords of `Mario`. Observations, and each value of `info`, gain a first axis B.
+    """
 
     metadata = _METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -86,7 +98,8 @@ class MarioVector(VectorEnv):
         self.single_observation_space, self.single_action_space = games.spaces()
         self.observation_space = batch_space(self.single_observation_space, size)
         self.action_space = batch_space(self.single_action_space, size)
-        self.render_mode, self.action_names = render_mode, games.action_names
+        self.render_mode = render_mode
+        self.action_names = games.action_names
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = self.metadata | {
             "render_fps": games.steps_per_second,
@@ -104,20 +117,24 @@ class MarioVector(VectorEnv):
         if isinstance(seed, Integral):
             super().reset(seed=int(seed))
             seed = range(int(seed), int(seed) + self.num_envs)
-        seeds, slots = self._each("seed", seed), np.flatnonzero(mask).tolist()
-        each = {name: self._each(name, options[name]) for name in options.keys() & _FOR_EACH}
-        own = {slot: options | {name: each[name][slot] for name in each} for slot in slots}
-        for slot in slots:
-            self._games.check_options(own[slot])
+        seeds = self._each("seed", seed)
+        slots = np.flatnonzero(mask).tolist()
+        own_options = {slot: dict(options) for slot in slots}
+        for name in options.keys() & _PER_GAME_OPTIONS:
+            values = self._each(name, options[name])
+            for slot in slots:
+                own_options[slot][name] = values[slot]
+        for slot in slots:  # all of them first, so that a bad one resets no game
+            self._games.check_options(own_options[slot])
         for slot in slots:
             own_seed = int(seeds[slot]) if isinstance(seeds[slot], Integral) else seeds[slot]
-            self._games.reset(slot, own_seed, own[slot])
+            self._games.reset(slot, own_seed, own_options[slot])
         return self._games.batch.observations.copy(), self._infos(mask)
 
     def _each(self, name: str, values: Any) -> Sequence[Any]:
-        if isinstance(values, GymState) or not isinstance(
-            values, list | tuple | range | np.ndarray
-        ):
+        """Return a value for each game, from a list of them or from one for all."""
+        is_list = isinstance(values, list | tuple | range | np.ndarray)
+        if not is_list or isinstance(values, GymState):  # a state is a tuple too
             return [values] * self.num_envs
         if len(values) != self.num_envs:
             raise InputError(
@@ -126,15 +143,19 @@ class MarioVector(VectorEnv):
         return list(values)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        games, actions = self._games, np.asarray(actions)
+        """Take actions [B]. Return observations, rewards, terminated, truncated and `info`."""
+        games = self._games
+        actions = np.asarray(actions)
         games.check_begun()
         if actions.shape != (self.num_envs,):
             raise ValueError(f"actions must have the shape ({self.num_envs},), not {actions.shape}")
-        waiting, going = np.flatnonzero(games.has_ended), np.flatnonzero(~games.has_ended)
+        waiting = np.flatnonzero(games.has_ended)
+        going = np.flatnonzero(~games.has_ended)
         if waiting.size and self.autoreset_mode == AutoresetMode.DISABLED:
             raise gym.error.ResetNeeded(f"games {waiting.tolist()} have ended; reset them")
         rewards = np.zeros(self.num_envs)
-        terminated, truncated = np.zeros((2, self.num_envs), bool)
+        terminated = np.zeros(self.num_envs, bool)
+        truncated = np.zeros(self.num_envs, bool)
         if going.size:
             rewards[going], terminated[going], truncated[going] = games.step(actions[going], going)
         for slot in waiting.tolist():
@@ -145,7 +166,8 @@ class MarioVector(VectorEnv):
 
     def _restart(self) -> dict[str, Any]:
         """Reset the games that have just ended, and return their last observations and infos."""
-        batch, finals = self._games.batch, dict[str, Any]()
+        batch = self._games.batch
+        finals: dict[str, Any] = {}
         for slot in np.flatnonzero(self._games.has_ended).tolist():
             last = {"final_obs": batch.observations[slot].copy(), "final_info": batch.info(slot)}
             finals = self._add_info(finals, last, slot)
@@ -153,6 +175,7 @@ class MarioVector(VectorEnv):
         return finals
 
     def _infos(self, mask: np.ndarray) -> dict[str, Any]:
+        """Gymnasium pairs each key with `_key`, which says which games have a value."""
         infos = self._games.batch.infos()
         return infos | {f"_{key}": mask.copy() for key in infos}
 

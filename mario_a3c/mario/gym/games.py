@@ -1,4 +1,4 @@
-"""What both forms of Mario-v0 stand on: keywords made into a batch, and exact saved states."""
+"""What `Mario` and `MarioVector` share: a batch made from keywords, and exact saved states."""
 
 import copy
 import dataclasses
@@ -11,9 +11,10 @@ import numpy as np
 from mario_a3c.errors import InputError, nearest_hint
 from mario_a3c.games.batch import EnvBatch, Outcome
 from mario_a3c.mario.batch.games import MarioBatch
-from mario_a3c.mario.env import SavedState, frames_per_second
+from mario_a3c.mario.env import frames_per_second
 from mario_a3c.mario.game import MarioGame
-from mario_a3c.mario.starting import read_options
+from mario_a3c.mario.session import SavedState
+from mario_a3c.mario.stages.options import read_options, stage_text
 from mario_a3c.settings.fields import parse_choice, parse_number, parse_value
 from mario_a3c.settings.groups.mario import MarioSettings
 from mario_a3c.wrappers.actions import ACTION_SETS, action_names
@@ -22,8 +23,14 @@ from mario_a3c.wrappers.base import Options
 _FIELDS = {field.name: field for field in dataclasses.fields(MarioSettings)}
 _OBSERVATIONS = ("pixels", "tiles", "ram", "rgb")  # a saved state would lack a closeup's place
 _KEYWORDS = (
-    *("actions", "frame_skip", "frame_size", "frame_stack"),
-    *("noops", "sticky_frames", "stall_steps", "emulator"),
+    "actions",
+    "frame_skip",
+    "frame_size",
+    "frame_stack",
+    "noops",
+    "sticky_frames",
+    "stall_steps",
+    "emulator",
 )
 
 
@@ -38,15 +45,14 @@ class GymState(NamedTuple):
 
 
 class _WrapperBatch(EnvBatch):
-    """The rest of `MarioBatch`'s methods, for nes-py."""
+    """Games on nes-py, with those methods of `MarioBatch` that `EnvBatch` lacks."""
 
     def infos(self) -> dict[str, np.ndarray]:
         infos = [self.info(slot) for slot in range(len(self))]
-        first = next(filter(None, infos))  # a game that was never reset has none
+        first = next(filter(None, infos))
+        infos = [info or first for info in infos]  # a game that was never reset has none
         return {
-            key: np.array(
-                [(info or first)[key] for info in infos], object if key == "stage" else None
-            )
+            key: np.array([info[key] for info in infos], object if key == "stage" else None)
             for key in first
         }
 
@@ -84,6 +90,8 @@ def _settings(observation: str, keywords: dict[str, Any]) -> MarioSettings:
 
 
 class GymGames:
+    """`size` games, with the step counts and the flags that Gymnasium's API needs."""
+
     def __init__(
         self,
         size: int,
@@ -100,7 +108,7 @@ class GymGames:
         self._most_steps = parse_number("max_episode_steps", most_steps or -1, int, -1, 10**12)
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode must be rgb_array or None, not {render_mode!r}")
-        name = os.fspath(stage).strip() if isinstance(stage, str | os.PathLike) else ""
+        name = stage_text(stage)
         if not MarioGame.claims(name):
             raise InputError(
                 f"stage must be such as 1-1, 1-1,1-2, all, generated or my-stage.txt, not {stage!r}"
@@ -111,9 +119,11 @@ class GymGames:
             self.batch = MarioBatch(game.pool, settings, size)
         else:
             self.batch = _WrapperBatch([game.make_env(settings) for _ in range(size)])
-        self._pool, self._steps = game.pool, np.zeros(size, int)
+        self._pool = game.pool
+        self._steps = np.zeros(size, int)
         self.steps_per_second = frames_per_second(game.levels[0]) / settings.frame_skip
-        self.has_begun, self.has_ended = np.zeros((2, size), bool)
+        self.has_begun = np.zeros(size, bool)
+        self.has_ended = np.zeros(size, bool)
 
     def spaces(self) -> tuple[gym.spaces.Box, gym.spaces.Discrete]:
         """Return one game's observation space and action space."""
@@ -129,13 +139,19 @@ class GymGames:
             raise InputError(f"a state must come from save_state(), not be {type(state).__name__}")
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
-        """With a state, go on as its episode did. A seed then draws other sticky frames."""
-        batch, state = self.batch, (options or {}).get("state")
-        batch.reset(slot, seed, options if state is None else {"state": state.game})
-        self.has_begun[slot], self.has_ended[slot], self._steps[slot] = True, False, 0
+        """Start an episode, or go on exactly as a state's did. A seed then gives other slips."""
+        batch = self.batch
+        state = (options or {}).get("state")
+        if state is not None:
+            options = {"state": state.game}
+        batch.reset(slot, seed, options)
+        self.has_begun[slot] = True
         if state is None:
+            self.has_ended[slot] = False
+            self._steps[slot] = 0
             return
-        self.has_ended[slot], self._steps[slot] = state.has_ended, state.steps
+        self.has_ended[slot] = state.has_ended
+        self._steps[slot] = state.steps
         batch.set_frames_without_progress(slot, state.game.referee.frames_without_progress)
         if state.observation.shape == batch.observations.shape[1:]:
             batch.go_on_from(slot, state.observation)

@@ -1,7 +1,6 @@
 """A picture of a whole stage, taken by flying Mario along it just above the screen."""
 
 import functools
-import itertools
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,25 +8,32 @@ import numpy as np
 
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.maps import Point, StageMap
-from mario_a3c.mario.env import SCREEN_SHAPE, STATUS_BAR_HEIGHT, MarioEnv
+from mario_a3c.mario.env import MarioEnv
 from mario_a3c.mario.rules import ram
+from mario_a3c.mario.rules.screen import SCREEN_HEIGHT, SCREEN_WIDTH, STATUS_BAR_HEIGHT
 from mario_a3c.mario.stages.booting import try_frame
 from mario_a3c.mario.stages.levels import Level
 from mario_a3c.wrappers.base import Options
 
-_WIDTH = SCREEN_SHAPE[1]
-_LONGEST_AREA = 32 * _WIDTH
-_SLICE = 64  # pixels of scrolling between two snapshots
-_PATIENCE = 120  # frames without scrolling, after which the area has ended
+# In pixels.
+_LONGEST_AREA = 32 * SCREEN_WIDTH
+_SLICE = 64  # of scrolling between two looks at the screen
 _FLAG_WIDTH = 16
-_PAST_THE_FLAGPOLE = 144  # pixels, which take in the castle
-
-_RIGHT_BUTTON, _RUNNING_SPEED = 0x80, 0x28
-_MAZE_LOOP_PENDING = 0x0745
-_OBJECT_ACTIVE, _OBJECT_KIND, _OBJECT_PAGE, _OBJECT_X = 0x000F, 0x0016, 0x006E, 0x0087
-_ENEMY_SLOTS, _FLAG_SLOT = range(5), 5
-_LIFTS, _FLAG = range(0x24, 0x2D), 0x30
+_PAST_THE_FLAGPOLE = 144  # which takes in the castle
 _MARIO_CENTRE = (8, 24)
+
+# In frames.
+_MARIO_STILL_SHOWS = 2
+_PATIENCE = 120  # without scrolling, after which the area has ended
+_LONGEST_FLIGHT = _LONGEST_AREA  # he covers over two pixels in each
+
+_RIGHT_BUTTON = 0x80
+_RUNNING_SPEED = 0x28
+_MAZE_LOOP_PENDING = 0x0745  # in RAM
+_ENEMY_SLOTS = range(5)
+_FLAG_SLOT = 5
+_LIFTS = range(0x24, 0x2D)  # kinds of object
+_FLAG = 0x30
 
 
 @dataclass(frozen=True)
@@ -73,40 +79,57 @@ def _area_of(memory: Any) -> tuple[int, ...]:
 
 @functools.lru_cache(maxsize=4)
 def _fly_over(level: Level) -> _Panorama:
+    """Stitch slices of the screen as it scrolls. If the game freezes, the picture ends there."""
     env = MarioEnv(level, "builtin")
-    env.reset(seed=0)
     memory = env.nes.ram
     area = _area_of(memory)
-    picture = np.zeros((SCREEN_SHAPE[0] - STATUS_BAR_HEIGHT, _LONGEST_AREA + _WIDTH, 3), np.uint8)
-    drawn, end, still_frames, pole = 0, _LONGEST_AREA, 0, None
-    for frame in itertools.count():
+    shape = (SCREEN_HEIGHT - STATUS_BAR_HEIGHT, _LONGEST_AREA + SCREEN_WIDTH, 3)
+    picture = np.zeros(shape, np.uint8)
+    picture[:, :SCREEN_WIDTH] = env.render()[STATUS_BAR_HEIGHT:]
+    drawn = 0  # the picture is filled up to this x
+    end = _LONGEST_AREA
+    pole = None
+    still_frames = 0
+    for frame in range(_LONGEST_FLIGHT):
         left = ram.camera_x(memory)  # a frame shows where the camera was before it
         _fly(memory)
-        if not try_frame(env.nes, _RIGHT_BUTTON):
-            end = max(drawn, _WIDTH)
+        if not 0 <= left < end or not try_frame(env.nes, _RIGHT_BUTTON):
             break
         still_frames = still_frames + 1 if ram.camera_x(memory) <= left else 0
-        if memory[_OBJECT_KIND + _FLAG_SLOT] == _FLAG and pole is None:
-            flag = ram.signed_word(*(memory[at + _FLAG_SLOT] for at in (_OBJECT_PAGE, _OBJECT_X)))
-            pole = flag + _FLAG_WIDTH
+        pole = pole or _flagpole_x(memory)
+        if pole:
             end = min(end, pole + _PAST_THE_FLAGPOLE)
-        stop = left + _WIDTH - _SLICE  # a lift is shown only once it is well in view
+        stop = left + SCREEN_WIDTH - _SLICE  # a lift is shown only once it is well in view
         if still_frames > _PATIENCE:
-            stop = end = left + _WIDTH
-        if stop - drawn >= _SLICE and frame > 2:  # the first frames still show Mario
-            picture[:, drawn:stop] = env.render()[STATUS_BAR_HEIGHT:, drawn - left : stop - left]
+            stop = end = left + SCREEN_WIDTH
+        if stop - drawn >= _SLICE and frame > _MARIO_STILL_SHOWS:
+            start = max(drawn, left)
+            picture[:, start:stop] = env.render()[STATUS_BAR_HEIGHT:, start - left : stop - left]
             drawn = stop
         if drawn >= end:
             break
+    if drawn < end:
+        end = max(drawn, SCREEN_WIDTH)
     picture = picture[:, :end].copy()
     picture.flags.writeable = False
     return _Panorama(picture, pole, area)
 
 
+def _flagpole_x(memory: Any) -> int | None:
+    """Return None until the flag has scrolled near enough for the game to make it."""
+    if memory[ram.OBJECT_KIND + _FLAG_SLOT] != _FLAG:
+        return None
+    page = memory[ram.OBJECT_PAGE + _FLAG_SLOT]
+    return ram.signed_word(page, memory[ram.OBJECT_X + _FLAG_SLOT]) + _FLAG_WIDTH
+
+
 def _fly(memory: Any) -> None:
-    """Nothing touches Mario above the screen. Mazes do not send him back, and enemies vanish."""
-    memory[ram.PLAYER_SCREEN_ROW], memory[ram.PLAYER_Y], memory[ram.FALL_SPEED] = 0, 0x80, 0
-    memory[ram.PLAYER_SPEED], memory[_MAZE_LOOP_PENDING] = _RUNNING_SPEED, 0
+    """Hold Mario above the screen at full speed, turn off the mazes, and remove the enemies."""
+    memory[ram.PLAYER_SCREEN_ROW] = 0
+    memory[ram.PLAYER_Y] = 0x80
+    memory[ram.FALL_SPEED] = 0
+    memory[ram.PLAYER_SPEED] = _RUNNING_SPEED
+    memory[_MAZE_LOOP_PENDING] = 0
     for slot in _ENEMY_SLOTS:
-        if memory[_OBJECT_KIND + slot] not in _LIFTS:
-            memory[_OBJECT_ACTIVE + slot] = 0
+        if memory[ram.OBJECT_KIND + slot] not in _LIFTS:
+            memory[ram.OBJECT_IN_USE + slot] = 0

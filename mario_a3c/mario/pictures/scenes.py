@@ -14,7 +14,9 @@ _LONGEST_ENDING = 950  # frames. The princess would wait for ever
 
 
 class MarioTracker(Tracker):
-    colours = palette.RGB[[0x16, 0x27, 0x18, 0x37]]
+    """Reads Mario's position from one environment's RAM."""
+
+    colours = palette.RGB[[0x16, 0x27, 0x18, 0x37]]  # his red, skin and brown, and fiery cream
 
     def __init__(self, mario: MarioEnv) -> None:
         self._mario = mario
@@ -23,12 +25,16 @@ class MarioTracker(Tracker):
 
     def position(self) -> Position:
         mario = self._mario
-        memory, referee, level = mario.nes.ram, mario.referee, mario.level
+        memory = mario.nes.ram
+        referee = mario.referee
+        level = mario.level
         if mario.whole_game:
             level = dataclasses.replace(level, world=referee.world, stage=referee.stage)
-        area, x = ram.area(memory), ram.player_x(memory)
+        area = ram.area(memory)
+        x = ram.player_x(memory)
         if level != self._level:
-            self._level, self._first_area = level, area
+            self._level = level
+            self._first_area = area
         return Position(
             map=MarioMap(level),
             area=area,
@@ -60,7 +66,7 @@ class MarioTracker(Tracker):
             is_live &= memory[ram.PLAYER_STATE] != ram.LOSING_LIFE
             if not (is_live or memory[ram.MODE] == ram.CASTLE_WON):
                 return
-            is_alive = self._mario.play_on(1)
+            has_advanced = self._mario.play_on()
             yield
-            if not is_alive:
+            if not has_advanced:
                 return

@@ -1,16 +1,18 @@
-"""Lets compiled code call the plain functions of these modules, which import no Numba."""
+"""Lets compiled code call the plain functions of the rules.
+
+The rules import no Numba, so that nes-py runs without it. Compiled code imports them from here.
+"""
 
 import inspect
 
 from numba.extending import register_jitable
 
-from mario_a3c.mario.rules import judging as rules
-from mario_a3c.mario.rules import ram, squares
+from mario_a3c.mario.rules import judging, ram, squares
 from mario_a3c.nes.state import KERNEL_OPTIONS
 
-__all__ = ["ram", "rules", "squares"]
+__all__ = ["judging", "ram", "squares"]
 
-for _module in (ram, rules, squares):
+for _module in (judging, ram, squares):
     for _, _function in inspect.getmembers(_module, inspect.isfunction):
         if _function.__module__ == _module.__name__:
             register_jitable(**KERNEL_OPTIONS)(_function)

@@ -1,6 +1,7 @@
 """Mario's rules: what counts as progress, a clear and a death, and what each pays.
 
-Python runs these functions on a `Referee`. The batch compiles them for a record with its fields.
+`MarioEnv` calls these functions with a `Referee`. The batch compiles the same functions, and passes
+a NumPy record with the same fields, so the two cannot disagree. That is why they are not methods.
 """
 
 from dataclasses import dataclass, field
@@ -12,8 +13,9 @@ REWARD_PER_FRAME = -0.0025
 REWARD_FOR_DEATH = -1.0
 REWARD_FOR_CLEAR = 2.0
 
-LONGEST_CUTSCENE = 5000  # frames
-LONGEST_STALL = 20_000  # twice what the clock allows, so only a frozen game gets there
+# Frames after which a game is taken to have frozen.
+LONGEST_CUTSCENE = 5000
+LONGEST_STALL = 20_000  # without progress; twice what the game's clock allows
 
 # Mario moves at most a few pixels a frame. More is a pipe or a maze loop, and is not paid.
 _LARGEST_STRIDE = 16
@@ -23,7 +25,7 @@ _LAST_STAGE = 4
 
 @dataclass
 class Referee:
-    """What is known of one life."""
+    """The running account of one life, which the functions below keep up to date."""
 
     clears: int = 0
     dead: bool = False
@@ -31,7 +33,7 @@ class Referee:
     frozen: bool = False  # the game itself has stopped, which also counts as out of time
     frames_without_progress: int = 0
     earlier_distance: int = 0  # covered in the stages before this one
-    distance: int = 0
+    distance: int = 0  # that, plus the furthest x in this stage
     world: int = 0
     stage: int = 0
     is_stage_cleared: bool = False
@@ -41,6 +43,7 @@ class Referee:
 
     @classmethod
     def starting(cls, memory: memoryview, earlier_distance: int = 0) -> "Referee":
+        """Return the referee of a life that starts where the game now is."""
         referee = cls(earlier_distance=earlier_distance)
         enter_stage(referee, memory)
         return referee
@@ -52,8 +55,10 @@ class Referee:
 
 
 def enter_stage(referee: Referee, memory: memoryview) -> None:
+    """Start measuring progress from where Mario stands."""
     referee.world, referee.stage = ram.stage(memory)
-    referee.x, referee.area = ram.player_x(memory), ram.area(memory)
+    referee.x = ram.player_x(memory)
+    referee.area = ram.area(memory)
     referee.distance = referee.earlier_distance + referee.x
     referee.is_stage_cleared = False
     for area in range(ram.AREAS):
@@ -96,12 +101,14 @@ def judge_freeze(referee: Referee) -> None:
 
 
 def has_won(referee: Referee, memory: memoryview, whole_game: bool, last_world: int) -> bool:
+    """Whether the episode's goal is reached: any clear, or in the whole game the last axe."""
     if not whole_game:
         return referee.clears > 0
     return referee.world == last_world and referee.stage == _LAST_STAGE and ram.at_goal(memory)
 
 
 def clear(referee: Referee) -> float:
+    """Count the stage as cleared, and return the reward for that, which is paid once."""
     if referee.is_stage_cleared:
         return 0.0
     referee.is_stage_cleared = True
@@ -111,10 +118,12 @@ def clear(referee: Referee) -> float:
 
 
 def progress(referee: Referee, memory: memoryview) -> int:
-    """Return the pixels walked beyond the furthest point in this area. A lap gains none."""
-    x, area = ram.player_x(memory), ram.area(memory)
+    """Return the pixels gained on the furthest point in this area. A maze's loop gains none."""
+    x = ram.player_x(memory)
+    area = ram.area(memory)
     walked = area == referee.area and x - referee.x <= _LARGEST_STRIDE
-    referee.x, referee.area = x, area
+    referee.x = x
+    referee.area = area
     gain = x - referee.furthest[area]
     if gain <= 0:
         referee.frames_without_progress += 1

@@ -1,40 +1,70 @@
 """Where Super Mario Bros. keeps its state, and what the values mean.
 
-The batch compiles these functions too. So they widen a byte by arithmetic, never by a shift.
+The batch compiles these functions too. They multiply by 256 where plain Python would shift left,
+because a compiled shift of a byte can overflow. A position is a page of 256 pixels and an offset.
 """
 
 from typing import Any
 
-FRAME_COUNTER = 0x0009
+# Mario.
 PLAYER_STATE = 0x000E
 PLAYER_FOOTING = 0x001D  # 0 on the ground
-PLAYER_SPEED, FALL_SPEED = 0x0057, 0x009F
-PLAYER_PAGE, PLAYER_X = 0x006D, 0x0086
-PLAYER_SCREEN_ROW, PLAYER_Y = 0x00B5, 0x00CE  # row 1 is the visible screen
-MAZE_CHECKS_PASSED, MAZE_CHECKS_MET = 0x06D9, 0x06DA
-BUTTONS, A_BUTTON, B_BUTTON = 0x06FC, 0x80, 0x40
+PLAYER_SPEED = 0x0057
+PLAYER_PAGE = 0x006D
+PLAYER_X = 0x0086
+FALL_SPEED = 0x009F
+PLAYER_SCREEN_ROW = 0x00B5  # the vertical page: 0 above the screen, 1 on it, 2 below
+PLAYER_Y = 0x00CE
 SWIMMING = 0x0704
-CAMERA_PAGE, CAMERA_X = 0x071A, 0x071C
-IN_CLOUDS = 0x0743
-AREA_TYPE, AREA_INDEX = 0x074E, 0x074F
 IS_SMALL = 0x0754
 POWER_UP = 0x0756  # 0 small, 1 big, 2 with fire
+
+# Enemies, lifts and the flag. Each table has a byte for each of six slots.
+OBJECT_IN_USE = 0x000F
+OBJECT_KIND = 0x0016
+OBJECT_PAGE = 0x006E
+OBJECT_X = 0x0087
+
+# The place in the game.
+MAZE_CHECKS_PASSED = 0x06D9
+MAZE_CHECKS_MET = 0x06DA
+CAMERA_PAGE = 0x071A
+CAMERA_X = 0x071C
+IN_CLOUDS = 0x0743
+AREA_TYPE = 0x074E
+AREA_INDEX = 0x074F
+STAGE = 0x075C  # these three count from 0
+WORLD = 0x075F
+AREA = 0x0760
+
+# The game as a whole.
+FRAME_COUNTER = 0x0009
+BUTTONS = 0x06FC
 CLOCK_EXPIRED = 0x0759
 SPARE_LIVES = 0x075A
 COINS = 0x075E
-STAGE, WORLD, AREA = 0x075C, 0x075F, 0x0760  # each counted from 0
-MODE, MODE_TASK = 0x0770, 0x0772
+MODE = 0x0770
+MODE_TASK = 0x0772
 SCREEN_TIMER = 0x07A0
 RANDOM_BYTES = slice(0x07A7, 0x07AE)
-SCORE_DIGITS, CLOCK_DIGITS = slice(0x07DD, 0x07E3), slice(0x07F8, 0x07FB)
+SCORE_DIGITS = slice(0x07DD, 0x07E3)
+CLOCK_DIGITS = slice(0x07F8, 0x07FB)
 
 SIZE = 0x0800
-_AREA_TYPES, _AREAS_OF_A_TYPE = 4, 32
+_AREA_TYPES = 4
+_AREAS_OF_A_TYPE = 32
 AREAS = _AREA_TYPES * _AREAS_OF_A_TYPE
 
-# Values of MODE, and the MODE_TASK at which the menu or the game is live.
-TITLE, PLAYING, CASTLE_WON = 0, 1, 2
-RUNNING = 3
+# Bits of BUTTONS.
+A_BUTTON = 0x80
+B_BUTTON = 0x40
+
+# Values of MODE.
+TITLE = 0
+PLAYING = 1
+CASTLE_WON = 2
+
+RUNNING = 3  # the MODE_TASK at which the menu or the stage is live
 
 # Values of PLAYER_STATE. Below IN_CONTROL the game is moving Mario: vines, pipes, entrances.
 ON_FLAGPOLE = 4
@@ -76,6 +106,7 @@ def camera_x(ram: memoryview) -> int:
 
 
 def stage(ram: memoryview) -> tuple[int, int]:
+    """Return the world and the stage as the screen shows them, from 1."""
     return ram[WORLD] + 1, ram[STAGE] + 1
 
 
@@ -85,6 +116,7 @@ def area(ram: memoryview) -> int:
 
 
 def in_control(ram: memoryview) -> bool:
+    """Whether a stage is being played, as opposed to a cutscene or a menu."""
     return ram[PLAYER_STATE] >= IN_CONTROL and ram[MODE] == PLAYING and ram[MODE_TASK] == RUNNING
 
 
@@ -109,7 +141,7 @@ def _decimal(digits: Any) -> Any:
 
 
 def status(ram: Any) -> dict[str, Any]:
-    """`ram` may also be wide integers with a column for each of several games."""
+    """Return the facts that `info` takes from RAM. For B games, `ram` is int32 [2048, B]."""
     return {
         "y": player_y(ram),
         "coins": ram[COINS],

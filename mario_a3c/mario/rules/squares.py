@@ -1,30 +1,36 @@
-"""Mario's places, for coverage: the squares of 32 pixels in each area of each stage."""
+"""Where Mario is, for counting coverage: a square of 32 pixels in one area of one stage.
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+A square is packed into one integer, so that the compiled batch can note it at every step.
+"""
+
+from typing import NamedTuple
 
 from mario_a3c.mario.rules import ram
-from mario_a3c.mario.stages.levels import GENERATED, Level, stage_name
-from mario_a3c.mario.stages.pool import StagePool
+from mario_a3c.mario.rules.judging import Referee
+from mario_a3c.mario.rules.screen import SCREEN_HEIGHT
 
-_SIDE, _SCREEN_HEIGHT = 32, 240  # pixels
-_BASE = 1024  # more than any one part of a square's number
-_POWERS = [_BASE**power for power in range(4, -1, -1)]
+_SIDE = 32  # pixels
+_BASE = 1024  # each field is one digit of the packed number, in this base
 
 
-def square_number(referee: Any, memory: memoryview) -> int:
-    """The batch compiles this, and names the squares only when they are asked for."""
+class Square(NamedTuple):
+    world: int
+    stage: int
+    area: int
+    column: int
+    row: int
+
+    @classmethod
+    def unpacked(cls, number: int) -> "Square":
+        powers = reversed(range(len(cls._fields)))
+        return cls(*(number // _BASE**power % _BASE for power in powers))
+
+
+def square_number(referee: Referee, memory: memoryview) -> int:
+    """Return the packed `Square` that Mario is in."""
     column = min(max(referee.x, 0) // _SIDE, _BASE - 1)
-    row = min(max(ram.player_y(memory), 0), _SCREEN_HEIGHT) // _SIDE
+    row = min(max(ram.player_y(memory), 0), SCREEN_HEIGHT) // _SIDE
     number = 0
-    for part in (referee.world, referee.stage, referee.area, column, row):
-        number = number * _BASE + part
+    for digit in (referee.world, referee.stage, referee.area, column, row):
+        number = number * _BASE + digit
     return number
-
-
-def square_names(pool: StagePool, level: Level, numbers: Iterable[int]) -> Iterator[str]:
-    """Yield stage/area/column/row. The stages that `generated` draws share their squares."""
-    name = pool.key(level) if level.seed is None or level.seed in pool.listed_seeds else GENERATED
-    for number in numbers:
-        world, stage, area, column, row = (number // power % _BASE for power in _POWERS)
-        yield f"{stage_name(world, stage) if level.whole_game else name}/{area}/{column}/{row}"

@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.mario.env import SavedState
 from mario_a3c.mario.rules import ram
+from mario_a3c.mario.session import SavedState
 
-_CELL_SIZE = 32
+_CELL_SIZE = 32  # pixels
 _FRONT_CELLS = 3  # going back this far from the front divides the odds by e
 _WALKING_SPEED = 16
 
 
 class Cell(NamedTuple):
+    """A coarse summary of a state. The archive keeps one state for each."""
+
     area: int = 0
     column: int = 0
     row: int = 0
@@ -38,6 +40,8 @@ def cell_of(memory: memoryview) -> Cell:
 
 @dataclass
 class Place:
+    """The quickest known way into a cell."""
+
     state: SavedState
     actions: bytes  # from the stage's start
     visits: int = 0
@@ -48,7 +52,7 @@ class Archive:
         self.places: dict[Cell, Place] = {Cell(): start}
 
     def wants(self, cell: Cell, steps: int) -> bool:
-        """A quicker way to a known cell leaves more of the game's clock."""
+        """Whether the cell is new, or this is a quicker way to it, which saves the game's clock."""
         return cell not in self.places or steps < len(self.places[cell].actions)
 
     def add(self, cell: Cell, place: Place) -> None:
@@ -65,19 +69,22 @@ class Archive:
             weights *= np.exp((columns - columns.max()) / _FRONT_CELLS)
         else:
             weights /= self._commonness() ** 2
-        picked = [
-            places[i] for i in generator.choice(len(places), count, p=weights / weights.sum())
-        ]
+        indices = generator.choice(len(places), count, p=weights / weights.sum())
+        picked = [places[index] for index in indices]
         for place in picked:
             place.visits += 1
         return picked
 
     @property
     def distance(self) -> int:
+        """The x of the furthest cell."""
         return int(self._columns().max()) * _CELL_SIZE
 
     def _commonness(self) -> np.ndarray:
-        """Most cells are in mid-air or on the floor, but the way on is often a ledge or a pipe."""
+        """Return, for each cell, how many share its footing.
+
+        Most cells are in mid-air or on the floor, but the way on is often a rare ledge or pipe.
+        """
         kinds = [(cell.area, cell.row if cell.on_ground else None) for cell in self.places]
         counts = Counter(kinds)
         return np.array([counts[kind] for kind in kinds])

@@ -10,10 +10,12 @@ from mario_a3c.wrappers.actions import button_bytes
 
 
 def wins(route: Route, emulator: str = "builtin") -> bool:
+    """Whether the route ends at the flag or the axe."""
     buttons = button_bytes(route.action_set)
     with contextlib.closing(MarioEnv(parse_levels(route.env), emulator)) as mario:
-        mario.start_after(route.waits[0])
+        mario.reset(options={"wait": route.waits[0]})
         for action in route.actions:
-            if any(mario.play(buttons[action], route.frame_skip)[1:]):
+            mario.play(buttons[action], route.frame_skip)
+            if not mario.is_running:
                 break
         return ram.at_goal(mario.nes.ram)

@@ -20,9 +20,11 @@ from mario_a3c.nes import Emulator, power_on
 _START_BUTTON = 8
 # In these worlds the walk to stage 2's pipe is an area of its own, which shifts the later ones.
 _WORLDS_WITH_INTRO = {False: (1, 2, 4, 7), True: (1, 3)}
-# Of generated and drawn stages. A start can hold an emulator; deep starts need only the layout.
-_STARTS_KEPT, _LAYOUTS_KEPT = 64, 512
-_FAR_PAGE = 15
+# Cache sizes for generated and drawn stages. A start can keep a whole emulator alive, but
+# restoring a saved state needs only the stage's layout.
+_STARTS_KEPT = 64
+_LAYOUTS_KEPT = 512
+_PAGE_PAST_ANY_MIDWAY = 15
 
 _generated = functools.lru_cache(_LAYOUTS_KEPT)(generate)
 rom_of = functools.cache(rom_path)
@@ -47,16 +49,24 @@ def wait_for(condition: Callable[[], bool], run_frame: Callable[[], bool]) -> bo
     return False
 
 
+class _DrawnStage(NamedTuple):
+    layout: Layout
+    patches: dict[int, bytes]
+
+
 @functools.lru_cache(_LAYOUTS_KEPT)
-def _drawn(drawing: Drawing) -> tuple[Layout, dict[int, bytes]]:
+def _drawn(drawing: Drawing) -> _DrawnStage:
     layout = lay_out(parse_grid(drawing.text))
-    return layout, patching.patches_for(layout)
+    return _DrawnStage(layout, patching.patches_for(layout))
 
 
 def patches_of(level: Level) -> Mapping[int, bytes]:
+    """Return the bytes, by CPU address, that put this level into the ROM."""
     if level.drawing:
-        return _drawn(level.drawing)[1]
-    return {} if level.seed is None else _generated(level.seed).patches
+        return _drawn(level.drawing).patches
+    if level.seed is not None:
+        return _generated(level.seed).patches
+    return {}
 
 
 def _place_of(level: Level) -> tuple[int, int, int]:
@@ -67,7 +77,8 @@ def _place_of(level: Level) -> tuple[int, int, int]:
         stage = _generated(level.seed)
         return stage.world, stage.stage, stage.area
     skips_intro = level.stage > 1 and level.world in _WORLDS_WITH_INTRO[level.lost_levels]
-    return level.world - 1, level.stage - 1, level.stage - 1 + skips_intro
+    area = level.stage if skips_intro else level.stage - 1
+    return level.world - 1, level.stage - 1, area
 
 
 def start_level(nes: Emulator, level: Level) -> None:
@@ -82,7 +93,7 @@ def start_level(nes: Emulator, level: Level) -> None:
     wait_for(lambda: memory[ram.MODE] != ram.TITLE, lambda: try_frame(nes, _START_BUTTON))
     _wait_for_control(nes)
     if level.drawing:
-        patching.place_first_enemies(_drawn(level.drawing)[0], memory)
+        patching.place_first_enemies(_drawn(level.drawing).layout, memory)
 
 
 def _wait_for_control(nes: Emulator) -> None:
@@ -94,12 +105,15 @@ def _wait_for_control(nes: Emulator) -> None:
 
 
 def _go_to_midway(nes: Emulator) -> None:
-    """Lose a life as if far along. The game knows where the next one starts."""
-    nes.ram[ram.CAMERA_PAGE], nes.ram[ram.PLAYER_STATE] = _FAR_PAGE, ram.LOSING_LIFE
+    """Fake a death late in the stage, so that the game itself restarts at its midway point."""
+    nes.ram[ram.CAMERA_PAGE] = _PAGE_PAST_ANY_MIDWAY
+    nes.ram[ram.PLAYER_STATE] = ram.LOSING_LIFE
     _wait_for_control(nes)
 
 
 class Start(NamedTuple):
+    """A console at the first frame of a stage."""
+
     snapshot: Any
     # nes-py's snapshots, and all games that go on from them, read the ROM in the memory of the
     # emulator that booted. It must be kept for as long as they are.
@@ -108,7 +122,8 @@ class Start(NamedTuple):
 
 def _boot(emulator: str, level: Level, midway: bool) -> Start:
     nes = switch_on(emulator, rom_of(level.lost_levels))
-    if patches := patches_of(level):
+    patches = patches_of(level)
+    if patches:
         switched_on = nes.snapshot()
         nes.patch(patches)
         nes.restore(switched_on)
@@ -118,12 +133,13 @@ def _boot(emulator: str, level: Level, midway: bool) -> Start:
     return Start(nes.snapshot(), nes if emulator == "nes-py" else None)
 
 
-# Apart, so that a stream of generated or drawn stages does not push the real ones out.
-_real_start, _made_start = functools.cache(_boot), functools.lru_cache(_STARTS_KEPT)(_boot)
+# Two caches, so that a stream of generated or drawn stages does not push the real ones out.
+_real_start = functools.cache(_boot)
+_made_start = functools.lru_cache(_STARTS_KEPT)(_boot)
 
 
 def start_of(emulator: str, level: Level, midway: bool = False) -> Start:
-    """Return the level's first frame. Booting takes as long as many steps."""
+    """Return the level's first frame. It is cached, as booting takes as long as many steps."""
     if level.is_original:
         return _real_start(emulator, level, midway)
     return _made_start(emulator, level, False)

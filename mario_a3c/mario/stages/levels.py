@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c.errors import InputError
-from mario_a3c.games import drawings as drawn_stages
+from mario_a3c.games import drawings
 from mario_a3c.games.drawings import Drawing
 from mario_a3c.mario.stages.drawn import files
 
@@ -20,10 +20,16 @@ _ID = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 
-ALL, LOST_LEVELS, GENERATED = "all", "lost-levels", "generated"
+_GENERATED_ID = re.compile(r"generated(?:-(?!(?:.*-)?v\d+$)(?P<seed>.*))?", re.IGNORECASE)
+
+ALL = "all"
+LOST_LEVELS = "lost-levels"
+GENERATED = "generated"
 LOST_PREFIX = "lost-"
 FIRST_ROM = "super-mario-bros.nes"
-SCORING_SEEDS, TRAINING_SEEDS = range(100_000), range(100_000, 2**32)
+# Training never draws a generated stage that scoring can draw.
+SCORING_SEEDS = range(100_000)
+TRAINING_SEEDS = range(100_000, 2**32)
 STAGES_IN_A_WORLD = 4
 _ANY_SEED = -1
 
@@ -35,7 +41,7 @@ class Level:
     lost_levels: bool = False
     world: int = 0
     stage: int = 0
-    seed: int | None = None
+    seed: int | None = None  # of a generated stage
     drawing: Drawing | None = None
 
     @property
@@ -65,6 +71,7 @@ class Level:
 
     @property
     def name(self) -> str:
+        """For people, such as 1-2, generated-17 or hills."""
         if self.drawing:
             return self.drawing.name
         if self.seed is None:
@@ -73,15 +80,18 @@ class Level:
 
     @property
     def id(self) -> str:
+        """The full `--env`, such as SuperMarioBros-1-2-v0 or hills@3f09c2b1aa."""
         if self.drawing:
-            return drawn_stages.id_of([self.drawing])
+            return drawings.id_of([self.drawing])
         if self.seed is not None:
             return self.name
         stage = "" if self.whole_game else f"-{self.name}"
-        return f"SuperMarioBros{'2' if self.lost_levels else ''}{stage}-v0"
+        title = "SuperMarioBros2" if self.lost_levels else "SuperMarioBros"
+        return f"{title}{stage}-v0"
 
     @property
     def short_id(self) -> str:
+        """The shortest `--env` that means this level."""
         return self.id if self.whole_game or self.lost_levels or self.drawing else self.name
 
 
@@ -97,10 +107,11 @@ def stage_name(world: int, stage: int) -> str:
 
 def stage_grid(names: Collection[str]) -> list[list[str]]:
     """Lay stages out with a row for each world, and then the others. A gap is empty text."""
-    rows = [[level.name for level in STAGES[first : first + 4]] for first in range(0, 32, 4)]
-    rows = [[name if name in names else "" for name in row] for row in rows]
-    others = [name for name in names if not any(name in row for row in rows)]
-    rows += [others[first : first + 4] for first in range(0, len(others), 4)]
+    originals = [level.name for level in STAGES]
+    cells = [name if name in names else "" for name in originals]
+    cells += [name for name in names if name not in originals]
+    firsts = range(0, len(cells), STAGES_IN_A_WORLD)
+    rows = [cells[first : first + STAGES_IN_A_WORLD] for first in firsts]
     return [row for row in rows if any(row)]
 
 
@@ -117,8 +128,8 @@ def _generated_level(env_id: str, seed: str | None) -> Level:
 
 def parse_level(env_id: str) -> Level | None:
     """Return the level that this id names, or None if it is not one of Mario's."""
-    if generated := re.fullmatch(rf"{GENERATED}(?:-(?!(?:.*-)?v\d+$)(.*))?", env_id, re.IGNORECASE):
-        return _generated_level(env_id, generated[1])
+    if generated := _GENERATED_ID.fullmatch(env_id):
+        return _generated_level(env_id, generated["seed"])
     if re.fullmatch(r"SuperMarioBros2?RandomStages(-v\d+)?", env_id, re.IGNORECASE):
         raise InputError(f"in place of {env_id}, list the stages: --env 1-1,1-2 or --env all")
     if lost := re.fullmatch(rf"{LOST_PREFIX}(\d+-\d+)", env_id, re.IGNORECASE):
@@ -133,7 +144,7 @@ def parse_level(env_id: str) -> Level | None:
         return Level(lost_levels)
     world = match["world"]
     level = Level(lost_levels, int(world) if world.isdigit() else 0, int(match["stage"]))
-    if not (1 <= level.world <= level.last_world and 1 <= level.stage <= 4):
+    if not (1 <= level.world <= level.last_world and 1 <= level.stage <= STAGES_IN_A_WORLD):
         raise InputError(
             f"there is no stage {world}-{level.stage}; stages run from 1-1 to {level.last_world}-4"
         )
@@ -142,21 +153,24 @@ def parse_level(env_id: str) -> Level | None:
 
 def parse_levels(env_id: str) -> list[Level]:
     """Return the levels of an id, a group or a list of them; none if the game is not Mario."""
-    has_no_list = os.path.exists(env_id)  # a file's name may have a comma
-    names = [env_id] if has_no_list else [name.strip() for name in env_id.split(",")]
+    is_one_file = os.path.exists(env_id)  # a file's name may have a comma
+    names = [env_id] if is_one_file else [name.strip() for name in env_id.split(",")]
+    drawings.check_count(len(names))
     levels: list[Level | None] = []
-    paths, drawings = [], set[Drawing]()
-    for name in names:
-        if drawn_stages.is_id(name):
-            drawings.update(drawn_stages.look_up(name))
+    paths = []
+    drawn: set[Drawing] = set()
+    for name in dict.fromkeys(names):
+        if drawings.is_id(name):
+            drawn.update(drawings.look_up(name))
         elif files.is_path(name):
             paths.append(name)
         else:
             levels += _GROUPS.get(name.lower()) or [parse_level(name)]
-    drawings.update(files.read_drawings(paths))
-    if len({drawing.name for drawing in drawings}) < len(drawings):
+    drawn.update(files.read_drawings(paths))
+    drawings.check_count(len(drawn))
+    if len({drawing.name for drawing in drawn}) < len(drawn):
         raise InputError(f"two different stages in {env_id!r} have the same name")
-    levels += [Level(drawing=drawing) for drawing in drawings]
+    levels += [Level(drawing=drawing) for drawing in drawn]
     known = {level for level in levels if level}
     if len(names) > 1 and (None in levels or any(level.whole_game for level in known)):
         raise InputError(
@@ -167,18 +181,23 @@ def parse_levels(env_id: str) -> list[Level]:
 
 def _place_in_list(level: Level) -> tuple[Any, ...]:
     """The game's own come first, then generated ones, then drawn ones, with lvl-2 before lvl-10."""
-    drawn = re.sub(r"\d+", lambda n: n[0].zfill(10), level.name) if level.drawing else ""
-    place = level.lost_levels, level.world, level.stage, level.seed or 0
-    return drawn, level.seed is not None, *place, level.name
+    drawn_name = ""
+    if level.drawing:
+        drawn_name = re.sub(r"\d+", lambda number: number[0].zfill(10), level.name)
+    is_generated = level.seed is not None
+    place = (level.lost_levels, level.world, level.stage, level.seed or 0)
+    return drawn_name, is_generated, *place, level.name
 
 
 def short_id(levels: list[Level]) -> str:
+    """Return the shortest `--env` for a list: a whole group, or all drawings, get one name."""
     names = {level: level.short_id for level in levels}
     for name, group in _GROUPS.items():
         if names.keys() >= set(group):
             names |= dict.fromkeys(group, name)
-    if drawn := {level: level.drawing for level in levels if level.drawing}:
-        names |= dict.fromkeys(drawn, drawn_stages.id_of(drawn.values()))
+    drawn = {level: level.drawing for level in levels if level.drawing}
+    if drawn:
+        names |= dict.fromkeys(drawn, drawings.id_of(drawn.values()))
     return ",".join(dict.fromkeys(names.values()))
 
 

@@ -1,1 +1,1 @@
-"""What an agent can see of Mario's game, besides the whole screen."""
+"""What an agent can see of Mario's game. `kinds.py` lists the kinds of observation."""

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import uint8, uint64
 
-from mario_a3c.mario.env import STATUS_BAR_HEIGHT
+from mario_a3c.mario.rules.screen import STATUS_BAR_HEIGHT
 from mario_a3c.mario.views import closeup
 from mario_a3c.mario.views.closeup import SIDE
 from mario_a3c.nes.state import HEIGHT, WIDTH, inlined, kernel
@@ -15,17 +15,22 @@ def _is_clothing(shade: int) -> bool:
 
 
 @inlined
-def _find(screen: np.ndarray, corner: np.ndarray) -> None:
-    leftmost, rightmost, feet = WIDTH, -1, -1
+def _centre_on_mario(screen: np.ndarray, corner: np.ndarray) -> None:
+    """Move the square's corner, unless he is nowhere to be seen."""
+    leftmost = WIDTH
+    rightmost = -1
+    feet = -1
     for row in range(STATUS_BAR_HEIGHT, HEIGHT):
-        first, has_clothing = uint64(row * WIDTH), False
+        first = uint64(row * WIDTH)
+        has_clothing = False
         for column in range(uint64(WIDTH)):  # with no branch, many pixels are tested at once
             has_clothing |= _is_clothing(screen[first + column])
         if has_clothing:
             feet = row
             for x in range(WIDTH):
                 if _is_clothing(screen[row * WIDTH + x]):
-                    leftmost, rightmost = min(leftmost, x), max(rightmost, x)
+                    leftmost = min(leftmost, x)
+                    rightmost = max(rightmost, x)
     if feet >= 0:
         corner[0] = (leftmost + rightmost) // 2 - closeup.BEHIND
         corner[1] = feet - closeup.ABOVE_FEET
@@ -33,14 +38,19 @@ def _find(screen: np.ndarray, corner: np.ndarray) -> None:
 
 @kernel
 def follow(screen: np.ndarray, square: np.ndarray, corner: np.ndarray, is_first: bool) -> None:
+    """Update `corner` [2], and copy from `screen` [240 * 256] into `square` [192 * 192]."""
     if is_first:
         corner[0], corner[1] = closeup.FIRST_CORNER
-    _find(screen, corner)
-    left, top, backdrop = corner[0], corner[1], screen[closeup.BACKDROP_ROW * WIDTH]
+    _centre_on_mario(screen, corner)
+    left = corner[0]
+    top = corner[1]
+    backdrop = screen[closeup.BACKDROP_ROW * WIDTH]
     for index in range(uint64(SIDE * SIDE)):
         square[index] = backdrop
-    first, last = max(left, 0), min(left + SIDE, WIDTH)
+    first = max(left, 0)
+    last = min(left + SIDE, WIDTH)
     for row in range(max(top, STATUS_BAR_HEIGHT), min(top + SIDE, HEIGHT)):
-        source, target = uint64(row * WIDTH + first), uint64((row - top) * SIDE + first - left)
+        source = uint64(row * WIDTH + first)
+        target = uint64((row - top) * SIDE + first - left)
         for column in range(uint64(last - first)):
             square[target + column] = screen[source + column]

@@ -11,11 +11,20 @@ from mario_a3c.wrappers.images import resize_passes
 
 _ONE = 256  # OpenCV's exact linear filter has weights of eight bits
 
-_TAP = [("sources", np.uint32, WIDTH), ("weights", np.uint32, WIDTH)]  # a weight is the next one's
+# OpenCV's steps for one size, and the buffers for them. An image is halved a few times, scaled
+# linearly to `side`, and halved again until it has `size`.
 RESIZER = np.dtype(
     [
-        *((name, np.int64) for name in ("height", "width", "size", "side", "halvings")),
-        *((f"{axis}_{name}", *rest) for axis in ("row", "column") for name, *rest in _TAP),
+        ("height", np.int64),  # of the source
+        ("width", np.int64),
+        ("size", np.int64),
+        ("side", np.int64),
+        ("halvings", np.int64),  # before the linear step
+        # Each scaled row or column mixes a source one with the next, which gets the weight.
+        ("row_sources", np.uint32, WIDTH),
+        ("row_weights", np.uint32, WIDTH),
+        ("column_sources", np.uint32, WIDTH),
+        ("column_weights", np.uint32, WIDTH),
         ("line", np.uint16, WIDTH + 1),
         ("cropped", np.uint8, WIDTH * WIDTH),  # for a caller whose image is not yet flat
         ("halved", np.uint8, WIDTH * WIDTH // 4),
@@ -26,17 +35,23 @@ RESIZER = np.dtype(
 
 
 def _taps(source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the sources and the weights that scale one axis from one length to the other."""
     centres = np.clip((np.arange(target) + 0.5) * (1 / (target / source)) - 0.5, 0, source - 1)
     return np.floor(centres), np.rint(centres % 1 * _ONE)
 
 
 def new_resizer(height: int, width: int, size: int) -> np.ndarray:
     """Return a one-element RESIZER array for images that are no larger than the screen."""
-    passes, resizer = resize_passes(height, width, size), np.zeros(1, RESIZER)
+    passes = resize_passes(height, width, size)
+    resizer = np.zeros(1, RESIZER)
     halvings = [kind for _, kind in passes].index(cv2.INTER_LINEAR_EXACT)
-    side, plan = passes[halvings][0][0], resizer[0]
-    plan["height"], plan["width"], plan["size"] = height, width, size
-    plan["side"], plan["halvings"] = side, halvings
+    side = passes[halvings][0][0]
+    plan = resizer[0]
+    plan["height"] = height
+    plan["width"] = width
+    plan["size"] = size
+    plan["side"] = side
+    plan["halvings"] = halvings
     for axis, length in (("row", height), ("column", width)):
         taps = _taps(length >> halvings, side)
         plan[f"{axis}_sources"][:side], plan[f"{axis}_weights"][:side] = taps
@@ -48,28 +63,41 @@ def new_resizer(height: int, width: int, size: int) -> np.ndarray:
 
 @kernel
 def _halve(source: np.ndarray, target: np.ndarray, height: int, width: int) -> None:
-    one, half = uint64(1), uint64(width // 2)
+    """Average each 2x2 block, rounding to nearest."""
+    one = uint64(1)
+    half = uint64(width // 2)
     for row in range(height // 2):
-        upper, lower = uint64(2 * row * width), uint64((2 * row + 1) * width)
+        upper = uint64(2 * row * width)
+        lower = uint64((2 * row + 1) * width)
         first = uint64(row) * half
         for column in range(half):
-            a, b = upper + column + column, lower + column + column
-            total = uint16(source[a] + source[a + one] + source[b] + source[b + one] + uint8(2))
+            top = upper + column + column
+            bottom = lower + column + column
+            total = uint16(
+                source[top] + source[top + one] + source[bottom] + source[bottom + one] + uint8(2)
+            )
             target[first + column] = total >> uint16(2)
 
 
 @kernel
 def _scale(plan: Any, source: np.ndarray, height: int, width: int) -> None:
-    line, target, side = plan.line, plan.scaled, uint64(plan.side)
-    sources, weights = plan.column_sources, plan.column_weights
+    """Scale bilinearly into `plan.scaled`: mix two rows, and then two columns of that."""
+    line = plan.line
+    target = plan.scaled
+    side = uint64(plan.side)
+    sources = plan.column_sources
+    weights = plan.column_weights
     for row in range(side):
-        above, weight = int64(plan.row_sources[row]), uint16(plan.row_weights[row])
-        upper, lower = uint64(above * width), uint64(min(above + 1, height - 1) * width)
+        above = int64(plan.row_sources[row])
+        weight = uint16(plan.row_weights[row])
+        upper = uint64(above * width)
+        lower = uint64(min(above + 1, height - 1) * width)
         rest = uint16(_ONE - weight)
         for column in range(uint64(width)):
             line[column] = source[upper + column] * rest + source[lower + column] * weight
         for column in range(side):
-            at, share = uint64(sources[column]), weights[column]
+            at = uint64(sources[column])
+            share = weights[column]
             total = line[at] * uint32(_ONE - share) + line[at + uint64(1)] * share
             target[row * side + column] = uint32(total + uint32(_ONE * _ONE // 2)) >> uint32(16)
 
@@ -77,10 +105,15 @@ def _scale(plan: Any, source: np.ndarray, height: int, width: int) -> None:
 @inlined
 def resize(plan: Any, image: np.ndarray) -> None:
     """Leave the result at the start of `plan.scaled`. Images are flat."""
-    height, width, halved, scaled = plan.height, plan.width, plan.halved[:], plan.scaled[:]
+    height = plan.height
+    width = plan.width
+    halved = plan.halved[:]
+    scaled = plan.scaled[:]
     for _ in range(plan.halvings):
         _halve(image, halved, height, width)
-        image, height, width = halved, height // 2, width // 2
+        image = halved
+        height = height // 2
+        width = width // 2
     _scale(plan, image, height, width)
     side = plan.side
     while side > plan.size:
@@ -93,7 +126,9 @@ def resize(plan: Any, image: np.ndarray) -> None:
 @kernel
 def push(plan: Any, stack: np.ndarray, is_first: bool) -> None:
     """Add the resized frame to a flat (size, size, frames) stack, or fill the stack with it."""
-    pixels, one, frame = uint64(plan.size * plan.size), uint64(1), plan.scaled
+    pixels = uint64(plan.size * plan.size)
+    one = uint64(1)
+    frame = plan.scaled
     frames = uint64(len(stack)) // pixels
     # Moving every byte back by one ages all frames at once. The newest is then written over.
     for index in range(uint64(len(stack) - 1)):

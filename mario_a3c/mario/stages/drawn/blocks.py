@@ -6,12 +6,22 @@ from collections.abc import Sequence
 ROWS = 13  # under the status bar
 
 SCENERY = 0xFF  # not a block: it leaves the game's sky and clouds as they are
-BLANK, GROUND, STONE, POLE_BALL, POLE = 0x00, 0x54, 0x61, 0x24, 0x25
-PIPE_MOUTH, PIPE_SHAFT = (0x12, 0x13), (0x14, 0x15)  # left and right
-BARREL, CANNON_NECK, CANNON_BASE = 0x64, 0x65, 0x66
-_TREETOP_LEFT, _TREETOP, _TREETOP_RIGHT = 0x16, 0x17, 0x18
+BLANK = 0x00
+GROUND = 0x54
+STONE = 0x61
+POLE_BALL = 0x24
+POLE = 0x25
+PIPE_MOUTH = (0x12, 0x13)  # left and right
+PIPE_SHAFT = (0x14, 0x15)
+BARREL = 0x64
+CANNON_NECK = 0x65
+CANNON_BASE = 0x66
+_TREETOP_LEFT = 0x16
+_TREETOP = 0x17
+_TREETOP_RIGHT = 0x18
 
 SOLID = frozenset("X#%SCUL?@Q!DtT<>[]*Bb")
+HIDDEN = frozenset("12")  # solid once Mario has hit them from below
 _PLAIN = {
     "X": GROUND,
     "#": STONE,
@@ -42,13 +52,16 @@ OPEN = {SCENERY, BLANK, *(block for symbol, block in _PLAIN.items() if symbol no
 def blocks_of(rows: Sequence[str]) -> list[bytearray]:
     """Return a row of blocks for each row of symbols."""
     blocks = [bytearray(row.encode().translate(_AS_BLOCKS)) for row in rows]
-    uppers, lowers = [" " * len(rows[0]), *rows[:-1]], [*rows[1:], "X" * len(rows[0])]
+    width = len(rows[0])
+    uppers = [" " * width, *rows[:-1]]
+    lowers = [*rows[1:], "X" * width]
     for y, (above, row, below) in enumerate(zip(uppers, rows, lowers, strict=True)):
         for pair in re.finditer("[tT]{2}", row):
             is_shaft = set(above[pair.start() : pair.end()]) <= set("tT<>[]")
             blocks[y][pair.start() : pair.end()] = PIPE_SHAFT if is_shaft else PIPE_MOUTH
         for ledge in re.finditer("%{2,}", row):
-            blocks[y][ledge.start()], blocks[y][ledge.end() - 1] = _TREETOP_LEFT, _TREETOP_RIGHT
+            blocks[y][ledge.start()] = _TREETOP_LEFT
+            blocks[y][ledge.end() - 1] = _TREETOP_RIGHT
         for x in (found.start() for found in re.finditer("[*b]", row)):
             if above[x] in "*Bb":
                 blocks[y][x] = CANNON_NECK if blocks[y - 1][x] == BARREL else CANNON_BASE

@@ -8,15 +8,26 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mario_a3c.errors import InputError
-from mario_a3c.games.drawings import MOST_STAGES, SUFFIX, Drawing
-from mario_a3c.mario.stages.drawn.grid import MOST_COLUMNS, MOST_ROWS, parse_grid
-from mario_a3c.mario.stages.drawn.layout import lay_out
+from mario_a3c.games.drawings import MOST_STAGES, SUFFIX, Drawing, check_count
+from mario_a3c.mario.stages.drawn.grid import (
+    MOST_COLUMNS,
+    MOST_ROWS,
+    parse_grid,
+    share_of_unknown_symbols,
+)
+from mario_a3c.mario.stages.drawn.layout import lay_out, with_safe_start
 from mario_a3c.terminal import warn
 
 _MOST_CHARACTERS = 100_000
 _LONGEST_NAME = 50
 _BUILT_IN = re.compile(r"(lost-)?\d+-\d+|generated(-\d+)?|all|lost-levels", re.IGNORECASE)
 _GYMNASIUM_ID = re.compile(r".*-v\d+")
+# A folder may also hold text about its stages, known by its name or by its many other letters.
+_NAME_OF_PROSE = re.compile(
+    r"read.?me|licen[cs]e|copying|notice|notes?\b|credits|authors|change(s|log)|todo|requirements",
+    re.IGNORECASE,
+)
+_UNKNOWN_SHARE_OF_PROSE = 0.2
 
 _warn_once = functools.cache(warn)
 
@@ -35,10 +46,13 @@ def is_path(name: str) -> bool:
 
 def read_drawings(names: Iterable[str]) -> list[Drawing]:
     """Read files, and each .txt in folders. Each kind of note on them is printed once."""
-    paths = list({os.path.abspath(p): p for name in names for p in _paths_of(name)}.values())
-    if len(paths) > MOST_STAGES:
-        raise InputError(f"that is {len(paths):,} stages, and {MOST_STAGES:,} is the most")
-    texts, notes = [], dict[str, list[Path]]()
+    paths_by_target: dict[str, Path] = {}
+    for name in {os.path.abspath(name): name for name in names}.values():
+        paths_by_target |= {os.path.abspath(path): path for path in _paths_of(name)}
+        check_count(len(paths_by_target))
+    paths = list(paths_by_target.values())
+    texts = []
+    notes: dict[str, list[Path]] = {}
     for path in paths:
         try:
             text, own_notes = _checked(_read(path))
@@ -61,7 +75,11 @@ def _files_in(folder: str | Path) -> list[Path]:
 def _paths_of(name: str) -> list[Path]:
     path = Path(os.path.expanduser(name))
     if os.path.isdir(path):
-        if not (paths := _files_in(path)):
+        files = _files_in(path)
+        if len(files) > 2 * MOST_STAGES:  # too many, without reading any to see which are stages
+            check_count(len(files))
+        paths = [file for file in files if not _is_prose(file)]
+        if not paths:
             raise InputError(f"the folder {name} holds no stage, which is a {SUFFIX} file")
         return paths
     if path.suffix.lower() == ".nes":
@@ -72,6 +90,20 @@ def _paths_of(name: str) -> list[Path]:
     if not os.path.isfile(path):
         raise InputError(f"there is no file or folder {name}")
     return [path]
+
+
+def _is_prose(path: Path) -> bool:
+    """Whether a file in a folder is a README or the like. A stage with a mistake in it is not."""
+    text = ""
+    try:
+        text = _read(path)
+        parse_grid(text)
+    except InputError:
+        is_wordy = share_of_unknown_symbols(text) > _UNKNOWN_SHARE_OF_PROSE
+        if is_wordy or _NAME_OF_PROSE.search(path.stem):
+            _warn_once(f"{path} is not a stage, so it is left out")
+            return True
+    return False
 
 
 def _read(path: Path) -> str:
@@ -89,7 +121,8 @@ def _read(path: Path) -> str:
 
 @functools.lru_cache(MOST_STAGES)  # a command asks for its game several times
 def _checked(text: str) -> tuple[str, list[str]]:
-    grid = parse_grid(text)
+    """Return the stage's standard text, and notes on what the game cannot do."""
+    grid = with_safe_start(parse_grid(text))
     return grid.text, lay_out(grid).notes
 
 
@@ -108,5 +141,6 @@ def _names_of(paths: Sequence[Path]) -> list[str]:
 
 
 def _name(stem: str) -> str:
+    """Return a name that is safe in an id, and that no built-in stage has."""
     name = re.sub(r"[^\w.-]|^\W", "_", stem[-_LONGEST_NAME:])
     return name + SUFFIX if _BUILT_IN.fullmatch(name) else name

@@ -6,19 +6,23 @@ from typing import NamedTuple
 from mario_a3c.errors import InputError
 from mario_a3c.games.drawings import MOST_COLUMNS, MOST_ROWS
 
-SKY, START, FLAG = "-", "M", "F"
-SYMBOLS = "-MFX#%|SCUL?@Q!12DotT<>[]*BbEgGkKrRyY"
+SKY = "-"
+START = "M"
+FLAG = "F"
+ENEMIES = "EgGkKrRyY"
+SYMBOLS = "-MFX#%|SCUL?@Q!12DotT<>[]*Bb" + ENEMIES
 
-
+# With x, the Corpus and MarioGPT mark a player's path through the air.
+_ALSO_SKY = " \N{NO-BREAK SPACE}x"
+_TO_SKY = str.maketrans(_ALSO_SKY, SKY * len(_ALSO_SKY))
 _UNKNOWN = re.compile(f"[^{re.escape(SYMBOLS)}]")
-_SPACES = str.maketrans(" \N{NO-BREAK SPACE}", SKY * 2)
 
 
 class Grid(NamedTuple):
     """Rows of equal length, without the empty sky around them."""
 
     rows: list[str]
-    first_line: int
+    first_line: int  # where the rows begin in the file, counted from 1
     first_column: int
 
     @property
@@ -33,6 +37,13 @@ class Grid(NamedTuple):
     def place(self, row: int, column: int) -> str:
         return f"line {self.first_line + row}, column {self.first_column + column}"
 
+    def with_start(self, row: int, column: int) -> "Grid":
+        """Return the grid with an M in this cell, which may be just above the first row."""
+        rows = [SKY * self.width, *self.rows]
+        line = rows[row + 1]
+        rows[row + 1] = line[:column] + START + line[column + 1 :]
+        return parse_grid("\n".join(rows))
+
     def find(self, symbol: str) -> list[tuple[int, int]]:
         """Return each row and column that has the symbol, in reading order."""
         return [
@@ -42,8 +53,15 @@ class Grid(NamedTuple):
         ]
 
 
+def share_of_unknown_symbols(text: str) -> float:
+    """Return how much of the text, without its white space, could not be in a stage."""
+    visible = "".join(text.split()).translate(_TO_SKY)
+    return len(_UNKNOWN.findall(visible)) / max(len(visible), 1)
+
+
 def parse_grid(text: str) -> Grid:
-    lines = [line.rstrip().translate(_SPACES).rstrip(SKY) for line in text.split("\n")]
+    """Return the grid that the text draws, or say where it is wrong."""
+    lines = [line.rstrip().translate(_TO_SKY).rstrip(SKY) for line in text.split("\n")]
     for number, line in enumerate(lines, 1):
         if unknown := _UNKNOWN.search(line):
             what = "a tab" if unknown[0] == "\t" else repr(unknown[0])

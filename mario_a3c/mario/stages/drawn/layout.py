@@ -12,6 +12,7 @@ from mario_a3c.errors import InputError
 from mario_a3c.mario.stages.drawn import blocks
 from mario_a3c.mario.stages.drawn.blocks import ROWS, SOLID
 from mario_a3c.mario.stages.drawn.grid import FLAG, SKY, START, Grid
+from mario_a3c.mario.stages.drawn.starts import HIGHEST_START, footings, safe_start
 from mario_a3c.mario.stages.generator.codes import GROUND, PAGE, Block, Sprite
 from mario_a3c.mario.stages.generator.encoding import Entry
 
@@ -31,20 +32,26 @@ _NEAREST = {
     "Y": "the game has no winged Spiny, so Y walks",
     "%": "the game has no platform that Mario can jump up through, so % is solid",
 }
+# What goes under each symbol, where a row is added at the bottom.
 _CONTINUED_DOWN = dict(zip("X#S%|tT<>[]*BbD", "X#S||tt[][]bbbD", strict=True))
 
-_HIGHEST_START = 2  # Mario cannot be steered until he has fallen to this row
-_USUAL_START, _FURTHEST_START = 2, 7  # columns from the screen's left edge
+_FURTHEST_START = 7  # columns from the screen's left edge
 _MOST_LISTED = 108  # a list has 127 entries, and page skips and the ending take some
 _OBJECTS_AT_ONCE = 3
 _MOST_DIFFERENT_COLUMNS = 250  # the ROM has room for 256, and the ending needs some
 _STEPS_DOWN = (3, 6, 9, ROWS)  # rows below the flag's floor, on the way to the castle
-# The game builds no stage in a frame in which Mario takes a coin. About 32 frames behind, it loses
-# its place. A column can cost three frames, and at full speed leaves a little over one to spare.
-_COINS_TAKEN, _SPARE_FRAMES, _MOST_FRAMES_BEHIND = 3, 1.3, 24
+
+# The game builds the stage ahead of Mario, but not in a frame in which he takes a coin. Once it is
+# about 32 frames behind, it breaks. He takes up to three coins in a column, and at full speed the
+# game has a little over one frame to spare in each.
+_COINS_TAKEN = 3
+_SPARE_FRAMES = 1.3
+_MOST_FRAMES_BEHIND = 24
 
 
 class Layout(NamedTuple):
+    """A stage in the game's own terms."""
+
     columns: list[bytes]  # of blocks. The last goes on for ever
     start: tuple[int, int]  # Mario's column and row
     enemies: list[Entry]  # each at the row that it stands on
@@ -56,14 +63,34 @@ class Layout(NamedTuple):
         return len(self.columns) - len(_STEPS_DOWN) - 1
 
 
+def with_safe_start(grid: Grid) -> Grid:
+    """Return the grid, with an M added if it has none and the usual start would be unfair.
+
+    The M becomes part of the stage's text, so a stored stage keeps the start that it was stored
+    with, and its routes replay, however this choice is made in another release.
+    """
+    if grid.find(START):
+        return grid
+    rows, top = _fit_rows(grid, [])
+    _, flag = _find_flag(grid, top)
+    usual = next(footings(rows, flag), None)
+    if usual is None:
+        return grid
+    start = safe_start(rows, flag, usual)
+    return grid if start == usual else grid.with_start(start.row - top, start.column)
+
+
 def lay_out(grid: Grid) -> Layout:
+    """Return what the game is to show for a grid, or say why it cannot."""
     notes: list[str] = []
     rows, top = _fit_rows(grid, notes)
     flag_row, flag = _find_flag(grid, top)
     start_row, start = _find_start(grid, rows, top, flag)
-    if left := max(start - _FURTHEST_START, 0):
+    flag_floor = next((y for y in range(flag_row + 1, GROUND) if rows[y][flag] in SOLID), GROUND)
+    left = max(start - _FURTHEST_START, 0)
+    if left:
         notes.append("the game cannot scroll back, so what is far behind the start is left out")
-    floor = next((y for y in range(flag_row + 1, GROUND) if rows[y][flag] in SOLID), GROUND)
+
     rows = _with_fewer_coins(rows, range(left, flag), notes)
     tiles = [row[left : flag + 1] for row in blocks.blocks_of(rows)]
     rows = [row[left:flag] for row in rows]
@@ -72,15 +99,22 @@ def lay_out(grid: Grid) -> Layout:
         notes.append("a pipe is two columns wide, so a t with no partner is a stone block")
     objects = _objects(rows, tiles, notes)
     enemies = _enemies(rows, objects, notes)
+    return Layout(_columns(tiles, flag_floor), (start - left, start_row), enemies, objects, notes)
+
+
+def _columns(tiles: list[bytearray], flag_floor: int) -> list[bytes]:
+    """Return the blocks by column, with the pole in the last, and then steps down to the castle."""
     *columns, last = (bytes(column) for column in zip(*tiles, strict=True))
-    if (different := len(set(columns))) > _MOST_DIFFERENT_COLUMNS:
+    different = len(set(columns))
+    if different > _MOST_DIFFERENT_COLUMNS:
         raise InputError(
             f"it has {different} different columns, and {_MOST_DIFFERENT_COLUMNS} is the most"
         )
-    columns.append(_with_pole(last, floor))
-    for sky in (min(floor + step, GROUND) for step in _STEPS_DOWN):
-        columns.append(bytes([blocks.SCENERY] * sky + [blocks.GROUND] * (ROWS - sky)))
-    return Layout(columns, (start - left, start_row), enemies, objects, notes)
+    columns.append(_with_pole(last, flag_floor))
+    for step in _STEPS_DOWN:
+        floor = min(flag_floor + step, GROUND)
+        columns.append(bytes([blocks.SCENERY] * floor + [blocks.GROUND] * (ROWS - floor)))
+    return columns
 
 
 def _fit_rows(grid: Grid, notes: list[str]) -> tuple[list[str], int]:
@@ -99,29 +133,28 @@ def _fit_rows(grid: Grid, notes: list[str]) -> tuple[list[str], int]:
 
 def _with_fewer_coins(rows: list[str], played: range, notes: list[str]) -> list[str]:
     """Where Mario could outrun the building of the stage, a column keeps only its lowest coin."""
-    columns, behind = list(map("".join, zip(*rows, strict=True))), 0.0
+    columns = _transposed(rows)
+    behind = 0.0  # frames
     for x in played:
         coins = columns[x].count("o")
         if behind + min(coins, _COINS_TAKEN) - _SPARE_FRAMES > _MOST_FRAMES_BEHIND:
-            columns[x], coins = columns[x].replace("o", SKY, coins - 1), 1
+            columns[x] = columns[x].replace("o", SKY, coins - 1)
+            coins = 1
         behind = max(behind + min(coins, _COINS_TAKEN) - _SPARE_FRAMES, 0)
-    thinned = list(map("".join, zip(*columns, strict=True)))
+    thinned = _transposed(columns)
     if thinned != rows:
         notes.append("the game cannot keep up with a long field of coins, so it is thinned out")
     return thinned
 
 
-def _lowest_footing(rows: Sequence[str], column: int) -> int | None:
-    """Return the lowest row in which Mario can stand."""
-    for y in reversed(range(_HIGHEST_START, ROWS - 1)):
-        if rows[y][column] not in SOLID and rows[y + 1][column] in SOLID:
-            return y
-    return None
+def _transposed(lines: Sequence[str]) -> list[str]:
+    return ["".join(symbols) for symbols in zip(*lines, strict=True)]
 
 
 def _find_flag(grid: Grid, top: int) -> tuple[int, int]:
     """Return its row and column. With no F, it comes after the last column."""
-    if not (flags := grid.find(FLAG)):
+    flags = grid.find(FLAG)
+    if not flags:
         return GROUND - 1, grid.width
     for row, column in flags:
         if column != flags[0][1]:
@@ -132,10 +165,10 @@ def _find_flag(grid: Grid, top: int) -> tuple[int, int]:
 
 def _find_start(grid: Grid, rows: Sequence[str], top: int, flag: int) -> tuple[int, int]:
     """Return Mario's row and column. With no M, he stands near the left edge."""
-    if not (starts := grid.find(START)):
-        for column in (*range(_USUAL_START, -1, -1), *range(_USUAL_START + 1, flag)):
-            if column < flag and (row := _lowest_footing(rows, column)):
-                return row, column
+    starts = grid.find(START)
+    if not starts:
+        for cell in footings(rows, flag):
+            return cell
         raise InputError("Mario has nowhere to stand before the flag; draw ground, such as XXXX")
     row, column = starts[-1]
     place = grid.place(row, column)
@@ -143,13 +176,13 @@ def _find_start(grid: Grid, rows: Sequence[str], top: int, flag: int) -> tuple[i
         raise InputError(f"{place}: a stage has only one start, M")
     if column >= flag:
         raise InputError(f"{place}: the start, M, must be to the left of the flag, F")
-    if any(rows[y][column] in SOLID for y in range(max(row + top, 0), _HIGHEST_START + 1)):
+    if any(rows[y][column] in SOLID for y in range(max(row + top, 0), HIGHEST_START + 1)):
         raise InputError(f"{place}: Mario cannot start so near the top; move M down")
-    return max(row + top, _HIGHEST_START), column
+    return max(row + top, HIGHEST_START), column
 
 
 def _with_pole(column: bytes, floor: int) -> bytes:
-    """The pole also fills each gap under its floor, as the finish is a line at every height.
+    """Return the flag's column. The pole fills gaps under its floor too, so none can slip past.
 
     Its foot is always a block: if Mario meets it any lower, the game skips his slide.
     """
@@ -168,8 +201,8 @@ def _enemies(rows: Sequence[str], objects: list[Entry], notes: list[str]) -> lis
     )
     plants = [entry for entry in objects if entry.code == Block.PIPE]
     columns = sorted(entry.column for entry in enemies + plants)
-    sixths = zip(columns, columns[ENEMY_SLOTS:], strict=False)
-    if any(sixth - first < PAGE for first, sixth in sixths):
+    spans = zip(columns, columns[ENEMY_SLOTS:], strict=False)  # of each six in a row
+    if any(last - first < PAGE for first, last in spans):
         notes.append("the game runs five enemies at a time, so some of a crowd never appear")
     on_first_screen = sum(enemy.column < PAGE for enemy in enemies)
     del enemies[ENEMY_SLOTS:on_first_screen]
@@ -177,6 +210,7 @@ def _enemies(rows: Sequence[str], objects: list[Entry], notes: list[str]) -> lis
 
 
 def _objects(rows: Sequence[str], tiles: list[bytearray], notes: list[str]) -> list[Entry]:
+    """Return the pipes with plants and the cannons. This also blanks some cells of `tiles`."""
     wanted = []
     for y, row in enumerate(rows[: GROUND + 1]):
         for pair in re.finditer("[tT]{2}", row):
@@ -186,13 +220,15 @@ def _objects(rows: Sequence[str], tiles: list[bytearray], notes: list[str]) -> l
         wanted += [Entry(x, y, Block.STYLED) for x in cannons]
     if any(entry.code == Block.STYLED and entry.column < PAGE for entry in wanted):
         notes.append(f"the game fires no cannon in a stage's first {PAGE} columns")
-    objects, load = [], Counter[int]()
+    objects = []
+    load = Counter[int]()  # objects by column
     for entry in sorted(wanted):
         covered = range(entry.column, entry.column + (2 if entry.code == Block.PIPE else 1))
         if load[entry.column] < _OBJECTS_AT_ONCE:
             objects.append(entry)
             load.update(covered)
-        for x in covered:  # or the game's own pipe would show, which is at least two rows tall
+        # The game's own pipe is at least two rows tall, and must not show below a shorter one.
+        for x in covered:
             if tiles[entry.row + 1][x] == blocks.SCENERY:
                 tiles[entry.row + 1][x] = blocks.BLANK
     if len(objects) < len(wanted):

@@ -1,5 +1,7 @@
 """What one console's ROM and RAM need in order to run a layout."""
 
+from mario_a3c.mario.rules import ram
+from mario_a3c.mario.rules.screen import BLOCK_PIXELS
 from mario_a3c.mario.stages.drawn import routine
 from mario_a3c.mario.stages.drawn.layout import ENEMY_SLOTS, SPINY, Layout
 from mario_a3c.mario.stages.drawn.routine import word
@@ -10,16 +12,24 @@ from mario_a3c.mario.stages.generator.encoding import Area, Entry
 # World, stage and area. The screen says 1-1, but the game grows no plants in its first area.
 PLACE = 0, 0, 1
 
-_BLOCK_PIXELS = 16
-_START_X, _START_Y = 0x9116, 0x911E
-_CASTLE_AFTER_FLAG, _FIRST_CASTLE = 4, 14  # columns; on the first page, it would have no door
+# In the ROM: where Mario enters.
+_START_X = 0x9116
+_START_Y = 0x911E
+
+# In columns.
+_CASTLE_AFTER_FLAG = 4
+_FIRST_CASTLE = 14  # on the first page, it would have no door
 _STOP_AFTER_CASTLE = 14  # the game builds the column that is 24 beyond the screen's left edge
 
 # The game's jump tables, and the routines that are put in them.
-_COLUMN_TASKS, _SMALL_OBJECTS, _ENEMY_SETUPS = (0x92D1, 0x92D9), 0x9693, 0xC288
+_COLUMN_TASKS = (0x92D1, 0x92D9)
+_SMALL_OBJECTS = 0x9693
+_ENEMY_SETUPS = 0xC288
 _TASK_IN_CONTROL = 0xB05F
-_PLACE_FLAG, _SET_UP_GOOMBA = 0x999E, 0xC2F7
-_FLAG = Block.WATER_EXIT  # lent, as the flag's own code would end the list in a page's last column
+_PLACE_FLAG = 0x999E
+_SET_UP_GOOMBA = 0xC2F7
+# In a page's last column, the flag's own code reads as the list's end. So it borrows an unused one.
+_FLAG = Block.WATER_EXIT
 _JUMPS = {
     **dict.fromkeys(_COLUMN_TASKS, word(routine.ROUTINE_AT)),
     _TASK_IN_CONTROL: word(routine.GUARD_AT),
@@ -27,10 +37,9 @@ _JUMPS = {
     _ENEMY_SETUPS + 2 * SPINY: word(_SET_UP_GOOMBA),  # or it would call a Lakitu to throw it
 }
 
-_ENEMY_IS_ACTIVE, _ENEMY_KIND, _ENEMY_PAGE, _ENEMY_X = 0x0F, 0x16, 0x6E, 0x87  # in RAM, by slot
-
 
 def patches_for(layout: Layout) -> dict[int, bytes]:
+    """Return the bytes, by CPU address, that make the ROM run this layout."""
     patterns = {column: number for number, column in enumerate(dict.fromkeys(layout.columns))}
     columns = bytes(patterns[column] for column in layout.columns)
     rows = (bytes(row).ljust(routine.PATTERNS, b"\0") for row in zip(*patterns, strict=True))
@@ -43,8 +52,8 @@ def patches_for(layout: Layout) -> dict[int, bytes]:
         **encoding.list_patches(_area(layout), 0, routine.OBJECTS_AT, routine.ENEMIES_AT),
         # The title screen shows the first area, whose data is gone, so it shows this one too.
         encoding.AREA_POINTERS: bytes([codes.Kind.OVERWORLD << 5] * 2),
-        _START_X: bytes([column * _BLOCK_PIXELS]),
-        _START_Y: bytes([(row + 1) * _BLOCK_PIXELS]),
+        _START_X: bytes([column * BLOCK_PIXELS]),
+        _START_Y: bytes([(row + 1) * BLOCK_PIXELS]),
     }
 
 
@@ -52,23 +61,33 @@ def _area(layout: Layout) -> Area:
     flag = layout.flag_column
     castle = max(flag + _CASTLE_AFTER_FLAG, _FIRST_CASTLE)
     stop = castle + _STOP_AFTER_CASTLE  # so that one who jumps over the pole can walk back to it
-    stop -= encoding.position(stop, codes.SCROLL_STOP[0]) == encoding.END_OF_OBJECTS
+    if encoding.position(stop, codes.SCROLL_STOP[0]) == encoding.END_OF_OBJECTS:
+        stop -= 1
     objects = [*layout.objects, Entry(flag, 0, _FLAG), Entry(stop, *codes.SCROLL_STOP)]
     objects.append(Entry(castle, *codes.SMALL_FORT))
     enemies = [enemy._replace(column=max(enemy.column, PAGE)) for enemy in layout.enemies]
-    looks = codes.Entrance.STANDING, codes.Backdrop.PLAIN, codes.Style.CANNONS
-    landscape = codes.Scenery.CLOUDS << 4 | codes.TERRAINS[codes.SKY]
-    return Area(codes.Kind.OVERWORLD, 400, *looks, landscape, 0, objects, enemies)
+    return Area(
+        kind=codes.Kind.OVERWORLD,
+        clock=400,
+        entrance=codes.Entrance.STANDING,
+        backdrop=codes.Backdrop.PLAIN,
+        style=codes.Style.CANNONS,
+        landscape=codes.Scenery.CLOUDS << 4 | codes.TERRAINS[codes.SKY],
+        first_page=0,
+        objects=objects,
+        sprites=enemies,
+    )
 
 
-def place_first_enemies(layout: Layout, ram: memoryview) -> None:
+def place_first_enemies(layout: Layout, memory: memoryview) -> None:
     """The game makes enemies only beyond the screen. Move those of the first screen onto it."""
     kinds = {enemy.code for enemy in layout.enemies}  # plants and flags have slots too
     made = (
         slot
         for slot in range(ENEMY_SLOTS)
-        if ram[_ENEMY_IS_ACTIVE + slot] and ram[_ENEMY_KIND + slot] in kinds
+        if memory[ram.OBJECT_IN_USE + slot] and memory[ram.OBJECT_KIND + slot] in kinds
     )
     for slot, enemy in zip(made, layout.enemies, strict=False):
         if enemy.column < PAGE:
-            ram[_ENEMY_PAGE + slot], ram[_ENEMY_X + slot] = 0, enemy.column * _BLOCK_PIXELS
+            memory[ram.OBJECT_PAGE + slot] = 0
+            memory[ram.OBJECT_X + slot] = enemy.column * BLOCK_PIXELS

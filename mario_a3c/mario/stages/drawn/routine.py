@@ -9,24 +9,48 @@ stages' data, and only changed jump tables lead to them, so none of the game's c
 from mario_a3c.mario.stages.drawn.blocks import ROWS, SCENERY
 
 ROUTINE_AT = 0x9D70
-COLUMNS_AT, COLUMNS = 0x9DB0, 512  # for each column of the stage, which pattern it has
-OBJECTS_AT, ENEMIES_AT = 0x9FB0, 0xA0B0  # the game's usual lists
-PATTERNS_AT, PATTERNS = 0xA1B0, 256  # for each row, the block of each pattern
+COLUMNS_AT = 0x9DB0  # for each column of the stage, which pattern it has
+COLUMNS = 512
+OBJECTS_AT = 0x9FB0  # the game's two usual lists
+ENEMIES_AT = 0xA0B0
+PATTERNS_AT = 0xA1B0  # for each row, the block of each pattern
+PATTERNS = 256
 GUARD_AT = PATTERNS_AT + ROWS * PATTERNS
 
 # The game's own code and variables.
-_BUILD_COLUMN, _STORE_COLUMN, _STEER_MARIO = 0x93FC, 0x94D6, 0xB0E9
-_PAGE, _COLUMN_IN_PAGE, _BUFFER = 0x0725, 0x0726, 0x06A1
-_QUEUE_LENGTH, _QUEUE = 0x0300, 0x0301  # of changes to the picture, which ends at a zero
+_BUILD_COLUMN = 0x93FC
+_STORE_COLUMN = 0x94D6
+_STEER_MARIO = 0xB0E9
+_PAGE = 0x0725
+_COLUMN_IN_PAGE = 0x0726
+_BUFFER = 0x06A1
+_QUEUE_LENGTH = 0x0300
+_QUEUE = 0x0301  # of changes to the picture, which ends at a zero
 _QUEUE_IS_FULL = 36  # of 63 bytes, as a frame may add two entries of 14
 _POINTER = 0x00  # and the next byte, which any routine may use
 
 # Opcodes, named by what their operand is.
-_JSR, _JMP, _BCC, _BEQ, _BNE = 0x20, 0x4C, 0x90, 0xF0, 0xD0
-_ASL, _TAX, _TAY, _INX = 0x0A, 0xAA, 0xA8, 0xE8
-_LDA_VALUE, _LDX_VALUE, _CMP_VALUE, _CPX_VALUE = 0xA9, 0xA2, 0xC9, 0xE0
-_LDA_ADDRESS, _ORA_ADDRESS, _LDA_ADDRESS_X, _STA_ADDRESS_X = 0xAD, 0x0D, 0xBD, 0x9D
-_STA_ADDRESS, _STA_ZERO_PAGE, _INC_ZERO_PAGE, _LDA_POINTER_Y = 0x8D, 0x85, 0xE6, 0xB1
+_JSR = 0x20
+_JMP = 0x4C
+_BCC = 0x90
+_BEQ = 0xF0
+_BNE = 0xD0
+_ASL = 0x0A
+_TAX = 0xAA
+_TAY = 0xA8
+_INX = 0xE8
+_LDA_VALUE = 0xA9
+_LDX_VALUE = 0xA2
+_CMP_VALUE = 0xC9
+_CPX_VALUE = 0xE0
+_LDA_ADDRESS = 0xAD
+_ORA_ADDRESS = 0x0D
+_LDA_ADDRESS_X = 0xBD
+_STA_ADDRESS_X = 0x9D
+_STA_ADDRESS = 0x8D
+_STA_ZERO_PAGE = 0x85
+_INC_ZERO_PAGE = 0xE6
+_LDA_POINTER_Y = 0xB1
 
 
 def word(address: int) -> bytes:

@@ -1,15 +1,20 @@
-"""Endless stages in the game's own level format. A seed gives the same stage in every release."""
+"""Endless stages in the game's own level format. A seed gives the same stage in every release.
+
+themes.py picks a kind of stage, and fills a `Course` with the pieces of ground.py, heights.py,
+indoors.py and water.py. encoding.py turns that into bytes. Every throw of the `Dice`, and their
+order, is part of what a seed means.
+"""
 
 from typing import NamedTuple
 
 from mario_a3c.errors import InputError
+from mario_a3c.mario.rules.screen import BLOCK_PIXELS
 from mario_a3c.mario.stages.generator.course import HARDEST
 from mario_a3c.mario.stages.generator.dice import Dice
 from mario_a3c.mario.stages.generator.encoding import patches_for
 from mario_a3c.mario.stages.generator.themes import compose
 
 SEEDS = 2**32
-_COLUMN_PIXELS = 16
 
 
 class GeneratedStage(NamedTuple):
@@ -23,6 +28,7 @@ class GeneratedStage(NamedTuple):
 
 
 def generate(seed: int) -> GeneratedStage:
+    """Return the stage of a seed, which must be below 2**32."""
     if not 0 <= seed < SEEDS:
         raise InputError(f"there is no generated stage {seed}; seeds run from 0 to {SEEDS - 1}")
     theme, courses = compose(Dice(int(seed)))
@@ -34,5 +40,5 @@ def generate(seed: int) -> GeneratedStage:
         area=first.stage,
         theme=theme,
         difficulty=first.difficulty / HARDEST,
-        length=courses[-1].goal * _COLUMN_PIXELS,
+        length=courses[-1].goal * BLOCK_PIXELS,
     )

@@ -3,12 +3,16 @@
 from enum import IntEnum
 
 PAGE = 16  # columns
-GROUND, BOTTOM = 11, 12  # the floor's two rows
+GROUND = 11  # the floor's upper row
+BOTTOM = 12
 HIGHEST_JUMP = 4  # rows, from a standstill
-LOW_BLOCKS, HIGH_BLOCKS = 7, 3  # one jump above the ground, and two
+LOW_BLOCKS = 7  # one jump above the ground
+HIGH_BLOCKS = 3  # two jumps
 
 
 class Kind(IntEnum):
+    """An area's colours, music and physics."""
+
     WATER = 0
     OVERWORLD = 1
     UNDERGROUND = 2
@@ -16,6 +20,8 @@ class Kind(IntEnum):
 
 
 class Entrance(IntEnum):
+    """How Mario comes into an area."""
+
     SINKING = 0
     FALLING = 1
     STANDING = 2
@@ -72,19 +78,36 @@ class Block(IntEnum):
 
 
 # Objects whose height is fixed use rows 12 to 15 to say what they are. These are (row, code).
-HOLE, PULLEYS, POOL = (12, 0x00), (12, 0x10), (12, 0x50)
+HOLE = (12, 0x00)
+PULLEYS = (12, 0x10)
+POOL = (12, 0x50)
 BRIDGES = {7: (12, 0x20), 8: (12, 0x30), 10: (12, 0x40)}  # by the row of the deck
 COIN_BLOCKS = {HIGH_BLOCKS: (12, 0x60), LOW_BLOCKS: (12, 0x70)}
-FLAGPOLE, AXE, CHAIN, DRAWBRIDGE = (13, 0x41), (13, 0x42), (13, 0x43), (13, 0x44)
-SCROLL_STOP, LEAPING_FISH, BULLETS_OR_FISH, CALM = (13, 0x47), (13, 0x48), (13, 0x49), (13, 0x4A)
-NEW_TERRAIN, NEW_BACKDROP = (14, 0x00), (14, 0x40)
-LIFT_CABLE, BALANCE_ROPE, STAIRS, EXIT_PIPE = (15, 0x00), (15, 0x10), (15, 0x30), (15, 0x40)
-TALL_FORT, SMALL_FORT = (15, 0x20), (15, 0x26)
+FLAGPOLE = (13, 0x41)
+AXE = (13, 0x42)
+CHAIN = (13, 0x43)
+DRAWBRIDGE = (13, 0x44)
+SCROLL_STOP = (13, 0x47)
+LEAPING_FISH = (13, 0x48)
+BULLETS_OR_FISH = (13, 0x49)
+CALM = (13, 0x4A)
+NEW_TERRAIN = (14, 0x00)
+NEW_BACKDROP = (14, 0x40)
+LIFT_CABLE = (15, 0x00)
+BALANCE_ROPE = (15, 0x10)
+STAIRS = (15, 0x30)
+EXIT_PIPE = (15, 0x40)
+TALL_FORT = (15, 0x20)
+SMALL_FORT = (15, 0x26)
 
 # A terrain is the first open row under its ceiling, and the top row of its floor.
 Terrain = tuple[int, int]
 NO_FLOOR = BOTTOM + 1
-SKY, FIELD, CAVE, CHASM, ROCK = (0, NO_FLOOR), (0, GROUND), (1, GROUND), (1, NO_FLOOR), (0, 0)
+SKY = (0, NO_FLOOR)
+FIELD = (0, GROUND)
+CAVE = (1, GROUND)
+CHASM = (1, NO_FLOOR)
+ROCK = (0, 0)
 TERRAINS: dict[Terrain, int] = {
     SKY: 0,
     FIELD: 1,

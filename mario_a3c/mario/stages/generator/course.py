@@ -21,11 +21,13 @@ from mario_a3c.mario.stages.generator.encoding import END_OF_OBJECTS, Area, Entr
 HARDEST = 100
 
 _COLUMNS = 32 * PAGE
-_OBJECTS_AT_ONCE, _SPRITES_AT_ONCE = 3, 5
+_OBJECTS_AT_ONCE = 3
+_SPRITES_AT_ONCE = 5
 _MOST_OBJECTS = 96  # of 126, which leaves room for an ending and for page skips
 _SPRITE_LIFE = 24  # columns that scroll by while a sprite holds its slot
 _PLANT_LEAD = 5  # a plant takes its slot this many columns sooner than other sprites
 _FAILURES = 12  # pieces that did not fit, after which a stretch is full
+# The sprites that take more than one of the game's slots.
 _SLOTS: dict[int, int] = {
     Sprite.TWO_GOOMBAS: 2,
     Sprite.THREE_GOOMBAS: 3,
@@ -34,7 +36,7 @@ _SLOTS: dict[int, int] = {
     Sprite.LONG_FIRE_BAR: 2,
     Sprite.BOWSER: 2,
 }
-_UNLISTED = (Sprite.PLANT, Sprite.SPRING)
+_UNLISTED = (Sprite.PLANT, Sprite.SPRING)  # they take a slot, but their objects bring them
 
 Piece = Callable[["Course"], None]
 
@@ -43,26 +45,39 @@ class Course:
     """Pieces build at column `x` and move it on. Each leaves Mario somewhere to stand."""
 
     def __init__(self, dice: Dice, difficulty: int, world: int, stage: int) -> None:
-        self.dice, self.difficulty, self.world, self.stage = dice, difficulty, world, stage
-        self.kind, self.entrance, self.clock = Kind.OVERWORLD, Entrance.STANDING, 400
-        self.backdrop, self.scenery, self.style = Backdrop.PLAIN, Scenery.NONE, Style.TREES
-        self.cast: list[Sprite] = []  # who walks here
-        self.bustle = self.scaled(0, 70)  # the odds, in percent, of a walker between two pieces
+        self.dice = dice
+        self.difficulty = difficulty
+        self.world = world
+        self.stage = stage
+        self.kind = Kind.OVERWORLD
+        self.entrance = Entrance.STANDING
+        self.clock = 400
+        self.backdrop = Backdrop.PLAIN
+        self.scenery = Scenery.NONE
+        self.style = Style.TREES
+        self.enemy_kinds: list[Sprite] = []  # that the pieces draw from
+        self.walker_chance = self.scaled(0, 70)  # in percent, between two pieces
         self.spacing = dice.pick((0, 1, 2, 2, 4, 8))  # the most spare columns between them
         self.free_slots = _SPRITES_AT_ONCE
-        self.x = self.goal = 0
-        self.floor, self.runway = GROUND, PAGE  # the row and the width of the last foothold
+        self.x = 0
+        self.goal = 0  # the column of the flag or the axe
+        self.floor = GROUND  # the row of the last foothold
+        self.runway = PAGE  # and its width
         self.terrain = codes.FIELD
-        self._first_page = self._first_landscape = 0
+        self._first_page = 0
+        self._first_landscape = 0
         self._objects: list[Entry] = []
         self._sprites: list[Entry] = []
         self._vital: list[int] = []  # the columns of sprites that must find a slot
         self._load = bytearray(_COLUMNS)  # how many objects the game is drawing in each column
-        self._broken = False
+        self._broken = False  # a limit of the game has been passed
 
     def begin(self, terrain: Terrain, page: int = 0) -> None:
-        self.terrain, self.floor = terrain, terrain[1]
-        self._first_page, self._first_landscape = page, self.scenery << 4 | codes.TERRAINS[terrain]
+        """Choose the terrain and the page that the area starts with."""
+        self.terrain = terrain
+        self.floor = terrain[1]
+        self._first_page = page
+        self._first_landscape = self.scenery << 4 | codes.TERRAINS[terrain]
         self.x = page * PAGE
 
     def area(self) -> Area:
@@ -80,6 +95,7 @@ class Course:
         return self.dice.chance(easy + (hard - easy) * self.difficulty // HARDEST)
 
     def put(self, column: int, what: tuple[int, int], size: int = 1, width: int = 1) -> None:
+        """Add an object, given as its row and code, that covers `width` columns."""
         row, code = what
         self._objects.append(Entry(column, row, code + size - 1))
         self._broken |= position(column, row) == END_OF_OBJECTS
@@ -88,6 +104,7 @@ class Course:
             self._broken |= self._load[covered] > _OBJECTS_AT_ONCE
 
     def across(self, column: int, what: tuple[int, int], width: int) -> None:
+        """Add an object whose size is its width."""
         self.put(column, what, width, width)
 
     def pillar(
@@ -114,17 +131,20 @@ class Course:
 
     def signal(self, column: int, what: tuple[int, int]) -> None:
         """Place something unseen, a column later if its first byte would end the list."""
-        self.put(column + (position(column, what[0]) == END_OF_OBJECTS), what)
+        if position(column, what[0]) == END_OF_OBJECTS:
+            column += 1
+        self.put(column, what)
 
     def stand(self, row: int, width: int) -> None:
         """Move past a foothold."""
         self.x += width
-        self.floor, self.runway = row, width
+        self.floor = row
+        self.runway = width
 
     def enemy(self, column: int, row: int, sprite: Sprite) -> None:
-        """Add an enemy, unless it is on the first screen or in a crowd: the game would drop it."""
-        crowd = self._crowd(column - PAGE, column + PAGE) + _SLOTS.get(sprite, 1)
-        if column > PAGE and crowd <= self.free_slots:
+        """Add an enemy, unless the game would drop it: on the first screen, or with no slot."""
+        needed = self._slots_used(column - PAGE, column + PAGE) + _SLOTS.get(sprite, 1)
+        if column > PAGE and needed <= self.free_slots:
             self._sprites.append(Entry(column, row, sprite))
 
     def vital(self, column: int, row: int, sprite: Sprite) -> None:
@@ -138,12 +158,14 @@ class Course:
         before = {**vars(self), "_load": self._load.copy()}
         before |= {name: before[name].copy() for name in ("_objects", "_sprites", "_vital")}
         piece(self)
-        starved = any(
-            self._crowd(column - _SPRITE_LIFE, column + _PLANT_LEAD) > self.free_slots
+        lacks_a_slot = any(
+            self._slots_used(column - _SPRITE_LIFE, column + _PLANT_LEAD) > self.free_slots
             for column in self._vital
             if column + _PLANT_LEAD >= before["x"]
         )
-        fits = not (self._broken or starved) and self.x <= end and len(self._objects) <= objects
+        fits = (
+            not (self._broken or lacks_a_slot) and self.x <= end and len(self._objects) <= objects
+        )
         if not fits:
             vars(self).update(before)
         return fits
@@ -153,17 +175,19 @@ class Course:
         bag: list[Piece] = []
         for piece, (easy, hard) in pieces.items():
             weight = easy + ((hard - easy) * self.difficulty + HARDEST // 2) // HARDEST
-            bag += [piece] * max(weight, 0) * self.dice.pick((1, 1, 2, 4))  # a stage has favourites
+            liking = self.dice.pick((1, 1, 2, 4))  # so that each stage has its favourite pieces
+            bag += [piece] * (max(weight, 0) * liking)
         failures = 0
         while self.x < end - 4 and failures < _FAILURES:
-            failures = 0 if self.attempt(self.dice.pick(bag), end, _MOST_OBJECTS) else failures + 1
+            fits = self.attempt(self.dice.pick(bag), end, _MOST_OBJECTS)
+            failures = 0 if fits else failures + 1
 
     def finish(self, ending: Piece) -> None:
         """Add a piece that must fit. The floor goes on until it does."""
         while not self.attempt(ending):
             self.x += 1
 
-    def _crowd(self, first: int, last: int) -> int:
+    def _slots_used(self, first: int, last: int) -> int:
         return sum(
             _SLOTS.get(code, 1) for column, _, code in self._sprites if first <= column <= last
         )

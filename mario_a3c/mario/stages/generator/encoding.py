@@ -7,27 +7,36 @@ from mario_a3c.mario.stages.generator.codes import PAGE, Backdrop, Entrance, Kin
 
 # Each list is read with an 8-bit index. They go over real stages' lists, one area after another.
 LIST_SIZE = 256
-OBJECTS_AT, SPRITES_AT = 0xA68E, 0x9F01
-END_OF_OBJECTS, END_OF_SPRITES = 0xFD, 0xFF
+OBJECTS_AT = 0xA68E
+SPRITES_AT = 0x9F01
+END_OF_OBJECTS = 0xFD
+END_OF_SPRITES = 0xFF
 
-AREA_POINTERS, _WORLD_STARTS = 0x9CBC, (0, 5, 10, 14, 19, 23, 27, 32)
+AREA_POINTERS = 0x9CBC
+_WORLD_STARTS = (0, 5, 10, 14, 19, 23, 27, 32)
 # Tables of addresses: the low bytes, the high bytes, and the first entry for each Kind.
 _OBJECT_LISTS = 0x9D2C, 0x9D4E, (0, 3, 25, 28)
 _SPRITE_LISTS = 0x9CE4, 0x9D06, (31, 6, 28, 0)
 _MIDWAY_PAGES = 0x91BD  # half a byte for each stage
 
 _NEXT_PAGE = 0x80
-_OBJECT_PAGE_ROW, _EXIT_ROW, _SPRITE_PAGE_ROW = 13, 14, 15
+_OBJECT_PAGE_ROW = 13
+_EXIT_ROW = 14
+_SPRITE_PAGE_ROW = 15
 _CLOCKS = {400: 1, 300: 2}
 
 
 class Entry(NamedTuple):
+    """One object or sprite in an area's list."""
+
     column: int
     row: int
     code: int
 
 
 class Area(NamedTuple):
+    """One scrolling map: the fields of its header, and its two lists."""
+
     kind: Kind
     clock: int
     entrance: Entrance
@@ -40,6 +49,7 @@ class Area(NamedTuple):
 
 
 def position(column: int, row: int) -> int:
+    """Return an entry's first byte: its column within the page, and its row."""
     return column % PAGE << 4 | row
 
 
@@ -80,9 +90,12 @@ def _header(area: Area) -> bytes:
 
 
 def _listed(entries: Iterable[Entry], page_row: int, end: int) -> bytes:
-    data, page = [], 0
+    """Return two bytes for each entry. A bit steps to the next page, and an extra entry further."""
+    data = []
+    page = 0
     for column, row, code in sorted(entries, key=lambda entry: entry.column):
-        pages_on, page = column // PAGE - page, column // PAGE
+        pages_on = column // PAGE - page
+        page = column // PAGE
         if pages_on > 1:
             data += [position(0, page_row), page]
         data += [position(column, row), code | _NEXT_PAGE if pages_on == 1 else code]

@@ -27,17 +27,19 @@ _TALLEST_STAIRS = 8
 
 
 def walker(course: Course, column: int, row: int = GROUND) -> None:
-    course.enemy(column, row, course.dice.pick(course.cast))
+    course.enemy(column, row, course.dice.pick(course.enemy_kinds))
 
 
 def rest(course: Course) -> None:
+    """Flat ground between two pieces."""
     course.stand(GROUND, course.scaled(4, 2) + course.dice.between(0, course.spacing))
-    if course.runway > 2 and course.dice.chance(course.bustle):
+    if course.runway > 2 and course.dice.chance(course.walker_chance):
         walker(course, course.x - 1)
 
 
 def patrol(course: Course) -> None:
-    sprite = course.dice.pick(course.cast)
+    """Up to three enemies of one kind, in a line."""
+    sprite = course.dice.pick(course.enemy_kinds)
     count = min(course.scaled(1, 3) + course.dice.below(2), 3)
     course.x += course.dice.between(2, 5)
     if count > 1 and sprite in _GROUPS:
@@ -53,7 +55,8 @@ def patrol(course: Course) -> None:
 
 def _shelf(course: Course, column: int, row: int, width: int) -> None:
     """Lay a row of bricks and prizes."""
-    dice, end = course.dice, column + width
+    dice = course.dice
+    end = column + width
     if width <= 5 and dice.chance(20):
         course.across(column, codes.COIN_BLOCKS[row], width)
         return
@@ -67,10 +70,14 @@ def _shelf(course: Course, column: int, row: int, width: int) -> None:
 
 
 def blocks(course: Course) -> None:
-    dice, x, width = course.dice, course.x, course.dice.between(1, 8)
+    """A row of blocks overhead, with a second row, coins or an enemy above it."""
+    dice = course.dice
+    x = course.x
+    width = course.dice.between(1, 8)
     _shelf(course, x, LOW_BLOCKS, width)
     if dice.chance(45):
-        start, span = x + dice.below(width + 1), dice.between(1, 6)
+        start = x + dice.below(width + 1)
+        span = dice.between(1, 6)
         _shelf(course, start, HIGH_BLOCKS, span)
         if span > 3 and course.sometimes(20, 50):
             walker(course, start + span - 1, HIGH_BLOCKS)
@@ -161,7 +168,8 @@ def guarded_pit(course: Course) -> None:
 
 
 def pillars(course: Course) -> None:
-    height, material = 0, course.dice.pick((Block.STONE_COLUMN,) * 3 + (Block.BRICK_COLUMN,))
+    height = 0
+    material = course.dice.pick((Block.STONE_COLUMN,) * 3 + (Block.BRICK_COLUMN,))
     for _ in range(course.dice.between(1, 6)):
         height = course.dice.between(max(height - 1, 1), min(height + 2, 4))
         course.pillar(course.x, GROUND - height, of=material)
@@ -182,7 +190,8 @@ def climb(course: Course, height: int, landing: int) -> None:
 
 
 def stairs(course: Course) -> None:
-    dice, height = course.dice, course.dice.between(2, 6)
+    dice = course.dice
+    height = course.dice.between(2, 6)
     climb(course, height, dice.below(2))
     if course.sometimes(10, 45):
         walker(course, course.x - 1, course.floor)
@@ -226,7 +235,8 @@ def cannons(course: Course) -> None:
 
 
 def hammer_brothers(course: Course) -> None:
-    x, width = course.x + 3, course.dice.between(6, 10)
+    x = course.x + 3
+    width = course.dice.between(6, 10)
     course.enemy(x + width - 2, GROUND, Sprite.HAMMER_BROTHER)
     if course.dice.chance(60):
         _shelf(course, x, LOW_BLOCKS, width)
@@ -241,7 +251,9 @@ def rampart(course: Course) -> None:
     """A castle's wall, which is only scenery, and its guard."""
     course.set_backdrop(course.x, Backdrop.WALL)
     course.x += course.dice.between(6, 16)
-    guard = Sprite.HAMMER_BROTHER if course.sometimes(0, 70) else course.dice.pick(course.cast)
+    guard = (
+        Sprite.HAMMER_BROTHER if course.sometimes(0, 70) else course.dice.pick(course.enemy_kinds)
+    )
     course.enemy(course.x - 1, GROUND, guard)
     course.set_backdrop(course.x, Backdrop.PLAIN)
     course.x += 1
@@ -250,7 +262,8 @@ def rampart(course: Course) -> None:
 
 def pond(course: Course) -> None:
     """A bridge over water, between two flights of stairs."""
-    height, width = course.dice.between(3, 4), course.dice.between(5, 10)
+    height = course.dice.between(3, 4)
+    width = course.dice.between(5, 10)
     climb(course, height, 0)
     course.set_backdrop(course.x - 1, Backdrop.OVER_WATER)
     course.set_terrain(codes.SKY, codes.Scenery.CLOUDS)
@@ -276,7 +289,7 @@ def last_stairs(course: Course) -> None:
             course.x += 2
     else:
         climb(course, course.dice.pick((4, 5, 6, *[_TALLEST_STAIRS] * 5)), 1)
-        if course.cast and course.sometimes(0, 50):
+        if course.enemy_kinds and course.sometimes(0, 50):
             walker(course, course.x - 1, course.floor)
 
 

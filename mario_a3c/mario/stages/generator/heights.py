@@ -25,7 +25,9 @@ def next_row(course: Course, highest: int = 3, lowest: int = GROUND) -> int:
 def leap(course: Course, row: int) -> None:
     """Leave a gap that Mario can cross, from the last foothold to one at this row."""
     rise = course.floor - row
-    reach = 4 + (course.runway > 3) + (course.runway > 5) + (rise < -2) - max(rise - 1, 0)
+    for_run_up = (course.runway > 3) + (course.runway > 5)
+    for_height = 1 if rise < -2 else -max(rise - 1, 0)
+    reach = 4 + for_run_up + for_height
     course.x += min(course.scaled(1, 6), max(reach, 1))
 
 
@@ -36,9 +38,12 @@ def _coins(course: Course, column: int, row: int, width: int) -> None:
 
 def ledge(course: Course) -> None:
     """A tree or a mushroom, sometimes with a smaller one above it."""
-    dice, row, edge = course.dice, next_row(course), course.x
+    dice = course.dice
+    row = next_row(course)
+    edge = course.x
     leap(course, row)
-    x, width = course.x, course.scaled(6, 3) + dice.pick((0, 0, 0, 1, 2, 4))
+    x = course.x
+    width = course.scaled(6, 3) + dice.pick((0, 0, 0, 1, 2, 4))
     if course.style == codes.Style.MUSHROOMS:
         width |= 1  # so that the stem is in the middle
     if x - edge > 2 and course.sometimes(5, 35):
@@ -46,7 +51,8 @@ def ledge(course: Course) -> None:
     course.across(x, (row, Block.STYLED), width)
     if width > 5 and row > 6 and dice.chance(55):
         span = dice.pick((3, 5)) if width > 6 else 3
-        start, top = x + dice.between(1, width - span - 1), row - dice.between(3, 4)
+        start = x + dice.between(1, width - span - 1)
+        top = row - dice.between(3, 4)
         course.across(start, (top, Block.STYLED), span)
         _coins(course, start, top - 1, span)
         if course.sometimes(30, 70):
@@ -94,7 +100,8 @@ def stones(course: Course) -> None:
     """Blocks in mid-air."""
     material = Block.STONES if course.kind == Kind.CASTLE else Block.BRICKS
     for _ in range(course.dice.between(1, 3)):
-        row, width = next_row(course, 6, 9), course.scaled(5, 2)
+        row = next_row(course, 6, 9)
+        width = course.scaled(5, 2)
         leap(course, row)
         course.across(course.x, (row, material), width)
         _coins(course, course.x, row - 3, width)
@@ -132,10 +139,12 @@ def falling_lifts(course: Course) -> None:
 
 
 def balance_lifts(course: Course) -> None:
-    near, far = next_row(course, 3, 8), course.dice.between(5, 8)
+    near = next_row(course, 3, 8)
+    far = course.dice.between(5, 8)
     far = max(far, near - 1)
     leap(course, near)
-    start, span = course.x, course.dice.between(4, 7)
+    start = course.x
+    span = course.dice.between(4, 7)
     course.across(start + 1, codes.PULLEYS, span + 1)
     for column, row in ((start, near), (start + span, far)):
         course.put(column + 1, codes.BALANCE_ROPE, row - 1)
@@ -161,6 +170,8 @@ def elevators(course: Course) -> None:
 
 
 def then_ledge(lifts: Piece) -> Piece:
+    """Return a piece of these lifts, and a ledge to land on."""
+
     def piece(course: Course) -> None:
         lifts(course)
         ledge(course)

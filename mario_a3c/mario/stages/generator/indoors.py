@@ -20,12 +20,14 @@ _HALLS = [codes.CAVE, (3, GROUND), (4, GROUND), (1, 8), (3, 8), (1, 7)]
 _TUNNELS = [(8, GROUND), (4, 8), (4, 7)]
 _HEADROOM = 3
 _BEYOND_ANY_JUMP = 12  # columns
-_DRAWBRIDGE_ROW, _DRAWBRIDGE_WIDTH = 8, 13
+_DRAWBRIDGE_ROW = 8
+_DRAWBRIDGE_WIDTH = 13
 
 
 def room(course: Course, terrain: Terrain, width: int) -> int:
     """Add a stretch of one terrain, with a way in from the last, and return its first column."""
-    (old_top, old_floor), (top, floor) = course.terrain, terrain
+    old_top, old_floor = course.terrain
+    top, floor = terrain
     if min(old_floor, floor) - max(old_top, top) < _HEADROOM:
         course.set_terrain((3, GROUND))
         course.x += 4
@@ -51,7 +53,9 @@ def tunnel(course: Course) -> None:
 
 def overhang(course: Course) -> None:
     """A mass of bricks, to go under or over."""
-    dice, x, width = course.dice, course.x + 1, course.dice.between(2, 7)
+    dice = course.dice
+    x = course.x + 1
+    width = course.dice.between(2, 7)
     under = dice.between(LOW_BLOCKS, LOW_BLOCKS + 1)
     course.across(x, (under, Block.BRICKS), width)
     if dice.chance(50):
@@ -67,7 +71,7 @@ def overhang(course: Course) -> None:
 
 
 def shafts(course: Course) -> None:
-    """The roof stays off until a lift cannot put Mario on it, where he would miss the goal."""
+    """Lifts in a gap in the roof. It is long, or Mario could ride onto the roof and be lost."""
     dice = course.dice
     bank = dice.pick(_HALLS if course.kind == Kind.CASTLE else (codes.CAVE, codes.CAVE, (1, 8)))
     room(course, bank, dice.between(3, 5))
@@ -96,7 +100,7 @@ def exit_pipe(course: Course) -> None:
 
 
 def castle_steps(course: Course) -> None:
-    """Mario starts on the highest."""
+    """The three steps at a castle's entrance. Mario starts on the highest."""
     width = course.dice.between(3, 4)
     for step in range(3):
         course.across(0, (5 + step, Block.STONES), width + step)
@@ -115,8 +119,10 @@ def _fire_bar(course: Course, column: int, row: int) -> None:
 
 
 def fire_bars(course: Course) -> None:
-    """They turn on the floor, on the ceiling, or on posts."""
-    dice, count, spacing = course.dice, course.scaled(1, 4), course.scaled(10, 5)
+    """Bars that turn on the floor, on the ceiling, or on posts."""
+    dice = course.dice
+    count = course.scaled(1, 4)
+    spacing = course.scaled(10, 5)
     top, floor = terrain = dice.pick(_HALLS + _TUNNELS)
     x = room(course, terrain, count * spacing + 3)
     for column in range(x + 3, course.x - 2, spacing):
@@ -131,7 +137,8 @@ def fire_bars(course: Course) -> None:
 
 
 def corridor(course: Course) -> None:
-    dice, width = course.dice, course.dice.between(4, 12)
+    dice = course.dice
+    width = course.dice.between(4, 12)
     top, floor = terrain = dice.pick(_HALLS + _TUNNELS)
     x = room(course, terrain, width)
     if floor - top > 5 and dice.chance(50):
@@ -170,7 +177,9 @@ def lava_pits(course: Course, podoboos: bool = True) -> None:
 def hot_stones(course: Course) -> None:
     """Footholds over lava, with fire bars on them and podoboos between."""
     for _ in range(course.dice.between(1, 4)):
-        row, width, edge = next_row(course, 6, 9), course.scaled(5, 2), course.x
+        row = next_row(course, 6, 9)
+        width = course.scaled(5, 2)
+        edge = course.x
         leap(course, row)
         if course.x - edge > 1 and course.sometimes(15, 60):
             course.enemy((edge + course.x) // 2, GROUND, Sprite.PODOBOO)
@@ -183,7 +192,7 @@ def hot_stones(course: Course) -> None:
 
 
 def two_storeys(course: Course) -> None:
-    """Either way leads on."""
+    """A hall with a shelf of stone along it. Both storeys lead on."""
     width = course.dice.between(8, 16)
     x = room(course, course.dice.pick((codes.CAVE, (3, GROUND))), width + 7) + 4
     course.across(x, (LOW_BLOCKS, Block.STONES), width)

@@ -1,6 +1,7 @@
 """The kinds of stage: how each looks, starts and ends, and which pieces it is made of."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from mario_a3c.mario.stages.generator import codes, ground, heights, indoors, water
 from mario_a3c.mario.stages.generator.codes import (
@@ -87,7 +88,7 @@ _WALKERS = {
 }
 
 
-def _cast(course: Course) -> list[Sprite]:
+def _some_walkers(course: Course) -> list[Sprite]:
     weights = {sprite: course.scaled(*weights) for sprite, weights in _WALKERS.items()}
     return [course.dice.weighted(weights) for _ in range(5)]
 
@@ -100,7 +101,8 @@ def _length(course: Course, shortest: int, longest: int) -> int:
 
 
 def _start_outdoors(course: Course, scenery: Scenery) -> None:
-    course.backdrop, course.scenery = course.dice.weighted(_PALETTES), scenery
+    course.backdrop = course.dice.weighted(_PALETTES)
+    course.scenery = scenery
     course.begin(codes.FIELD)
     if course.dice.chance(85):
         course.put(0, codes.SMALL_FORT if course.stage else codes.TALL_FORT, width=5)
@@ -108,14 +110,18 @@ def _start_outdoors(course: Course, scenery: Scenery) -> None:
 
 
 def _overworld(course: Course) -> list[Course]:
-    dice, pieces, length = course.dice, dict(_OVERWORLD), _length(course, 110, 300)
-    course.cast = _cast(course)
+    dice = course.dice
+    pieces = dict(_OVERWORLD)
+    length = _length(course, 110, 300)
+    course.enemy_kinds = _some_walkers(course)
     _start_outdoors(course, dice.pick((Scenery.HILLS, Scenery.FENCES) * 3 + (Scenery.CLOUDS,)))
     if course.sometimes(-5, 20):
         pieces[ground.rampart] = (4, 8)
-    cannons, lakitu = course.sometimes(0, 60), course.sometimes(8, 25)
+    cannons = course.sometimes(0, 60)
+    lakitu = course.sometimes(8, 25)
     if cannons:
-        course.style, pieces[ground.cannons] = Style.CANNONS, (4, 7)
+        course.style = Style.CANNONS
+        pieces[ground.cannons] = (4, 7)
     if lakitu:
         course.fill(pieces, dice.between(20, length // 2))
         course.x += 1
@@ -131,6 +137,7 @@ def _overworld(course: Course) -> list[Course]:
 
 
 def _come_down(course: Course) -> list[Course]:
+    """End a stage in the air with solid ground and the flag."""
     heights.leap(course, GROUND)
     course.set_terrain(codes.FIELD)
     course.signal(course.x, codes.CALM)
@@ -140,15 +147,17 @@ def _come_down(course: Course) -> list[Course]:
 
 
 def _take_off(course: Course, over_water: bool) -> None:
+    """Take the ground away from here on."""
     if over_water:
         course.set_backdrop(course.x - 2, Backdrop.OVER_WATER)
     course.set_terrain(codes.SKY)
 
 
 def _treetops(course: Course) -> list[Course]:
-    dice, length = course.dice, _length(course, 90, 200)
+    dice = course.dice
+    length = _length(course, 90, 200)
     course.style = dice.pick((Style.TREES, Style.TREES, Style.MUSHROOMS))
-    course.cast = [Sprite.RED_KOOPA] * 3 + [Sprite.GOOMBA, dice.pick(_cast(course))]
+    course.enemy_kinds = [Sprite.RED_KOOPA] * 3 + [Sprite.GOOMBA, dice.pick(_some_walkers(course))]
     _start_outdoors(course, Scenery.CLOUDS)
     if course.sometimes(-15, 45):
         course.signal(2 * PAGE - 8, codes.BULLETS_OR_FISH)
@@ -159,8 +168,14 @@ def _treetops(course: Course) -> list[Course]:
 
 
 def _bridges(course: Course) -> list[Course]:
-    dice, length = course.dice, _length(course, 110, 230)
-    course.cast = [Sprite.GREEN_KOOPA, Sprite.RED_KOOPA, Sprite.HOPPING_KOOPA, Sprite.GLIDING_KOOPA]
+    dice = course.dice
+    length = _length(course, 110, 230)
+    course.enemy_kinds = [
+        Sprite.GREEN_KOOPA,
+        Sprite.RED_KOOPA,
+        Sprite.HOPPING_KOOPA,
+        Sprite.GLIDING_KOOPA,
+    ]
     _start_outdoors(course, Scenery.CLOUDS)
     if dice.chance(60):
         ground.climb(course, dice.between(2, 4), dice.below(2))
@@ -183,7 +198,9 @@ def _surface(below: Course) -> Course:
 
 
 def _underground(course: Course) -> list[Course]:
-    course.kind, course.entrance, course.cast = Kind.UNDERGROUND, Entrance.FALLING, _cast(course)
+    course.kind = Kind.UNDERGROUND
+    course.entrance = Entrance.FALLING
+    course.enemy_kinds = _some_walkers(course)
     course.begin(codes.FIELD)
     course.pillar(0, 0, of=codes.Block.BRICK_COLUMN)
     course.x = 6
@@ -195,10 +212,13 @@ def _underground(course: Course) -> list[Course]:
 
 
 def _water(course: Course) -> list[Course]:
-    dice, length = course.dice, _length(course, 70, 190)
-    course.kind, course.entrance = Kind.WATER, Entrance.SINKING
-    course.backdrop, course.clock = Backdrop.UNDER_WATER, 400
-    course.cast = [Sprite.BLOOPER, Sprite.BLOOPER, Sprite.SLOW_FISH, Sprite.FAST_FISH]
+    dice = course.dice
+    length = _length(course, 70, 190)
+    course.kind = Kind.WATER
+    course.entrance = Entrance.SINKING
+    course.backdrop = Backdrop.UNDER_WATER
+    course.clock = 400
+    course.enemy_kinds = [Sprite.BLOOPER, Sprite.BLOOPER, Sprite.SLOW_FISH, Sprite.FAST_FISH]
     course.begin(codes.FIELD)
     course.x = dice.between(9, 14)
     course.fill(_WATER, dice.between(24, length // 2))
@@ -210,8 +230,10 @@ def _water(course: Course) -> list[Course]:
 
 
 def _castle(course: Course) -> list[Course]:
-    course.kind, course.entrance = Kind.CASTLE, Entrance.ON_STEPS
-    course.backdrop, course.cast = Backdrop.OVER_WATER, _cast(course)
+    course.kind = Kind.CASTLE
+    course.entrance = Entrance.ON_STEPS
+    course.backdrop = Backdrop.OVER_WATER
+    course.enemy_kinds = _some_walkers(course)
     bridge = _length(course, 112, 230) // (2 * PAGE) * 2 * PAGE
     course.begin((3, 8))
     indoors.castle_steps(course)
@@ -220,22 +242,28 @@ def _castle(course: Course) -> list[Course]:
     return [course]
 
 
-# How each is built, how common it is, and the numbers that it may have in its world, from 0.
-_THEMES: dict[str, tuple[Callable[[Course], list[Course]], int, tuple[int, ...]]] = {
-    "overworld": (_overworld, 7, (0, 0, 1)),
-    "underground": (_underground, 2, (1,)),
-    "treetops": (_treetops, 4, (2,)),
-    "bridges": (_bridges, 2, (2,)),
-    "water": (_water, 2, (1,)),
-    "castle": (_castle, 4, (3,)),
+class _Theme(NamedTuple):
+    build: Callable[[Course], list[Course]]
+    weight: int  # how common it is
+    stages: tuple[int, ...]  # the numbers that it may have in its world, from 0
+
+
+_THEMES = {
+    "overworld": _Theme(_overworld, 7, (0, 0, 1)),
+    "underground": _Theme(_underground, 2, (1,)),
+    "treetops": _Theme(_treetops, 4, (2,)),
+    "bridges": _Theme(_bridges, 2, (2,)),
+    "water": _Theme(_water, 2, (1,)),
+    "castle": _Theme(_castle, 4, (3,)),
 }
 
 
 def compose(dice: Dice) -> tuple[str, list[Course]]:
     """Return a theme's name, and its areas in the order that Mario enters them."""
-    theme = dice.weighted({name: weight for name, (_, weight, _) in _THEMES.items()})
-    build, _, stages = _THEMES[theme]
+    name = dice.weighted({name: theme.weight for name, theme in _THEMES.items()})
+    theme = _THEMES[name]
     difficulty = dice.between(0, HARDEST)
     # The game itself gets harder with the world: narrow lifts, more fish, Bowser's hammers.
     world = min(max(difficulty * 8 // HARDEST + dice.between(-1, 1), 0), 7)
-    return theme, build(Course(dice, difficulty, world, dice.pick(stages)))
+    stage = dice.pick(theme.stages)
+    return name, theme.build(Course(dice, difficulty, world, stage))

@@ -8,7 +8,7 @@ from mario_a3c.mario.stages.generator.course import Course
 def _swim_on(course: Course) -> None:
     course.x += course.scaled(7, 3) + course.dice.below(3)
     if course.sometimes(25, 70):
-        course.enemy(course.x - 2, course.dice.between(3, 10), course.dice.pick(course.cast))
+        course.enemy(course.x - 2, course.dice.between(3, 10), course.dice.pick(course.enemy_kinds))
 
 
 def open_water(course: Course) -> None:
@@ -27,7 +27,8 @@ def coral(course: Course) -> None:
 
 def shelf(course: Course) -> None:
     dice = course.dice
-    row, width = dice.between(3, 8), dice.between(2, 6)
+    row = dice.between(3, 8)
+    width = dice.between(2, 6)
     course.across(course.x, (row, Block.STONES), width)
     if dice.chance(50):
         top = max(row - dice.between(2, 4), 1)
@@ -51,7 +52,9 @@ def narrows(course: Course) -> None:
 
 def trench(course: Course) -> None:
     """A hole, which pulls Mario down, and coins to tempt him."""
-    dice, width, rim = course.dice, course.scaled(3, 12), course.dice.pick((0, 2, 3, 4))
+    dice = course.dice
+    width = course.scaled(3, 12)
+    rim = course.dice.pick((0, 2, 3, 4))
     if rim:
         course.pillar(course.x, GROUND - rim)
         course.pillar(course.x + width + 1, GROUND - rim)

@@ -4,14 +4,26 @@ Cells are fixed to the stage, and the window moves over them by whole cells.
 """
 
 CELL = 8  # pixels
-ROWS, COLUMNS = 32, 24
-ROWS_ABOVE_FEET, COLUMNS_BEHIND = 12, 6
+ROWS = 32
+COLUMNS = 24
+ROWS_ABOVE_FEET = 12
+COLUMNS_BEHIND = 6
+# Planes: what stands still, what moves, what moved one step ago, and Mario's own state.
 TERRAIN, HAZARDS, EARLIER_HAZARDS, STATUS = PLANES = range(4)
 SHAPE = (ROWS, COLUMNS, len(PLANES))
 
 # The terrain plane. Mario passes through the first four, and stands on the rest.
-EMPTY, POWER_UP, VINE, GOAL = 0, 32, 64, 96
-SPRINGBOARD, PIPE_MOUTH, LIFT, SOLID = 160, 192, 224, 255
+EMPTY = 0
+POWER_UP = 32
+VINE = 64
+GOAL = 96
+SPRINGBOARD = 160
+PIPE_MOUTH = 192
+LIFT = 224
+SOLID = 255
 
 # The hazard planes, in a cell that is wholly covered. Lifts are there so that their motion shows.
-LIFT_TRACE, RESTING_SHELL, STOMPABLE, DEADLY = 32, 64, 144, 255
+LIFT_TRACE = 32
+RESTING_SHELL = 64
+STOMPABLE = 144
+DEADLY = 255

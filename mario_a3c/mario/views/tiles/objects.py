@@ -10,34 +10,78 @@ from mario_a3c.mario.views import tiles
 from mario_a3c.mario.views.tiles import CELL, DEADLY, STOMPABLE
 from mario_a3c.nes.state import inlined, int64, kernel
 
-# Each table has a byte for each slot.
-_SLOTS, _IN_USE, _KIND, _STATE, _HEADING, _BOX = 6, 0x0F, 0x16, 0x1E, 0x46, 0x049A
-_PAGE, _X, _SCREEN_ROW, _Y, _FIRE_BAR_ANGLE = 0x6E, 0x87, 0xB6, 0xCF, 0xA0
+# More of the object tables in RAM. Each has a byte for each slot.
+_SLOTS = 6
+_STATE = 0x001E
+_HEADING = 0x0046
+_FIRE_BAR_ANGLE = 0x00A0
+_SCREEN_ROW = 0x00B6
+_Y = 0x00CF
+_BOX = 0x049A
+
 # Hammers share their tables with the coins that jump out of blocks.
-_HAMMER_SLOTS, _HAMMER_STATE, _IS_HAMMER = 9, 0x2A, 0x80
-_HAMMER_PAGE, _HAMMER_X, _HAMMER_SCREEN_ROW, _HAMMER_Y = 0x7A, 0x93, 0xC2, 0xDB
+_HAMMER_SLOTS = 9
+_HAMMER_STATE = 0x002A
+_HAMMER_PAGE = 0x007A
+_HAMMER_X = 0x0093
+_HAMMER_SCREEN_ROW = 0x00C2
+_HAMMER_Y = 0x00DB
+_IS_HAMMER = 0x80  # a bit of _HAMMER_STATE
 
-_SECOND_HALF = 0x80  # in _IN_USE: the slot only holds more of Bowser or of a long fire bar
-_DEFEATED, _SLIDING, _POSTURE, _FIRST_FLAT_POSTURE = 0x20, 0x80, 0x07, 2  # in _STATE
-_RIGHT, _WATER = 1, 0
+_SECOND_HALF = 0x80  # in OBJECT_IN_USE: the slot only holds more of Bowser or of a long fire bar
+_RIGHT = 1  # a _HEADING
+_WATER = 0  # an AREA_TYPE
 
-_KOOPAS, _BEETLE, _HAMMER_BROTHER, _GOOMBA, _SQUID = (0, 1, 3, 4), 0x02, 0x05, 0x06, 0x07
-_BULLETS, _WINGED_KOOPAS, _FISH = (0x08, 0x33), (0x09, 0x0E, 0x0F, 0x10), (0x0A, 0x0B, 0x14)
-_PLANT, _PODOBOO, _LAKITU, _SPINY, _FLAME = 0x0D, 0x0C, 0x11, 0x12, 0x15
-_FIRST_FIRE_BAR, _FIRST_LONG_FIRE_BAR, _LAST_FIRE_BAR = 0x1B, 0x1F, 0x22
-_FIRST_LIFT, _FIRST_LIFT_PAIR, _LAST_LIFT = 0x24, 0x2B, 0x2C
-_BOWSER, _POWER_UP = 0x2D, 0x2E
+# Bits of _STATE.
+_DEFEATED = 0x20
+_SLIDING = 0x80
+_POSTURE = 0x07
+_FIRST_FLAT_POSTURE = 2
 
-_SHORT_BAR, _LONG_BAR, _BALL, _ANGLES = 6, 12, 8, 32
+# Values of _BOX.
+_SMALL_LIFT_BOX = 4
+_MIDDLE_LIFT_BOX = 5
+
+# Values of OBJECT_KIND.
+_KOOPAS = (0, 1, 3, 4)
+_BEETLE = 0x02
+_HAMMER_BROTHER = 0x05
+_GOOMBA = 0x06
+_SQUID = 0x07
+_BULLETS = (0x08, 0x33)
+_WINGED_KOOPAS = (0x09, 0x0E, 0x0F, 0x10)
+_FISH = (0x0A, 0x0B, 0x14)
+_PLANT = 0x0D
+_PODOBOO = 0x0C
+_LAKITU = 0x11
+_SPINY = 0x12
+_FLAME = 0x15
+_FIRST_FIRE_BAR = 0x1B
+_FIRST_LONG_FIRE_BAR = 0x1F
+_LAST_FIRE_BAR = 0x22
+_FIRST_LIFT = 0x24
+_FIRST_LIFT_PAIR = 0x2B
+_LAST_LIFT = 0x2C
+_BOWSER = 0x2D
+_POWER_UP = 0x2E
+
+# Fire bars.
+_SHORT_BAR = 6  # balls
+_LONG_BAR = 12
+_BALL = 8  # pixels
 _GLOW = 2  # pixels round a ball; a bar between two rows of cells would otherwise look stompable
+_ANGLES = 32
 _SINES = np.rint(256 * np.sin(np.arange(_ANGLES) * 2 * np.pi / _ANGLES)).astype(np.int64)
-_SMALL_LIFT_BOX, _MIDDLE_LIFT_BOX = 4, 5
-_SIDE, _TALL = 16, 24  # pixels. An enemy's y is the top of a tall one.
+
+# An enemy's size in pixels. Its y is always the top of a tall one.
+_SIDE = 16
+_TALL = 24
 
 
 def _bodies() -> np.ndarray:
     """Return, by kind, the value, the top below the object's y, the width and the height."""
-    short, tall = (_TALL - _SIDE, _SIDE, _SIDE), (0, _SIDE, _TALL)
+    short = (_TALL - _SIDE, _SIDE, _SIDE)
+    tall = (0, _SIDE, _TALL)
     bodies = np.zeros((256, 4), np.int64)
     bodies[[*_KOOPAS, *_WINGED_KOOPAS, _HAMMER_BROTHER, _LAKITU, _SQUID]] = STOMPABLE, *tall
     bodies[[*_BULLETS, *_FISH, _BEETLE, _GOOMBA]] = STOMPABLE, *short
@@ -65,7 +109,8 @@ def _cover(grid: np.ndarray, x: int, y: int, width: int, height: int, value: int
 @kernel
 def _place(grid: np.ndarray, x: int, y: int, width: int, height: int, value: int) -> None:
     """Paint terrain into the nearest cells, except over what is more solid."""
-    left, top = (x + CELL // 2) // CELL, (y + CELL // 2) // CELL
+    left = (x + CELL // 2) // CELL
+    top = (y + CELL // 2) // CELL
     for row in range(max(top, 0), min(top + height // CELL, tiles.ROWS)):
         for column in range(max(left, 0), min(left + width // CELL, tiles.COLUMNS)):
             grid[row, column, tiles.TERRAIN] = max(int64(grid[row, column, tiles.TERRAIN]), value)
@@ -75,33 +120,47 @@ def _place(grid: np.ndarray, x: int, y: int, width: int, height: int, value: int
 def _paint_fire_bar(memory: memoryview, grid: np.ndarray, slot: int, x: int, y: int) -> None:
     angle = int64(memory[_FIRE_BAR_ANGLE + slot])  # clockwise from straight up
     side = int64(_BALL + 2 * _GLOW)
-    sine, cosine = _SINES[angle % _ANGLES], _SINES[(angle + _ANGLES // 4) % _ANGLES]
-    for ball in range(_LONG_BAR if memory[_KIND + slot] >= _FIRST_LONG_FIRE_BAR else _SHORT_BAR):
-        right, up = (ball * _BALL * sine + 128) >> 8, (ball * _BALL * cosine + 128) >> 8
+    sine = _SINES[angle % _ANGLES]
+    cosine = _SINES[(angle + _ANGLES // 4) % _ANGLES]
+    is_long = memory[ram.OBJECT_KIND + slot] >= _FIRST_LONG_FIRE_BAR
+    for ball in range(_LONG_BAR if is_long else _SHORT_BAR):
+        right = (ball * _BALL * sine + 128) >> 8
+        up = (ball * _BALL * cosine + 128) >> 8
         _cover(grid, x + right - _GLOW, y - up - _GLOW, side, side, int64(DEADLY))
 
 
 @inlined
 def _paint_lift(memory: memoryview, grid: np.ndarray, slot: int, x: int, y: int) -> None:
     box = memory[_BOX + slot]
-    width = CELL * (3 if box == _SMALL_LIFT_BOX else 4 if box == _MIDDLE_LIFT_BOX else 6)
+    if box == _SMALL_LIFT_BOX:
+        width = 3 * CELL
+    elif box == _MIDDLE_LIFT_BOX:
+        width = 4 * CELL
+    else:
+        width = 6 * CELL
     _place(grid, x, y, width, int64(CELL), int64(tiles.LIFT))
     _cover(grid, x, y, width, int64(CELL), int64(tiles.LIFT_TRACE))
 
 
 @inlined
 def _paint_enemy(memory: memoryview, grid: np.ndarray, slot: int, x: int, y: int) -> None:
-    kind, state = int64(memory[_KIND + slot]), int64(memory[_STATE + slot])
-    value, top = _BODIES[kind, 0], _BODIES[kind, 1]
-    width, height = _BODIES[kind, 2], _BODIES[kind, 3]
+    kind = int64(memory[ram.OBJECT_KIND + slot])
+    state = int64(memory[_STATE + slot])
+    value = _BODIES[kind, 0]
+    top = _BODIES[kind, 1]
+    width = _BODIES[kind, 2]
+    height = _BODIES[kind, 3]
     is_flat = state & _POSTURE >= _FIRST_FLAT_POSTURE
     if state & _DEFEATED or (kind == _GOOMBA and is_flat):
         return
     if kind == _BOWSER:  # the slot is his front half
-        value, width, height = DEADLY, 2 * _SIDE, 2 * _SIDE
+        value = DEADLY
+        width = 2 * _SIDE
+        height = 2 * _SIDE
         x -= _SIDE if memory[_HEADING + slot] == _RIGHT else 0
     elif is_flat and (kind in _KOOPAS or kind == _BEETLE):
-        top, height = _TALL - _SIDE, _SIDE
+        top = _TALL - _SIDE
+        height = _SIDE
         value = STOMPABLE if state & _SLIDING else tiles.RESTING_SHELL
     if value == STOMPABLE and memory[ram.AREA_TYPE] == _WATER:
         value = DEADLY
@@ -111,12 +170,14 @@ def _paint_enemy(memory: memoryview, grid: np.ndarray, slot: int, x: int, y: int
 @kernel
 def paint_objects(memory: memoryview, grid: np.ndarray, left: int, top: int) -> None:
     """`left` and `top` are the window's first cell."""
-    side, first_x, first_y = int64(_SIDE), left * CELL, top * CELL + 256  # the screen is row 1
+    side = int64(_SIDE)
+    first_x = left * CELL
+    first_y = top * CELL + 256  # the visible screen is the second vertical page
     for slot in range(_SLOTS):
-        if not 0 < memory[_IN_USE + slot] < _SECOND_HALF:
+        if not 0 < memory[ram.OBJECT_IN_USE + slot] < _SECOND_HALF:
             continue
-        kind = memory[_KIND + slot]
-        x = ram.signed_word(memory[_PAGE + slot], memory[_X + slot]) - first_x
+        kind = memory[ram.OBJECT_KIND + slot]
+        x = ram.signed_word(memory[ram.OBJECT_PAGE + slot], memory[ram.OBJECT_X + slot]) - first_x
         y = ram.signed_word(memory[_SCREEN_ROW + slot], memory[_Y + slot]) - first_y
         if _FIRST_FIRE_BAR <= kind <= _LAST_FIRE_BAR:
             _paint_fire_bar(memory, grid, slot, x, y)
@@ -131,8 +192,6 @@ def paint_objects(memory: memoryview, grid: np.ndarray, left: int, top: int) -> 
     for slot in range(_HAMMER_SLOTS):
         if memory[_HAMMER_STATE + slot] & _IS_HAMMER:
             x = ram.signed_word(memory[_HAMMER_PAGE + slot], memory[_HAMMER_X + slot]) - first_x
-            y = (
-                ram.signed_word(memory[_HAMMER_SCREEN_ROW + slot], memory[_HAMMER_Y + slot])
-                - first_y
-            )
+            y = ram.signed_word(memory[_HAMMER_SCREEN_ROW + slot], memory[_HAMMER_Y + slot])
+            y -= first_y
             _cover(grid, x, y, side, side, int64(DEADLY))

@@ -9,21 +9,24 @@ from mario_a3c.mario.views.tiles.objects import paint_objects
 from mario_a3c.mario.views.tiles.terrain import paint_terrain
 from mario_a3c.nes.state import inlined, int64, kernel
 
-_FACING, _RIGHT = 0x0033, 1
+_FACING = 0x0033
 _FALL_SPEED_FRACTION = 0x0433
-_HURT_TIMER, _STAR_TIMER = 0x079E, 0x079F
+_HURT_TIMER = 0x079E
+_STAR_TIMER = 0x079F
+
+_RIGHT = 1  # a value of _FACING
 _TALL_MARIO = 32  # pixels
-_BAND_ROWS, _STILL, _FULL = 2, 128, 255
+_BAND_ROWS = 2
+_STILL = 128  # the shade of a speed of 0
+_FULL = 255
 
 
 @inlined
 def _paint_status(memory: memoryview, grid: np.ndarray, x: int, feet: int) -> None:
+    """Fill the status plane with horizontal bands, each showing one fact about Mario."""
     run = _STILL + 5 * ram.signed(memory[ram.PLAYER_SPEED]) // 2
-    fall = (
-        _STILL
-        + 20 * (256 * ram.signed(memory[ram.FALL_SPEED]) + memory[_FALL_SPEED_FRACTION]) // 256
-    )
-    fall = _STILL if ram.on_ground(memory) else fall
+    fall_speed = 256 * ram.signed(memory[ram.FALL_SPEED]) + memory[_FALL_SPEED_FRACTION]
+    fall = _STILL if ram.on_ground(memory) else _STILL + 20 * fall_speed // 256
     bands = (
         run,  # the speeds get three bands each
         run,
@@ -35,7 +38,7 @@ def _paint_status(memory: memoryview, grid: np.ndarray, x: int, feet: int) -> No
         _FULL * (memory[ram.SWIMMING] != 0),
         128 * memory[ram.POWER_UP],
         256 - feet,
-        36 * (x % CELL),
+        36 * (x % CELL),  # where he is within his cell
         36 * (feet % CELL),
         _FULL * (memory[ram.BUTTONS] & ram.A_BUTTON != 0),
         _FULL * (memory[ram.BUTTONS] & ram.B_BUTTON != 0),
@@ -50,7 +53,7 @@ def _paint_status(memory: memoryview, grid: np.ndarray, x: int, feet: int) -> No
 
 @inlined
 def _age_hazards(grid: np.ndarray, right: int, down: int) -> None:
-    """The window has moved by so many cells. What was there keeps its place in the stage."""
+    """Copy the hazards to the earlier plane, shifted by the cells that the window has moved."""
     for row in range(ROWS):
         for column in range(COLUMNS):
             was_seen = 0 <= row + down < ROWS and 0 <= column + right < COLUMNS
@@ -60,11 +63,14 @@ def _age_hazards(grid: np.ndarray, right: int, down: int) -> None:
 
 @kernel
 def paint(memory: memoryview, grid: np.ndarray, window: np.ndarray, is_first: bool) -> None:
-    """Bring `grid`, and `window`, its first column and row in the stage, up to date."""
-    x, feet = ram.player_x(memory), ram.player_y(memory) + _TALL_MARIO
-    left, top = x // CELL - tiles.COLUMNS_BEHIND, feet // CELL - tiles.ROWS_ABOVE_FEET
+    """Update `grid` [32, 24, 4] from RAM, and `window` [2], its first column and row."""
+    x = ram.player_x(memory)
+    feet = ram.player_y(memory) + _TALL_MARIO
+    left = x // CELL - tiles.COLUMNS_BEHIND
+    top = feet // CELL - tiles.ROWS_ABOVE_FEET
     _age_hazards(grid, left - window[0], top - window[1])
-    window[0], window[1] = left, top
+    window[0] = left
+    window[1] = top
     for row in range(ROWS):
         for column in range(COLUMNS):
             grid[row, column, HAZARDS] = 0

@@ -6,7 +6,10 @@ from mario_a3c.mario.rules.jitable import ram
 from mario_a3c.mario.views import tiles
 from mario_a3c.nes.state import kernel
 
-_BLOCKS, _PAGE_ROWS, _PAGE_COLUMNS = 0x0500, 13, 16
+# In RAM, the blocks of even pages and then those of odd pages.
+_BLOCKS = 0x0500
+_PAGE_ROWS = 13
+_PAGE_COLUMNS = 16
 _FIRST_ROW = 2  # of blocks; the status bar is above it
 _LOADED_AHEAD = 320  # pixels from the screen's left edge, past which the blocks may be stale ones
 
@@ -35,11 +38,13 @@ def paint_terrain(memory: memoryview, grid: np.ndarray, left: int, top: int) -> 
     """`left` and `top` are the window's first cell. The screen's left edge is a wall to Mario."""
     camera = ram.camera_x(memory)
     for column in range(tiles.COLUMNS):
-        x, block_column = (left + column) * tiles.CELL, (left + column) >> 1
+        x = (left + column) * tiles.CELL
+        block_column = (left + column) >> 1
         page = (block_column // _PAGE_COLUMNS) & 1
         first = _BLOCKS + page * _PAGE_ROWS * _PAGE_COLUMNS + block_column % _PAGE_COLUMNS
         for row in range(tiles.ROWS):
-            block_row, value = ((top + row) >> 1) - _FIRST_ROW, tiles.EMPTY
+            block_row = ((top + row) >> 1) - _FIRST_ROW
+            value = tiles.EMPTY
             if x + tiles.CELL <= camera:
                 value = tiles.SOLID
             elif 0 <= block_row < _PAGE_ROWS and x < camera + _LOADED_AHEAD:

@@ -22,12 +22,13 @@ def _paint(ram: memoryview, grid: np.ndarray, window: np.ndarray, is_first: bool
 
 @functools.cache
 def compiled_painter() -> Callable[..., None]:
+    """Return `paint` for calls from Python."""
     arrays = array_of(np.uint8), array_of(np.uint8, 3), array_of(np.int64)
     return compiled(_paint, *arrays, numba.boolean, sources=SOURCES)
 
 
 class TileView(gym.ObservationWrapper, RecordConstructorArgs):
-    """Turn observations of Mario's RAM into tiles."""
+    """Turns observations of Mario's RAM [2048] into tiles [32, 24, 4]."""
 
     shows_tiles = True
 
@@ -35,7 +36,8 @@ class TileView(gym.ObservationWrapper, RecordConstructorArgs):
         RecordConstructorArgs.__init__(self)
         gym.ObservationWrapper.__init__(self, env)
         self.observation_space = gym.spaces.Box(0, 255, tiles.SHAPE, np.uint8)
-        self._grid, self.window = np.zeros(tiles.SHAPE, np.uint8), np.zeros(2, np.int64)
+        self._grid = np.zeros(tiles.SHAPE, np.uint8)
+        self.window = np.zeros(2, np.int64)
         self._is_first = True
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
@@ -53,7 +55,7 @@ class TileView(gym.ObservationWrapper, RecordConstructorArgs):
 
 
 class TilesBeside(BatchWrapper):
-    """Keeps `tiles` up to date for a teacher, whatever the games show their own player."""
+    """Keeps `tiles` [B, 32, 24, 4] up to date for a teacher, whatever the student sees."""
 
     def __init__(self, games: Batch) -> None:
         super().__init__(games)
