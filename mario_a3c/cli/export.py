@@ -24,6 +24,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from mario_a3c.reports.card import export
 
-    names = ("env", "episodes", "seed", "sticky_frames", *parts.KINDS)
-    card = export(options.agent, options.output, **{name: getattr(options, name) for name in names})
-    print(f"Wrote {options.output} and {card}" if card.suffix == ".md" else f"Wrote {card}")
+    written = export(
+        options.agent,
+        options.output,
+        env=options.env,
+        episodes=options.episodes,
+        seed=options.seed,
+        sticky_frames=options.sticky_frames,
+        **{kind: getattr(options, kind) for kind in parts.KINDS},
+    )
+    if written.suffix == ".md":
+        print(f"Wrote {options.output} and {written}")
+    else:
+        print(f"Wrote {written}")

@@ -21,11 +21,12 @@ def _line(row: Row) -> str:
 
 
 def append_rows(path: Path, rows: Iterable[Row]) -> None:
+    """Add all of these rows to the log, or none."""
     append_whole(path, "".join(map(_line, rows)).encode())
 
 
 def read_rows(path: Path) -> Iterator[Row]:
-    """Yield the whole lines. A live or killed trainer can leave half of one."""
+    """Yield a log's rows, but not the half line that a live or killed trainer can leave."""
     if not path.exists():
         return
     with path.open("rb") as file:
@@ -39,5 +40,6 @@ def read_rows(path: Path) -> Iterator[Row]:
 
 
 def drop_rows_after(path: Path, step: int) -> None:
+    """Cut the log back to this step."""
     with replacing(path) as partial, partial.open("w", encoding="utf-8") as kept:
         kept.writelines(_line(row) for row in read_rows(path) if row["step"] <= step)

@@ -10,9 +10,9 @@ GRAY = np.uint8(135)  # what such an agent sees in place of a hidden pixel
 
 @dataclass(frozen=True)
 class Mask:
-    """A wrapper of an agent's view."""
+    """Applied to observations before the policy sees them, in training and in play."""
 
-    hidden: np.ndarray  # [H, W], 1 or 0
+    hidden: np.ndarray  # [H, W]: 1 for a hidden pixel, and 0 for the rest
 
     def __call__(self, frames: np.ndarray) -> np.ndarray:
         """Return frames [..., H, W, C] with the hidden pixels gray."""

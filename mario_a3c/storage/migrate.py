@@ -1,35 +1,26 @@
-"""The only code that knows the past: how stored settings and agents become today's.
+"""How the agents and config files of earlier releases become today's.
 
-Nothing here may follow a change in today's defaults. To change a setting, add it to a table. To
-change weights, or what a value means, add to `_to_format_3`.
+Nothing here may follow today's defaults: an old agent must play as it did. To make a new format:
+
+1. Add a row to `_FORMATS`. Give each new setting the value that does what was done without it.
+2. List each removed or renamed setting in `settings/removed.py`.
+3. If weights change, or what a value means, give the row a function such as `_to_format_3`.
+4. Keep a run from the last release in `tests/fixtures`.
 """
 
 import contextlib
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from mario_a3c.settings.removed import REMOVED, REMOVED_CHOICES, RENAMED
+from mario_a3c.storage import mask
 
-FORMAT_VERSION = 3
-
-
-_LEAST_STILL_SHARE = 0.06  # of the steps; `blank_static` hid a pixel that held still on fewer
-
-# Each with the value that does what was done without it.
 # fmt: off
-ADDED = {
-    "encoder": "", "wrapper": "", "inner_wrapper": "", "observation": "pixels",
-    "sticky_frames": 0.0, "noise_kind": "static", "deep_starts": 0.0, "varied_starts": False,
-    "clear_bonus": 0.0, "death_penalty": 0.0, "maze_help": False, "entropy_decay": 0.0,
-    "final_gamma": 0.0, "bfloat16": False, "teacher": "", "teacher_weight": 4.0,
-    "curiosity_critic": False, "curiosity_gamma": 0.99, "novelty_power": 1.0,
-    "novelty_radius": 20.0, "self_imitation": 0, "boredom": 0.0, "endless_curiosity": False,
-    "blank_static": False, "float_images": False,
-}
-# fmt: on
-# fmt: off
+# A file of format 1 may lack any setting. It then had the default of release 0.1.
 _FORMAT_1_DEFAULTS = {
     "env": "SuperMarioBros-1-1-v0", "emulator": "builtin", "steps": 1500000, "minutes": 0.0,
     "seed": 0, "backend": "threads", "threads": 1, "envs_per_thread": 32, "device": "cpu",
@@ -48,7 +39,19 @@ _FORMAT_1_DEFAULTS = {
     "checkpoint_seconds": 60.0, "hang_seconds": 60.0, "keep_checkpoints": 3,
     "validate_every": 250000, "validate_episodes": 60, "video": False,
 }
+# These came while format 2 was in use, so a file of that format may lack any of them.
+_ADDED_BEFORE_FORMAT_3 = {
+    "encoder": "", "wrapper": "", "inner_wrapper": "", "observation": "pixels",
+    "sticky_frames": 0.0, "noise_kind": "static", "deep_starts": 0.0, "varied_starts": False,
+    "clear_bonus": 0.0, "death_penalty": 0.0, "maze_help": False, "entropy_decay": 0.0,
+    "final_gamma": 0.0, "bfloat16": False, "teacher": "", "teacher_weight": 4.0,
+    "curiosity_critic": False, "curiosity_gamma": 0.99, "novelty_power": 1.0,
+    "novelty_radius": 20.0, "self_imitation": 0, "boredom": 0.0, "endless_curiosity": False,
+    "blank_static": False, "float_images": False,
+}
 # fmt: on
+
+_LEAST_STILL_SHARE = 0.06  # `blank_static` hid a pixel that held still on a smaller share of steps
 
 
 @dataclass
@@ -57,98 +60,57 @@ class Stored:
 
     settings: dict[str, Any]
     tensors: dict[str, Any] = field(default_factory=dict)
-    notices: list[str] = field(default_factory=list)  # how a run will now train otherwise
+    notices: list[str] = field(default_factory=list)  # how its run will now train differently
     is_bonus_replaced: bool = False
 
 
-def upgrade(stored: Stored, version: int) -> Stored:
-    """Return a whole set of settings, and its tensors, as today's. The agent plays as it did."""
-    new = Stored(ADDED | _with_floats(stored.settings), dict(stored.tensors))
-    if version < 3:
-        _to_format_3(new)
-    for name, (unused, instead) in REMOVED.items():
-        if new.settings.pop(name, unused) != unused and instead:
-            new.notices.append(instead)
-    new.settings = {RENAMED.get(name, name): value for name, value in new.settings.items()}
-    return new
+class _Format(NamedTuple):
+    """The step to a format from the one before it."""
+
+    added: Mapping[str, Any]  # the new settings, each with its value for older files
+    # Changes the contents in place. They still have their removed settings, and the old names.
+    convert: Callable[[Stored], None] | None = None
 
 
 def _to_format_3(stored: Stored) -> None:
-    """Change `stored` in place. It still has its removed settings, under their old names."""
-    settings = stored.settings
-    if settings["algo"] != "appo":  # which alone used it
-        settings["minibatches"] = 1
+    if stored.settings["algo"] != "appo":  # the other algorithms ignored this setting
+        stored.settings["minibatches"] = 1
     _join_critics(stored)
     _replace_bonus(stored)
-    steps, still_steps = (stored.tensors.pop(f"stillness/{n}", 0) for n in ("steps", "still_steps"))
-    if steps and (hidden := still_steps < _LEAST_STILL_SHARE * steps).any():
-        stored.tensors["mask/hidden"] = hidden.astype("float32")
+    _fix_mask(stored)
 
 
-def _join_critics(stored: Stored) -> None:
-    """The value of both rewards was the first head's, plus the second's times its weight."""
-    tensors = stored.tensors
-    network = "critic" if stored.settings["separate_critic"] else "policy"
-    second = f"{network}/curiosity_critic/"
-    if f"{second}kernel" not in tensors:
-        return
-    names = sorted(name for name in tensors if name.startswith(f"{network}/"))
-    is_kept = [not name.startswith(second) for name in names for _ in range(tensors[name].size)]
-    for slot in ("momentum", "velocity"):
-        if (key := f"optimizer/{network}/{slot}") in tensors:
-            tensors[key] = tensors[key][is_kept]
-    for weight in ("kernel", "bias"):
-        added = stored.settings["curiosity_weight"] * tensors.pop(second + weight)
-        tensors[f"{network}/critic/{weight}"] = tensors[f"{network}/critic/{weight}"] + added
+_FORMATS = {
+    3: _Format(_ADDED_BEFORE_FORMAT_3, _to_format_3),
+}
+FORMAT_VERSION = max(_FORMATS)
 
 
-def _replace_bonus(stored: Stored) -> None:
-    """Every built-in bonus has changed. A user's own keeps its weights, and now has Adam."""
-    settings, tensors = stored.settings, stored.tensors
-    old = settings["curiosity"]
-    if old == "none" or ":" in old:
-        if (velocity := tensors.get("optimizer/curiosity/velocity")) is not None:
-            tensors.setdefault("optimizer/curiosity/momentum", 0 * velocity)
-        return
-    new = "icm" if old in REMOVED_CHOICES["curiosity"] else old
-    settings["curiosity"] = new = "paper" if new == "icm" and settings["paper_icm"] else new
-    for name in list(tensors):
-        if name.startswith(("curiosity/", "optimizer/curiosity/")):
-            del tensors[name]
-    stored.is_bonus_replaced = True
-    stored.notices.append(f"its bonus {old} is replaced by today's {new}, which starts afresh")
+def upgrade(stored: Stored, version: int) -> Stored:
+    """Return the settings and tensors of an older format as today's. The agent plays as it did."""
+    upgraded = Stored(_with_floats(stored.settings), dict(stored.tensors))
+    for number, step in _FORMATS.items():
+        if number > version:
+            upgraded.settings = {**step.added, **upgraded.settings}
+            if step.convert:
+                step.convert(upgraded)
+    for name, removed in REMOVED.items():
+        value = upgraded.settings.pop(name, removed.unused)
+        if value != removed.unused and removed.instead:
+            upgraded.notices.append(removed.instead)
+    upgraded.settings = {
+        RENAMED.get(name, name): value for name, value in upgraded.settings.items()
+    }
+    return upgraded
 
 
-def is_older_config(table: Mapping[str, Any]) -> bool:
-    """Return whether it is a run's config.toml from before these files said their format."""
-    return table.keys() >= _FORMAT_1_DEFAULTS.keys()
-
-
-def without_unused(table: Mapping[str, Any]) -> dict[str, Any]:
-    """A file of some settings may be cut from an old run's, and turn off what is now gone."""
-    unused = {name for name, value in _with_floats(table).items() if _is_unused(name, value)}
-    return {name: value for name, value in table.items() if name not in unused}
-
-
-def _is_unused(name: str, value: Any) -> bool:
-    return name in REMOVED and value == REMOVED[name].unused
-
-
-def _with_floats(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """A config file's fractions arrive as text."""
-    typed, examples = dict(settings), _FORMAT_1_DEFAULTS | ADDED
-    for name, value in settings.items():
-        if isinstance(examples.get(name), float) and isinstance(value, str):
-            with contextlib.suppress(ValueError):
-                typed[name] = float(value)
-    return typed
-
-
-def described_as_format_2(
-    fields: dict[str, Any], shapes: dict[str, tuple[int, ...]]
+def complete_description(
+    fields: dict[str, Any], shapes: Mapping[str, tuple[int, ...]], version: int
 ) -> dict[str, Any]:
-    """Return what format 1 left unsaid about an agent. The tensors are the same."""
-    config = _FORMAT_1_DEFAULTS | ADDED | fields["config"]
+    """Return an agent file's JSON with the spaces and the lineage, which format 1 lacked."""
+    if version > 1:
+        return fields
+    config = _FORMAT_1_DEFAULTS | _ADDED_BEFORE_FORMAT_3 | fields["config"]
     policies = config["options"] if config["algo"] in ("option-critic", "eigenoption") else 1
     frames = [config["frame_size"], config["frame_size"], config["frame_stack"]]
     spaces = {
@@ -169,5 +131,96 @@ def described_as_format_2(
 
 
 def part_name_in(version: int, name: str) -> str:
-    """Return what a file of that format would call a user's part."""
+    """Return what a file of that format calls a user's part. Arguments are kept from format 3."""
     return name.partition("(")[0] if version < 3 else name
+
+
+def is_older_config(table: Mapping[str, Any]) -> bool:
+    """Return whether it is a run's config.toml from before these files said their format."""
+    return table.keys() >= _FORMAT_1_DEFAULTS.keys()
+
+
+def without_unused(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Drop each removed setting that is turned off, as in a file copied from an old run's."""
+    unused = {
+        name
+        for name, value in _with_floats(table).items()
+        if name in REMOVED and value == REMOVED[name].unused
+    }
+    return {name: value for name, value in table.items() if name not in unused}
+
+
+def _with_floats(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Convert the fractions of a config file, which are read as text."""
+    examples: dict[str, Any] = dict(_FORMAT_1_DEFAULTS)
+    for step in _FORMATS.values():
+        examples.update(step.added)
+    converted = dict(settings)
+    for name, value in settings.items():
+        if isinstance(examples.get(name), float) and isinstance(value, str):
+            with contextlib.suppress(ValueError):
+                converted[name] = float(value)
+    return converted
+
+
+def _join_critics(stored: Stored) -> None:
+    """Fold curiosity's own value head into the main one.
+
+    The value was the main head plus `curiosity_weight` times the second. Both heads are linear,
+    so one head with the same weighted sum of their weights gives the same value.
+    """
+    tensors = stored.tensors
+    network = "critic" if stored.settings["separate_critic"] else "policy"
+    second_head = f"{network}/curiosity_critic/"
+    if f"{second_head}kernel" not in tensors:
+        return
+
+    # Each of the optimiser's slots is one vector of all weights, in the order of their names.
+    names = sorted(name for name in tensors if name.startswith(f"{network}/"))
+    is_kept = np.repeat(
+        [not name.startswith(second_head) for name in names],
+        [tensors[name].size for name in names],
+    )
+    for slot in ("momentum", "velocity"):
+        key = f"optimizer/{network}/{slot}"
+        if key in tensors:
+            tensors[key] = tensors[key][is_kept]
+
+    for weight in ("kernel", "bias"):
+        key = f"{network}/critic/{weight}"
+        second = tensors.pop(second_head + weight)
+        tensors[key] = tensors[key] + stored.settings["curiosity_weight"] * second
+
+
+def _replace_bonus(stored: Stored) -> None:
+    """Drop the weights of a built-in bonus, because format 3 changed every one of them."""
+    settings = stored.settings
+    tensors = stored.tensors
+    old = settings["curiosity"]
+    if old == "none" or ":" in old:
+        # A user's own bonus keeps its weights. It now always learns by Adam, which has momentum.
+        velocity = tensors.get("optimizer/curiosity/velocity")
+        if velocity is not None:
+            tensors.setdefault("optimizer/curiosity/momentum", np.zeros_like(velocity))
+        return
+
+    new = "icm" if old in REMOVED_CHOICES["curiosity"] else old
+    if new == "icm" and settings["paper_icm"]:
+        new = "paper"
+    settings["curiosity"] = new
+    for name in list(tensors):
+        if name.startswith(("curiosity/", "optimizer/curiosity/")):
+            del tensors[name]
+    stored.is_bonus_replaced = True
+    stored.notices.append(f"its bonus {old} is replaced by today's {new}, which starts afresh")
+
+
+def _fix_mask(stored: Stored) -> None:
+    """Turn the running counts of `blank_static` into a mask that no longer changes."""
+    steps = stored.tensors.pop("stillness/steps", 0)
+    still_steps = stored.tensors.pop("stillness/still_steps", 0)  # [H, W]
+    if not steps:
+        return
+    hidden = still_steps < _LEAST_STILL_SHARE * steps
+    if hidden.any():
+        stored.tensors[mask.TENSOR] = hidden.astype(np.float32)

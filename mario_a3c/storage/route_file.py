@@ -3,7 +3,6 @@
 import itertools
 import json
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from mario_a3c.games.families import find_game
 from mario_a3c.games.routes import Route
 from mario_a3c.settings.config import parse_setting
 from mario_a3c.settings.fields import parse_number
-from mario_a3c.storage.outputs import write_output
+from mario_a3c.storage.outputs import MayReplace, write_output
 from mario_a3c.wrappers import ACTION_SETS
 
 FORMAT_VERSION = 1
@@ -24,10 +23,10 @@ _MOST_BYTES = 2**20
 _MOST_STEPS = 100_000
 
 
-def write_route(
-    path: Path, route: Route, may_replace: Callable[[Path], bool] | None = None
-) -> None:
+def write_route(path: Path, route: Route, may_replace: MayReplace = None) -> None:
+    """Save a route, with its stage if that is a drawn one. See `check_output` for `may_replace`."""
     names = ACTION_SETS[route.action_set]
+    presses = itertools.groupby(route.actions)
     fields = {
         "format": _FORMAT,
         "format_version": FORMAT_VERSION,
@@ -35,7 +34,7 @@ def write_route(
         "actions": route.action_set,
         "frame_skip": route.frame_skip,
         "waits": route.waits,
-        "presses": [[names[a], len(list(held))] for a, held in itertools.groupby(route.actions)],
+        "presses": [[names[action], len(list(steps))] for action, steps in presses],
     }
     if stages := drawn_stages.pack(route.env):
         fields["stages"] = stages
@@ -43,11 +42,11 @@ def write_route(
 
 
 def read_route(path: Path) -> Route:
+    """Read a route, and make its drawn stage known. Any other file raises `InputError`."""
     try:
-        with path.open("rb") as file:
-            fields = json.loads(file.read(_MOST_BYTES))
+        fields = json.loads(_read_start(path))
         if fields["format"] != _FORMAT:
-            raise ValueError
+            raise ValueError("it is other JSON")
         return _parse(fields)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
@@ -57,14 +56,16 @@ def read_route(path: Path) -> Route:
         raise InputError(f"{path} is damaged, or is not a mario-a3c route") from error
 
 
-def _stage_id(env: str) -> str:
-    is_path = not (
-        drawn_stages.is_id(env) or re.fullmatch(r"[\w-]+", env)
-    )  # a file must open no other
-    game = None if is_path else find_game(env)
-    if game is None or game.map is None or game.is_whole_game:
-        raise InputError("it does not name one stage")
-    return game.id
+def looks_like_route(path: Path) -> bool:
+    """Return whether the file calls itself a route, whatever its name is."""
+    start = _read_start(path)
+    return start.lstrip().startswith(b"{") and f'"{_FORMAT}"'.encode() in start
+
+
+def _read_start(path: Path) -> bytes:
+    """Return as much of the file as a route may have."""
+    with path.open("rb") as file:
+        return file.read(_MOST_BYTES)
 
 
 def _parse(fields: dict[str, Any]) -> Route:
@@ -75,11 +76,21 @@ def _parse(fields: dict[str, Any]) -> Route:
     env = _stage_id(fields["env"])
     action_set = parse_setting("actions", fields["actions"])
     actions = bytearray()
-    for name, steps in fields["presses"]:
-        steps = parse_number("a press's length", steps, int, 1, _MOST_STEPS - len(actions))
-        actions += bytes([ACTION_SETS[action_set].index(name)]) * steps
+    for name, length in fields["presses"]:
+        steps = parse_number("a press's length", length, int, 1, _MOST_STEPS - len(actions))
+        action = ACTION_SETS[action_set].index(name)
+        actions.extend([action] * steps)
     waits = tuple(parse_setting("noops", wait) for wait in fields["waits"])
     if not (actions and waits):
         raise InputError("it needs at least one press and one wait")
     frame_skip = parse_setting("frame_skip", fields["frame_skip"])
     return Route(env, action_set, frame_skip, bytes(actions), waits)
+
+
+def _stage_id(env: str) -> str:
+    """Return the id of the route's stage. A path is refused: a route must open no other file."""
+    if drawn_stages.is_id(env) or re.fullmatch(r"[\w-]+", env):
+        game = find_game(env)
+        if game.map is not None and not game.is_whole_game:
+            return game.id
+    raise InputError("it does not name one stage")

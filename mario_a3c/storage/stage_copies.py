@@ -5,30 +5,42 @@ from pathlib import Path
 
 from mario_a3c.games import drawings as drawn_stages
 from mario_a3c.games.drawings import SUFFIX, Drawing
-from mario_a3c.storage.atomic import write_whole, writing
+from mario_a3c.storage.atomic import remove_abandoned_partials, write_whole, writing
 from mario_a3c.terminal import warn
-
-_FOLDER = "stages"
 
 _warn_once = functools.cache(warn)
 
 
 def keep_stages(env: str, beside: Path) -> None:
-    """Copy the stages that `env` names next to a config file."""
+    """Copy the drawn stages that `env` names into a folder beside this config file."""
     for drawn_id in drawn_stages.ids_in(env):
-        drawings, folder = drawn_stages.look_up(drawn_id), beside.parent / _FOLDER / drawn_id
+        drawings = drawn_stages.look_up(drawn_id)
+        folder = _folder(drawn_id, beside)
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
-        for name, text in drawings:
-            if not (path := folder / f"{name}{SUFFIX}").exists():
-                write_whole(path, text.encode())
+        remove_abandoned_partials(folder)
+        for drawing in drawings:
+            path = folder / f"{drawing.name}{SUFFIX}"
+            if not path.exists():
+                write_whole(path, drawing.text.encode())
 
 
 def recall_stages(env: str, beside: Path) -> None:
-    """Make the copies known. Edited ones have another id, and a checkpoint has the true ones."""
+    """Read the copies beside this config file, so that the ids in `env` can be played.
+
+    An id is a digest, so edited copies get another one. The run then takes its stages from a
+    checkpoint.
+    """
     for drawn_id in drawn_stages.ids_in(env):
-        folder = beside.parent / _FOLDER / drawn_id
+        folder = _folder(drawn_id, beside)
         paths = folder.glob(f"[!.]*{SUFFIX}")
         copies = [Drawing(path.stem, path.read_text("utf-8", "replace")) for path in paths]
-        if copies and drawn_stages.id_of(copies) != drawn_id:
+        if not copies:
+            continue
+        id_of_copies = drawn_stages.id_of(copies)  # which also makes them known
+        if id_of_copies != drawn_id:
             _warn_once(f"{folder} was edited; the edits count only if --env names that folder")
+
+
+def _folder(drawn_id: str, config_file: Path) -> Path:
+    return config_file.parent / "stages" / drawn_id

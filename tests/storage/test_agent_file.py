@@ -57,15 +57,12 @@ def write_signed(path, description, tensors):
     ],
 )
 def test_any_kind_of_agent_is_read_back_as_it_was_written(settings, spaces, tmp_path):
-    written = ParameterServer(
-        first_checkpoint(Config.plain(hidden_size=5, **settings), spaces)
-    ).checkpoint()
+    first = first_checkpoint(Config.plain(hidden_size=5, **settings), spaces)
+    written = ParameterServer(first).checkpoint()
     write_checkpoint(tmp_path / "agent", written)
     read = read_checkpoint(tmp_path / "agent")
-    assert (
-        read.description() == written.description()
-        and read.tensors.keys() == written.tensors.keys()
-    )
+    assert read.description() == written.description()
+    np.testing.assert_equal(read.tensors, written.tensors)
 
 
 def test_a_file_of_todays_format_must_hold_every_setting(tmp_path):
@@ -75,7 +72,8 @@ def test_a_file_of_todays_format_must_hold_every_setting(tmp_path):
 
 
 def test_a_bonus_may_have_a_negative_mean_but_no_negative_variance(tmp_path):
-    path, tensors = tmp_path / "agent", _small().tensors
+    path = tmp_path / "agent"
+    tensors = _small().tensors
     write_signed(path, describe(_small(), bonus_moments=[9, -0.5, 2]), tensors)
     assert read_checkpoint(path).bonus_moments == (9, -0.5, 2)
     write_signed(path, describe(_small(), bonus_moments=[9, 0.5, -2]), tensors)
@@ -117,7 +115,8 @@ _ANY_JSON = st.recursive(
     _ANY_JSON,
 )
 def test_any_metadata_gives_a_usable_agent_or_a_clear_error(tmp_path_factory, field, value):
-    path, checkpoint = tmp_path_factory.mktemp("agent") / "agent", blank(SMALL)
+    path = tmp_path_factory.mktemp("agent") / "agent"
+    checkpoint = blank(SMALL)
     write_signed(path, describe(checkpoint, **{field: value}), checkpoint.tensors)
     with contextlib.suppress(InputError):
         read = read_checkpoint(path)
