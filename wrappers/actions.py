@@ -7,6 +7,7 @@ import gymnasium as gym
 from gymnasium.utils import RecordConstructorArgs
 from mario_a3c.wrappers.base import Options, Reset, Step, check_share
 
+# Each button's bit in the controller's byte.
 _BUTTON_BITS = {"noop": 0, "A": 1, "B": 2, "up": 16, "down": 32, "left": 64, "right": 128}
 _MOST_ACTIONS = 256
 
@@ -28,6 +29,7 @@ Actions = str | Sequence[str | Sequence[str]]
 
 
 def action_names(actions: Actions) -> tuple[str, ...]:
+    """Return each action as text such as "right+A", or raise ValueError."""
     if isinstance(actions, str) and actions in ACTION_SETS:
         return ACTION_SETS[actions]
     if not isinstance(actions, list | tuple) or not 0 < len(actions) <= _MOST_ACTIONS:
@@ -42,12 +44,15 @@ def _action_name(action: Any) -> str:
     buttons = action if isinstance(action, list | tuple) else str(action).split("+")
     spellings = {button.lower(): button for button in _BUTTON_BITS}
     try:
-        return "+".join(dict.fromkeys(spellings[str(b).strip().lower()] for b in buttons)) or "noop"
+        names = [spellings[str(button).strip().lower()] for button in buttons]
     except KeyError:
         raise ValueError(f"the buttons are {', '.join(_BUTTON_BITS)}; not {action!r}") from None
+    without_repeats = dict.fromkeys(names)
+    return "+".join(without_repeats) or "noop"
 
 
 def button_bytes(actions: Actions) -> list[int]:
+    """Return the controller's byte for each action."""
     return [
         sum(_BUTTON_BITS[button] for button in action.split("+"))
         for action in action_names(actions)
@@ -55,7 +60,11 @@ def button_bytes(actions: Actions) -> list[int]:
 
 
 class ActionSet(gym.ActionWrapper, RecordConstructorArgs):
-    """Offer one of `ACTION_SETS`, or a list, in place of the NES controller's 256 button bytes."""
+    """Offer a few actions in place of the NES controller's 256 button bytes.
+
+    Args:
+        name: a key of `ACTION_SETS`, or a list such as ["noop", "right", "right+A"].
+    """
 
     def __init__(self, env: gym.Env, name: Actions = "simple") -> None:
         RecordConstructorArgs.__init__(self, name=name)
@@ -73,7 +82,10 @@ class ActionSet(gym.ActionWrapper, RecordConstructorArgs):
 
 
 class StickyActions(gym.Wrapper, RecordConstructorArgs):
-    """With this probability, repeat the last action in place of the new one."""
+    """With this probability, repeat the last action in place of the new one.
+
+    This keeps an agent from memorising one sequence of presses (Machado et al. 2018).
+    """
 
     def __init__(self, env: gym.Env, probability: float = 0.25) -> None:
         RecordConstructorArgs.__init__(self, probability=probability)

@@ -6,7 +6,9 @@ from typing import Any, SupportsFloat
 
 import gymnasium as gym
 
+# What `step` returns: the observation, the reward, terminated, truncated and info.
 Step = tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]
+# What `reset` returns, and the `options` that it takes.
 Reset = tuple[Any, dict[str, Any]]
 Options = dict[str, Any] | None
 

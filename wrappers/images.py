@@ -14,6 +14,7 @@ _LUMA = np.array([[77, 150, 29, -127.5]]) / 256
 
 
 def image_shape(env: gym.Env) -> tuple[int, ...]:
+    """Return the shape of its observations, which must be uint8 [H, W] or [H, W, C]."""
     space = env.observation_space
     if not (
         isinstance(space, gym.spaces.Box) and space.dtype == np.uint8 and len(space.shape) in (2, 3)
@@ -27,7 +28,7 @@ def image_space(*shape: int) -> gym.spaces.Box:
 
 
 class Crop(gym.ObservationWrapper, RecordConstructorArgs):
-    """Cut so many pixels from each side."""
+    """Cut so many pixels from each side of [H, W] or [H, W, C]."""
 
     def __init__(
         self, env: gym.Env, top: int = 0, bottom: int = 0, left: int = 0, right: int = 0
@@ -48,7 +49,7 @@ class Crop(gym.ObservationWrapper, RecordConstructorArgs):
 
 
 class Grayscale(gym.ObservationWrapper, RecordConstructorArgs):
-    """Turn (height, width, 3) RGB into (height, width), exactly as the emulators' own gray."""
+    """Turn RGB [H, W, 3] into [H, W], with exactly the gray levels that the emulators give."""
 
     def __init__(self, env: gym.Env) -> None:
         RecordConstructorArgs.__init__(self)
@@ -65,8 +66,9 @@ class Grayscale(gym.ObservationWrapper, RecordConstructorArgs):
 def resize_passes(height: int, width: int, size: int) -> list[tuple[tuple[int, int], int]]:
     """Return the (width, height) and the OpenCV filter of each pass that `Resize` makes."""
     passes = []
-    while height % 2 == width % 2 == 0 and min(height, width) >= 4 * size:
-        height, width = height // 2, width // 2
+    while height % 2 == 0 and width % 2 == 0 and min(height, width) >= 4 * size:
+        height //= 2
+        width //= 2
         passes.append(((width, height), cv2.INTER_AREA))
     side = size
     while 2 * side <= max(height, width):
@@ -80,10 +82,11 @@ def resize_passes(height: int, width: int, size: int) -> list[tuple[tuple[int, i
 
 
 class Resize(gym.ObservationWrapper, RecordConstructorArgs):
-    """Scale to `size` by `size`, so that every source pixel counts.
+    """Scale [H, W] to [size, size], keeping any channels. Every source pixel counts.
 
-    OpenCV's area filter is slow unless it halves. So this halves a large image, scales linearly,
-    by less than two, to `size` times a power of two, and halves the rest of the way.
+    OpenCV's area filter would do that, but it is quick only when it halves. So this takes three
+    stages: halve a large image; scale linearly, by less than two, to `size` times a power of two;
+    and halve down to `size`.
     """
 
     def __init__(self, env: gym.Env, size: int = 42) -> None:
@@ -102,7 +105,10 @@ class Resize(gym.ObservationWrapper, RecordConstructorArgs):
 
 
 class FrameStack(gym.Wrapper, RecordConstructorArgs):
-    """Stack the last few frames along the channel axis, newest last."""
+    """Show the last few frames, newest last: [H, W] becomes [H, W, frames].
+
+    With C channels it is [H, W, frames * C]. A reset fills the stack with the first frame.
+    """
 
     def __init__(self, env: gym.Env, frames: int = 4) -> None:
         RecordConstructorArgs.__init__(self, frames=frames)
@@ -111,7 +117,8 @@ class FrameStack(gym.Wrapper, RecordConstructorArgs):
         height, width, *channels = image_shape(env)
         self._count = frames
         self._frames: deque[np.ndarray] = deque(maxlen=frames)
-        self._shape = (height, width, frames * (channels[0] if channels else 1))
+        channels_per_frame = channels[0] if channels else 1
+        self._shape = (height, width, frames * channels_per_frame)
         self.observation_space = image_space(*self._shape)
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:

@@ -1,4 +1,7 @@
-"""Distractions that fill the top of the picture, and that no action changes."""
+"""Distractions that fill the top of the picture, and that no action changes.
+
+They test whether curiosity is trapped by what it can never predict (Pathak et al. 2017).
+"""
 
 import functools
 
@@ -9,18 +12,25 @@ from gymnasium.utils import RecordConstructorArgs
 from mario_a3c.wrappers.base import Options, Reset, check_share
 from mario_a3c.wrappers.images import image_shape, image_space
 
-_SIDE, _BLUR, _CONTRAST = 512, 2.0, 50  # of the video's picture: pixels, pixels, gray levels
+# The video's picture of clouds.
+_SIDE = 512  # pixels
+_BLUR = 2.0  # pixels
+_CONTRAST = 50  # the standard deviation of its gray levels
+# How the window moves over it.
 _TOP_SPEED = 3  # pixels a step
-_TURN_CHANCE, _REST_CHANCE = 0.15, 1 / 3  # on a step, and on a turn
+_TURN_CHANCE = 0.15  # on each step
+_REST_CHANCE = 1 / 3  # on each turn
 
 
 class Static:
     """One episode's noise: new random pixels on every step."""
 
     def __init__(self, shape: tuple[int, ...], generator: np.random.Generator) -> None:
-        self._shape, self._generator = shape, generator
+        self._shape = shape
+        self._generator = generator
 
     def next_frame(self) -> np.ndarray:
+        """Return uint8 pixels, of the shape that it was given."""
         return self._generator.integers(256, size=self._shape, dtype=np.uint8)
 
 
@@ -36,7 +46,8 @@ class Video(Static):
         if self._generator.random() < _TURN_CHANCE:
             self._turn()
         self._corner = (self._corner + self._velocity) % _SIDE
-        (top, left), (height, width, *channels) = self._corner.tolist(), self._shape
+        top, left = self._corner.tolist()
+        height, width, *channels = self._shape
         window = _clouds(height, width)[top : top + height, left : left + width]
         return window[..., None].repeat(channels[0], -1) if channels else window
 
@@ -48,11 +59,12 @@ class Video(Static):
 
 @functools.cache
 def _clouds(height: int, width: int) -> np.ndarray:
-    """Return a picture with no seam, continued far enough for a window of this size."""
+    """Return blurred noise that wraps around, padded so that a window of this size always fits."""
     grain = np.random.default_rng(0).normal(size=(_SIDE, _SIDE))
+    # Blurring four copies and keeping the middle makes opposite edges match.
     blurred = cv2.GaussianBlur(np.tile(grain, (2, 2)), (0, 0), _BLUR)
-    period = blurred[_SIDE // 2 : -_SIDE // 2, _SIDE // 2 : -_SIDE // 2]
-    levels = np.clip(128 + _CONTRAST * period / period.std(), 0, 255).astype(np.uint8)
+    tile = blurred[_SIDE // 2 : -_SIDE // 2, _SIDE // 2 : -_SIDE // 2]
+    levels = np.clip(128 + _CONTRAST * tile / tile.std(), 0, 255).astype(np.uint8)
     return np.pad(levels, ((0, height), (0, width)), "wrap")
 
 

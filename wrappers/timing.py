@@ -31,11 +31,12 @@ class FrameSkip(gym.Wrapper, RecordConstructorArgs):
         gym.Wrapper.__init__(self, env)
         check_count("frames", frames, 1)
         self._frames = frames
-        if rate := env.metadata.get("render_fps"):
-            whole = rate % frames == 0
-            self.metadata = env.metadata | {
-                "render_fps": rate // frames if whole else rate / frames
-            }
+        # Gymnasium's video recorder takes one picture a step, so it needs the rate of steps.
+        if frame_rate := env.metadata.get("render_fps"):
+            step_rate = frame_rate / frames
+            if step_rate == int(step_rate):
+                step_rate = int(step_rate)
+            self.metadata = env.metadata | {"render_fps": step_rate}
 
     def step(self, action: Any) -> Step:
         return _hold(self.env, action, self._frames)
@@ -52,11 +53,13 @@ class NoopStart(gym.Wrapper, RecordConstructorArgs):
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         observation, info = self.env.reset(seed=seed, options=options)
-        if noops := int(self.np_random.integers(self._most + 1)):
+        noops = int(self.np_random.integers(self._most + 1))
+        if noops:
             observation, _, terminated, truncated, info = self.hold(0, noops)
-            if terminated or truncated:
+            if terminated or truncated:  # the wait outlasted the episode, so do without one
                 return self.env.reset(options=options)
         return observation, info
 
     def hold(self, action: Any, frames: int) -> Step:
+        """Let a `FrameSkip` further out reach the game's own, quicker `hold`."""
         return _hold(self.env, action, frames)

@@ -1,23 +1,33 @@
 """The customary handling of Atari games (Mnih et al. 2015)."""
 
+import math
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils import RecordConstructorArgs
 
+from mario_a3c.errors import InputError
 from mario_a3c.games import registry
 from mario_a3c.games.batch import Batch, EnvBatch, Outcome
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.game import Game, console_paced, with_inner_wrapper
+from mario_a3c.games.spaces import adapted
 from mario_a3c.settings.groups.game import GameSettings
 from mario_a3c.wrappers.base import Options, Reset, Step
 
 _FIRE = 1  # its place among the actions, in every game that has it
+_DEFAULT_SKIP = 4
+# The skips of ALE's own ids. They mark a version of a game, and `frame_skip` takes their place.
+_STANDARD_SKIPS = (1, _DEFAULT_SKIP, (2, 5))
+_UNSUPPORTED_OPTIONS = ("continuous", "sound_obs")
 
 
 class AtariGame(Game):
+    """Any id of the Arcade Learning Environment (ALE), or a user's id for it."""
+
     is_self_registering = True
     reads = ("noops",)
 
@@ -27,28 +37,68 @@ class AtariGame(Game):
         return spec is not None and str(spec.entry_point).startswith("ale_py.")
 
     def training_batch(self, settings: GameSettings, size: int) -> Batch:
-        return _LivesAndSigns([self.make_env(settings) for _ in range(size)])
+        return _AtariTrainingBatch([self.make_env(settings) for _ in range(size)])
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
         spec = registry.find_spec(self.id)
-        env = registry.make(spec, frameskip=1, obs_type="grayscale", continuous=False)
-        env = with_inner_wrapper(AtariEnv(env, on_frame), settings)
-        return FireOnReset(console_paced(env, settings))
+        _check_options(spec, settings)
+        obs_type = spec.kwargs.get("obs_type", "rgb")
+        if obs_type == "rgb":  # every picture becomes gray, and the emulator does that quickest
+            obs_type = "grayscale"
+        console = registry.make(spec, frameskip=1, obs_type=obs_type, max_episode_steps=-1)
+        env = with_inner_wrapper(AtariEnv(console, on_frame), settings)
+        env = FireOnReset(console_paced(env, settings))
+        if obs_type == "ram" and not settings.inner_wrapper:  # which has adapted it already
+            env = adapted(env, spec.id, settings.float_images)
+        if spec.max_episode_steps:
+            frames = spec.max_episode_steps * _mean_skip(spec)
+            env = gym.wrappers.TimeLimit(env, math.ceil(frames / settings.frame_skip))
+        return env
+
+
+def _check_options(spec: EnvSpec, settings: GameSettings) -> None:
+    """Refuse what an id asks for and `AtariEnv` would not do."""
+    for option in _UNSUPPORTED_OPTIONS:
+        if spec.kwargs.get(option):
+            raise InputError(f"{spec.id} sets {option}, which Atari games here do not support")
+    if spec.additional_wrappers:
+        raise InputError(
+            f"{spec.id} has additional_wrappers, which an Atari game's steps would bypass; "
+            "register it without them, and give them with --inner-wrapper"
+        )
+    skip = spec.kwargs.get("frameskip", _DEFAULT_SKIP)
+    if skip not in (*_STANDARD_SKIPS, settings.frame_skip):
+        raise InputError(
+            f"{spec.id} sets frameskip={skip}, and the agent holds each action for "
+            f"{settings.frame_skip} frames; train with a --frame-skip that equals the id's"
+        )
+
+
+def _mean_skip(spec: EnvSpec) -> float:
+    """Return the frames in one of the id's own steps, in which its time limit is given."""
+    skip = spec.kwargs.get("frameskip", _DEFAULT_SKIP)
+    if isinstance(skip, tuple):  # drawn anew for each step, and the upper end is left out
+        return (skip[0] + skip[1] - 1) / 2
+    return skip
 
 
 class AtariEnv(gym.Wrapper, RecordConstructorArgs):
-    """A step is one frame, whatever skip the id has. The id's sticky actions stay.
+    """Drives the emulator directly, one frame a step. The id's sticky actions stay.
 
-    An observation is the brighter of the last two frames, because sprites flicker.
+    An observation is the brighter of the last two gray frames [210, 160], because sprites
+    flicker. If `env` shows RAM, it is those bytes [128].
     """
 
     def __init__(self, env: gym.Env, on_frame: FrameListener | None = None) -> None:
         RecordConstructorArgs.__init__(self)
         gym.Wrapper.__init__(self, env)
         game: Any = self.env.unwrapped
-        self._ale, self._codes, self._on_frame = game.ale, game._action_set, on_frame
-        self.action_names = tuple(name.lower() for name in game.get_action_meanings())
         game.metadata = {**game.metadata, "render_fps": 60}
+        self.action_names = tuple(name.lower() for name in game.get_action_meanings())
+        self._ale = game.ale
+        self._ale_actions = game._action_set
+        self._on_frame = on_frame
+        self._shows_ram = len(game.observation_space.shape) == 1
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         self._screen, info = self.env.reset(seed=seed, options=options)
@@ -58,22 +108,26 @@ class AtariEnv(gym.Wrapper, RecordConstructorArgs):
         return self.hold(action, 1)
 
     def hold(self, action: int, frames: int) -> Step:
-        ale, reward = self._ale, 0.0
+        """Repeat the action, and fetch only the screens that the observation needs."""
+        ale = self._ale
+        reward = 0.0
         for frames_left in reversed(range(frames)):
-            reward += ale.act(self._codes[action])
+            reward += ale.act(self._ale_actions[action])
             if self._on_frame:
                 self._on_frame(ale.getScreenRGB())
             is_over = ale.game_over()
-            if frames_left < 2 or is_over:
-                before, self._screen = self._screen, ale.getScreenGrayscale()
+            if not self._shows_ram and (frames_left < 2 or is_over):
+                previous_screen = self._screen
+                self._screen = ale.getScreenGrayscale()
             if is_over:
                 break
-        terminated, info = ale.game_over(with_truncation=False), {"lives": ale.lives()}
-        return np.maximum(before, self._screen), reward, terminated, ale.game_truncated(), info
+        observation = ale.getRAM() if self._shows_ram else np.maximum(previous_screen, self._screen)
+        terminated = ale.game_over(with_truncation=False)
+        return observation, reward, terminated, ale.game_truncated(), {"lives": ale.lives()}
 
 
 class FireOnReset(gym.Wrapper, RecordConstructorArgs):
-    """Some games wait for FIRE. After a lost life, the agent must press it itself."""
+    """Press FIRE at the start, for the games that wait for it. After a lost life the agent must."""
 
     def __init__(self, env: gym.Env) -> None:
         RecordConstructorArgs.__init__(self)
@@ -86,7 +140,7 @@ class FireOnReset(gym.Wrapper, RecordConstructorArgs):
         return observation, info
 
 
-class _LivesAndSigns(EnvBatch):
+class _AtariTrainingBatch(EnvBatch):
     """A lost life ends an episode, and a reward counts by its sign. Only whole games are logged."""
 
     def __init__(self, envs: list[gym.Env]) -> None:
@@ -98,11 +152,14 @@ class _LivesAndSigns(EnvBatch):
             super().reset(slot, seed, options)
 
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
-        lives = [self.info(slot)["lives"] for slot in slots]
+        lives_before = self._lives(slots)
         rewards, terminated, truncated = super().step(actions, slots)
-        lost_one = np.less([self.info(slot)["lives"] for slot in slots], lives)
+        has_lost_a_life = self._lives(slots) < lives_before
         self._is_in_mid_game[slots] = ~(terminated | truncated)
-        return Outcome(np.sign(rewards), terminated | lost_one, truncated)
+        return Outcome(np.sign(rewards), terminated | has_lost_a_life, truncated)
 
     def episode(self, slot: int) -> Episode | None:
         return None if self._is_in_mid_game[slot] else super().episode(slot)
+
+    def _lives(self, slots: np.ndarray) -> np.ndarray:
+        return np.array([self.info(slot)["lives"] for slot in slots])

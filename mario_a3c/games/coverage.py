@@ -1,4 +1,4 @@
-"""The places that play has reached. People read this, and no agent does."""
+"""Coverage: how many different places play has reached. It is a metric, and no agent sees it."""
 
 import itertools
 import json
@@ -14,16 +14,18 @@ from mario_a3c.wrappers.base import Options, Reset, Step
 
 MOST_PLACES = 1_000_000  # the count stops here, in case no two places are ever alike
 
+# Turns any place, such as a tuple or an array, into text.
 _ENCODER = json.JSONEncoder(
     skipkeys=True, default=lambda part: part.tolist() if hasattr(part, "tolist") else str(part)
 )
 
 
 class Coverage:
-    """An environment names its place in `info["place"]`, or counts for itself in "coverage"."""
+    """The set of each `info["place"]`, or the highest `info["coverage"]` of a game that counts."""
 
     def __init__(self, places: Iterable[str] = (), coverage: float | None = None) -> None:
-        self.places, self.own_count = set(places), coverage
+        self.places = set(places)
+        self.own_count = coverage
 
     @classmethod
     def of(cls, records: Iterable[Mapping[str, Any]]) -> "Coverage":
@@ -34,7 +36,9 @@ class Coverage:
         return whole
 
     def note(self, info: Mapping[str, Any]) -> None:
-        if (place := info.get("place")) is not None and len(self.places) < MOST_PLACES:
+        """Take in one step's `info`."""
+        place = info.get("place")
+        if place is not None and len(self.places) < MOST_PLACES:
             self.places.add(place if isinstance(place, str) else _ENCODER.encode(place))
         count = info.get("coverage")
         if count is not None and isinstance(count, Real) and math.isfinite(count):
@@ -45,30 +49,36 @@ class Coverage:
         room = MOST_PLACES - len(self.places)
         new = Coverage(itertools.islice(other.places - self.places, room))
         self.places |= new.places
-        if other.own_count is not None and (
-            self.own_count is None or other.own_count > self.own_count
-        ):
-            self.own_count = new.own_count = other.own_count
+        count = other.own_count
+        if count is not None and (self.own_count is None or count > self.own_count):
+            self.own_count = count
+            new.own_count = count
         return new
 
     def as_record(self) -> dict[str, Any]:
-        record: dict[str, Any] = {"places": sorted(self.places)} if self.places else {}
-        return record if self.own_count is None else record | {"coverage": self.own_count}
+        """Return it as JSON values, for a log or another process."""
+        record: dict[str, Any] = {}
+        if self.places:
+            record["places"] = sorted(self.places)
+        if self.own_count is not None:
+            record["coverage"] = self.own_count
+        return record
 
     def as_metric(self) -> dict[str, float]:
-        """Return nothing for a game that has no places."""
+        """Return {"coverage": the count}, or nothing for a game that has no places."""
         if self.own_count is not None:
             return {"coverage": self.own_count}
         return {"coverage": len(self.places)} if self.places else {}
 
 
 class CoverageTally(gym.Wrapper, RecordConstructorArgs):
-    """A game with a method `coverage_place` keeps its place out of `info`, as Mario does."""
+    """Collects places from `info`, or from the game's method `coverage_place`, as Mario has."""
 
     def __init__(self, env: gym.Env) -> None:
         RecordConstructorArgs.__init__(self)
         gym.Wrapper.__init__(self, env)
-        self._reached, self._locate = Coverage(), getattr(env.unwrapped, "coverage_place", None)
+        self._reached = Coverage()
+        self._locate = getattr(env.unwrapped, "coverage_place", None)
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         observation, info = self.env.reset(seed=seed, options=options)
@@ -81,8 +91,12 @@ class CoverageTally(gym.Wrapper, RecordConstructorArgs):
         return result
 
     def _note(self, info: Mapping[str, Any]) -> None:
-        self._reached.note({"place": self._locate(), **info} if self._locate else info)
+        if self._locate:
+            info = {"place": self._locate(), **info}
+        self._reached.note(info)
 
     def take_coverage(self) -> Coverage:
-        reached, self._reached = self._reached, Coverage()
+        """Return what has been reached since the last call."""
+        reached = self._reached
+        self._reached = Coverage()
         return reached

@@ -24,9 +24,10 @@ from mario_a3c.wrappers.base import Options, Reset, Step
 # x, y and degrees. The dense maze keeps the map's own random starts.
 STARTS = {"doom-dense": None, "doom-sparse": (240, -176, 0), "doom-very-sparse": (544, -672, 180)}
 
-_TICS = 2100  # in an episode, by the map's own settings
-_SQUARE = 32  # the side of a place, for coverage; the player is as wide
+_TICS = 2100  # Doom's frames in an episode, by the map's own settings
+_SQUARE = 32  # the side of a place, for coverage. It is the player's width
 _BUTTONS = ("TURN_LEFT", "TURN_RIGHT", "MOVE_FORWARD", "TURN_LEFT_RIGHT_DELTA")
+# Each action's value for each button. The last button only serves to face the right way at a start.
 _PRESSES = ([0, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0])
 # Unless its settings have these sections, Doom makes a folder in the current one, or fails.
 _CONFIG = "".join(f"[{game}.AutoExec]\n" for game in ("Doom", "Heretic", "Hexen", "Strife", "Chex"))
@@ -54,7 +55,7 @@ def _shut_down(engine: Any, folder: tempfile.TemporaryDirectory[str]) -> None:
 
 
 class Maze(gym.Env):
-    """A step is one tic, and an episode at most 2,100. The armour at the goal pays 1."""
+    """A step is one tic, and shows gray uint8 [120, 160]. The armour at the goal pays 1."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 35}  # noqa: RUF012
     action_names = ("nothing", "left", "right", "forward")
@@ -63,7 +64,8 @@ class Maze(gym.Env):
         self.observation_space = gym.spaces.Box(0, 255, (120, 160), np.uint8)
         self.action_space = gym.spaces.Discrete(len(_PRESSES))
         self.render_mode = "rgb_array"
-        self._start, self._on_frame = STARTS[name], on_frame
+        self._start = STARTS[name]
+        self._on_frame = on_frame
         self._vizdoom = importlib.import_module("vizdoom")
         folder = tempfile.TemporaryDirectory(prefix="mario-a3c-doom-")
         self._engine = _started_engine(self._vizdoom, Path(folder.name, "doom.ini"))
@@ -83,18 +85,22 @@ class Maze(gym.Env):
         return self.hold(action, 1)
 
     def hold(self, action: int, frames: int) -> Step:
+        """Repeat the action. Unless a watcher wants each frame, Doom draws only the last."""
+        tics_by_call = [1] * frames if self._on_frame else [frames]
         reward = 0.0
-        for tics in [1] * frames if self._on_frame else [frames]:
+        for tics in tics_by_call:
             try:
                 reward += self._engine.make_action(_PRESSES[action], tics)
             except self._vizdoom.ViZDoomUnexpectedExitException as error:
                 raise RunError("Doom's process has ended") from error
-            seen, info = self._look()
+            observation, info = self._look()
             if self._on_frame:
                 self._on_frame(self._screen.copy())
-            if is_over := self._engine.is_episode_finished():
+            is_over = self._engine.is_episode_finished()
+            if is_over:
                 break
-        return seen, reward, reward > 0, is_over and not reward, info
+        has_arrived = reward > 0
+        return observation, reward, has_arrived, is_over and not has_arrived, info
 
     def render(self) -> Any:
         return self._screen
@@ -105,7 +111,8 @@ class Maze(gym.Env):
     def _look(self) -> Reset:
         if state := self._engine.get_state():  # the end of an episode has no picture
             self._screen = state.screen_buffer
-        x, y = self._variable("POSITION_X"), self._variable("POSITION_Y")
+        x = self._variable("POSITION_X")
+        y = self._variable("POSITION_Y")
         info = {"x": x, "y": y, "place": (int(x // _SQUARE), int(y // _SQUARE))}
         return cv2.cvtColor(self._screen, cv2.COLOR_RGB2GRAY), info
 
@@ -113,18 +120,25 @@ class Maze(gym.Env):
         return self._engine.get_game_variable(getattr(self._vizdoom.GameVariable, name))
 
 
-class _FirstCutShort(gym.Wrapper):
+class _ShortFirstEpisode(gym.Wrapper):
+    """Truncate the first episode after so many steps. With 0, none is truncated."""
+
     def __init__(self, env: gym.Env, steps: int) -> None:
         super().__init__(env)
-        self._left = steps
+        self._limit = steps
+        self._steps = 0
 
     def step(self, action: Any) -> Step:
-        seen, reward, terminated, truncated, info = self.env.step(action)
-        self._left = -1 if terminated or truncated else self._left - 1
-        return seen, reward, terminated, truncated or self._left == 0, info
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        self._steps += 1
+        if terminated or truncated:
+            self._limit = 0
+        return observation, reward, terminated, truncated or self._steps == self._limit, info
 
 
 class DoomGame(Game):
+    """The ids in `STARTS`: the mazes of Pathak et al. 2017."""
+
     def __init__(self, env_id: str) -> None:
         super().__init__(env_id.lower())
 
@@ -133,9 +147,10 @@ class DoomGame(Game):
         return env_id.lower() in STARTS
 
     def training_batch(self, settings: GameSettings, size: int) -> Batch:
-        """Nearly every episode runs out of time, so the games would otherwise stay in step."""
-        cuts = np.linspace(0, _TICS // settings.frame_skip, size, endpoint=False, dtype=int)
-        return EnvBatch([_FirstCutShort(self.make_env(settings), cut) for cut in cuts.tolist()])
+        """Stagger the games. Nearly every episode runs out of time, so they would stay in step."""
+        full_length = _TICS // settings.frame_skip
+        lengths = np.linspace(0, full_length, size, endpoint=False, dtype=int).tolist()
+        return EnvBatch([_ShortFirstEpisode(self.make_env(settings), steps) for steps in lengths])
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
         if not importlib.util.find_spec("vizdoom"):

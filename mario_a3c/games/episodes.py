@@ -7,14 +7,15 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.utils import RecordConstructorArgs
 
-from mario_a3c.games.own_wrappers import Unwrapped
+from mario_a3c.games.own_wrappers import GameRecorder
 from mario_a3c.wrappers.base import Options, Reset, Step
 
-Episode = dict[str, Any]
+Episode = dict[str, Any]  # its "return" and "length", and any facts of its game
 
-# Mario has these, and any other game that does is scored as he is.
+# Mario has these in `info`. Any other game that has them too is scored in the same way.
 MARIO_FACTS = {"distance": int, "flag": bool, "stage": str}
 
+# The metric that is the mean of each key over episodes.
 _MEANS = {
     "return": "mean_return",
     "shaped_return": "mean_shaped_return",
@@ -26,7 +27,10 @@ _MEANS = {
 
 
 def facts_in(info: Mapping[str, Any], kinds: Mapping[str, type]) -> dict[str, Any]:
-    """Return all of these as plain values, or none: a game may use a name for something else."""
+    """Return these entries of `info`, each converted to its type.
+
+    If one is missing or does not convert, return none: the game means something else by them.
+    """
     try:
         return {name: kind(info[name]) for name, kind in kinds.items()}
     except (KeyError, TypeError, ValueError, OverflowError):
@@ -36,30 +40,40 @@ def facts_in(info: Mapping[str, Any], kinds: Mapping[str, type]) -> dict[str, An
 class EpisodeTotals(gym.Wrapper, RecordConstructorArgs):
     """Counts the game's own return, whatever is paid further out, and leaves `info` alone.
 
-    With a user's wrapper further in, the return is that of `game`, which lies inside it.
+    Args:
+        facts: what to keep from an episode's last `info`, with the type of each.
+        game: what lies inside the user's inner wrapper, if any. The return is then taken from it.
     """
 
-    is_preprocessed = True  # marks `make_env`'s games, should one come back as an `--env`
+    is_preprocessed = True  # in case a user registers a game from `make_env` as an `--env`
 
     def __init__(
-        self, env: gym.Env, facts: Mapping[str, type], game: Unwrapped | None = None
+        self, env: gym.Env, facts: Mapping[str, type], game: GameRecorder | None = None
     ) -> None:
         RecordConstructorArgs.__init__(self, facts=facts)
         gym.Wrapper.__init__(self, env)
-        self._facts, self._game, self._return, self._length = facts, game, 0.0, 0
+        self._facts = facts
+        self._game = game
+        self._return = 0.0
+        self._length = 0
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         observation, self._info = self.env.reset(seed=seed, options=options)
-        self._return, self._length = 0.0, 0
+        self._return = 0.0
+        self._length = 0
         if self._game:
             self._game.own_return = 0.0
         return observation, self._info
 
     def step(self, action: Any) -> Step:
-        result = self.env.step(action)
-        self._return = self._game.own_return if self._game else self._return + float(result[1])
-        self._length, self._info = self._length + 1, result[4]
-        return result
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        if self._game:
+            self._return = self._game.own_return
+        else:
+            self._return += float(reward)
+        self._length += 1
+        self._info = info
+        return observation, reward, terminated, truncated, info
 
     def episode_so_far(self) -> Episode:
         return {"return": self._return, "length": self._length} | facts_in(self._info, self._facts)
@@ -73,15 +87,16 @@ class ShapedReturn(gym.Wrapper):
         return self.env.reset(seed=seed, options=options)
 
     def step(self, action: Any) -> Step:
-        result = self.env.step(action)
-        self._return += float(result[1])
-        return result
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        self._return += float(reward)
+        return observation, reward, terminated, truncated, info
 
     def episode_so_far(self) -> Episode:
         return self.env.get_wrapper_attr("episode_so_far")() | {"shaped_return": self._return}
 
 
 def episode_means(episodes: Sequence[Episode]) -> dict[str, float]:
+    """Return "mean_return" and the like, for each key that all of the episodes have."""
     return {
         name: fmean(episode[key] for episode in episodes)
         for key, name in _MEANS.items()
@@ -90,7 +105,9 @@ def episode_means(episodes: Sequence[Episode]) -> dict[str, float]:
 
 
 def merit(episode: Episode) -> tuple[float, ...]:
-    """Better episodes compare higher. Among Mario's clears, the quicker has the higher return."""
+    """Return a sort key: clears rank highest, by return, and the rest by distance or return."""
     if episode.get("flag"):
         return 1, episode["return"]
-    return 0, episode["distance" if "distance" in episode else "return"]
+    if "distance" in episode:
+        return 0, episode["distance"]
+    return 0, episode["return"]

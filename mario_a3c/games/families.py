@@ -18,6 +18,7 @@ FAMILIES = (
 
 
 def find_game(env_id: str) -> Game:
-    """Return the game of an `--env`. This imports no module that it names, and builds nothing."""
+    """Return the game of an `--env`. This builds nothing, and imports no `module:` prefix."""
     families = map(pkgutil.resolve_name, FAMILIES)
-    return next(family for family in families if family.claims(env_id))(env_id)
+    family = next(family for family in families if family.claims(env_id))
+    return family(env_id)

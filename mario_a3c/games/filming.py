@@ -10,12 +10,14 @@ from mario_a3c.errors import RunError, describe_error
 from mario_a3c.machine import temporary_environment
 from mario_a3c.wrappers.base import Step
 
-has_window = False  # set by ours, while it is open
+has_window = False  # whether our window is open; it sets this itself
 
 _NO_PICTURE = np.zeros((240, 16, 3), np.uint8)
 
 
 class FrameListener(Protocol):
+    """Takes each frame of a game, as uint8 [H, W, 3], and its sound if the game has any."""
+
     def __call__(self, screen: np.ndarray, sound: np.ndarray | None = None, /) -> None: ...
 
 
@@ -33,28 +35,35 @@ class FrameTap(gym.Wrapper):
 
     def step(self, action: Any) -> Step:
         result = self.env.step(action)
-        # A game that draws with pygame starts its display first, which needs a screen, and on
-        # macOS the main thread. A window of ours has started it already, and is not affected.
-        unused = {} if self._size else {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
-        with temporary_environment(**unused):
-            picture = self._picture(result[0])
-        self._size = self._size or (picture.shape[1], picture.shape[0])
+        observation = result[0]
+        if self._size is None:
+            # A game that draws with pygame starts the display for its first picture. A real one
+            # needs a screen, and on macOS the main thread. If our window is open, it is started.
+            with temporary_environment(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy"):
+                picture = self._picture(observation)
+            self._size = (picture.shape[1], picture.shape[0])
+        else:
+            picture = self._picture(observation)
         self._on_frame(cv2.resize(picture, self._size, interpolation=cv2.INTER_NEAREST))
         return result
 
     def _picture(self, observation: np.ndarray) -> np.ndarray:
-        if self.render_mode == "rgb_array":
-            try:
-                drawn = np.asarray(self.env.render())
-                is_unit = drawn.dtype.kind in "fb" and drawn.max() <= 1
-                observation = np.clip(drawn * 255 if is_unit else drawn, 0, 255).astype(np.uint8)
-            except Exception as error:
-                raise RunError(f"the environment cannot draw: {describe_error(error)}") from error
-        if observation.ndim not in (2, 3) or not observation.size:
+        """Return uint8 [H, W, 3]."""
+        image = self._rendered() if self.render_mode == "rgb_array" else observation
+        if image.ndim not in (2, 3) or not image.size:
             return _NO_PICTURE
-        image = np.atleast_3d(observation)
+        image = np.atleast_3d(image)
         image = image[..., :3] if image.shape[2] >= 3 else image[..., :1]
         return np.broadcast_to(image, (*image.shape[:2], 3)).copy()
+
+    def _rendered(self) -> np.ndarray:
+        try:
+            drawn = np.asarray(self.env.render())
+            if drawn.dtype.kind in "fb" and drawn.max() <= 1:
+                drawn = drawn * 255
+            return np.clip(drawn, 0, 255).astype(np.uint8)
+        except Exception as error:
+            raise RunError(f"the environment cannot draw: {describe_error(error)}") from error
 
     def close(self) -> None:
         # Gymnasium's games shut all of pygame down as they close, and our window with it.

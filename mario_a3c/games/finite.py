@@ -11,9 +11,9 @@ from mario_a3c.wrappers.base import Options, Reset, Step
 
 
 class FiniteGuard(gym.Wrapper, RecordConstructorArgs):
-    """Cut the episode at a broken number, and put zeros in its place."""
+    """Truncate the episode at a reward or observation that is not finite, and show zeros."""
 
-    not_finite: str | None = None  # "reward" or "observation", from then until the next reset
+    not_finite: str | None = None  # "reward" or "observation", from the cut until the next reset
 
     def __init__(self, env: gym.Env) -> None:
         RecordConstructorArgs.__init__(self)
@@ -21,8 +21,11 @@ class FiniteGuard(gym.Wrapper, RecordConstructorArgs):
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         observation, info = self.env.reset(seed=seed, options=options)
-        self.not_finite = None if _is_finite(observation) else "observation"
-        return self._blank() if self.not_finite else observation, info
+        if not _is_finite(observation):
+            self.not_finite = "observation"  # so the first step cuts the episode
+            return self._blank(), info
+        self.not_finite = None
+        return observation, info
 
     def step(self, action: Any) -> Step:
         observation, reward, terminated, truncated, info = self.env.step(action)

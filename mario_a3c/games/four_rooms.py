@@ -1,6 +1,7 @@
 """The four-rooms grid of Sutton, Precup and Singh 1999, seen as pixels."""
 
 import functools
+from collections import deque
 from typing import Any
 
 import gymnasium as gym
@@ -19,16 +20,24 @@ MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 GOALS = ((9, 9), (2, 2), (10, 2), (2, 10))  # in this order, and then round again
 
 _DOORS = ((3, 6), (10, 6), (6, 2), (7, 9))
-_WALL, _FLOOR, _AGENT = 128, 0, 255  # gray levels
-_WALL_COLOUR, _FLOOR_COLOUR = (60, 64, 82), (232, 232, 232)
-_AGENT_COLOUR, _GOAL_COLOUR = (0, 114, 178), (0, 158, 115)
+# The gray levels that the agent sees.
+_WALL = 128
+_FLOOR = 0
+_AGENT = 255
+# The colours that a watcher sees.
+_WALL_COLOUR = (60, 64, 82)
+_FLOOR_COLOUR = (232, 232, 232)
+_AGENT_COLOUR = (0, 114, 178)
+_GOAL_COLOUR = (0, 158, 115)
 _DRAWN_CELL = 18  # pixels
 
 
 def _walls() -> np.ndarray:
     walls = np.ones((SIDE, SIDE), bool)
     walls[1:-1, 1:-1] = False
-    walls[:, 6] = walls[6, :6] = walls[7, 6:] = True
+    walls[:, 6] = True  # between the left rooms and the right ones
+    walls[6, :6] = True  # between the two left rooms
+    walls[7, 6:] = True  # between the two right rooms
     for door in _DOORS:
         walls[door] = False
     return walls
@@ -41,14 +50,19 @@ _EMPTY = np.where(WALLS, _WALL, _FLOOR).astype(np.uint8)
 
 
 def moved(cell: Cell, move: int) -> Cell:
-    following = cell[0] + _STEPS[move][0], cell[1] + _STEPS[move][1]
+    """Return where a move leads. One into a wall leads nowhere."""
+    down, right = _STEPS[move]
+    following = (cell[0] + down, cell[1] + right)
     return cell if WALLS[following] else following
 
 
 @functools.cache
 def distances_to(goal: Cell) -> dict[Cell, int]:
-    distances, frontier = {goal: 0}, [goal]
-    for cell in frontier:
+    """Return the fewest moves from each cell to the goal, by breadth-first search."""
+    distances = {goal: 0}
+    frontier = deque([goal])
+    while frontier:
+        cell = frontier.popleft()
         for neighbour in (moved(cell, move) for move in range(len(MOVES))):
             if neighbour not in distances:
                 distances[neighbour] = distances[cell] + 1
@@ -60,7 +74,7 @@ class FourRooms(gym.Env):
     """An episode starts in a random cell, or the reset's option "cell", and the goal pays 1.
 
     The goal moves to another room after every `goal_episodes` episodes; with 0 it stays.
-    Only a watcher sees it, so the agent has to find it again.
+    Only a watcher sees it, so the agent has to find it again. An observation is uint8 [13, 13].
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 8}  # noqa: RUF012
@@ -70,7 +84,8 @@ class FourRooms(gym.Env):
         self.observation_space = gym.spaces.Box(0, 255, (SIDE, SIDE), np.uint8)
         self.action_space = gym.spaces.Discrete(len(MOVES))
         self.render_mode = render_mode
-        self._goal_episodes, self._episodes = goal_episodes, 0
+        self._goal_episodes = goal_episodes
+        self._episodes = 0  # since the last seeded reset
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         super().reset(seed=seed)
@@ -91,7 +106,8 @@ class FourRooms(gym.Env):
 
     def render(self) -> Any:
         colours = np.where(WALLS[..., None], _WALL_COLOUR, _FLOOR_COLOUR).astype(np.uint8)
-        colours[self._goal], colours[self._cell] = _GOAL_COLOUR, _AGENT_COLOUR
+        colours[self._goal] = _GOAL_COLOUR
+        colours[self._cell] = _AGENT_COLOUR
         return colours.repeat(_DRAWN_CELL, 0).repeat(_DRAWN_CELL, 1)
 
     def _picture(self) -> np.ndarray:
@@ -101,6 +117,8 @@ class FourRooms(gym.Env):
 
 
 class FourRoomsGame(RegisteredGame):
+    """Its episodes record how often the goal has moved, and the length of the shortest path."""
+
     facts = {"goal_moves": int, "shortest": int}  # noqa: RUF012
     reads = ("goal_episodes",)
 

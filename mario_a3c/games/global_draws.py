@@ -10,12 +10,13 @@ import numpy as np
 @contextlib.contextmanager
 def seeded_globals(*seed: int) -> Iterator[None]:
     """Seed both, and afterwards give the calling program its own sequences back."""
-    theirs = np.random.get_state(), random.getstate()
-    words = np.random.SeedSequence(seed).generate_state(2)
-    np.random.seed(words[0])
-    random.seed(int(words[1]))
+    numpy_state = np.random.get_state()
+    python_state = random.getstate()
+    numpy_seed, python_seed = np.random.SeedSequence(seed).generate_state(2)
+    np.random.seed(numpy_seed)
+    random.seed(int(python_seed))
     try:
         yield
     finally:
-        np.random.set_state(theirs[0])
-        random.setstate(theirs[1])
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)

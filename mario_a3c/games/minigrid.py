@@ -1,12 +1,13 @@
-"""MiniGrid's tasks (Chevalier-Boisvert et al. 2023), seen as one-hot planes."""
+"""MiniGrid's and BabyAI's tasks (Chevalier-Boisvert et al. 2023), seen as one-hot planes."""
 
+import functools
 import importlib
 import importlib.util
+import os
 import sys
-from typing import Any
 
 import gymnasium as gym
-from gymnasium.envs.registration import load_env_creator
+from gymnasium.envs.registration import EnvSpec
 
 from mario_a3c.errors import InputError
 from mario_a3c.games import registry
@@ -16,41 +17,73 @@ from mario_a3c.games.registered import RegisteredGame
 from mario_a3c.games.spaces import adapted
 from mario_a3c.settings.groups.game import GameSettings
 
-_PREFIX = "minigrid-"
+_PREFIXES = ("minigrid-", "babyai-")
+_OTHER_PACKAGES = ("gymnasium.", "ale_py.", "mario_a3c.")  # not worth importing to find out
 
 
 class MiniGridGame(RegisteredGame):
+    """The ids of the `minigrid` package, and those of a user's subclass of its environment."""
+
     facts = {"solved": bool}  # noqa: RUF012
 
     @classmethod
     def claims(cls, env_id: str) -> bool:
-        """Its own ids, and a user's subclass of its environment."""
-        if env_id.lower().startswith(_PREFIX):
+        if env_id.lower().startswith("minigrid-"):
             return True
-        base = sys.modules.get("minigrid.minigrid_env")
-        spec = gym.registry.get(env_id.rpartition(":")[2])
-        if base is None or spec is None:
-            return False
-        maker: Any = spec.entry_point
-        if isinstance(maker, str) and maker.partition(":")[0] in sys.modules:
-            maker = load_env_creator(maker)
-        return isinstance(maker, type) and issubclass(maker, base.MiniGridEnv)
+        name = env_id.rpartition(":")[2]
+        if name in gym.registry:
+            return _makes_minigrid(gym.registry[name])
+        return name.lower().startswith(_PREFIXES)  # the package may not be imported yet
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
         if not importlib.util.find_spec("minigrid"):
             command = registry.install_command("minigrid")
             raise InputError(f"{self.id} needs MiniGrid; run: {command}")
         importlib.import_module("minigrid")  # which registers its ids
+        _check_patterns(registry.find_spec(self.id))
         return self._adapted_env(settings, on_frame)
 
     def _adapt(self, env: gym.Env, name: str, settings: GameSettings) -> gym.Env:
-        from mario_a3c.games.minigrid_view import MiniGridEnv, Planes, Task
+        from mario_a3c.games.minigrid_task import MiniGridEnv, Task
+        from mario_a3c.games.minigrid_view import Planes, agent_view
 
-        if not isinstance(task := env.unwrapped, MiniGridEnv):  # a user's, with a name like theirs
+        if not isinstance(env.unwrapped, MiniGridEnv):  # a user's game, with a name like theirs
             return super()._adapt(env, name, settings)
-        env = wrapped(Task(env), settings, "inner_wrapper")
-        if env.observation_space is task.observation_space:  # no wrapper shows something else
-            env = Planes(env)
-            if not settings.inner_wrapper:
-                return env
+        env = agent_view(wrapped(Task(env), settings, "inner_wrapper"))
+        if isinstance(env, Planes) and not settings.inner_wrapper:
+            return env  # which is in the agent's form already
         return adapted(env, name, settings.float_images)
+
+    def _longest_episode(self, env: gym.Env) -> int:
+        """A task counts its own steps, and may allow more than our usual limit."""
+        return max(super()._longest_episode(env), getattr(env.unwrapped, "max_steps", 0))
+
+
+def _makes_minigrid(spec: EnvSpec) -> bool:
+    """This imports the module of the entry point, as making the id would."""
+    if str(spec.entry_point).startswith(_OTHER_PACKAGES):
+        return False
+    try:
+        creator = registry.creator_of(spec)
+    except Exception:  # making the id will fail too, and say why
+        return False
+    while isinstance(creator, functools.partial):
+        creator = creator.func
+    base = sys.modules.get("minigrid.minigrid_env")  # a subclass will have imported it
+    return base is not None and isinstance(creator, type) and issubclass(creator, base.MiniGridEnv)
+
+
+def _check_patterns(spec: EnvSpec) -> None:
+    """MiniGrid would ask for two more packages, and then fail all the same for lack of the file."""
+    if "wfc_config" not in spec.kwargs:  # a task made by wave function collapse has this
+        return
+    presets = importlib.import_module("minigrid.envs.wfc.config").WFC_PRESETS_ALL
+    config = spec.kwargs["wfc_config"]
+    if isinstance(config, str):
+        config = presets.get(config)
+    pattern = getattr(config, "pattern_path", None)
+    if pattern is not None and not os.path.exists(pattern):
+        raise InputError(
+            f"{spec.id} builds its mazes from the picture {os.path.basename(pattern)}, which "
+            "the installed MiniGrid package lacks"
+        )

@@ -1,4 +1,8 @@
-"""Ends a game's own processes when ours ends, even by a kill. This file is also the watcher."""
+"""Ends a game's own processes when ours ends, even by a kill.
+
+This file also runs as a small watcher process. We send it their ids through a pipe, and the system
+closes that pipe however we end.
+"""
 
 import contextlib
 import functools
@@ -20,7 +24,7 @@ def _watcher() -> IO[str]:
 
 
 def watch(name: str) -> None:
-    """Hand over this process's children of that name."""
+    """Have this process's children of that name killed once it is gone."""
     for child in psutil.Process().children():
         with contextlib.suppress(psutil.Error):
             if Path(child.name()).stem == name:
@@ -31,10 +35,10 @@ def _end_them_once_the_pipe_closes() -> None:
     watched = set()
     for line in sys.stdin:
         with contextlib.suppress(psutil.Error):
-            watched.add(psutil.Process(int(line)))  # which will know if its number is reused
+            watched.add(psutil.Process(int(line)))  # psutil spares a later process of this id
     for process in watched:
         with contextlib.suppress(psutil.Error):
-            process.kill()  # Doom waits for its parent's next word, even after SIGTERM
+            process.kill()  # after SIGTERM, Doom would go on waiting for its parent
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""A user's wrappers. They may change all that the agent learns from, but not what a score means."""
+"""A user's wrappers. They may change all that the agent learns from, but not what a score means.
+
+So each lies between two of ours: `Wrapped(the user's wrapper(GameRecorder(the game)))`.
+"""
 
 import sys
 from collections.abc import Callable
@@ -8,35 +11,50 @@ import gymnasium as gym
 import numpy as np
 
 from mario_a3c import parts
+from mario_a3c.games.seeds import short_seed
 from mario_a3c.settings.groups.game import GameSettings
 from mario_a3c.wrappers.base import Options, Reset, Step, layers
 
 
-class Unwrapped(gym.Wrapper):
-    """Lies just inside a user's wrapper, and keeps what the game itself said."""
+class GameRecorder(gym.Wrapper):
+    """Lies just inside a user's wrapper, and keeps what the game itself paid and how it ended."""
 
-    own_return, own_ends = 0.0, (False, False)
+    def __init__(self, env: gym.Env) -> None:
+        super().__init__(env)
+        self.own_return = 0.0
+        self.own_ends = (False, False)  # terminated and truncated
+        self.long_seed: int | None = None  # of the reset that is under way
+
+    def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
+        # The wrapper got a short seed. The game gets the whole one, as it would with no wrapper.
+        if seed == short_seed(self.long_seed):
+            seed = self.long_seed
+        return self.env.reset(seed=seed, options=options)
 
     def step(self, action: Any) -> Step:
-        result = self.env.step(action)
+        result = self.env.step(action)  # which is not unpacked, as `Contract` has yet to check it
         self.own_return += float(np.sum(np.asarray(result[1])))
-        if not any(self.own_ends):  # an end stands, even if the wrapper resets the game
+        if not any(self.own_ends):  # an end stands, even if the wrapper then resets the game
             self.own_ends = bool(result[2]), bool(result[3])
         return result
 
 
 class Wrapped(gym.Wrapper):
-    """Lies just outside a user's wrapper."""
+    """Lies just outside a user's wrapper, which `wrap` puts on."""
 
     def __init__(self, env: gym.Env, wrap: Callable[[gym.Env], gym.Env]) -> None:
-        self.game, self._is_scored = Unwrapped(env), False
-        if not isinstance(wrapped := wrap(self.game), gym.Env):
-            raise TypeError(f"it must return an environment, not {type(wrapped).__name__}")
-        super().__init__(wrapped)
+        self.game = GameRecorder(env)
+        self._is_scored = False
+        users = wrap(self.game)
+        if not isinstance(users, gym.Env):
+            raise TypeError(f"it must return an environment, not {type(users).__name__}")
+        super().__init__(users)
 
     def leave_ends_to_the_game(self) -> None:
+        """For scoring: from now on, the user's wrapper cannot end or prolong an episode."""
         self._is_scored = True
-        # A wrapper around a time limit, such as a frame skip or a monitor, must not see it run out.
+        # Hiding the end is not enough for a time limit inside another wrapper of the user's. A
+        # frame skip around it, say, would stop short on every step once the limit had run out.
         for layer in layers(self.env):
             if layer is self.game:
                 break
@@ -44,20 +62,24 @@ class Wrapped(gym.Wrapper):
                 layer._max_episode_steps = sys.maxsize
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
-        started = self.env.reset(seed=seed, options=options)
-        self.game.own_ends = False, False
+        self.game.long_seed = seed
+        started = self.env.reset(seed=short_seed(seed), options=options)
+        self.game.own_ends = (False, False)
         return started
 
     def step(self, action: Any) -> Step:
         result = self.env.step(action)
-        if self._is_scored:
-            return result[0], result[1], *self.game.own_ends, result[4]
-        return result
+        if not self._is_scored:
+            return result
+        observation, reward, _, _, info = result
+        terminated, truncated = self.game.own_ends
+        return observation, reward, terminated, truncated, info
 
 
 def wrapped(env: gym.Env, settings: GameSettings, kind: str) -> gym.Env:
     """Apply the user's "wrapper" or "inner_wrapper", if there is one."""
-    if not (name := getattr(settings, kind)):
+    name = getattr(settings, kind)
+    if not name:
         return env
     wrap = parts.find(kind, name)
     with parts.named_in_errors(kind, name):
@@ -65,5 +87,5 @@ def wrapped(env: gym.Env, settings: GameSettings, kind: str) -> gym.Env:
 
 
 def own_wrappers(env: gym.Env, count: int) -> list[Wrapped]:
-    """Return the outermost. Any others belong to a user's environment that is built on ours."""
+    """Return the outermost `count`. Any others belong to a user's environment built on ours."""
     return [layer for layer in layers(env) if isinstance(layer, Wrapped)][:count]

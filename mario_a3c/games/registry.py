@@ -4,10 +4,11 @@ import importlib
 import importlib.util
 import re
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
-from gymnasium.envs.registration import EnvSpec
+from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from mario_a3c import parts
 from mario_a3c.errors import InputError, describe_error, nearest_hint
@@ -24,15 +25,16 @@ def import_named_module(env_id: str) -> None:
 
 
 def known_spec(env_id: str) -> EnvSpec | None:
-    """Unlike `gym.make`, this imports no module that the id names."""
+    """Return the id's spec, or None. Unlike `gym.make`, this never imports a `module:` prefix."""
     name = env_id.rpartition(":")[2]
     if name not in gym.registry and importlib.util.find_spec("ale_py"):
-        ale = importlib.import_module("ale_py")
+        ale = importlib.import_module("ale_py")  # which registers the Atari ids
         ale.ALEInterface.setLoggerMode(ale.LoggerMode.Error)
     return gym.registry.get(name)
 
 
 def find_spec(env_id: str) -> EnvSpec:
+    """Return the id's spec, or raise an error that suggests what was meant."""
     if spec := known_spec(env_id):
         return spec
     module, _, name = env_id.rpartition(":")
@@ -45,6 +47,7 @@ def find_spec(env_id: str) -> EnvSpec:
 
 
 def _advice(name: str) -> str:
+    """Return the end of the message about an unknown id."""
     stem = name.rpartition("-v")[0] or name
     game = stem.removeprefix("ALE/").removesuffix("Deterministic").lower()
     namesakes = [spec for spec in gym.registry.values() if spec.name.lower() == game]
@@ -56,11 +59,19 @@ def _advice(name: str) -> str:
     return f"{nearest_hint(name, gym.registry)}; `mario-a3c list` shows the stages{atari}"
 
 
+def creator_of(spec: EnvSpec) -> Callable[..., Any]:
+    """Return the class or function that builds the id, and import its module if need be."""
+    entry_point = spec.entry_point
+    return entry_point if callable(entry_point) else load_env_creator(str(entry_point))
+
+
 def install_command(extra: str) -> str:
+    """Return how to install one of our extras, for an error message."""
     return f"pip install {quoted(f'.[{extra}]')} in mario-a3c's folder"
 
 
 def make(spec: EnvSpec, **options: Any) -> gym.Env:
+    """Call `gym.make`, and turn any failure into one line."""
     try:
         return gym.make(spec, disable_env_checker=True, **options)
     except Exception as error:

@@ -34,16 +34,14 @@ UNIT = spaces.Box(-1, 1, (2,))
 )
 def test_each_kind_of_space_trains_resumes_scores_and_records(env, flags, cli, monkeypatch):
     short = dataclasses.replace(registry.find_spec(env), max_episode_steps=20)
-    short.kwargs = short.kwargs | ({"max_num_frames_per_episode": 90} if "Break" in env else {})
     monkeypatch.setitem(gym.registry, env, short)
     start = ("train", "--run-dir", "run", "--validate-every", 0)
     assert cli(*start, "--preset", "debug", "--env", env, "--steps", 20, *flags.split())[0] == 0
     if env == "CartPole-v1":
         assert cli(*start, "--steps", 200)[0] == 0 and cli("report", "run", "-o", "a.html")[0] == 0
     status, output, _ = cli("eval", "run", "--episodes", 1, "--json")
-    assert status == 0 and json.loads(output).keys() == {
-        *("env", "episodes", "mean_return", "mean_return_ci95", "sticky_frames")
-    }
+    keys = {"env", "episodes", "mean_return", "mean_return_ci95", "sticky_frames"}
+    assert status == 0 and json.loads(output).keys() == keys
     assert cli("record", "run", "-o", "run.mp4", "--no-panel")[0] == 0
     with av.open("run.mp4") as video:
         frames = [frame.to_ndarray(format="gray") for frame in video.decode()]
@@ -59,20 +57,23 @@ def test_a_later_game_trains_on_nes_py(cli, tmp_path):
     assert newest(tmp_path / "run").config.emulator == "nes-py"
 
 
-@pytest.mark.parametrize("algo", ["a3c", "appo"])
-def test_a_continuous_task_far_from_zero_is_learned_and_still_solved_after_a_reload(algo):
+@pytest.mark.parametrize(
+    ("algo", "settings"),
+    [
+        ("a3c", {"optimizer": "rmsprop", "minibatches": 3}),
+        ("appo", {"separate_critic": True, "envs_per_thread": 32}),
+    ],
+)
+def test_a_continuous_task_far_from_zero_is_learned_and_still_solved_after_a_reload(algo, settings):
     env = register("Aim", Aim)
-    settings = (
-        {"optimizer": "rmsprop", "minibatches": 3} if algo == "a3c" else {"separate_critic": True}
-    )
-    settings |= {"envs_per_thread": 32} if algo == "appo" else {}
     config = toy_config(env, algo=algo, lstm=False, steps=12_000, schedule="polynomial", **settings)
     run = train(config, quiet=True)
     assert evaluate("random", env=env)["mean_return"] < -2
     assert evaluate(run, greedy=True)["mean_return"] > -0.6
     moments = newest(run).statistics["observation"]
     assert moments.mean == pytest.approx([1000], abs=0.1) and moments.weight > 11_000
-    agent, game = load_agent(run), make_env(config)
+    agent = load_agent(run)
+    game = make_env(config)
     action = agent.act(game.reset(seed=0)[0], greedy=True)
     assert action in game.action_space and game.step(action)[1] > -1.5
 

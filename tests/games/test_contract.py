@@ -24,7 +24,10 @@ PICTURE = Box(0, 255, (16, 16), np.uint8)
 
 
 class Toy(gym.Env):
-    observation_space, action_space = Box(-1, 1, (3,)), Discrete(2)
+    """Four steps that pay 1. A test replaces any of its members, through `toy`."""
+
+    observation_space = Box(-1, 1, (3,))
+    action_space = Discrete(2)
 
     def look(self):
         return ZEROS
@@ -41,7 +44,8 @@ class Toy(gym.Env):
         return self.look(), {}
 
     def step(self, action):
-        self.turn, self.action = self.turn + 1, action
+        self.turn += 1
+        self.action = action
         return self.look(), self.pay(), np.array([self.turn == 4]), False, self.tell()
 
 
@@ -99,6 +103,18 @@ def reset_with_small_seeds(self, *, seed=None, options=None):
 def test_what_is_clear_is_converted(parts, cli):
     status, output, errors = cli("eval", "random", "--env", toy(**parts), "--episodes", 2, "--json")
     assert (status, errors) == (0, "") and json.loads(output)["mean_return"] == 4
+
+
+def test_a_reset_that_fails_is_not_tried_again():
+    seeds = []
+
+    def reset(self, *, seed=None, options=None):
+        seeds.append(seed)
+        raise KeyError("no level")
+
+    with pytest.raises(KeyError, match="no level"):
+        make_env(toy(reset=reset)).reset(seed=2**40 + 5)
+    assert seeds == [5]
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.int64])
@@ -169,10 +185,14 @@ def test_pictures_that_change_size_are_filmed_whole():
 
 def test_filming_starts_no_real_display(display, monkeypatch):
     """On macOS, only the main thread may, and a validation is filmed on another."""
-    drivers, start = [], pygame.display.init
-    monkeypatch.setattr(
-        pygame.display, "init", lambda: (start(), drivers.append(pygame.display.get_driver()))
-    )
+    drivers = []
+    start_display = pygame.display.init
+
+    def start_and_note_the_driver():
+        start_display()
+        drivers.append(pygame.display.get_driver())
+
+    monkeypatch.setattr(pygame.display, "init", start_and_note_the_driver)
     pygame.quit()
     record("random", "pole.mp4", env="CartPole-v1")
     assert drivers == ["dummy"]

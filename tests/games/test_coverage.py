@@ -17,7 +17,8 @@ from tests.toys import register, toy_config
 class Line(gym.Env):
     """Five steps along a line, whatever the actions. `facts` makes `info` from the cell."""
 
-    observation_space, action_space = gym.spaces.Discrete(6), gym.spaces.Discrete(2)
+    observation_space = gym.spaces.Discrete(6)
+    action_space = gym.spaces.Discrete(2)
 
     def __init__(self, facts):
         self.facts = facts
@@ -59,7 +60,8 @@ def test_a_run_counts_on_from_the_checkpoint_that_it_resumes():
     config = toy_config(env, lstm=False, steps=96)
     run = train(config, quiet=True)
     shutil.copytree(run / "checkpoints", "earlier")
-    for room[0] in ("lost", "second"):
+    for next_room in ("lost", "second"):
+        room[0] = next_room
         shutil.rmtree(run / "checkpoints")
         shutil.copytree("earlier", run / "checkpoints")
         train(dataclasses.replace(config, steps=400), run_dir=run, quiet=True)

@@ -22,7 +22,8 @@ def dooms(parent=None):
 @pytest.mark.parametrize(("maze", "start"), [("sparse", (240, -176)), ("very-sparse", (544, -672))])
 def test_a_sparse_maze_starts_in_one_place_and_times_out_unpaid(maze, start, tmp_path):
     with make_env(f"doom-{maze}") as env:
-        (first, place), (second, _) = env.reset(seed=0), env.reset(seed=1)
+        first, place = env.reset(seed=0)
+        second, _ = env.reset(seed=1)
         assert (place["x"], place["y"]) == start and first.shape == (42, 42, 4) and first.std() > 5
         assert np.abs(first.astype(int) - second).mean() < 1
         outcomes = [env.step(0)[1:4] for _ in range(525)]
@@ -43,14 +44,15 @@ def test_the_goal_pays_1_and_ends_the_episode():
     with make_env("doom-dense") as env:
         assert len({env.reset(seed=seed)[1]["x"] for seed in range(5)}) > 2
         env.unwrapped._engine.send_game_command("warp 1040 -352")
-        outcomes = []
-        while not any(outcomes[-1] if outcomes else ()):
-            outcomes.append(env.step(3)[1:4])
-    assert outcomes[-1] == (1, True, False)
+        outcome = (0, False, False)
+        while not any(outcome):
+            outcome = env.step(3)[1:4]
+    assert outcome == (1, True, False)
 
 
 def test_the_games_of_a_training_batch_fall_out_of_step():
-    config, ends = Config(preset="doom", frame_skip=50), []
+    config = Config(preset="doom", frame_skip=50)
+    ends = []
     with contextlib.closing(find_game(config.env).training_batch(config, 2)) as games:
         for slot in range(2):
             games.reset(slot, 0)

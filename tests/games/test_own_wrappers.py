@@ -57,7 +57,8 @@ def doubled(env):
     "cut", [functools.partial(gym.wrappers.TimeLimit, max_episode_steps=4), GivesUp]
 )
 def test_a_wrapper_ends_training_episodes_but_not_scored_ones(kind, cut):
-    game, config = find_game("1-1"), config_with("1-1", **{kind: cut})
+    game = find_game("1-1")
+    config = config_with("1-1", **{kind: cut})
     plain = first_episode(game.batch(Config.plain(), 1), 3)
     scored = first_episode(game.batch(config, 1), 3)
     assert (scored["distance"], scored["length"]) == (plain["distance"], plain["length"])
@@ -69,6 +70,30 @@ def test_a_limit_inside_another_wrapper_is_lifted_and_the_games_own_stays():
     games = find_game(env).batch(config_with(env, skipping_a_limit), 1)
     games.reset(0, 0)
     assert [games.step(SLOT, SLOT).truncated[0] for _ in range(7)] == [False] * 6 + [True]
+
+
+def test_an_ids_time_limit_counts_the_games_own_steps_under_any_wrapper(monkeypatch):
+    env = register("Blank", Blank, observations=Discrete(2), actions=Discrete(2))
+    monkeypatch.setattr(gym.registry[env], "max_episode_steps", 12)
+    assert (
+        evaluate("random", env=env, episodes=1, inner_wrapper=wrappers.FrameSkip)["mean_return"]
+        == 12
+    )
+    skip = wrappers.FrameSkip.wrapper_spec(frames=4)
+    monkeypatch.setattr(gym.registry[env], "additional_wrappers", (skip,))
+    assert evaluate("random", env=env, episodes=1)["mean_return"] == 12
+
+
+class SeedsNumpy(gym.Wrapper):
+    def reset(self, *, seed=None, options=None):
+        np.random.RandomState(seed)  # which refuses a seed of over 32 bits
+        return self.env.reset(seed=seed, options=options)
+
+
+@pytest.mark.parametrize("kind", parts.WRAPPERS)
+def test_a_wrapper_gets_a_short_seed_and_the_game_keeps_its_own(kind):
+    plain = evaluate("random", env="CartPole-v1", episodes=5)
+    assert evaluate("random", env="CartPole-v1", episodes=5, **{kind: SeedsNumpy}) == plain
 
 
 @pytest.mark.parametrize("kind", parts.WRAPPERS)
@@ -132,7 +157,8 @@ def test_an_inner_wrapper_sees_every_raw_frame(env, observation, shape):
     plain = config_with(env, observation=observation)
     config = config_with(env, inner_wrapper=Watching, observation=observation)
     with make_env(config) as ours, make_env(plain) as theirs:
-        ours.reset(seed=0), theirs.reset(seed=0)
+        ours.reset(seed=0)
+        theirs.reset(seed=0)
         ours.unwrapped.shapes_seen = []
         for _ in range(5):
             assert np.array_equal(ours.step(3)[0], theirs.step(3)[0])
@@ -153,7 +179,8 @@ def test_an_inner_wrapper_may_choose_marios_buttons_or_mend_a_space():
 
 
 def test_minigrids_own_wrappers_go_inside_and_cannot_fake_a_solution():
-    minigrid, env = pytest.importorskip("minigrid"), "MiniGrid-Empty-5x5-v0"
+    minigrid = pytest.importorskip("minigrid")
+    env = "MiniGrid-Empty-5x5-v0"
     config = config_with(env, inner_wrapper=minigrid.wrappers.ImgObsWrapper)
     assert find_game(env).spaces(config) == Spaces((147,), 7)
     score = evaluate("random", env=env, episodes=8)

@@ -10,8 +10,7 @@ from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 
-import wrappers
-from mario_a3c import make_env
+from mario_a3c import make_env, wrappers
 from mario_a3c.mario.env import MarioEnv
 from mario_a3c.mario.stages.levels import Level
 from tests.conftest import ROOT
@@ -25,7 +24,8 @@ class LiveScreen(gym.Env):
     def __init__(self, shape=(24, 32, 3), length=1000):
         self.observation_space = gym.spaces.Box(0, 255, shape, np.uint8)
         self.action_space = gym.spaces.Discrete(256)
-        self.screen, self.length = np.zeros(shape, np.uint8), length
+        self.screen = np.zeros(shape, np.uint8)
+        self.length = length
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
@@ -62,8 +62,10 @@ def test_the_whole_stack_on_the_game_passes_check_env():
 
 
 def test_wrappers_import_neither_tensorflow_nor_the_games():
-    code = "import sys, wrappers; assert not {'tensorflow', 'mario_a3c.games'} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
+    code = "import sys, mario_a3c.wrappers; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT).split()
+    assert "mario_a3c.wrappers.images" in imported
+    assert not {"tensorflow", "mario_a3c.games", "wrappers"} & set(imported)
 
 
 @pytest.mark.parametrize(
@@ -106,10 +108,12 @@ def test_frame_skip_sums_rewards_and_stops_at_the_end():
 def test_the_games_own_frame_skip_equals_stepping_frame_by_frame():
     fast = wrappers.FrameSkip(MarioEnv(Level(False, 1, 1), "builtin"))
     slow = wrappers.FrameSkip(gym.Wrapper(MarioEnv(Level(False, 1, 1), "builtin")))
-    fast.reset(), slow.reset()
+    fast.reset()
+    slow.reset()
     ended = False
     while not ended:  # runs right into the first enemy
-        (ours, reward, ended, *rest), theirs = fast.step(0x80), slow.step(0x80)
+        ours, reward, ended, *rest = fast.step(0x80)
+        theirs = slow.step(0x80)
         assert np.array_equal(ours, theirs[0])
         assert (pytest.approx(reward), ended, *rest) == theirs[1:]
 
@@ -175,13 +179,15 @@ def test_resize_is_close_to_a_true_area_average_of_the_game():
 def test_static_fills_its_share_and_changes_each_step():
     env = wrappers.StaticNoise(LiveScreen((20, 20)), 0.4)
     env.reset(seed=0)
-    first, second = env.step(0)[0], env.step(0)[0]
+    first = env.step(0)[0]
+    second = env.step(0)[0]
     assert (first[8:] == 1).all() and (second[8:] == 2).all()
     assert (first[:8] != second[:8]).mean() > 0.9
 
 
 def test_the_video_pans_and_rests_whatever_the_actions():
-    env, films = wrappers.VideoNoise(LiveScreen((40, 40), length=-1), 0.5), []
+    env = wrappers.VideoNoise(LiveScreen((40, 40), length=-1), 0.5)
+    films = []
     for action in (0, 1):
         env.reset(seed=0)
         films.append(np.stack([env.step(action)[0] for _ in range(250)]))
