@@ -83,15 +83,6 @@ class Checkpoint:
     def caption(self) -> str:
         return caption(self.lineage, self.spaces)
 
-    @property
-    def is_upgraded(self) -> bool:
-        """Whether it was read from a file of an older format."""
-        return self.format_version < FORMAT_VERSION
-
-    def part_name_as_stored(self, name: str) -> str:
-        """Return what its file would call a user's part, to compare with its own settings."""
-        return migrate.part_name_in(self.format_version, name)
-
     def description(self) -> dict[str, Any]:
         """Return what the file keeps as JSON."""
         return {

@@ -42,10 +42,17 @@ def assert_same_network(agent, expected):
 
 
 def assert_same_score(run, expected):
-    score = probes.score(run)
-    for key, value in expected["score"].items():
+    assert_same_figures(probes.score(run), expected["score"])
+
+
+def assert_same_figures(score, expected):
+    for key, value in expected.items():
         # Intervals say nothing more about the play, and earlier releases drew them too narrow.
-        if key != "sticky_frames" and not key.endswith("_ci95"):
+        if key == "sticky_frames" or key.endswith("_ci95"):
+            continue
+        if isinstance(value, dict):
+            assert_same_figures(score[key], value)
+        else:
             assert score[key] == value or np.allclose(score[key], value, rtol=1e-3), key
 
 
@@ -94,6 +101,15 @@ def test_a_stored_run_resumes_whole_and_keeps_its_old_files(name, cli):
             assert after.tensors[key] > tensor
         elif key.startswith(("policy", "critic", "curiosity", "successor")):
             assert np.array_equal(after.tensors[key], tensor)
+    # A resume writes its teacher anew. In today's format, so too its config and last checkpoint.
+    rewritten = [run / "teacher.safetensors"]
+    if before.format_version == migrate.FORMAT_VERSION:
+        rewritten.append(run / f"checkpoints/step-{before.step:012}.safetensors")
+        del old_files[run / "config.toml"]
+        assert read_settings(run / "config.toml") == dataclasses.asdict(after.config)
+    for path in old_files.keys() & rewritten:
+        old_tensors = safetensors.numpy.load(old_files.pop(path))
+        np.testing.assert_equal(safetensors.numpy.load_file(path), old_tensors)
     now = files_in(run)
     for path, data in old_files.items():
         assert data in now.values() or (path.suffix == ".jsonl" and now[path].startswith(data))
