@@ -5,10 +5,14 @@ python examples/player.py
 
 import mario_a3c
 
-RUN, RUN_AND_JUMP = 3, 4  # of mario_a3c.wrappers.ACTION_SETS["simple"]
+# Places in mario_a3c.wrappers.ACTION_SETS["simple"].
+RUN = 3
+RUN_AND_JUMP = 4
 
 
 class Hopper:
+    """Runs right, and lets go of A on every tenth step, since a new jump needs a new press."""
+
     def reset(self, seed=None):
         self.steps = 0
 
@@ -19,5 +23,6 @@ class Hopper:
 
 if __name__ == "__main__":
     for name, player in {"hopper": Hopper(), "random": "random"}.items():
-        print(name, mario_a3c.evaluate(player, env="1-3", episodes=5)["mean_distance"])
+        score = mario_a3c.evaluate(player, env="1-3", episodes=5)
+        print(name, score["mean_distance"])
     mario_a3c.record(Hopper(), "hopper.mp4", env="1-3")

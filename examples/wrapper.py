@@ -5,8 +5,12 @@ mario-a3c train --wrapper examples.wrapper:Cautious
 
 import gymnasium as gym
 
+DEATH_PENALTY = 5
+
 
 class Cautious(gym.Wrapper):
     def step(self, action):
         observation, reward, terminated, truncated, info = self.env.step(action)
-        return observation, reward - 5 * info["dead"], terminated, truncated, info
+        if info["dead"]:
+            reward -= DEATH_PENALTY
+        return observation, reward, terminated, truncated, info

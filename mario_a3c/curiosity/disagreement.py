@@ -1,6 +1,7 @@
-"""How much several forward models differ, in fixed random features (Pathak et al. 2019).
+"""Pathak et al. 2019, "Self-Supervised Exploration via Disagreement".
 
-They all learn the mean of what cannot be predicted, so chance alone pays nothing in the end.
+Several forward models predict the change in fixed random features. They differ where they have seen
+little. Where the outcome is chance they all learn its mean and agree, so noise soon pays nothing.
 """
 
 import numpy as np
@@ -10,31 +11,43 @@ from mario_a3c.curiosity.base import Curiosity, Prediction, Transitions
 from mario_a3c.maths import losses
 from mario_a3c.runtime import tf
 
-_MODELS, _SIZE = 5, 128
+_MODELS = 5
+_FEATURES = 128
+_HIDDEN_UNITS = 128
 
 
 class Disagreement(Curiosity):
-    updates, minibatches, whitens = 24, 8, True  # as in the authors' code
+    """Pays the variance of the models' predictions, averaged over the features."""
+
+    # As in the authors' code.
+    updates = 24
+    minibatches = 8
+    whitens = True
 
     def view(self, observations: np.ndarray) -> np.ndarray:
         return views.newest(observations, self.spaces)
 
     def build(self) -> None:
-        self._encoder = models.encoder(self, _SIZE, "features_")
-        self.freeze("features_")
-        inputs = _SIZE + self.spaces.action_size
-        self._models = [
-            models.Perceptron(self, f"change{number}", inputs, _SIZE, _SIZE)
+        self._encoder = models.encoder(self, _FEATURES, "features_")
+        self._encoder.trainable = False
+        inputs = _FEATURES + self.spaces.action_size
+        self._ensemble = [
+            models.Perceptron(self, f"change{number}", inputs, _HIDDEN_UNITS, _FEATURES)
             for number in range(_MODELS)
         ]
 
     def predict(self, steps: Transitions) -> Prediction:
+        """Return the variance [N] in place of an error, and the models' mean loss [N]."""
         features = models.standardized(self._encoder(steps.observations))
-        before, after = steps.before(features), steps.after(features)
-        changes = tf.stack([model(before, steps.actions) for model in self._models])
-        misses = losses.prediction_error(changes, after - before) / _SIZE
-        # Each model skips its own share of the steps, or they would soon be one model.
-        skips = tf.one_hot(tf.range(before.shape[0]) % _MODELS, _MODELS, axis=0)
-        loss = tf.reduce_mean(misses * (1 - skips), 0)
-        variance = tf.reduce_mean(tf.math.reduce_variance(changes, 0), 1)
+        before = steps.before(features)
+        after = steps.after(features)
+        predicted = tf.stack([model(before, steps.actions) for model in self._ensemble])
+        errors = losses.prediction_error(predicted, after - before) / _FEATURES  # [models, N]
+
+        # Each model skips a different fifth of the steps. On the same data they would soon agree.
+        skipping_model = tf.range(before.shape[0]) % _MODELS
+        is_skipped = tf.one_hot(skipping_model, _MODELS, axis=0)  # [models, N]
+        loss = tf.reduce_mean(errors * (1 - is_skipped), 0)
+
+        variance = tf.reduce_mean(tf.math.reduce_variance(predicted, 0), 1)
         return Prediction(variance, loss, {"forward_loss": loss})

@@ -1,4 +1,4 @@
-"""The plain pixel distance to the nearest earlier frame of the episode. It learns nothing."""
+"""ICM's memory of the episode, without its networks. It shows what learned features add."""
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from mario_a3c.curiosity.memory import EpisodicMemory
 
 
 class Episodic(Curiosity):
+    """Pays the squared distance, in coarse pixels, to the nearest earlier frame of the episode."""
+
     def view(self, observations: np.ndarray) -> np.ndarray:
         return views.coarse(observations, self.spaces)
 

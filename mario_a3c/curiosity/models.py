@@ -1,89 +1,115 @@
-"""The networks that bonuses are made of. Each adds its layers to the bonus that it is given."""
+"""The networks and losses that bonuses are made of.
+
+Each network adds its layers to the bonus that it is given, and `trainable = False` freezes it.
+The letters of the shapes are explained in `base.py`.
+"""
 
 import numpy as np
 
 from mario_a3c.curiosity.base import Curiosity, Transitions
 from mario_a3c.networks.encoders import Encoder, stacked_encoder
+from mario_a3c.networks.network import Block
 from mario_a3c.runtime import Tensor, tf
 from mario_a3c.settings.groups.network import Convolution
 
-_CONVOLUTIONS = (Convolution(16, 4, 3), Convolution(32, 3, 2))
+_CONVOLUTIONS = (Convolution(16, kernel=4, stride=3), Convolution(32, kernel=3, stride=2))
+_GATE_SPEED = 100  # Adam's steps are small, and this lets a gate shut within a minute of training
+_GATE_START = 2  # a logit: every gate starts nearly open
 
 
-class Perceptron:
-    """One hidden layer, over its inputs side by side."""
+class Perceptron(Block):
+    """One hidden layer of ReLUs, and a linear output whose first weights are scaled by `gain`."""
 
     def __init__(
         self, bonus: Curiosity, name: str, inputs: int, hidden: int, outputs: int, gain: float = 1
     ) -> None:
-        self._hidden = bonus.dense(f"{name}_hidden", inputs, hidden, activation="relu")
-        self._output = bonus.dense(name, hidden, outputs, gain)
+        with bonus.adding_to(self):
+            self._hidden = bonus.dense(f"{name}_hidden", inputs, hidden, activation="relu")
+            self._output = bonus.dense(name, hidden, outputs, gain)
 
     def __call__(self, *inputs: Tensor) -> Tensor:
+        """From tensors that are [rows, inputs] when side by side, to [rows, outputs]."""
         return self._output(self._hidden(tf.concat(inputs, -1)))
 
 
-class Gate:
-    """Scales each number of a view by a learned share, from 0 to 1.
+class Gate(Block):
+    """Scales each number of a flat view by a learned share, from 0 to 1.
 
     With its `cost` in the loss, it shuts out what changes a lot and helps the other losses little.
     """
 
     def __init__(self, bonus: Curiosity, name: str, size: int) -> None:
-        self._logits = bonus.vector(name, np.zeros(size, np.float32))
+        with bonus.adding_to(self):
+            self._weights = bonus.vector(name, np.zeros(size, np.float32))
 
     def shares(self) -> Tensor:
-        # It starts nearly open. Adam's steps are small, so the factor lets it shut within a minute.
-        return tf.sigmoid(100 * self._logits + 2)
+        """Return how far each gate is open, [size]."""
+        return tf.sigmoid(_GATE_SPEED * self._weights + _GATE_START)
 
     def __call__(self, rows: Tensor) -> Tensor:
         return rows * self.shares()
 
     def cost(self, steps: Transitions) -> Tensor:
-        """The share of the change from step to step that it lets through."""
+        """Return one number: the share of the view's squared change that gets through."""
         changes = tf.square(steps.after(steps.observations) - steps.before(steps.observations))
-        change = tf.linalg.matvec(changes, 1 - tf.reshape(steps.ended, [-1]), transpose_a=True)
-        return tf.reduce_sum(self.shares() * change) / (tf.reduce_sum(change) + 1e-8)
+        in_one_episode = 1 - tf.reshape(steps.ended, [-1])
+        total_changes = tf.linalg.matvec(changes, in_one_episode, transpose_a=True)  # [size]
+        let_through = tf.reduce_sum(self.shares() * total_changes)
+        return let_through / (tf.reduce_sum(total_changes) + 1e-8)
 
 
 def encoder(bonus: Curiosity, size: int, name: str = "") -> Encoder:
-    """Return layers from the bonus's view to `size` features: convolutions, if it is an image."""
+    """Return layers from the bonus's view, [rows, *view_shape], to features, [rows, size].
+
+    An image goes through convolutions first. `name` is put before the name of each layer.
+    """
     is_image = len(bonus.view_shape) == 3
-    convolutions, widths = (_CONVOLUTIONS, [size]) if is_image else ((), [size, size])
-    return stacked_encoder(bonus, bonus.view_shape, convolutions, widths, "leaky_relu", name)
+    if is_image:
+        return stacked_encoder(bonus, bonus.view_shape, _CONVOLUTIONS, [size], "leaky_relu", name)
+    return stacked_encoder(bonus, bonus.view_shape, (), [size, size], "leaky_relu", name)
 
 
 def standardized(features: Tensor) -> Tensor:
-    """Give each row a mean of 0 and a deviation of 1."""
+    """Give each row of features [rows, D] a mean of 0 and a deviation of 1."""
     mean, variance = tf.nn.moments(features, [1], keepdims=True)
     return (features - mean) * tf.math.rsqrt(variance + 1e-5)
 
 
 def action_loss(guesses: Tensor, actions: Tensor, continuous: bool) -> Tensor:
-    """An inverse model's loss for actions [..., A]: the cross-entropy of logits, or for continuous
-    actions, half the squared error."""
+    """Return an inverse model's loss [...], for guesses and actions [..., A].
+
+    Guesses at discrete actions are logits, and the loss is the cross-entropy. For continuous
+    actions it is half the squared error.
+    """
     if continuous:
         return 0.5 * tf.reduce_sum(tf.square(guesses - actions), -1)
     return -tf.reduce_sum(actions * tf.nn.log_softmax(guesses), -1)
 
 
 def blind_guess(actions: Tensor, continuous: bool) -> Tensor:
-    """Return [A]: the best that an inverse model can say of actions [N, A] without looking."""
+    """Return the best guess [A] at actions [N, A] that ignores the observations: their mean."""
     mean = tf.reduce_mean(actions, 0)
     return mean if continuous else tf.math.log(mean + 1e-3)
 
 
 def inverse_metrics(guesses: Tensor, actions: Tensor, continuous: bool) -> dict[str, Tensor]:
-    """Set guesses [N, A] beside the blind one."""
-    blind, metrics = tf.zeros_like(guesses) + blind_guess(actions, continuous), {}
+    """Compare an inverse model's guesses [N, A] with the blind guess.
+
+    Returns:
+        Each [N]: `inverse_loss`, the blind guess's `inverse_baseline_loss`, and their difference,
+        `inverse_gain`. Discrete actions also get an `_accuracy` beside each `_loss`.
+    """
+    blind = tf.zeros_like(guesses) + blind_guess(actions, continuous)
+    metrics = {}
     for name, guess in (("inverse", guesses), ("inverse_baseline", blind)):
         metrics[f"{name}_loss"] = action_loss(guess, actions, continuous)
         if not continuous:
             is_right = tf.equal(tf.argmax(guess, 1), tf.argmax(actions, 1))
             metrics[f"{name}_accuracy"] = tf.cast(is_right, tf.float32)
-    return metrics | {"inverse_gain": metrics["inverse_baseline_loss"] - metrics["inverse_loss"]}
+    metrics["inverse_gain"] = metrics["inverse_baseline_loss"] - metrics["inverse_loss"]
+    return metrics
 
 
-def shown(guesses: Tensor, continuous: bool) -> Tensor:
-    """Return guesses as a watcher reads them: probabilities, or the actions themselves."""
+def for_display(guesses: Tensor, continuous: bool) -> Tensor:
+    """Return guesses [N, A] as the panel shows them: probabilities, or the actions themselves."""
     return guesses if continuous else tf.nn.softmax(guesses)

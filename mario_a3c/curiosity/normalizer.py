@@ -1,4 +1,4 @@
-"""Brings a bonus of any scale or sign to one size, and leaves it its differences."""
+"""Brings a bonus of any scale or sign to unit size, and keeps the differences between its steps."""
 
 import numpy as np
 
@@ -8,12 +8,17 @@ _LARGEST_MEAN = 2.0  # in deviations
 
 
 def normalized(bonus: np.ndarray, moments: Moments) -> np.ndarray:
-    """Divide by the running root mean square. There is no cap.
+    """Return the bonus, of any shape, divided by its running root mean square. There is no cap.
 
-    An error that is nearly even would only pay for staying alive. So whatever of the mean lies
-    beyond two deviations is taken off first, which leaves a deviation of at least 1 / sqrt(5).
+    A bonus that is nearly the same on every step would only pay for staying alive. So any part of
+    its mean beyond two deviations is subtracted first. That leaves a deviation of 1 / sqrt(5) or
+    more.
     """
     deviation = moments.variance**0.5
-    mean = np.clip(moments.mean, -_LARGEST_MEAN * deviation, _LARGEST_MEAN * deviation)
-    size = np.hypot(deviation, mean)
-    return (bonus - (moments.mean - mean)) / size if size else np.zeros_like(bonus)
+    limit = _LARGEST_MEAN * deviation
+    kept_mean = np.clip(moments.mean, -limit, limit)
+    excess_mean = moments.mean - kept_mean
+    root_mean_square = np.hypot(deviation, kept_mean)
+    if not root_mean_square:
+        return np.zeros_like(bonus)
+    return (bonus - excess_mean) / root_mean_square

@@ -1,4 +1,4 @@
-"""The ICM paper's baseline: a forward model that predicts the next frame, or vector, itself."""
+"""The baseline of Pathak et al. 2017, "ICM-pixels": predict the next frame itself, not features."""
 
 import math
 
@@ -9,21 +9,28 @@ from mario_a3c.curiosity.base import Curiosity, Prediction, Transitions
 from mario_a3c.maths import losses
 from mario_a3c.runtime import tf
 
-_SIZE = 128
+_FEATURES = 128
+_HIDDEN_UNITS = 128
 
 
 class Pixels(Curiosity):
+    """Pays |s + forward(s, a) - s'|^2 / 2, so anything that flickers is interesting for ever."""
+
     def view(self, observations: np.ndarray) -> np.ndarray:
         return views.newest(observations, self.spaces)
 
     def build(self) -> None:
-        self._encoder = models.encoder(self, _SIZE)
-        inputs, outputs = _SIZE + self.spaces.action_size, math.prod(self.view_shape)
-        self._change = models.Perceptron(self, "forward", inputs, _SIZE, outputs, 0.01)
+        inputs = _FEATURES + self.spaces.action_size
+        pixels = math.prod(self.view_shape)
+        self._encoder = models.encoder(self, _FEATURES)
+        self._forward = models.Perceptron(self, "forward", inputs, _HIDDEN_UNITS, pixels, gain=0.01)
 
     def predict(self, steps: Transitions) -> Prediction:
+        """Return each transition's error [N]. The loss is that error for one pixel."""
         pixels = tf.reshape(steps.observations, (steps.observations.shape[0], -1))
-        change = self._change(self._encoder(steps.before(steps.observations)), steps.actions)
-        errors = losses.prediction_error(steps.before(pixels) + change, steps.after(pixels))
+        features = self._encoder(steps.before(steps.observations))
+        predicted_change = self._forward(features, steps.actions)
+        predicted = steps.before(pixels) + predicted_change
+        errors = losses.prediction_error(predicted, steps.after(pixels))
         loss = errors / pixels.shape[1]
         return Prediction(errors, loss, {"forward_loss": loss})

@@ -1,4 +1,4 @@
-"""Recent rollouts, for a bonus to learn from."""
+"""A replay buffer of recent rollouts, for a bonus to learn from."""
 
 from collections import deque
 
@@ -8,20 +8,30 @@ _MOST_BYTES = 2**26
 
 
 class Replay:
+    """Keeps the rollouts that fit in so many steps, and in 64 MB."""
+
     def __init__(self, steps: int, generator: np.random.Generator) -> None:
-        self._steps, self._generator = steps, generator
+        self._most_steps = steps
+        self._generator = generator
         self._rollouts: deque[tuple[np.ndarray, ...]] = deque()
 
     def mixed(self, *rollout: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Keep a rollout's arrays [T or T + 1, B, ...], the shortest last. Return arrays like them,
-        in which each game's steps are from any kept rollout."""
+        """Keep a rollout, and draw one of the same shapes from all that are kept.
+
+        Each game's steps come whole from one rollout, so they still follow each other.
+
+        Args:
+            rollout: arrays [T + 1, B, ...] or [T, B, ...]. The first must be the largest, and the
+                last must have T steps.
+        """
         steps, games = rollout[-1].shape[:2]
-        room = min(self._steps // (steps * games), _MOST_BYTES // rollout[0].nbytes)
-        if room < 2:
+        capacity = min(self._most_steps // (steps * games), _MOST_BYTES // rollout[0].nbytes)
+        if capacity < 2:
             return rollout
-        self._rollouts = deque([*self._rollouts, rollout], room)
-        ages = self._generator.integers(len(self._rollouts), size=(games,))
+        self._rollouts = deque([*self._rollouts, rollout], capacity)
+        draws = self._generator.integers(len(self._rollouts), size=(games,))
+        sources = [self._rollouts[draw] for draw in draws]
         return tuple(
-            np.stack([self._rollouts[age][part][:, game] for game, age in enumerate(ages)], 1)
-            for part in range(len(rollout))
+            np.stack([source[array][:, game] for game, source in enumerate(sources)], 1)
+            for array in range(len(rollout))
         )

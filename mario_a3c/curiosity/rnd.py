@@ -1,4 +1,8 @@
-"""Random network distillation (Burda et al. 2019): the error in copying a fixed random network."""
+"""Burda et al. 2019, "Exploration by Random Network Distillation".
+
+A predictor learns to copy a fixed random network, the target. It copies well only on observations
+like those that it has seen, so its error says how new one is.
+"""
 
 import numpy as np
 
@@ -6,23 +10,30 @@ from mario_a3c.curiosity import models, views
 from mario_a3c.curiosity.base import Curiosity, Prediction, Transitions
 from mario_a3c.maths import losses
 
-_SIZE = 128
+_FEATURES = 128
+_HIDDEN_UNITS = 128
 
 
 class Distillation(Curiosity):
-    updates, minibatches, whitens = 16, 4, True  # as in the authors' code
+    """Pays mean (predictor(s') - target(s'))^2 / 2."""
+
+    # As in the authors' code.
+    updates = 16
+    minibatches = 4
+    whitens = True
 
     def view(self, observations: np.ndarray) -> np.ndarray:
         return views.newest(observations, self.spaces)
 
     def build(self) -> None:
-        self._target = models.encoder(self, _SIZE, "target_")
-        self.freeze("target_")
-        self._encoder = models.encoder(self, _SIZE)
-        self._copy = models.Perceptron(self, "copy", _SIZE, _SIZE, _SIZE)
+        self._target = models.encoder(self, _FEATURES, "target_")
+        self._target.trainable = False
+        self._encoder = models.encoder(self, _FEATURES)
+        self._predictor = models.Perceptron(self, "copy", _FEATURES, _HIDDEN_UNITS, _FEATURES)
 
     def predict(self, steps: Transitions) -> Prediction:
-        seen = steps.after(steps.observations)
-        copied = self._copy(self._encoder(seen))
-        errors = losses.prediction_error(copied, self._target(seen)) / _SIZE
-        return Prediction(errors, errors, {"forward_loss": errors})
+        """Return the error [N] on the observation that each transition led to."""
+        reached = steps.after(steps.observations)
+        predicted = self._predictor(self._encoder(reached))
+        errors = losses.prediction_error(predicted, self._target(reached)) / _FEATURES
+        return Prediction(errors, loss=errors, metrics={"forward_loss": errors})

@@ -1,4 +1,4 @@
-"""What the built-in bonuses see of rows of observations, as float32 of about unit size."""
+"""What the built-in bonuses see of observations, as float32 of about unit size."""
 
 import cv2
 import numpy as np
@@ -7,11 +7,15 @@ from mario_a3c.games.spaces import PLANE_UNIT, Spaces
 
 COARSE_SIDE = 14
 
-_USUAL_GRAY, _USUAL_CONTRAST = np.float32(128), np.float32(40)
+_USUAL_GRAY = np.float32(128)
+_USUAL_CONTRAST = np.float32(40)
 
 
 def newest(observations: np.ndarray, spaces: Spaces) -> np.ndarray:
-    """Return the newest frame [N, H, W, 1], all of the planes, or the vector."""
+    """From stacks of frames [N, H, W, C] to the newest of each, [N, H, W, 1].
+
+    Planes and vectors have no older part, and keep their shape.
+    """
     if spaces.vector_size:
         return observations
     if spaces.planes:
@@ -20,7 +24,7 @@ def newest(observations: np.ndarray, spaces: Spaces) -> np.ndarray:
 
 
 def coarse(observations: np.ndarray, spaces: Spaces) -> np.ndarray:
-    """Return that as rows [N, D], with a frame averaged down to 14x14.
+    """Return `newest` as flat rows [N, size], with each frame averaged down to 14x14.
 
     Between sharp frames, a step of one pixel is as far as a leap. Between blurred ones, the
     distance grows with the move.
@@ -28,10 +32,11 @@ def coarse(observations: np.ndarray, spaces: Spaces) -> np.ndarray:
     count = len(observations)
     if spaces.vector_size or spaces.planes:
         return newest(observations, spaces).reshape(count, -1)
-    column = observations[..., -1].reshape(-1, spaces.shape[1])
-    small = cv2.resize(column, (COARSE_SIDE, count * COARSE_SIDE), interpolation=cv2.INTER_AREA)
+    # The frames go one above the other, so that a single call resizes them all.
+    tall_image = observations[..., -1].reshape(-1, spaces.shape[1])
+    small = cv2.resize(tall_image, (COARSE_SIDE, count * COARSE_SIDE), interpolation=cv2.INTER_AREA)
     return _scaled(small).reshape(count, -1)
 
 
-def _scaled(grays: np.ndarray) -> np.ndarray:
-    return (grays - _USUAL_GRAY) / _USUAL_CONTRAST
+def _scaled(gray_levels: np.ndarray) -> np.ndarray:
+    return (gray_levels - _USUAL_GRAY) / _USUAL_CONTRAST

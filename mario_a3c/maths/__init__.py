@@ -1,1 +1,4 @@
-"""Losses, returns and statistics, as pure functions. T is time, B the batch and A the actions."""
+"""Losses, returns and statistics, as pure functions.
+
+Shapes are written with T for steps, B for games, A for actions and D for features.
+"""

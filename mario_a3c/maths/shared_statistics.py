@@ -1,4 +1,4 @@
-"""The one table of what a run keeps beside its weights, which all workers share and files store."""
+"""The running statistics that all workers share, and that a file stores beside the weights."""
 
 import functools
 from collections.abc import Callable
@@ -7,20 +7,22 @@ from typing import Any, NamedTuple
 from mario_a3c.maths.spectrum import Spectrum
 from mario_a3c.maths.statistics import Moments
 
-# A bonus shrinks as its model learns. With a long memory, the first errors would flatten the rest.
-_recent = functools.partial(Moments.merged, memory=6_000)  # steps
+# A bonus shrinks as its model learns. If its large first values were never forgotten, every later
+# one would be normalised to nearly 0.
+_RECENT_STEPS = 6_000
+_merged_with_recent = functools.partial(Moments.merged, memory=_RECENT_STEPS)
 
 
 class Statistic(NamedTuple):
     kind: type
-    merge: Callable[[Any, Any], Any]  # adds what a worker has newly seen
+    merge: Callable[[Any, Any], Any]  # from the statistic and a worker's new data to the new one
 
 
 STATISTICS = {
-    "observation": Statistic(Moments, Moments.merged),  # of vectors
-    "bonus": Statistic(Moments, _recent),
-    "surprise": Statistic(Moments, _recent),  # of a bonus's prediction errors
-    "whitening": Statistic(Moments, Moments.merged),  # of a bonus's view
-    "spectrum": Statistic(Spectrum, Spectrum.merged),
+    "observation": Statistic(Moments, Moments.merged),  # of observations that are vectors
+    "bonus": Statistic(Moments, _merged_with_recent),  # of the raw bonus
+    "surprise": Statistic(Moments, _merged_with_recent),  # of the bonus's prediction errors
+    "whitening": Statistic(Moments, Moments.merged),  # of the bonus's view
+    "spectrum": Statistic(Spectrum, Spectrum.merged),  # the directions of eigenoptions
 }
-OF_THE_BONUS = ("bonus", "surprise", "whitening")
+OF_THE_BONUS = ("bonus", "surprise", "whitening")  # which mean nothing to another bonus

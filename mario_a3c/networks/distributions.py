@@ -1,4 +1,6 @@
-"""From the policy's outputs to actions, in NumPy, so that a seed fixes every draw."""
+"""From the policy's outputs to actions. This is NumPy, so that a seed fixes every draw."""
+
+import abc
 
 import numpy as np
 
@@ -6,86 +8,109 @@ from mario_a3c.games.spaces import Spaces
 
 
 def log_softmax(logits: np.ndarray) -> np.ndarray:
+    """Return log probabilities [..., A]."""
     shifted = logits - logits.max(-1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
 
 
-class Distribution:
-    """A is `size`. Every method takes any leading axes."""
+class Distribution(abc.ABC):
+    """How one kind of action is drawn, given to the game, and given back to the networks.
+
+    A is `size`. Every method takes any leading axes, written `...`.
+    """
 
     def __init__(self, size: int) -> None:
-        self.size = self.previous_size = size
+        self.size = size
+        self.previous_size = size  # the width of what `remember` returns
 
+    @abc.abstractmethod
     def sample(
         self, outputs: np.ndarray, generator: np.random.Generator, greedy: bool = False
     ) -> np.ndarray:
-        raise NotImplementedError
+        """Draw actions from the policy's outputs [..., O], or if greedy, take the likeliest."""
 
+    @abc.abstractmethod
     def encode(self, actions: np.ndarray) -> np.ndarray:
-        """Return the actions as networks take them in: [..., A]."""
-        raise NotImplementedError
+        """Return drawn actions as networks take them in, [..., A]: one-hot, or from -1 to 1."""
+
+    @abc.abstractmethod
+    def expected(self, outputs: np.ndarray) -> np.ndarray:
+        """Return each action's probability, or for continuous ones the clipped mean, [..., A]."""
 
     def for_env(self, actions: np.ndarray) -> np.ndarray:
+        """Return drawn actions as the environment takes them."""
         return actions
 
-    def expected(self, outputs: np.ndarray) -> np.ndarray:
-        """Return the encoded action that the outputs lead one to expect: [..., A]."""
-        raise NotImplementedError
-
     def describe(self, action: np.ndarray) -> str:
-        """Return what a watcher should know of one action, besides the move itself."""
+        """Return a note on one drawn action, for the panel."""
         return ""
 
     def remember(self, actions: np.ndarray) -> np.ndarray:
-        """Return what the policy is told of them at the next step: [..., previous_size]."""
+        """Return what the policy is told of its actions at the next step, [..., previous_size]."""
         return self.encode(actions)
 
     def as_previous(self, actions: np.ndarray) -> np.ndarray:
-        """Return what is remembered, and then a 1, which says that the episode goes on."""
+        """Return the policy's `previous` input after these actions, [..., previous_size + 1].
+
+        Its last number is 1, which says that the episode continues.
+        """
         remembered = self.remember(actions)
-        return np.concatenate([remembered, np.ones_like(remembered[..., :1])], -1)
+        continues = np.ones_like(remembered[..., :1])
+        return np.concatenate([remembered, continues], -1)
 
     def no_previous(self, batch: int) -> np.ndarray:
-        """Zeros start an episode, and clear the policy's memory."""
+        """Return the `previous` input at an episode's start: zeros, which clear an LSTM too."""
         return np.zeros((batch, self.previous_size + 1), np.float32)
 
 
 class Categorical(Distribution):
-    """Outputs are logits."""
+    """One of A actions. The outputs are logits [..., A], and the actions are integers [...]."""
 
     def sample(
         self, outputs: np.ndarray, generator: np.random.Generator, greedy: bool = False
     ) -> np.ndarray:
-        noise = 0 if greedy else generator.gumbel(size=outputs.shape)  # the Gumbel-max trick
+        # The Gumbel-max trick: with this noise, the largest logit is a draw from the softmax.
+        noise = 0 if greedy else generator.gumbel(size=outputs.shape)
         return np.asarray((outputs + noise).argmax(-1), np.int32)
 
     def encode(self, actions: np.ndarray) -> np.ndarray:
-        return (actions[..., None] == np.arange(self.size)).astype(np.float32)
+        return one_hot(actions, self.size)
 
     def expected(self, outputs: np.ndarray) -> np.ndarray:
         return np.exp(log_softmax(outputs))
 
 
 class Gaussian(Distribution):
-    """Outputs are A means and then A log deviations. Learning sees a draw before it is clipped."""
+    """A continuous actions, [..., A]. The outputs are A means and then A log deviations.
+
+    The game gets a draw clipped to -1 to 1. The policy gradient uses the draw as it was.
+    """
 
     def sample(
         self, outputs: np.ndarray, generator: np.random.Generator, greedy: bool = False
     ) -> np.ndarray:
-        means, log_deviations = outputs[..., : self.size], outputs[..., self.size :]
+        means = outputs[..., : self.size]
         if greedy:
             return means
-        return means + np.exp(log_deviations) * generator.standard_normal(means.shape, np.float32)
+        deviations = np.exp(outputs[..., self.size :])
+        return means + deviations * generator.standard_normal(means.shape, np.float32)
 
     def encode(self, actions: np.ndarray) -> np.ndarray:
         return np.clip(actions, -1, 1)
 
-    def for_env(self, actions: np.ndarray) -> np.ndarray:
-        return self.encode(actions)
-
     def expected(self, outputs: np.ndarray) -> np.ndarray:
         return self.encode(outputs[..., : self.size])
 
+    def for_env(self, actions: np.ndarray) -> np.ndarray:
+        return self.encode(actions)
+
+
+def one_hot(indices: np.ndarray, size: int) -> np.ndarray:
+    """From integers [...] to float32 [..., size]."""
+    return (indices[..., None] == np.arange(size)).astype(np.float32)
+
 
 def distribution_for(spaces: Spaces) -> Distribution:
-    return (Gaussian if spaces.continuous else Categorical)(spaces.action_size)
+    if spaces.continuous:
+        return Gaussian(spaces.action_size)
+    return Categorical(spaces.action_size)

@@ -17,11 +17,15 @@ from mario_a3c.settings.config import Config
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.library import RANDOM, find_checkpoint
 
+_ONLY_SLOT = 0  # a `Player` plays a batch of games, and an `Agent` is one with a batch of one
+
 
 def make_env(config: Config | str = "1-1") -> gym.Env:
-    """Return the environment as an agent with these settings sees it.
+    """Return a Gymnasium environment, with all of its preprocessing.
 
-    A string is an env id, which gets the plain frames and actions, and no slips.
+    Args:
+        config: an agent's settings, such as `agent.config`, for the game as that agent sees it.
+            Or an env id, which gets the plain frames and actions, and no sticky frames.
     """
     if isinstance(config, str):
         import_named_module(config)
@@ -32,32 +36,50 @@ def make_env(config: Config | str = "1-1") -> gym.Env:
 
 
 class Agent:
-    """Chooses actions from the observations of `make_env(agent.config)`. See `load_agent`."""
+    """Chooses actions from the observations of `make_env(agent.config)`. See `load_agent`.
+
+    Attributes:
+        config: the settings that it was trained with, but for the device, which is the CPU.
+        checkpoint: its weights and lineage, or None for the random policy.
+    """
 
     def __init__(self, config: Config, checkpoint: Checkpoint | None = None) -> None:
-        """With no checkpoint, it is the random policy."""
         self.config = dataclasses.replace(config, device="cpu")
-        self.checkpoint = checkpoint and dataclasses.replace(checkpoint, config=self.config)
-        self._player: Player = (
-            NetworkPlayer(self.checkpoint)
-            if self.checkpoint
-            else RandomPlayer(find_game(config.env).spaces(config))
-        )
+        self.checkpoint: Checkpoint | None = None
+        self._player: Player
+        if checkpoint:
+            self.checkpoint = dataclasses.replace(checkpoint, config=self.config)
+            self._player = NetworkPlayer(self.checkpoint)
+        else:
+            self._player = RandomPlayer(find_game(config.env).spaces(config))
         self.reset()
 
     def reset(self, seed: int | None = None) -> None:
         """Forget the last episode. A seed makes the sampled actions repeat."""
-        self._player.reset(0, np.random.default_rng(seed))
+        self._player.reset(_ONLY_SLOT, np.random.default_rng(seed))
 
     def act(self, observation: np.ndarray, greedy: bool = False) -> Any:
-        """Return an int, or for continuous actions an array of numbers from -1 to 1."""
-        player, observation = self._player, np.asarray(observation)
-        shape, kind = player.spaces.shape, "float" if player.spaces.vector_size else "uint8"
-        if observation.shape != shape or not observation.dtype.name.startswith(kind):
-            raise InputError(f"the agent needs {kind} observations of shape {shape}; see make_env")
-        player.greedy = greedy
-        (action,) = player.act(observation[None], np.zeros(1, int), lambda _: {}).actions
-        return action if player.spaces.continuous else int(action)
+        """Choose the next action.
+
+        Args:
+            observation: one, with no batch axis: uint8 frames or tiles [height, width, channels],
+                or a vector of floats.
+            greedy: take the likeliest action, and do not sample.
+
+        Returns:
+            An int, or for continuous actions an array [A] of numbers from -1 to 1.
+        """
+        observation = np.asarray(observation)
+        spaces = self._player.spaces
+        dtype = "float" if spaces.vector_size else "uint8"
+        if observation.shape != spaces.shape or not observation.dtype.name.startswith(dtype):
+            raise InputError(
+                f"the agent needs {dtype} observations of shape {spaces.shape}; see make_env"
+            )
+        self._player.greedy = greedy
+        choices = self._player.act(observation[None], np.array([_ONLY_SLOT]), lambda _: {})
+        (action,) = choices.actions
+        return action if spaces.continuous else int(action)
 
 
 def load_agent(
@@ -68,16 +90,21 @@ def load_agent(
     wrapper: parts.Given = None,
     inner_wrapper: parts.Given = None,
 ) -> Agent:
-    """Load an agent file, a run directory's best agent, a shipped agent, or "random".
+    """Return an agent that is ready to `act`.
 
-    An agent that was trained with parts of your own needs them again.
+    Args:
+        source: an agent file, a run directory (for its best agent), a shipped agent's name, or
+            "random".
+        curiosity, encoder, wrapper, inner_wrapper: parts of your own, each as the object or as
+            "module:name". A file holds no code, so an agent that was trained with one needs it
+            again. A wrapper may be given to any agent.
     """
     checkpoint = None if source == RANDOM else find_checkpoint(source)
     config = checkpoint.config if checkpoint else Config.plain()
-    own = parts.trust(
+    own_parts = parts.trust(
         curiosity=curiosity, encoder=encoder, wrapper=wrapper, inner_wrapper=inner_wrapper
     )
-    for kind in own.keys() - set(parts.WRAPPERS):
-        if not parts.is_users(getattr(config, kind)) or not parts.is_users(own[kind]):
+    for kind in own_parts.keys() - set(parts.WRAPPERS):
+        if not parts.is_users(getattr(config, kind)) or not parts.is_users(own_parts[kind]):
             raise InputError(f"{kind} is only for an agent that was trained with one of your own")
-    return Agent(dataclasses.replace(config, **own), checkpoint)
+    return Agent(dataclasses.replace(config, **own_parts), checkpoint)

@@ -1,4 +1,9 @@
-"""Adam, RMSProp and Muon, on a network's weights as one vector."""
+"""Adam, RMSProp and Muon, on a network's weights as one vector.
+
+Adam is from Kingma and Ba 2015, RMSProp is what Mnih et al. 2016 shared between A3C's workers, and
+Muon is from Jordan et al. 2024. The first two are TensorFlow's fused updates, since Keras's
+optimisers make a dozen passes over the weights.
+"""
 
 import math
 from collections.abc import Collection
@@ -9,29 +14,44 @@ from mario_a3c.networks.network import flatten
 from mario_a3c.runtime import Graph, Tensor, building, tf
 from mario_a3c.storage.agent_file import SLOTS
 
-_ADAM = {"beta1": 0.9, "beta2": 0.999, "epsilon": 1e-5}  # added outside the root
-_RMSPROP = {"rho": 0.99, "momentum": 0.0, "epsilon": 1e-8}  # added under the root
+_BETA1 = 0.9  # the decay of the gradient's running mean
+_BETA2 = 0.999  # the decay of its running square
+_ADAM_EPSILON = 1e-5  # added outside the root
 
-_NEWTON_SCHULZ, _ITERATIONS = (3.4445, -4.7750, 2.0315), 5  # Jordan et al. 2024
-_ADAMS_USUAL_STEP = 0.2  # so that one learning rate suits both
-_WEIGHT_DECAY = 0.05  # Muon's steps never shrink, so the weights would grow without end
+_RMSPROP_DECAY = 0.99
+_RMSPROP_EPSILON = 1e-8  # added under the root
+
+_NEWTON_SCHULZ_COEFFICIENTS = (3.4445, -4.7750, 2.0315)
+_NEWTON_SCHULZ_ITERATIONS = 5
+_ADAMS_USUAL_STEP = 0.2  # Muon's steps get this root mean square, so one learning rate suits both
+_WEIGHT_DECAY = 0.05  # Muon's steps never shrink, so without this the weights grow for ever
 
 
 def orthogonalized(matrix: Tensor) -> Tensor:
-    """Return the matrix with its singular values brought near 1."""
-    if matrix.shape[0] > matrix.shape[1]:
+    """Return the matrix with its singular values brought near 1, by Newton-Schulz iteration."""
+    rows, columns = matrix.shape
+    if rows > columns:  # the Gram matrix of the shorter side is the cheaper one
         return tf.transpose(orthogonalized(tf.transpose(matrix)))
     matrix /= tf.norm(matrix) + 1e-12
-    linear, cubic, quintic = _NEWTON_SCHULZ
-    identity = tf.eye(matrix.shape[0])
-    for _ in range(_ITERATIONS):
+    linear, cubic, quintic = _NEWTON_SCHULZ_COEFFICIENTS
+    identity = tf.eye(rows)
+    for _ in range(_NEWTON_SCHULZ_ITERATIONS):
         gram = tf.matmul(matrix, matrix, transpose_b=True)
         matrix = (linear * identity + cubic * gram + quintic * (gram @ gram)) @ matrix
     return matrix
 
 
 class OptimizedWeights:
-    """Adam and RMSProp are TensorFlow's fused updates, since Keras's make a dozen passes."""
+    """One network's shared weights, with their optimiser.
+
+    Attributes:
+        vector: the weights, flat.
+        shapes: each weight's shape, by name.
+        slots: the optimiser's state, by the names that a file stores it under.
+        rate: the learning rate at the start of the run.
+        norm: `norm(gradient)` gives a flat gradient's length.
+        apply: `apply(gradient, norm, rate)` clips a flat gradient of that norm, and takes a step.
+    """
 
     def __init__(
         self,
@@ -41,53 +61,105 @@ class OptimizedWeights:
         max_norm: float,
         hidden_matrices: Collection[str] = (),
     ) -> None:
-        """Muon moves the `hidden_matrices`, and leaves biases and heads to Adam."""
+        """
+        Args:
+            kind: "adam", "rmsprop" or "muon".
+            weights: their first values, by name.
+            max_norm: a longer gradient is scaled down to this length.
+            hidden_matrices: the names of the weights that Muon moves. It leaves the rest to Adam.
+        """
         self.rate = rate
         self.shapes = {name: weight.shape for name, weight in weights.items()}
-        self._kind, self._max_norm, self._matrices = kind, max_norm, hidden_matrices
+        self._kind = kind
+        self._max_norm = max_norm
+        self._hidden_matrices = hidden_matrices
         with building():
             self.vector = tf.Variable(flatten(weights))
-            blanks = {name: tf.Variable(tf.zeros_like(self.vector)) for name in SLOTS["adam"]}
-            self.slots = {name: blanks[name] for name in SLOTS[kind]}
-            self.slots["iterations"] = tf.Variable(0, dtype=tf.int64)
-        self._averages = list(blanks.values())  # RMSProp's kernel wants an unused momentum
+            # RMSProp keeps no running mean, but its kernel wants somewhere to write one.
+            self._mean = tf.Variable(tf.zeros_like(self.vector))
+            self._mean_square = tf.Variable(tf.zeros_like(self.vector))
+            self._iterations = tf.Variable(0, dtype=tf.int64)
+        averages = {"momentum": self._mean, "velocity": self._mean_square}
+        self.slots = {name: averages[name] for name in SLOTS[kind]}
+        self.slots["iterations"] = self._iterations
         self.norm = Graph(tf.norm)
         self.apply = Graph(self._apply)
 
     def _apply(self, gradient: Tensor, norm: Tensor, rate: Tensor) -> list[Tensor]:
-        step = {"lr": rate, "grad": gradient * (self._max_norm / tf.maximum(norm, self._max_norm))}
-        count = tf.cast(self.slots["iterations"].assign_add(1), tf.float32)
-        vector, momentum, velocity = (each.handle for each in (self.vector, *self._averages))
+        clipped = gradient * (self._max_norm / tf.maximum(norm, self._max_norm))
+        count = tf.cast(self._iterations.assign_add(1), tf.float32)
         if self._kind == "muon":
-            self.vector.assign_sub(rate * self._muon_step(step["grad"], count))
+            self._apply_muon(clipped, rate, count)
         elif self._kind == "adam":
-            powers = {f"{name}_power": _ADAM[name] ** count for name in ("beta1", "beta2")}
-            tf.raw_ops.ResourceApplyAdam(
-                var=vector, m=momentum, v=velocity, **step, **powers, **_ADAM
-            )
+            self._apply_adam(clipped, rate, count)
         else:
-            tf.raw_ops.ResourceApplyRMSProp(
-                var=vector, mom=momentum, ms=velocity, **step, **_RMSPROP
-            )
+            self._apply_rmsprop(clipped, rate)
         return []
 
-    def _muon_step(self, gradient: Tensor, count: Tensor) -> Tensor:
-        """Move a matrix about equally far in every direction that its gradient has."""
-        beta1, beta2, epsilon = _ADAM.values()
-        momentum, velocity = self._averages
-        mean = momentum.assign(beta1 * momentum + (1 - beta1) * gradient)
-        square = velocity.assign(beta2 * velocity + (1 - beta2) * gradient**2)
-        names, steps = sorted(self.shapes), []
+    def _apply_adam(self, gradient: Tensor, rate: Tensor, count: Tensor) -> None:
+        tf.raw_ops.ResourceApplyAdam(
+            var=self.vector.handle,
+            m=self._mean.handle,
+            v=self._mean_square.handle,
+            grad=gradient,
+            lr=rate,
+            beta1=_BETA1,
+            beta2=_BETA2,
+            beta1_power=_BETA1**count,
+            beta2_power=_BETA2**count,
+            epsilon=_ADAM_EPSILON,
+        )
+
+    def _apply_rmsprop(self, gradient: Tensor, rate: Tensor) -> None:
+        tf.raw_ops.ResourceApplyRMSProp(
+            var=self.vector.handle,
+            mom=self._mean.handle,
+            ms=self._mean_square.handle,
+            grad=gradient,
+            lr=rate,
+            rho=_RMSPROP_DECAY,
+            momentum=0.0,
+            epsilon=_RMSPROP_EPSILON,
+        )
+
+    def _apply_muon(self, gradient: Tensor, rate: Tensor, count: Tensor) -> None:
+        mean = self._mean.assign(_BETA1 * self._mean + (1 - _BETA1) * gradient)
+        square = self._mean_square.assign(_BETA2 * self._mean_square + (1 - _BETA2) * gradient**2)
+        weights = self._by_name(self.vector)
+        gradients = self._by_name(gradient)
+        means = self._by_name(mean)
+        squares = self._by_name(square)
+        steps = []
+        for name in sorted(self.shapes):
+            if name in self._hidden_matrices:
+                step = _muon_step(weights[name], gradients[name], means[name], self.shapes[name])
+            else:
+                step = _adam_step(means[name], squares[name], count)
+            steps.append(step)
+        self.vector.assign_sub(rate * tf.concat(steps, 0))
+
+    def _by_name(self, flat: Tensor) -> dict[str, Tensor]:
+        """Split a vector into a flat piece for each weight."""
+        names = sorted(self.shapes)
         sizes = [math.prod(self.shapes[name]) for name in names]
-        wholes = (tf.split(each, sizes) for each in (self.vector, gradient, mean, square))
-        for name, weights, newest, first, second in zip(names, *wholes, strict=True):
-            if name not in self._matrices:
-                spread = tf.sqrt(second / (1 - beta2**count)) + epsilon
-                steps.append(first / (1 - beta1**count) / spread)
-                continue
-            sides = math.prod(self.shapes[name][:-1]), self.shapes[name][-1]
-            ahead = tf.reshape(beta1 * first + (1 - beta1) * newest, sides)  # Nesterov's
-            size = _ADAMS_USUAL_STEP * math.sqrt(max(sides))
-            decay = _WEIGHT_DECAY * tf.sign(tf.norm(ahead))  # none, if no gradient reaches it
-            steps.append(size * tf.reshape(orthogonalized(ahead), [-1]) + decay * weights)
-        return tf.concat(steps, 0)
+        return dict(zip(names, tf.split(flat, sizes), strict=True))
+
+
+def _adam_step(mean: Tensor, mean_square: Tensor, count: Tensor) -> Tensor:
+    """Return Adam's step from the gradient's running averages, corrected for their start at 0."""
+    deviation = tf.sqrt(mean_square / (1 - _BETA2**count)) + _ADAM_EPSILON
+    return mean / (1 - _BETA1**count) / deviation
+
+
+def _muon_step(weights: Tensor, gradient: Tensor, mean: Tensor, shape: tuple[int, ...]) -> Tensor:
+    """Return a step that moves a kernel about equally far in every direction of its gradient.
+
+    The tensors are flat, and `shape` is the kernel's. A convolution's counts as a matrix with a
+    column for each filter.
+    """
+    matrix_shape = (math.prod(shape[:-1]), shape[-1])
+    nesterov_momentum = tf.reshape(_BETA1 * mean + (1 - _BETA1) * gradient, matrix_shape)
+    scale = _ADAMS_USUAL_STEP * math.sqrt(max(matrix_shape))
+    # A kernel that no gradient reaches does not decay either.
+    decay = _WEIGHT_DECAY * tf.sign(tf.norm(nesterov_momentum))
+    return scale * tf.reshape(orthogonalized(nesterov_momentum), [-1]) + decay * weights

@@ -1,3 +1,5 @@
+"""Option-critic and eigenoptions, and the four rooms that they are measured on."""
+
 import subprocess
 import sys
 
@@ -16,13 +18,31 @@ from mario_a3c.learners.options.policy import OptionPolicy
 from mario_a3c.maths import losses
 from mario_a3c.maths.spectrum import Spectrum, cosine
 from mario_a3c.playing.match import prepare
+from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.runtime import tf
 from mario_a3c.settings.config import Config
 from tests.conftest import newest, rows
+from tests.toys import register, toy_config
 
 ALGOS = ["option-critic", "eigenoption"]
+# The number of the cell that each move leads to, [cells, moves].
 FOLLOWING = np.array([[CELLS.index(moved(cell, move)) for move in range(4)] for cell in CELLS])
+
+
+class Bandit(gym.Env):
+    """An episode is one step, and one of three moves pays 1."""
+
+    BEST = 2
+    observation_space = gym.spaces.Box(-1, 1, (1,))
+    action_space = gym.spaces.Discrete(3)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return self.np_random.uniform(-1, 1, 1).astype(np.float32), {}
+
+    def step(self, action):
+        return np.zeros(1, np.float32), float(action == self.BEST), True, False, {}
 
 
 def test_four_rooms_is_a_gymnasium_environment_of_104_connected_cells():
@@ -36,23 +56,31 @@ def test_gymnasium_alone_can_make_it():
 
 
 def test_the_goal_pays_once_is_not_shown_and_moves_on_time():
-    env, goals, pictures = gym.make(four_rooms.ID, goal_episodes=2), [], set()
+    env = gym.make(four_rooms.ID, goal_episodes=2)
+    goals = []
+    pictures = set()
     for episode in range(6):
         picture, info = env.reset(seed=None if episode else 0, options={"cell": (1, 1)})
         pictures.add(picture.tobytes())
-        goal, cell, outcomes = GOALS[episode // 2], (1, 1), []
+        goal = GOALS[episode // 2]
+        cell = (1, 1)
+        outcomes = []
         while cell != goal:
             move = min(range(4), key=lambda m: distances_to(goal)[moved(cell, m)])
             cell = moved(cell, move)
             outcomes.append(env.step(move)[1:3])
         assert outcomes == [(0, False)] * (info["shortest"] - 1) + [(1, True)]
         goals.append(info["goal_moves"])
-    assert goals == [0, 0, 1, 1, 2, 2] and len(pictures) == 1
+    assert goals == [0, 0, 1, 1, 2, 2]
+    assert len(pictures) == 1
 
 
 def test_successor_features_of_a_random_walk_match_the_closed_form():
-    gamma, size, updates = 0.9, len(CELLS), 2000
-    one_hot, generator = np.eye(size, dtype=np.float32), np.random.default_rng(0)
+    gamma = 0.9
+    size = len(CELLS)
+    updates = 2000
+    one_hot = np.eye(size, dtype=np.float32)
+    generator = np.random.default_rng(0)
     exact = np.linalg.inv(np.eye(size) - gamma * one_hot[FOLLOWING].mean(1))
     table = tf.Variable(np.zeros_like(one_hot))
 
@@ -80,12 +108,14 @@ def test_successor_features_of_a_random_walk_match_the_closed_form():
 @given(st.integers(0, 1000))
 def test_directions_skip_the_first_and_keep_their_signs(seed):
     generator = np.random.default_rng(seed)
-    spectrum, scales = Spectrum.blank(2), np.array([27, 9, 3, 1, 1, 1, 1, 1])
+    spectrum = Spectrum.blank(2)
+    scales = np.array([27, 9, 3, 1, 1, 1, 1, 1])
     for update in range(4):
         earlier = spectrum.directions
         spectrum = spectrum.merged(generator.normal(size=(200, 8)) * scales)
         assert np.abs(spectrum.directions).argmax(1).tolist() == [1, 2]
-        assert not update or ((earlier * spectrum.directions).sum(1) > 0.9).all()
+        if update > 0:
+            assert ((earlier * spectrum.directions).sum(1) > 0.9).all()
     assert spectrum.merged(np.full((1, 8), np.nan)) is spectrum
 
 
@@ -105,9 +135,11 @@ def test_an_option_learns_to_end_only_where_it_is_worse_by_the_margin(value, end
 @pytest.mark.parametrize(("algo", "choices"), [("option-critic", 3), ("eigenoption", 7)])
 def test_a_running_option_goes_on_unless_it_ends_and_then_the_critic_chooses(algo, choices):
     config = Config(algo=algo, options=3, option_epsilon=0.21, lstm=False)
-    policy, seen = OptionPolicy(config, Spaces((2,), 4), 0, choices - 3), np.ones((2, 2), "f4")
+    policy = OptionPolicy(config, Spaces((2,), 4), seed=0, singles=choices - 3)
+    seen = np.ones((2, 2), np.float32)
+    # The first game is in option 2, which a new network ends half the time. The other is starting.
     previous = policy.distribution.as_previous(np.array([2 * 4, 0]))
-    previous[1] = 0  # the start of an episode
+    previous[1] = 0
     outputs = policy.decide(seen, previous, policy.blank_memory(2)).outputs
     running, fresh = np.exp(outputs).reshape(2, choices, 4).sum(2)
     assert sorted(fresh) == pytest.approx(
@@ -117,24 +149,35 @@ def test_a_running_option_goes_on_unless_it_ends_and_then_the_critic_chooses(alg
 
 
 @pytest.mark.parametrize("algo", ALGOS)
+def test_the_options_themselves_learn_the_move_that_pays(algo):
+    """An eigenoption agent's critic could solve a task with single moves, and hide bad options."""
+    config = toy_config(register("Bandit", Bandit), algo=algo, options=2, lstm=False, steps=9600)
+    policy = NetworkPlayer(newest(mario_a3c.train(config, quiet=True))).policy
+    seen = policy.view(np.zeros((1, 1), np.float32))
+    previous = policy.distribution.no_previous(1)[None]
+    heads, _ = policy.heads(seen, tf.constant(previous), policy.blank_memory(1))
+    chances = tf.nn.softmax(heads.moves[0, 0]).numpy()  # [options, moves]
+    assert chances[:, Bandit.BEST].max() > 0.8
+    assert heads.task_values.numpy().max() == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("algo", ALGOS)
 def test_it_learns_the_way_resumes_and_reports(algo, cli, tmp_path):
     flags = ["--env", four_rooms.ID, "--algo", algo, "--threads", 1, "--validate-every", 0]
     flags += ["--envs-per-thread", 96, "--learning-rate", 3e-3]
-    steps, scores = 300_000 if algo == "eigenoption" else 160_000, []
-    for seed in range(4):  # now and then a seed misses a room, so two of four must do
+    steps = 300_000 if algo == "eigenoption" else 160_000
+    for seed in (0, 1):  # each must learn, with no second try
         run = tmp_path / f"seed-{seed}"
         assert cli("train", *flags, "--seed", seed, "--run-dir", run, "--steps", steps)[0] == 0
-        scores.append(mario_a3c.evaluate(run)["mean_return"])
-        if has_learned := sum(score >= 0.85 for score in scores) == 2:
-            break
-    assert has_learned, scores
+        assert mario_a3c.evaluate(run)["mean_return"] >= 0.85
     assert mario_a3c.evaluate("random", env=four_rooms.ID)["mean_return"] < 0.4
 
     assert cli("train", "--run-dir", run, "--steps", steps + 5000)[0] == 0
     assert newest(run).step >= steps + 5000
     assert "termination_rate" in rows(run / "metrics.jsonl")[-1]
     assert cli("report", run, "-o", "report.html")[0] == 0
-    page, arrays = (tmp_path / "report.html").read_text(), list(tmp_path.glob("*.npz"))
+    page = (tmp_path / "report.html").read_text()
+    arrays = list(tmp_path.glob("*.npz"))
     assert "The options" in page
     assert ("The eigenvectors" in page) == bool(arrays) == (algo == "eigenoption")
     for path in arrays:

@@ -1,32 +1,41 @@
-"""A step's option and its move, drawn together as one of K x A outcomes."""
+"""A step's choice and its move, drawn together as one of K * A outcomes."""
 
 import numpy as np
 
-from mario_a3c.networks.distributions import Categorical
+from mario_a3c.networks.distributions import Categorical, one_hot
 
 
 class OptionChoice(Categorical):
-    """Outcome `choice * A + move`. So the running option is the policy's "previous action"."""
+    """An action here is the number `choice * A + move`.
+
+    The game and curiosity get the move. The policy gets the choice back as its previous action,
+    which is how it knows the running option.
+    """
 
     def __init__(self, moves: int, options: int, choices: int) -> None:
         super().__init__(moves)
-        self._options, self.previous_size = options, choices
+        self.previous_size = choices
+        self._options = options
 
     def split(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the choices and the moves."""
+        """Return the choices and the moves, each of the actions' shape."""
         return np.divmod(actions, self.size)
 
-    def encode(self, actions: np.ndarray) -> np.ndarray:
-        return super().encode(actions % self.size)
-
     def for_env(self, actions: np.ndarray) -> np.ndarray:
-        return actions % self.size
+        _, moves = self.split(actions)
+        return moves
+
+    def encode(self, actions: np.ndarray) -> np.ndarray:
+        return one_hot(self.for_env(actions), self.size)
 
     def expected(self, outputs: np.ndarray) -> np.ndarray:
-        return super().expected(outputs).reshape(*outputs.shape[:-1], -1, self.size).sum(-2)
+        """Return each move's probability [..., A], summed over the choices."""
+        probabilities = super().expected(outputs)
+        return probabilities.reshape(*outputs.shape[:-1], -1, self.size).sum(-2)
 
     def remember(self, actions: np.ndarray) -> np.ndarray:
-        return ((actions // self.size)[..., None] == np.arange(self.previous_size)).astype("f4")
+        choices, _ = self.split(actions)
+        return one_hot(choices, self.previous_size)
 
     def describe(self, action: np.ndarray) -> str:
         choice = int(action) // self.size

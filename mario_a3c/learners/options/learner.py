@@ -1,4 +1,7 @@
-"""From a rollout to the gradient of the options, their terminations and their critic."""
+"""From a rollout to the gradient of the options, their terminations and their critic.
+
+The terms and the letters of the shapes are explained in `__init__.py`.
+"""
 
 from typing import Any, NamedTuple
 
@@ -7,7 +10,7 @@ import numpy as np
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.actor import Rollout
 from mario_a3c.learners.learner import Learner
-from mario_a3c.learners.options.policy import OptionPolicy
+from mario_a3c.learners.options.policy import OWN_VALUE, TASK_VALUE, Heads, OptionPolicy
 from mario_a3c.learners.options.successor import SuccessorLearner
 from mario_a3c.maths import losses
 from mario_a3c.maths.returns import generalized_advantages
@@ -19,11 +22,9 @@ from mario_a3c.settings.groups.learner import LearnerSettings
 
 EIGEN_SHARE = 0.75  # of what an eigenoption earns; the rest is the task's reward
 
-_TASK, _OWN = 0, 1  # the policy's two values
-
 
 class _Steps(NamedTuple):
-    """Arrays are [T, B]."""
+    """What was done, and the critic's targets. Each is [T, B]."""
 
     choices: Tensor
     moves: Tensor
@@ -32,81 +33,70 @@ class _Steps(NamedTuple):
 
 
 class OptionCritic(Learner):
+    """Bacon et al. 2017, "The Option-Critic Architecture". The task's reward trains everything."""
+
     _policy: OptionPolicy
-    _judges_by_task = True  # as in the paper, an option is judged by the whole task
+    _options_seek_own_reward = False  # if not, an option's moves are judged by the whole task
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._graph = Graph(self._gradient)
+        self._traced_gradient = Graph(self._gradient)
 
     @classmethod
     def build_policy(cls, settings: LearnerSettings, spaces: Spaces, seed: int) -> OptionPolicy:
         return OptionPolicy(settings, spaces, seed, singles=0)
 
-    def _own_rewards(
-        self, rollout: Rollout, rewards: np.ndarray, client: ParameterClient
-    ) -> tuple[np.ndarray, dict[str, float]]:
-        """Return what each step earns the option that took it, and metrics."""
-        return rewards, {}
-
     def learn(self, rollout: Rollout, client: ParameterClient) -> dict[str, float]:
+        """Push one gradient from the whole rollout, and return metrics."""
         choices, moves = self._policy.distribution.split(rollout.actions)
-        in_option = choices < self._settings.options
-        rewards = rollout.earned(self._settings.reward_scale)
-        earned, metrics = self._own_rewards(rollout, rewards, client)
-        metrics["option_share"] = float(in_option.mean())
-        # What follows a change of option says nothing of the old option's own value.
-        switches = np.vstack([choices[1:] != choices[:-1], np.zeros_like(in_option[0])])
-        steps = _Steps(
-            choices,
-            moves,
-            self._returns(rollout, rewards, _TASK, rollout.truncated),
-            self._returns(rollout, earned, _OWN, rollout.truncated | switches),
-        )
-        seen = self._policy.view(rollout.observations[:-1])
-        gradient, terms = self._graph(seen, rollout.previous, rollout.memory, steps)
+        task_rewards = rollout.earned(self._settings.reward_scale)
+        own_rewards, metrics = self._own_rewards(rollout, task_rewards, client)
+
+        # What follows a change of option says nothing of the old option's own value. So its return
+        # is cut there and bootstrapped, as at a time-out.
+        switches = np.zeros(choices.shape, bool)
+        switches[:-1] = choices[1:] != choices[:-1]
+        task_returns = self._returns(rollout, task_rewards, TASK_VALUE, rollout.truncated)
+        own_returns = self._returns(rollout, own_rewards, OWN_VALUE, rollout.truncated | switches)
+
+        steps = _Steps(choices, moves, task_returns, own_returns)
+        views = self._policy.view(rollout.observations[:-1])
+        gradient, terms = self._traced_gradient(views, rollout.previous, rollout.memory, steps)
+        metrics["option_share"] = float(np.mean(choices < self._settings.options))
         metrics["grad_norm"] = client.push("policy", gradient)
         return metrics | {name: float(value) for name, value in terms.items()}
 
+    def _own_rewards(
+        self, rollout: Rollout, task_rewards: np.ndarray, client: ParameterClient
+    ) -> tuple[np.ndarray, dict[str, float]]:
+        """Return what each step earns the option that took it, [T, B], and metrics."""
+        return task_rewards, {}
+
     def _returns(
-        self, rollout: Rollout, rewards: np.ndarray, which: int, cut: np.ndarray
+        self, rollout: Rollout, rewards: np.ndarray, which_value: int, truncated: np.ndarray
     ) -> np.ndarray:
-        values, following = rollout.values[..., which], rollout.next_values[..., which]
-        gamma, gae_lambda = self._settings.gamma, self._settings.gae_lambda
-        return values + generalized_advantages(
-            rewards, values, following, rollout.terminated, cut, gamma, gae_lambda
+        """Return the targets [T, B] of one of the policy's two values."""
+        values = rollout.values[..., which_value]
+        advantages = generalized_advantages(
+            rewards,
+            values,
+            rollout.next_values[..., which_value],
+            rollout.terminated,
+            truncated,
+            self._settings.gamma,
+            self._settings.gae_lambda,
         )
+        return values + advantages
 
     def _gradient(
         self, observations: Tensor, previous: Tensor, memory: Tensor, steps: _Steps
     ) -> tuple[Tensor, dict[str, Tensor]]:
-        settings, policy, count = self._settings, self._policy, self._settings.options
-        option = tf.one_hot(steps.choices, count)  # all 0 for a single move
-        in_option, running = tf.reduce_sum(option, -1), previous[..., :count]
+        """Return the loss's gradient as one vector, and the loss's terms by name."""
+        settings = self._settings
+        running = previous[..., : settings.options]  # [T, B, N]: the option on arriving at a step
         with tf.GradientTape() as tape:
-            heads, _ = policy.heads(observations, previous, memory)
-            logits = tf.reduce_sum(option[..., None] * heads.moves, 2)
-            chosen = tf.one_hot(steps.choices, heads.task_values.shape[-1])
-            task_values = tf.reduce_sum(chosen * heads.task_values, -1)
-            own_values = tf.reduce_sum(option * heads.own_values, -1)
-            advantages = self._advantages(steps.own_returns - own_values, in_option)
-            if self._judges_by_task:
-                advantages = self._advantages(steps.task_returns - task_values, in_option)
-            taken = losses.log_probability(logits, steps.moves)
-            endings = losses.termination_loss(
-                heads.endings,
-                heads.task_values[..., :count],
-                tf.reduce_max(heads.task_values, -1, keepdims=True),
-                settings.termination_margin,
-            )
-            per_option_step = {
-                "policy_loss": losses.policy_gradient_loss(taken, advantages),
-                "entropy": losses.entropy(logits),
-                "option_value_loss": losses.value_loss(own_values, steps.own_returns),
-            }
-            terms = {name: losses.masked_mean(x, in_option) for name, x in per_option_step.items()}
-            terms["value_loss"] = tf.reduce_mean(losses.value_loss(task_values, steps.task_returns))
-            terms["termination_loss"] = losses.masked_mean(endings, running)
+            heads, _ = self._policy.heads(observations, previous, memory)
+            terms = self._loss_terms(heads, steps, running)
             loss = (
                 terms["policy_loss"]
                 - settings.entropy_weight * terms["entropy"]
@@ -114,17 +104,64 @@ class OptionCritic(Learner):
                 + terms["termination_loss"]
             )
         terms["termination_rate"] = losses.masked_mean(heads.endings, running)
-        return flat_gradients(tape, loss, policy.networks)["policy"], terms
+        return flat_gradients(tape, loss, self._policy.networks)["policy"], terms
 
-    def _advantages(self, advantages: Tensor, mask: Tensor) -> Tensor:
+    def _loss_terms(self, heads: Heads, steps: _Steps, running: Tensor) -> dict[str, Tensor]:
+        """Return each term as one number: its mean over the steps that it applies to."""
+        options = self._settings.options
+        option = tf.one_hot(steps.choices, options)  # [T, B, N], and all 0 for a single move
+        in_option = tf.reduce_sum(option, -1)
+
+        # Pick out the heads of the choice that was made.
+        logits = tf.reduce_sum(option[..., None] * heads.moves, 2)  # [T, B, A]
+        choice = tf.one_hot(steps.choices, heads.task_values.shape[-1])
+        task_values = tf.reduce_sum(choice * heads.task_values, -1)
+        own_values = tf.reduce_sum(option * heads.own_values, -1)
+
+        # The intra-option policy gradient (theorem 1).
+        if self._options_seek_own_reward:
+            advantages = steps.own_returns - own_values
+        else:
+            advantages = steps.task_returns - task_values
+        advantages = self._normalized(advantages, in_option)
+        log_probabilities = losses.log_probability(logits, steps.moves)
+
+        # The termination gradient (theorem 2).
+        termination_losses = losses.termination_loss(
+            heads.endings,
+            values=heads.task_values[..., :options],
+            best_value=tf.reduce_max(heads.task_values, -1, keepdims=True),
+            margin=self._settings.termination_margin,
+        )
+
+        policy_losses = losses.policy_gradient_loss(log_probabilities, advantages)
+        entropies = losses.entropy(logits)
+        own_value_losses = losses.value_loss(own_values, steps.own_returns)
+        return {
+            "policy_loss": losses.masked_mean(policy_losses, in_option),
+            "entropy": losses.masked_mean(entropies, in_option),
+            "option_value_loss": losses.masked_mean(own_value_losses, in_option),
+            "value_loss": tf.reduce_mean(losses.value_loss(task_values, steps.task_returns)),
+            "termination_loss": losses.masked_mean(termination_losses, running),
+        }
+
+    def _normalized(self, advantages: Tensor, mask: Tensor) -> Tensor:
+        """Standardise advantages over the steps in the mask, if the settings ask for that."""
         if not self._settings.normalize_advantages:
             return advantages
         centred = advantages - losses.masked_mean(advantages, mask)
-        return centred * tf.math.rsqrt(losses.masked_mean(tf.square(centred), mask) + 1e-12)
+        variance = losses.masked_mean(tf.square(centred), mask)
+        return centred * tf.math.rsqrt(variance + 1e-12)
 
 
 class Eigenoptions(OptionCritic):
-    _judges_by_task = False
+    """Machado et al. 2018, "Eigenoption Discovery through the Deep Successor Representation".
+
+    Each option is paid mostly for moving along its own direction in learned features. The critic
+    chooses by the task's reward alone, among the options and the single moves.
+    """
+
+    _options_seek_own_reward = True
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -137,12 +174,14 @@ class Eigenoptions(OptionCritic):
         return OptionPolicy(settings, spaces, seed, singles=spaces.action_size)
 
     def _own_rewards(
-        self, rollout: Rollout, rewards: np.ndarray, client: ParameterClient
+        self, rollout: Rollout, task_rewards: np.ndarray, client: ParameterClient
     ) -> tuple[np.ndarray, dict[str, float]]:
         choices, _ = self._policy.distribution.split(rollout.actions)
         in_option = choices < self._settings.options
         cosines, metrics = self._successors.learn(rollout, client)
-        followed = np.take_along_axis(cosines, (choices * in_option)[..., None], -1)[..., 0]
+        # A single move has no direction. It takes the first option's, which no loss then reads.
+        options = np.where(in_option, choices, 0)
+        alignment = np.take_along_axis(cosines, options[..., None], -1)[..., 0]
         if in_option.any():
-            metrics["option_alignment"] = float(followed[in_option].mean())
-        return EIGEN_SHARE * followed + (1 - EIGEN_SHARE) * rewards, metrics
+            metrics["option_alignment"] = float(alignment[in_option].mean())
+        return EIGEN_SHARE * alignment + (1 - EIGEN_SHARE) * task_rewards, metrics

@@ -1,0 +1,58 @@
+"""A saved agent's curiosity, run on a game that is being watched. It learns nothing."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from mario_a3c.curiosity.base import Curiosity
+from mario_a3c.curiosity.reading import Reading
+from mario_a3c.curiosity.scorer import Scorer
+from mario_a3c.maths.statistics import Moments
+
+
+class Reader:
+    """Says what a bonus makes of single transitions, by the statistics that training left."""
+
+    def __init__(self, curiosity: Curiosity, reward_scale: float = 1.0) -> None:
+        """The reward is divided by `reward_scale`, to be in the unit of the game's reward."""
+        self.statistics: Mapping[str, Any] = {}  # a checkpoint's
+        self._curiosity = curiosity
+        self._scorer = Scorer(curiosity)
+        self._reward_scale = reward_scale
+
+    def read(self, before: np.ndarray, action: np.ndarray, after: np.ndarray) -> Reading:
+        """Follow one game through its next transition: two observations, and an action [A]."""
+        views = self._views(before[None], after[None])
+        scores = self._scorer.score(views, action[None, None], ended=np.array([[False]]))
+        bonus = self._scorer.normalize(scores.bonus, self._moments("bonus"))
+        usual_error = self._moments("surprise").mean
+        return Reading(
+            bonus=self._scorer.reward(bonus).item() / self._reward_scale,
+            surprise=float(scores.errors.item() / usual_error) if usual_error else None,
+            guess=None if scores.guesses is None else scores.guesses[0],
+            nearest=self._steps_since_nearest(),
+        )
+
+    def errors(self, before: np.ndarray, actions: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """Return `predict`'s errors [N] for N unrelated transitions. Nothing is remembered.
+
+        `before` and `after` are observations [N, ...], and `actions` is [N, A].
+        """
+        ended = np.zeros((1, len(actions)), bool)
+        return self._scorer.errors(self._views(before, after), actions[None], ended)
+
+    def _views(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        views = self._scorer.view(np.stack([before, after]))
+        if self._curiosity.whitens:
+            return self._moments("whitening").standardize(views)
+        return views
+
+    def _moments(self, name: str) -> Moments:
+        return self.statistics.get(name, Moments())
+
+    def _steps_since_nearest(self) -> int | None:
+        """Only a bonus that keeps an `EpisodicMemory` as its `memory` knows this."""
+        memory = getattr(self._curiosity, "memory", None)
+        ages = getattr(memory, "ages", None)
+        return None if ages is None else ages.item()
