@@ -1,40 +1,72 @@
-"""Play an exported agent on Mario-v0 with ONNX Runtime, and without TensorFlow.
+"""Play any exported agent with ONNX Runtime, and without TensorFlow.
 
 mario-a3c export 1-1 -o agent.onnx
-python examples/onnx_player.py agent.onnx 1-1
+python examples/onnx_player.py agent.onnx [STAGE]
 """
 
 import json
 import sys
 
-import gymnasium as gym
 import numpy as np
 import onnxruntime
 
+import mario_a3c
 
-def play(path, stage="1-1", episodes=5):
-    """Yield each episode's last `info`."""
+
+def play(path, stage=None, episodes=5):
+    """Yield each episode's last `info`, with its `return`. With no stage, play its own game."""
     session = onnxruntime.InferenceSession(path)
-    settings = json.loads(session.get_modelmeta().custom_metadata_map["settings"])
-    env = gym.make("mario_a3c:Mario-v0", stage=stage, sticky_frames=0.25, **settings)
-    shapes = {given.name: given.shape for given in session.get_inputs()}
+    metadata = session.get_modelmeta().custom_metadata_map
+    settings = json.loads(metadata["settings"])
+    # episode_steps=0 lifts the limit that training puts on an episode's length.
+    config = mario_a3c.Config(env=stage or metadata["env"], episode_steps=0, **settings)
+    with mario_a3c.make_env(config) as env:
+        for seed in range(episodes):
+            yield play_episode(session, env, seed)
 
-    for seed in range(episodes):
-        generator, (observation, info) = np.random.default_rng(seed), env.reset(seed=seed)
-        action, ended = -1, False
-        state = {}
-        if "memory" in shapes:  # only an LSTM has one
-            state["memory"] = np.zeros((1, shapes["memory"][1]), np.float32)
-        while not ended:
-            inputs = {"observation": observation[None], "previous_action": [action], **state}
-            probabilities, _value, *next_state = session.run(None, inputs)
-            state = dict(zip(state, next_state, strict=True))
-            action = int(generator.choice(env.action_space.n, p=probabilities[0]))
-            observation, _, terminated, truncated, info = env.step(action)
-            ended = terminated or truncated
-        yield info
+
+def play_episode(session, env, seed):
+    generator = np.random.default_rng(seed)
+    output_names = [output.name for output in session.get_outputs()]
+    inputs = first_inputs(session)
+    observation, info = env.reset(seed=seed)
+    total = 0.0
+    ended = False
+    while not ended:
+        inputs["observation"] = observation[None]  # a batch of one
+        outputs = dict(zip(output_names, session.run(output_names, inputs), strict=True))
+        action = draw_action(outputs, generator)
+        inputs["previous_action"] = np.array([action])
+        if "memory" in inputs:
+            inputs["memory"] = outputs["next_memory"]
+        observation, reward, terminated, truncated, info = env.step(action)
+        total += reward
+        ended = terminated or truncated
+    return info | {"return": total}
+
+
+def first_inputs(session):
+    """Return what the agent is given at an episode's start, beside the observation."""
+    shapes = {each.name: (1, *each.shape[1:]) for each in session.get_inputs()}
+    inputs = {}
+    if shapes["previous_action"] == (1,):
+        inputs["previous_action"] = np.array([-1])
+    else:  # continuous actions
+        inputs["previous_action"] = np.zeros(shapes["previous_action"], np.float32)
+    if "memory" in shapes:  # only an LSTM has one
+        inputs["memory"] = np.zeros(shapes["memory"], np.float32)
+    return inputs
+
+
+def draw_action(outputs, generator):
+    if "probabilities" in outputs:
+        probabilities = outputs["probabilities"][0]
+        return int(generator.choice(len(probabilities), p=probabilities))
+    draw = generator.normal(outputs["mean"][0], outputs["deviation"][0])
+    return np.clip(draw, -1, 1).astype(np.float32)
 
 
 if __name__ == "__main__":
     for info in play(*sys.argv[1:]):
-        print(f"distance {info['distance']}, {'flag' if info['flag'] else 'no flag'}")
+        facts = [f"{name} {info[name]}" for name in ("distance", "flag") if name in info]
+        print(", ".join([f"return {info['return']:.1f}", *facts]))
