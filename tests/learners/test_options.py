@@ -153,12 +153,13 @@ def test_the_options_themselves_learn_the_move_that_pays(algo):
     """An eigenoption agent's critic could solve a task with single moves, and hide bad options."""
     config = toy_config(register("Bandit", Bandit), algo=algo, options=2, lstm=False, steps=9600)
     policy = NetworkPlayer(newest(mario_a3c.train(config, quiet=True))).policy
-    seen = policy.view(np.zeros((1, 1), np.float32))
-    previous = policy.distribution.no_previous(1)[None]
-    heads, _ = policy.heads(seen, tf.constant(previous), policy.blank_memory(1))
-    chances = tf.nn.softmax(heads.moves[0, 0]).numpy()  # [options, moves]
-    assert chances[:, Bandit.BEST].max() > 0.8
-    assert heads.task_values.numpy().max() == pytest.approx(1, abs=0.15)
+    # The options may share the states out between them, so each state counts its best one.
+    seen = policy.view(np.linspace(-1, 1, 20, dtype=np.float32)[:, None])
+    previous = policy.distribution.no_previous(len(seen))[None]
+    heads, _ = policy.heads(seen, tf.constant(previous), policy.blank_memory(len(seen)))
+    chances = tf.nn.softmax(heads.moves[0]).numpy()  # [states, options, moves]
+    assert chances[..., Bandit.BEST].max(1).mean() > 0.8
+    assert heads.task_values.numpy().max(-1).mean() == pytest.approx(1, abs=0.15)
 
 
 @pytest.mark.parametrize("algo", ALGOS)
