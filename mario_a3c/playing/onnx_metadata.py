@@ -180,6 +180,8 @@ def _sentence(step: gym.Wrapper) -> str:
             "The emulator skips no frames and gives gray screens, and each pixel is the brighter "
             "of the last two."
         )
+    if kind is AtariEnv:
+        return "The emulator skips no frames and gives its RAM."
     if kind is FireOnReset and "fire" in step.get_wrapper_attr("action_names")[1:2]:
         return "An episode starts with one step of the action fire."
     if kind is wrappers.Crop:

@@ -111,6 +111,11 @@ def bare_atari(metadata):
     return gym.make(metadata["env"], frameskip=1, obs_type="grayscale")
 
 
+def bare_atari_ram(metadata):
+    assert "skips no frames and gives its RAM" in metadata["preprocessing"]
+    return gym.make(metadata["env"], frameskip=1)
+
+
 def bare_doom(metadata):
     return Maze(metadata["env"])
 
@@ -141,6 +146,13 @@ def actions_from_minus_one():
     return register("Start", lambda: Blank(gym.spaces.Discrete(5), actions))
 
 
+def breakout_ram():
+    env = "toys/BreakoutRam-v0"
+    gym.registry.pop(env, None)
+    gym.register(env, "ale_py.env:AtariEnv", kwargs={"game": "breakout", "obs_type": "ram"})
+    return env
+
+
 # Each kind's agent, its bare game, and the frames that its action is held for.
 KINDS = {
     "pixels": (lambda: find_checkpoint("1-1"), bare_mario, 6),
@@ -155,6 +167,7 @@ KINDS = {
     "MiniGrid": (lambda: new_agent("MiniGrid-DoorKey-5x5-v0"), bare_registered, 1),
     "FourRooms": (lambda: new_agent("FourRooms-v0"), bare_registered, 1),
     "Atari": (lambda: find_checkpoint("Breakout-v5"), bare_atari, 4),
+    "Atari RAM": (lambda: new_agent(breakout_ram()), bare_atari_ram, 4),
     "Doom": (lambda: find_checkpoint("doom-sparse"), bare_doom, 4),
 }
 
