@@ -143,7 +143,7 @@ def test_a_full_disk_leaves_no_half_video(on_small_disk):
 
 def test_sigterm_leaves_no_half_video(spawn, tmp_path):
     process = spawn("record", "random", "--episodes", 1000, "-o", "films/mario.mp4")
-    wait_until(lambda: list(tmp_path.glob("films/.position*")))
+    wait_until(lambda: list(tmp_path.glob("films/.mario*")))
     process.terminate()
     assert process.communicate(timeout=10)[1] == "" and process.returncode == 143
     assert list((tmp_path / "films").iterdir()) == []
