@@ -138,6 +138,7 @@ class Blank(gym.Env):
         return self.observation_space.sample(), 1.0, False, False, {}
 
 
+_WITH_VECTORS: set[str] = set()
 _WITH_FRAMES = set()
 
 
@@ -146,6 +147,9 @@ def register(name, env_class, **options):
     gym.registry.pop(env_id, None)
     gym.register(env_id, lambda: env_class(**options))
     (_WITH_FRAMES.add if env_class in (Cue, Walk) else _WITH_FRAMES.discard)(env_id)
+    space = getattr(env_class, "observation_space", None)
+    is_vector = space is not None and len(space.shape or ()) < 2
+    (_WITH_VECTORS.add if is_vector else _WITH_VECTORS.discard)(env_id)
     return env_id
 
 
@@ -155,6 +159,8 @@ def toy_config(env, **settings):
     quick["schedule"] = "constant"
     if env in _WITH_FRAMES:
         quick["conv_layers"] = "16x4x4"  # one layer is quicker to trace
+    if env in _WITH_VECTORS:
+        del plain["frame_size"]
     quiet = {"curiosity": "none", "validate_every": 0}
     return Config(env=env, **(plain | quick | quiet | settings))
 
