@@ -238,6 +238,7 @@ def test_a_loaded_agent_brings_its_game_and_network(debug_run):
     [
         ("--env doom-dense --emulator nes-py", "emulator has no effect on doom-dense"),
         ("--env CartPole-v1 --conv-layers 8x3x2", "conv_layers has no effect"),
+        ("--env CartPole-v1 --frame-size 20", "frame_size has no effect"),
         ("--env CartPole-v1 --frame-skip 2", "frame_skip has no effect"),
         ("--env CartPole-v1 --actions complex", "actions has no effect"),
         ("--algo a3c --epochs 7", "epochs has no effect with a3c"),

@@ -34,7 +34,7 @@ class GameSettings:
     frame_skip: int = setting(4, "frames that an action is held for", 1, 60, fixed=True,
                               applies=[_IMAGES, _NO_GRID], off=1)
     frame_size: int = setting(42, "side of the frame that the agent sees", 14, 256, fixed=True,
-                              applies=[_NO_GRID, _NO_TILES])
+                              applies=[_IMAGES, _NO_GRID, _NO_TILES])
     frame_stack: int = setting(4, "frames in an observation", 1, 16, fixed=True,
                                applies=[_IMAGES, _NO_GRID, _NO_TILES], off=1)
     float_images: bool = setting(True, "take a picture of floats for frames, and not for a vector",
