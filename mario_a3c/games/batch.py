@@ -13,6 +13,8 @@ from mario_a3c.games.episodes import Episode
 from mario_a3c.games.finite import FiniteGuard
 from mario_a3c.wrappers.base import Options, Step, layers
 
+MOST_PRESSES = 1024  # frames: more than the longest no-op start and four steps
+
 
 class Outcome(NamedTuple):
     """New arrays, with a value for each game that was stepped."""
@@ -160,6 +162,11 @@ class EnvBatch(Batch):
 
     def save_state(self, slot: int) -> Any:
         return self.envs[slot].get_wrapper_attr("save_state")()
+
+    def take_presses(self, slot: int) -> bytes:
+        env = self.envs[slot]
+        has_buttons = env.has_wrapper_attr("take_presses")
+        return env.get_wrapper_attr("take_presses")() if has_buttons else b""
 
     def ram(self, slot: int) -> memoryview:
         return self.envs[slot].get_wrapper_attr("nes").ram

@@ -18,6 +18,7 @@ from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.games.maps import StageMap, Tracker
 from mario_a3c.games.own_wrappers import own_wrappers, wrapped
+from mario_a3c.games.saved_states import SavedStates
 from mario_a3c.games.spaces import Spaces, adapted, shows_images
 from mario_a3c.settings.groups.game import GameSettings
 from mario_a3c.wrappers.base import Options
@@ -69,6 +70,14 @@ class Game(abc.ABC, Generic[_Settings]):
 
     def tracker(self, env: gym.Env) -> Tracker | None:
         """Return what follows the player of one of `make_env`'s, if it `has_positions`."""
+        return None
+
+    def saved_states(self, settings: _Settings) -> SavedStates | None:
+        """Return how its states are kept in the archive, if it can go on from one."""
+        return None
+
+    def stage_of_place(self, place: str) -> str | None:
+        """Return the stage that a place in its `Coverage` is part of, if it `is_whole_game`."""
         return None
 
     def stage_grid(self, names: Collection[str]) -> list[list[str]]:

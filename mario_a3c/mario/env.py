@@ -1,12 +1,14 @@
 """Super Mario Bros. as a Gymnasium environment, on either emulator."""
 
 import functools
+from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
+from mario_a3c.games.batch import MOST_PRESSES
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.mario.rules import judging, ram
 from mario_a3c.mario.rules.screen import STATUS_BAR_HEIGHT
@@ -66,6 +68,7 @@ class MarioEnv(GameSession, gym.Env):
         self._view = view
         self._noops = noops
         self._is_jammed = False
+        self._presses = deque[int](maxlen=MOST_PRESSES)
         if pool.levels[0] != ANY_GENERATED:
             self.enter(pool.levels[0])
 
@@ -74,6 +77,7 @@ class MarioEnv(GameSession, gym.Env):
         super().reset(seed=seed)
         self.begin(self.np_random, seed is not None, options)
         self._is_jammed = False
+        self._presses.clear()
         self.metadata["render_fps"] = frames_per_second(self.level)
         wait = self.frames_to_wait(self.np_random, self._noops, options)
         if wait:
@@ -105,6 +109,7 @@ class MarioEnv(GameSession, gym.Env):
             sticks = self.sticky_frames and self.np_random.random() < self.sticky_frames
             if not sticks:
                 self.buttons = int(action)
+            self._presses.append(self.buttons)
             if not self._advance(self.buttons, gray_next=draw and frame == frames):
                 judging.judge_freeze(referee)
                 break
@@ -120,6 +125,12 @@ class MarioEnv(GameSession, gym.Env):
         self.has_next_life = is_lost and self.whole_game and memory[ram.SPARE_LIVES] > 0
         self.is_running = not (is_lost or won)
         return reward, referee.dead or won, referee.out_of_time
+
+    def take_presses(self) -> bytes:
+        """See `Batch.take_presses`. A cutscene takes none."""
+        presses = bytes(self._presses)
+        self._presses.clear()
+        return presses
 
     def play_on(self) -> bool:
         """Run a frame after the episode's end, for a watcher. Return False if the game jams."""

@@ -15,6 +15,7 @@ from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.game import Game, Rectangle, with_inner_wrapper
 from mario_a3c.games.maps import StageMap, Tracker
 from mario_a3c.games.own_wrappers import wrapped
+from mario_a3c.games.saved_states import SavedStates
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.machine import usable_cores
 from mario_a3c.mario.coaching.curriculum import Curriculum
@@ -25,6 +26,7 @@ from mario_a3c.mario.pictures.panorama import MarioMap
 from mario_a3c.mario.pictures.scenes import MarioTracker
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.screen import SCREEN_SHAPE, STATUS_BAR_HEIGHT
+from mario_a3c.mario.saved_states import MarioStates
 from mario_a3c.mario.stages.levels import (
     ANY_GENERATED,
     GENERATED,
@@ -95,6 +97,13 @@ class MarioGame(Game[MarioSettings]):
     def tracker(self, env: gym.Env) -> Tracker | None:
         mario = env.unwrapped
         return MarioTracker(mario) if isinstance(mario, MarioEnv) else None
+
+    def saved_states(self, settings: MarioSettings) -> SavedStates | None:
+        """A state of nes-py holds addresses, so it means nothing to another process."""
+        return MarioStates(self.pool) if settings.emulator == "builtin" else None
+
+    def stage_of_place(self, place: str) -> str | None:
+        return place.partition("/")[0] if self.is_whole_game else None
 
     def stage_grid(self, names: Collection[str]) -> list[list[str]]:
         return stage_grid(names)

@@ -18,8 +18,9 @@ _MOST_FILES = 10  # that a command lists; more are given as a folder
 
 def without_paths(agent: Checkpoint) -> Checkpoint:
     """Return the agent with each path in its settings and lineage cut down to its last name."""
-    teacher = _last_name(agent.config.teacher) if agent.config.teacher else ""
-    config = dataclasses.replace(agent.config, teacher=teacher, **_part_names(agent.config))
+    paths = {"teacher": agent.config.teacher, "show": agent.config.show}
+    names = {setting: _last_name(path) for setting, path in paths.items() if path}
+    config = dataclasses.replace(agent.config, **names, **_part_names(agent.config))
     lineage = tuple(dataclasses.replace(run, **_part_names(run)) for run in agent.lineage)
     return dataclasses.replace(agent, config=config, lineage=lineage)
 

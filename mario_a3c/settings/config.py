@@ -31,7 +31,7 @@ class Config(AllSettings):
     docs/configuration.md lists them. Those that are not given come from the preset, or else from
     the game's defaults. A bad value raises a ValueError that names its setting.
 
-    `dataclasses.replace(config, **changes)` is as if the changes had been given too.
+    `dataclasses.replace(config, **changes)` keeps every other value, as on any dataclass.
     """
 
     # `dataclasses.replace` passes every field to `__init__`. This one tells it what was copied.
@@ -42,7 +42,7 @@ class Config(AllSettings):
     ) -> None:
         request = Request()
         if copied_from is not None:
-            request = copied_from.request
+            request = Request(stored={name: getattr(copied_from, name) for name in SETTINGS})
             settings = _changes(copied_from, settings)
         if preset is not None:
             request = dataclasses.replace(request, preset=preset)

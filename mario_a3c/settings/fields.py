@@ -137,6 +137,13 @@ def parse_path(what: str, value: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(value))
 
 
+def read_optional_path(name: str, value: Any) -> str:
+    """Read a setting that names a file, and is off when it is empty."""
+    if not isinstance(value, str | os.PathLike) or printable(str(value)) != str(value):
+        raise InputError(f"{name} must be a path or name, not {value!r}")
+    return str(value).strip()
+
+
 def parse_choice(name: str, value: Any, allowed: tuple[str, ...]) -> str:
     """Return the one of `allowed` that `value` is, whatever its case, and with _ or -."""
     choice = str(value).strip().lower().replace("_", "-")

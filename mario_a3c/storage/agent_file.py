@@ -141,7 +141,7 @@ def checkpoint_bytes(checkpoint: Checkpoint) -> bytes:
     tensors = dict(checkpoint.tensors)
     if checkpoint.view_wrapper:
         tensors[mask.TENSOR] = checkpoint.view_wrapper.hidden
-    metadata = {_METADATA_KEY: description, "sha256": _checksum(description, tensors)}
+    metadata = {_METADATA_KEY: description, "sha256": checksum(description, tensors)}
     return safetensors.numpy.save(tensors, metadata)
 
 
@@ -198,7 +198,7 @@ def _read_open_file(path: Path, file: Any) -> Checkpoint:
     return checkpoint
 
 
-def _checksum(description: str, tensors: dict[str, np.ndarray]) -> str:
+def checksum(description: str, tensors: dict[str, np.ndarray]) -> str:
     digest = hashlib.sha256(description.encode())
     for name, tensor in sorted(tensors.items()):
         digest.update(f"{name}{tensor.shape}{tensor.dtype}".encode())
@@ -209,7 +209,7 @@ def _checksum(description: str, tensors: dict[str, np.ndarray]) -> str:
 def _load_verified(file: Any) -> dict[str, np.ndarray]:
     metadata = file.metadata()
     tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    if metadata.get("sha256") != _checksum(metadata[_METADATA_KEY], tensors):
+    if metadata.get("sha256") != checksum(metadata[_METADATA_KEY], tensors):
         raise InputError("its checksum does not match")
     return tensors
 

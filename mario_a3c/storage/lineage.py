@@ -34,13 +34,17 @@ class TrainingRun:
     def of(cls, config: Config) -> "TrainingRun":
         """Return the record of a run that is about to start."""
         wrappers = [name for name in (config.inner_wrapper, config.wrapper) if name]
-        teachers = (f"the agent {PurePath(config.teacher).name}",) if config.teacher else ()
+        teachers = []
+        if config.teacher:
+            teachers.append(f"the agent {PurePath(config.teacher).name}")
+        if config.show:
+            teachers.append(f"the route {PurePath(config.show).name}")
         return cls(
             env=config.env,
             reward=config.reward,
             curiosity=config.curiosity,
             wrapper=", ".join(wrappers),
-            teachers=teachers,
+            teachers=tuple(teachers),
         )
 
     @classmethod

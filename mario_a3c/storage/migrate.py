@@ -82,6 +82,7 @@ def _to_format_3(stored: Stored) -> None:
 
 _FORMATS = {
     3: _Format(_ADDED_BEFORE_FORMAT_3, _to_format_3),
+    4: _Format({"go_back": 0.0, "show": ""}),
 }
 FORMAT_VERSION = max(_FORMATS)
 

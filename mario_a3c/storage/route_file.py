@@ -1,4 +1,4 @@
-"""The route file: the buttons that take Mario through one stage, as JSON."""
+"""The route file: the buttons that take Mario through one episode, as JSON."""
 
 import itertools
 import json
@@ -19,8 +19,8 @@ FORMAT_VERSION = 1
 ROUTE_SUFFIX = ".route"
 
 _FORMAT = "mario-a3c route"
-_MOST_BYTES = 2**20
-_MOST_STEPS = 100_000
+_MOST_BYTES = 2**23
+_MOST_STEPS = 1_000_000
 
 
 def write_route(path: Path, route: Route, may_replace: MayReplace = None) -> None:
@@ -36,6 +36,8 @@ def write_route(path: Path, route: Route, may_replace: MayReplace = None) -> Non
         "waits": route.waits,
         "presses": [[names[action], len(list(steps))] for action, steps in presses],
     }
+    if route.is_journey:
+        fields["journey"] = True
     if stages := drawn_stages.pack(route.env):
         fields["stages"] = stages
     write_output(path, (json.dumps(fields) + "\n").encode(), may_replace)
@@ -73,7 +75,7 @@ def _parse(fields: dict[str, Any]) -> Route:
     if version > FORMAT_VERSION:
         raise InputError(f"it has the newer format {version}; upgrade mario-a3c")
     drawn_stages.unpack(fields.get("stages", ""))
-    env = _stage_id(fields["env"])
+    env = _game_id(fields["env"])
     action_set = parse_setting("actions", fields["actions"])
     actions = bytearray()
     for name, length in fields["presses"]:
@@ -84,13 +86,13 @@ def _parse(fields: dict[str, Any]) -> Route:
     if not (actions and waits):
         raise InputError("it needs at least one press and one wait")
     frame_skip = parse_setting("frame_skip", fields["frame_skip"])
-    return Route(env, action_set, frame_skip, bytes(actions), waits)
+    return Route(env, action_set, frame_skip, bytes(actions), waits, fields.get("journey") is True)
 
 
-def _stage_id(env: str) -> str:
-    """Return the id of the route's stage. A path is refused: a route must open no other file."""
+def _game_id(env: str) -> str:
+    """Return the id of the route's game. A path is refused: a route must open no other file."""
     if drawn_stages.is_id(env) or re.fullmatch(r"[\w-]+", env):
         game = find_game(env)
-        if game.map is not None and not game.is_whole_game:
+        if game.map is not None:
             return game.id
-    raise InputError("it does not name one stage")
+    raise InputError("it does not name one stage, or a whole game")

@@ -42,6 +42,7 @@ _WRITTEN_BY_TRAINING = (
     ".episodes.jsonl",
     ".places.jsonl",
     f".teacher{SUFFIX}",
+    f".archive{SUFFIX}",
     f"checkpoints/.{_STEP_NAME}{SUFFIX}",
     f"checkpoints/.best*{SUFFIX}",
     f"ages/.{_STEP_NAME}{SUFFIX}",
@@ -80,6 +81,7 @@ class RunDirectory:
         self.videos = path / "videos"
         self.ages = path / "ages"
         self.teacher = path / f"teacher{SUFFIX}"
+        self.archive = path / f"archive{SUFFIX}"
         self.checkpoints = path / "checkpoints"
         self.best = self.checkpoints / f"best{SUFFIX}"
         self._lock = path / ".lock"
@@ -110,7 +112,8 @@ class RunDirectory:
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """Be the only trainer here. The system frees the lock if the process dies."""
-        if not self.is_run and any(map(Path.exists, (self.config, self.metrics, self.teacher))):
+        own_names = self.config, self.metrics, self.teacher, self.archive
+        if not self.is_run and any(path.exists() for path in own_names):
             raise InputError(f"{self.path} holds other files of a run's names; use another folder")
         prepare_output(self.config)
         lock = filelock.FileLock(self._lock, timeout=0)

@@ -70,6 +70,10 @@ class Progress:
         text = describe_play(row)
         if "flag_rate" in row:
             text += f" ({describe_protocol(self._config.sticky_frames)})"
+        if "stages_found" in row:
+            text += f"  stages {row['stages_found']}"
+        if "archive_size" in row:
+            text += f"  places {row['archive_size']:,}"
         if "intrinsic_reward" in row:
             text += f"  bonus {row['intrinsic_reward']:.4f} a step"
         return text

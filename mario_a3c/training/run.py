@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c import parts
+from mario_a3c.curiosity.archive.archive import Archive
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.global_draws import seeded_globals
@@ -14,12 +15,14 @@ from mario_a3c.settings.config import Config
 from mario_a3c.settings.fields import parse_path
 from mario_a3c.settings.resolve import Request
 from mario_a3c.storage.agent_file import Checkpoint, write_checkpoint
+from mario_a3c.storage.archive_file import read_archive
 from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.terminal import warn
 from mario_a3c.training.hints import next_commands
 from mario_a3c.training.progress import Progress
 from mario_a3c.training.ray import cluster
+from mario_a3c.training.showing import find_route, show
 from mario_a3c.training.signals import Stopped, caught_signals
 from mario_a3c.training.start import Plan, check_compatible, plan
 from mario_a3c.training.teachers import find_teacher, find_weights
@@ -94,6 +97,7 @@ class Training:
             if saved and config.share_done(saved.step, saved.seconds) >= 1:
                 progress.say(f"{run.path} is finished; give more --steps or --minutes to go on.")
             else:
+                archive = self._open_archive(run, is_resumed=saved is not None)
                 _announce(progress, self.plan, run, saved)
                 window = render and _has_display(progress, config, run)
                 videos = config.video or (render and not window)
@@ -104,7 +108,9 @@ class Training:
                     start = self._write_start(run, saved, teacher)
                     spaces = self.plan.spaces
                     job = Job(config, spaces, teacher=teacher, view_wrapper=start.view_wrapper)
-                    supervisor = Supervisor(start, job, run, progress, backend, videos, callback)
+                    supervisor = Supervisor(
+                        start, job, archive, run, progress, backend, videos, callback
+                    )
                     if window:
                         supervisor.open_window()
                     # Signals wait for a save only from here, after the slow steps of starting.
@@ -124,6 +130,7 @@ class Training:
         teacher = find_teacher(config, spaces, self._run)
         if self.donor:
             check_compatible(self.donor, config, spaces, resuming=False)
+        find_route(config, self._run)
         cluster.check_ray(config, ray_address)
         if config.device != "cpu":
             from mario_a3c.runtime import device_name
@@ -151,6 +158,18 @@ class Training:
                 raise InputError(f"{run.path} already holds a run; leave out --load to resume it")
         check_compatible(saved, self.config, self.plan.spaces, resuming=True)
         return saved
+
+    def _open_archive(self, run: RunDirectory, is_resumed: bool) -> Archive | None:
+        """Return the run's archive, with the places of any route that it is shown."""
+        config = self.config
+        if not config.go_back or "go_back" in self.plan.inapplicable:
+            return None
+        is_kept = is_resumed and run.archive.exists()
+        archive = Archive(read_archive(run.archive) if is_kept else None)
+        route = find_route(config, run)
+        if route:
+            show(route, archive, config, self.plan.spaces)
+        return archive
 
     def _write_start(
         self, run: RunDirectory, saved: Checkpoint | None, teacher: Checkpoint | None

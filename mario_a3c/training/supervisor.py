@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mario_a3c.curiosity.archive.archive import Archive
 from mario_a3c.games.families import find_game
 from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.storage.archive_file import write_archive
 from mario_a3c.storage.jsonl import Row
 from mario_a3c.storage.logs import RunLogs
 from mario_a3c.storage.run_directory import RunDirectory
@@ -44,6 +46,7 @@ class Supervisor:
         self,
         start: Checkpoint,
         job: Job,
+        archive: Archive | None,
         run: RunDirectory,
         progress: Progress,
         backend: Backend,
@@ -55,7 +58,10 @@ class Supervisor:
         self._progress = progress
         self._callback = callback
         self._server = ParameterServer(start)
-        self._workers = WorkerPool(job, self._server, backend, progress.warn)
+        self._archive = archive
+        self._workers = WorkerPool(
+            job._replace(archive=archive), self._server, backend, progress.warn
+        )
         self._validator = Validator(start, run.videos if videos else None, progress.warn)
         self._best = BestAgent(run, progress.warn)
         self._tally = Tally(start.step, start.seconds, find_game(start.config.env), run.places)
@@ -134,6 +140,8 @@ class Supervisor:
 
     def _save(self) -> None:
         self._run.save(self._server.checkpoint())
+        if self._archive is not None:
+            write_archive(self._run.archive, self._archive.contents())
 
     def _report(self) -> None:
         """Sum up the rollouts since the last report as one row of metrics, and show it."""
@@ -148,7 +156,11 @@ class Supervisor:
             "learning_rate": self._config.learning_rate * self._server.rate_share,
             "replaced_workers": self._workers.replaced,
         }
+        if self._archive is not None:
+            row["archive_size"] = len(self._archive)
         self._for_next_row = {}
+        for stage, step in self._tally.take_new_stages().items():
+            self._progress.say(f"Found {stage} at step {step:,}.")
         self._logs.write(row, by_worker, episodes)
         self._progress.show(row, self._server.share_done())
         if self._view:

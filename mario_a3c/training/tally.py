@@ -28,6 +28,8 @@ class Tally:
         if places.exists():
             drop_rows_after(places, step)
             self._coverage = Coverage.of(read_rows(places))
+        self._stages_found = set(map(game.stage_of_place, self._coverage.places)) - {None}
+        self._new_stages: dict[str, int] = {}
         self._last_step = step
         self._last_seconds = seconds
         self._reports: list[Report] = []
@@ -65,6 +67,12 @@ class Tally:
         self._last_seconds = seconds
         return row, _by_worker(reports), episodes
 
+    def take_new_stages(self) -> dict[str, int]:
+        """Return the stages of a whole game that were found since the last call, with the step."""
+        new_stages = self._new_stages
+        self._new_stages = {}
+        return new_stages
+
     def _log_new_places(self, reports: list[Report]) -> Metrics:
         """Append the places that were reached for the first time, and return the coverage."""
         rows = []
@@ -72,9 +80,19 @@ class Tally:
             new_places = self._coverage.add(report.coverage).as_record()
             if new_places:
                 rows.append({"step": report.step, **new_places})
+                self._note_stages(new_places.get("places", []), report.step)
         if rows:
             append_rows(self._places, rows)
-        return self._coverage.as_metric()
+        metrics = self._coverage.as_metric()
+        if self._stages_found:
+            metrics["stages_found"] = len(self._stages_found)
+        return metrics
+
+    def _note_stages(self, places: list[str], step: int) -> None:
+        for stage in map(self._game.stage_of_place, places):
+            if stage and stage not in self._stages_found:
+                self._stages_found.add(stage)
+                self._new_stages[stage] = step
 
     def _stage_metrics(self, episodes: list[Episode]) -> Metrics:
         if not self._has_stages:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mario_a3c.curiosity.archive.going_back import GoingBack
+from mario_a3c.curiosity.archive.places import SharedArchive
 from mario_a3c.curiosity.base import build_curiosity
 from mario_a3c.curiosity.reward import IntrinsicReward
 from mario_a3c.games.batch import Batch
@@ -35,6 +37,7 @@ class Job(NamedTuple):
     first_step: int = 0  # the run's count of steps when it starts
     teacher: Checkpoint | None = None
     view_wrapper: ViewWrapper | None = None
+    archive: SharedArchive | None = None  # if it is to go back
 
 
 class Report(NamedTuple):
@@ -85,6 +88,11 @@ def build_worker(job: Job, games: Batch, client: ParameterClient) -> Worker:
     generator = np.random.default_rng([config.seed, job.worker, job.first_step])
     policy = algorithm(config).build_policy(config, job.spaces, config.seed)
     policy.view_wrapper = job.view_wrapper
+
+    if job.archive is not None:
+        states = find_game(config.env).saved_states(config)
+        assert states
+        games = GoingBack(games, job.spaces, states, job.archive, config.go_back, generator)
 
     learners = [algorithm(config)(config, policy, generator)]
     if job.teacher:

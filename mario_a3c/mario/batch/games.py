@@ -163,6 +163,7 @@ class MarioBatch(Batch):
         record["last_action"] = records.NO_ACTION
         record["length"] = 0
         record["total"] = 0
+        record["press_count"] = 0
 
     def _session(self, slot: int) -> GameSession:
         """Return the slot's session, with what compiled code has done since it was last used."""
@@ -214,6 +215,13 @@ class MarioBatch(Batch):
 
     def save_state(self, slot: int) -> SavedState:
         return self._session(slot).save_state()
+
+    def take_presses(self, slot: int) -> bytes:
+        counts = self._slots["press_count"]
+        count = int(counts[slot])
+        counts[slot] = 0
+        ring = self._slots["presses"][slot]
+        return (ring[:count] if count <= len(ring) else np.roll(ring, -count)).tobytes()
 
     def ram(self, slot: int) -> memoryview:
         return self._sessions[slot].nes.ram

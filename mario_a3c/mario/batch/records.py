@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mario_a3c.games.batch import MOST_PRESSES
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import Referee
 
@@ -46,6 +47,8 @@ SLOT = np.dtype(
         ("total", np.float64),  # of the game's own reward
         ("generator", np.int64, 2),  # see `addresses_of`
         ("window", np.int64, 2),  # the left and top of the tiles or the closeup
+        ("presses", np.uint8, MOST_PRESSES),  # the buttons of each frame, in a ring
+        ("press_count", np.int64),
     ],
     align=True,
 )

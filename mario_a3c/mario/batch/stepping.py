@@ -75,6 +75,8 @@ def _play(
     for frame in range(1, frames + 1):
         if not _sticks(slot, plan.sticky_frames):
             slot.buttons = buttons
+        slot.presses[slot.press_count % len(slot.presses)] = slot.buttons
+        slot.press_count += 1
         drawn_from = first_line if frame == frames else undrawn
         if run_frame(nes, rom, canvas, slot.buttons, drawn_from):
             judging.judge_freeze(referee)

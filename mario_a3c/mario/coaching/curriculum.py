@@ -72,6 +72,10 @@ class Curriculum(BatchWrapper):
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
         if seed is not None:
             self._generator = np.random.default_rng([seed, 1])
+        if options and "state" in options:  # the archive has chosen this start
+            self._attempts[slot] = _Attempt(is_helped=True)
+            self._games.reset(slot, seed, options | {"level": options["state"].level})
+            return
         generator, is_varied = self._generator, self._settings.varied_starts
         stage, state = self._stage_and_head_start()
         level = self._entries[stage][int(generator.integers(len(self._entries[stage])))]

@@ -5,7 +5,7 @@ from typing import Any
 
 from mario_a3c.parts import is_users, read_part
 from mario_a3c.settings.conditions import Condition, Requirement, turned_on
-from mario_a3c.settings.fields import parse_choice, setting
+from mario_a3c.settings.fields import parse_choice, read_optional_path, setting
 
 # Each as `file:Class` in `mario_a3c/curiosity/`.
 BUILT_IN = {
@@ -32,6 +32,17 @@ _NORMALISED = Condition(
 _LEARNS = Condition(
     lambda run: run.config.curiosity != "episodic", "with a bonus that does not learn"
 )
+_SAVES_STATES = Condition(
+    lambda run: run.game.saved_states(run.config), "on {game.id}, whose states cannot be saved"
+)
+_NO_DEEP_STARTS = Requirement(
+    lambda config: not config.deep_starts,
+    "go_back and deep_starts both choose where episodes start; set one to 0",
+    "deep_starts",
+)
+_GOES_BACK = Requirement(
+    lambda config: config.go_back, "show puts places in the archive, so it needs go_back", "go_back"
+)
 
 
 def _read_bonus(name: str, value: Any) -> str:
@@ -53,4 +64,9 @@ class CuriositySettings:
                              applies=[_A_BONUS, _NORMALISED, turned_on("curiosity_weight")])
     curiosity_learning_rate: float = setting(3e-4, "step size for curiosity", 0, 1,
                                              applies=[_A_BONUS, _LEARNS])
+    go_back: float = setting(0.0, "share of training episodes that start from the archive of "
+                             "places; 0 keeps no archive", 0, 1, applies=[_SAVES_STATES],
+                             requires=[_NO_DEEP_STARTS])
+    show: str = setting("", "a .route file, whose places are put in the archive",
+                        read=read_optional_path, requires=[_GOES_BACK])
     # fmt: on

@@ -1,14 +1,10 @@
 """The settings of learning, and the table of algorithms."""
 
-import os
 from dataclasses import dataclass
-from typing import Any
 
-from mario_a3c.errors import InputError
 from mario_a3c.settings.conditions import NO_OPTIONS, Condition, Requirement, a_reward, turned_on
-from mario_a3c.settings.fields import setting
+from mario_a3c.settings.fields import read_optional_path, setting
 from mario_a3c.settings.groups.network import NetworkSettings
-from mario_a3c.terminal import printable
 
 # Each as `file:Class` in `mario_a3c/learners/`.
 ALGORITHMS = {
@@ -37,12 +33,6 @@ _NO_LSTM = Requirement(
     lambda config: not config.lstm, "{name} repeats single steps, so lstm must be false", "lstm"
 )
 _TEACHER_WAS_PAID = a_reward("a teacher passes on what it was paid for")
-
-
-def _read_teacher(name: str, value: Any) -> str:
-    if not isinstance(value, str | os.PathLike) or printable(str(value)) != str(value):
-        raise InputError(f"{name} must be an agent's path or name, not {value!r}")
-    return str(value).strip()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +65,7 @@ class LearnerSettings(NetworkSettings):
                                   "for a rare one", 0, 1024, applies=[_GAME_PAYS],
                                   requires=[NO_OPTIONS, _NO_LSTM])
     teacher: str = setting("", "an agent whose choices are imitated, wherever the student goes",
-                           read=_read_teacher, requires=[NO_OPTIONS, _TEACHER_WAS_PAID])
+                           read=read_optional_path, requires=[NO_OPTIONS, _TEACHER_WAS_PAID])
     teacher_weight: float = setting(4.0, "weight of that imitation in the loss", 0, 1000,
                                     applies=[_A_TEACHER])
     options: int = setting(4, "options that are learned", 1, 32, fixed=True, applies=[_OPTIONS])

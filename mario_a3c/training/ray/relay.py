@@ -14,11 +14,12 @@ import cv2
 import gymnasium as gym
 import numpy as np
 
+from mario_a3c.curiosity.archive.places import Place, Sightings
 from mario_a3c.errors import InputError, describe_error
 from mario_a3c.games import drawings as drawn_stages
 from mario_a3c.games.global_draws import seeded_globals
 
-Request = tuple[str, tuple[Any, ...]]  # a `LocalClient` method, "report" or "fail"; its arguments
+Request = tuple[str, tuple[Any, ...]]  # what is asked for, such as "pull", and its arguments
 Ask = Callable[..., Any]  # takes those, and waits for the trainer's answer
 
 
@@ -32,12 +33,14 @@ class Relay:
     def is_placed(self) -> None:
         """Return as soon as Ray has found a core. `first_request` also has TensorFlow to import."""
 
-    def first_request(self, job: Any, spec: Any, stages: str) -> Request:
+    def first_request(self, job: Any, spec: Any, stages: str, has_archive: bool) -> Request:
         """Start the worker. It needs its game's Gymnasium `spec` and any drawn `stages`."""
         cv2.setNumThreads(1)  # the actor has one core
         if spec:  # the trainer's own program may have registered it
             gym.registry.setdefault(spec.id, spec)
         drawn_stages.unpack(stages)
+        if has_archive:
+            job = job._replace(archive=RemoteArchive(self._ask))
         threading.Thread(target=self._work, args=[job], daemon=True).start()
         return self._requests.get()
 
@@ -85,3 +88,19 @@ class RemoteClient:
 
     def share_done(self) -> float:
         return self._ask("share_done")
+
+
+class RemoteArchive:
+    """A `SharedArchive` that passes each call on to the trainer's."""
+
+    def __init__(self, ask: Ask) -> None:
+        self._ask = ask
+
+    def visit(self, sightings: Sightings) -> list[int]:
+        return self._ask("archive", "visit", sightings)
+
+    def add(self, places: list[Place]) -> None:
+        self._ask("archive", "add", places)
+
+    def draw(self, count: int, seed: int) -> list[Place]:
+        return self._ask("archive", "draw", count, seed)

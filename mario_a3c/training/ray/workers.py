@@ -32,6 +32,8 @@ def remote_rollouts(job: Job, client: LocalClient) -> Generator[Report, None, No
             answer = None
             if method == "report":
                 yield arguments[0]
+            elif method == "archive":
+                answer = getattr(job.archive, arguments[0])(*arguments[1:])
             elif method == "pull":
                 answer = np.asarray(client.pull(*arguments))
             else:
@@ -49,9 +51,11 @@ def remote_rollouts(job: Job, client: LocalClient) -> Generator[Report, None, No
 def _start(actor: Any, job: Job) -> Any:
     """Send the actor its job, and all that only this process knows of the game."""
     env = job.config.env
-    on_cpu = job._replace(config=dataclasses.replace(job.config, device="cpu"))
+    portable = job._replace(config=dataclasses.replace(job.config, device="cpu"), archive=None)
     spec = None if find_game(env).is_self_registering else gym.registry.get(env.rpartition(":")[2])
-    return actor.first_request.remote(on_cpu, spec, drawn_stages.pack(env))
+    return actor.first_request.remote(
+        portable, spec, drawn_stages.pack(env), job.archive is not None
+    )
 
 
 def _result(reference: Any, client: LocalClient) -> Any:

@@ -1,0 +1,50 @@
+"""What passes between a worker and the archive."""
+
+import hashlib
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+POWER_ON = 0  # in place of a leg's id: where every way begins
+
+
+class Leg(NamedTuple):
+    """The part of the way to a place that was played in one episode."""
+
+    id: int
+    previous: int  # the id of the leg that led to this episode's start
+    presses: bytes  # the buttons of each frame, if the game has buttons
+
+    @classmethod
+    def after(cls, previous: int, presses: bytes) -> "Leg":
+        """The id is a digest of the whole way, so workers need not agree on one."""
+        digest = hashlib.blake2b(previous.to_bytes(8) + presses, digest_size=7).digest()
+        return cls(int.from_bytes(digest), previous, presses)
+
+
+class Place(NamedTuple):
+    key: np.ndarray  # [KEY_SIZE]
+    age: int  # the steps that lead to it from power-on
+    state: bytes  # the game's saved state, packed
+    legs: tuple[Leg, ...]  # the end of the way to it; the archive knows the rest
+
+
+class Sightings(NamedTuple):
+    """N moments of play."""
+
+    keys: np.ndarray  # [N, KEY_SIZE]
+    ages: np.ndarray  # [N]
+    episodes: np.ndarray  # [N]: a number that tells each one's episode from all others
+
+
+class SharedArchive(Protocol):
+    """All that a worker knows of the archive, which may be in another process."""
+
+    def visit(self, sightings: Sightings) -> list[int]:
+        """Count these visits. Return the indices of those whose saved states are wanted."""
+
+    def add(self, places: list[Place]) -> None:
+        """Keep each of these that is new, or is a quicker way to a known place."""
+
+    def draw(self, count: int, seed: int) -> list[Place]:
+        """Return so many places to start from, or none if there are none yet."""

@@ -1,0 +1,30 @@
+"""What a game may offer the archive: states that it can go on from, as plain bytes."""
+
+import abc
+from typing import Any
+
+
+class SavedStates(abc.ABC):
+    """A state comes from `Batch.save_state`, and goes into a reset as its option "state"."""
+
+    @abc.abstractmethod
+    def pack(self, state: Any) -> bytes:
+        """Return it as a few bytes that mean the same in any process, and hold no code."""
+
+    @abc.abstractmethod
+    def unpack(self, packed: bytes) -> Any:
+        """Return the state again. Bytes that are no state of this game raise an `InputError`."""
+
+    # The rest serve a game with buttons, whose play can be kept as a route.
+
+    def fits(self, env: str) -> bool:
+        """Return whether this game can go on from the states of a route through `env`."""
+        return False
+
+    def route_env(self, state: Any) -> str | None:
+        """Return the `env` of a route from power-on to this state, if one would replay."""
+        return None
+
+    def progress(self, state: Any) -> tuple[int, ...]:
+        """Return numbers that compare higher the further a state is. Only a film may use them."""
+        return ()

@@ -1,0 +1,76 @@
+"""Mario's saved states as plain bytes, for the archive."""
+
+import functools
+import json
+import zlib
+
+import numpy as np
+
+from mario_a3c.errors import InputError
+from mario_a3c.games.saved_states import SavedStates
+from mario_a3c.mario.rules import ram
+from mario_a3c.mario.rules.judging import Referee
+from mario_a3c.mario.session import SavedState
+from mario_a3c.mario.stages.levels import ANY_GENERATED, Level, parse_level, parse_levels
+from mario_a3c.mario.stages.pool import StagePool
+
+_MOST_HEADER_BYTES = 2**16
+
+_level_of = functools.lru_cache(maxsize=256)(parse_level)
+
+
+class MarioStates(SavedStates):
+    """Of the built-in console. A state is its level and referee as JSON, and then its snapshot."""
+
+    def __init__(self, pool: StagePool) -> None:
+        self._levels = pool.levels
+        self._drawn = {level.name: level for level in pool.levels if level.drawing}
+
+    def pack(self, state: SavedState) -> bytes:
+        level = state.level
+        header = {
+            "drawn": bool(level.drawing),
+            "level": level.name if level.drawing else level.id,
+            "buttons": state.buttons,
+            "referee": vars(state.referee),
+        }
+        return zlib.compress(json.dumps(header).encode(), 1) + zlib.compress(
+            state.snapshot.tobytes(), 1
+        )
+
+    def unpack(self, packed: bytes) -> SavedState:
+        try:
+            reader = zlib.decompressobj()
+            header = json.loads(reader.decompress(packed, _MOST_HEADER_BYTES))
+            name = header["level"]
+            level = self._drawn[name] if header["drawn"] else _level_of(name)
+            referee = Referee(**header["referee"])
+            buttons = int(header["buttons"])
+            if level is None or referee.area not in range(ram.AREAS):  # compiled code checks none
+                raise ValueError("it is nowhere")
+        except (zlib.error, KeyError, TypeError, ValueError) as error:
+            raise InputError("a saved state is damaged, or is of another game") from error
+        snapshot = np.frombuffer(zlib.decompress(reader.unused_data), np.uint8).reshape(2, -1)
+        return SavedState(snapshot, referee, level, "builtin", buttons, rom_owner=None)
+
+    def fits(self, env: str) -> bool:
+        levels = parse_levels(env)
+        return len(levels) == 1 and self._has(levels[0])
+
+    def _has(self, level: Level) -> bool:
+        first = self._levels[0]
+        if first.whole_game:
+            return level.is_original and level.lost_levels == first.lost_levels
+        return level in self._levels or (level.seed is not None and ANY_GENERATED in self._levels)
+
+    def route_env(self, state: SavedState) -> str | None:
+        """In the whole game, a way that was shown from a stage's start never saw power-on."""
+        began_in_a_stage = self._levels[0].whole_game and not state.level.whole_game
+        return None if began_in_a_stage else state.level.id
+
+    def progress(self, state: SavedState) -> tuple[int, ...]:
+        referee = state.referee
+        within_the_stage = referee.distance - referee.earlier_distance
+        if state.level.whole_game:
+            return referee.world, referee.stage, within_the_stage
+        return (within_the_stage,)

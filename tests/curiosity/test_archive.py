@@ -1,0 +1,187 @@
+import gymnasium as gym
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mario_a3c import Config
+from mario_a3c.curiosity.archive import archive as archive_module
+from mario_a3c.curiosity.archive.archive import Archive
+from mario_a3c.curiosity.archive.going_back import GoingBack
+from mario_a3c.curiosity.archive.keys import KEY_SIZE, keys_of
+from mario_a3c.curiosity.archive.places import POWER_ON, Leg, Place, Sightings
+from mario_a3c.errors import InputError
+from mario_a3c.games.families import find_game
+from mario_a3c.games.routes import Route
+from mario_a3c.games.spaces import Spaces
+from mario_a3c.mario.rules import judging
+from mario_a3c.storage.archive_file import read_archive, write_archive
+from tests.conftest import ROOT, needs_nes_py
+
+
+def key(x):
+    return np.eye(1, KEY_SIZE, dtype=np.float32)[0] * x
+
+
+def place(x, age, state=b"state", after=POWER_ON):
+    return Place(key(x), age, state, (Leg.after(after, f"{x} {age};".encode()),))
+
+
+def sightings(*rows):
+    xs, ages, episodes = zip(*rows, strict=True)
+    return Sightings(np.array([key(x) for x in xs]), np.array(ages), np.array(episodes))
+
+
+@pytest.fixture
+def archive():
+    """Its keys are 50 from their mean, so a place's radius is 17.5."""
+    archive = Archive()
+    archive.add([place(0, 10), place(100, 20)])
+    return archive
+
+
+@given(st.integers(0, 10_000), st.sampled_from([14, 42, 84]))
+def test_a_frames_key_is_its_formula(seed, side):
+    frames = np.random.default_rng(seed).integers(90, 140, (3, side, side, 2), dtype=np.uint8)
+    cell = side // 7
+    for frame, actual in zip(frames, keys_of(frames, Spaces(frames.shape[1:], 2)), strict=True):
+        newest = frame[..., -1].astype(float)
+        samples = sorted(newest[::2, ::2].ravel())
+        background = samples[len(samples) // 2]
+        marked = 100 * (abs(newest - background) > 12) + background / 2
+        expected = marked.reshape(7, cell, 7, cell).mean((1, 3)).ravel()
+        np.testing.assert_allclose(actual, expected, atol=1e-3)
+
+
+def test_states_are_wanted_for_new_sights_and_quicker_ways(archive):
+    seen = sightings((17, 10, 1), (18, 10, 1), (95, 19, 1), (95, 20, 1), (0, 1300, 1))
+    assert archive.visit(seen) == [1, 2, 4]  # the last looks known, but comes far later
+
+
+def test_an_episode_counts_once_at_each_place(archive):
+    archive.visit(sightings((1, 11, 1), (2, 12, 1), (3, 11, 2), (100, 30, 2)))
+    archive.visit(sightings((1, 13, 1)))
+    assert archive.contents().visits.tolist() == [1 + 2, 1 + 1]
+
+
+def test_a_place_keeps_its_key_and_its_youngest_state(archive):
+    archive.add([place(95, 15, b"quick"), place(96, 17, b"slower"), place(5, 11, b"slow")])
+    archive.add([place(50, 40, b"late"), place(52, 30, b"early")])
+    kept = [(each.key[0], each.age, each.state) for each in archive.contents().places]
+    assert kept == [(0, 10, b"state"), (100, 15, b"quick"), (52, 30, b"early")]
+
+
+def test_half_of_the_draws_favour_the_rare_and_half_the_far(archive):
+    archive.visit(sightings(*[(100, 20, episode) for episode in range(3)]))
+    rare = 4**-1.5 / (1 + 4**-1.5)
+    far = 20**-1.5 / (20**-1.5 + 21**-1.5)
+    drawn = [each.age == 20 for each in archive.draw(20_000, seed=0)]
+    assert np.mean(drawn) == pytest.approx((rare + far) / 2, abs=0.01)
+
+
+@pytest.mark.parametrize(("cap", "value"), [("MOST_PLACES", 60), ("MOST_BYTES", 300)])
+def test_a_full_archive_grows_coarser_and_still_takes_what_is_new(cap, value, monkeypatch):
+    monkeypatch.setattr(archive_module, cap, value)
+    archive = Archive()
+    generator = np.random.default_rng(0)
+    for age in range(40):
+        keys = generator.normal(size=(30, KEY_SIZE)).astype(np.float32)
+        archive.add([place(0, age)._replace(key=own) for own in keys])
+        assert 0 < len(archive) < 60
+    archive.add([place(1000, 50, b"far")])
+    assert b"far" in [each.state for each in archive.contents().places]
+
+
+def test_a_way_outlives_the_place_that_it_went_through(archive, monkeypatch):
+    monkeypatch.setattr(archive_module, "MOST_PLACES", 4)  # so that unused legs are soon dropped
+    start = next(each for each in archive.draw(20, seed=0) if each.age == 20)
+    for age in reversed(range(20)):
+        archive.add([place(100, age)])
+    archive.add([place(300, 60, after=start.legs[-1].id), place(600, 70, after=12345)])
+    contents = archive.contents()
+    assert contents.presses_to(contents.places[-1]) == b"100 20;300 60;"
+    assert len(contents.places) == 3 and len(archive._legs) < 15
+
+
+def test_an_archive_comes_back_whole_from_its_file_or_is_refused(archive, tmp_path):
+    archive.add([place(300, 60, b"", after=place(100, 20).legs[0].id)])
+    archive.visit(sightings((1, 11, 1)))
+    write_archive(path := tmp_path / "archive", archive.contents())
+    np.testing.assert_equal(Archive(read_archive(path)).contents(), archive.contents())
+    data = path.read_bytes()
+    for damaged in (data[:-1], data[:-1] + bytes([data[-1] ^ 1]), b""):
+        path.write_bytes(damaged)
+        with pytest.raises(InputError, match="is damaged"):
+            read_archive(path)
+
+
+def explore(config, steps, games=8):
+    """Return the archive of random play that mostly runs right, and the episodes with a record."""
+    game = find_game(config.env)
+    generator = np.random.default_rng(0)
+    archive = Archive()
+    batch = game.training_batch(config, games)
+    states = game.saved_states(config)
+    batch = GoingBack(batch, game.spaces(config), states, archive, config.go_back, generator)
+    slots = np.arange(games)
+    for slot in slots:
+        batch.reset(slot, 1 + int(slot))
+    records = []
+    for _ in range(steps):
+        outcome = batch.step(generator.choice([1, 2, 3, 4, 4, 4], games), slots)
+        for slot in slots[outcome.terminated | outcome.truncated]:
+            records.append(batch.episode(slot))
+            batch.reset(slot)
+    return archive.contents(), records
+
+
+def memory_after(route, emulator):
+    settings = Config.plain(
+        env=route.env, actions=route.action_set, frame_skip=1, stall_steps=0, emulator=emulator
+    )
+    games = find_game(route.env).batch(settings, 1)
+    games.reset(0, 0, {"wait": 0})
+    for action in route.actions:
+        games.step(np.array([action]), np.array([0]))
+    return bytes(games.ram(0))
+
+
+@pytest.mark.parametrize(
+    ("env", "wrapper", "emulator"),
+    [
+        ("SuperMarioBros-v0", "", "builtin"),
+        pytest.param("SuperMarioBros-v0", "", "nes-py", marks=needs_nes_py),
+        ("1-2", gym.Wrapper, "builtin"),
+        ("SuperMarioBros2-1-1-v0,generated", "", "builtin"),
+        (str(ROOT / "examples/stages"), "", "builtin"),
+    ],
+)
+def test_the_presses_to_a_place_lead_to_its_very_state(env, wrapper, emulator):
+    config = Config(env=env, go_back=0.9, wrapper=wrapper, sticky=0.1)
+    contents, _ = explore(config, 300, games=2 if wrapper else 8)
+    game = find_game(config.env)
+    states = game.saved_states(config)
+    pieced = [each for each in contents.places if each.legs[0].previous != POWER_ON]
+    last = max(pieced, key=lambda each: each.age)
+    state = states.unpack(last.state)
+    games = game.batch(config, 1)
+    games.reset(0, 0, {"state": state})
+    route = Route.of_presses(states.route_env(state), contents.presses_to(last))
+    assert memory_after(route, emulator) == bytes(games.ram(0))
+
+
+def test_only_episodes_from_power_on_have_a_record():
+    _, records = explore(Config(env="SuperMarioBros-v0", go_back=0.7), 700)
+    whole = [record for record in records if record]
+    assert 0.2 < len(whole) / len(records) < 0.5  # 0.3, and each game's first
+    assert all(record["distance"] < 20 * record["length"] for record in whole)
+
+
+def test_the_archive_does_not_depend_on_the_games_reward(monkeypatch):
+    # Under a wrapper the rules run in Python, where they can be changed.
+    config = Config(env="1-1", go_back=0.9, wrapper=gym.Wrapper, stall_steps=0)
+    first, first_records = explore(config, 150, games=2)
+    monkeypatch.setattr(judging, "REWARD_PER_PIXEL", -3.0)
+    second, second_records = explore(config, 150, games=2)
+    assert first_records != second_records
+    assert first.legs == second.legs and np.array_equal(first.visits, second.visits)
