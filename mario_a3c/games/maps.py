@@ -4,7 +4,7 @@ People read these, and no agent does. A game that has neither is shown without t
 """
 
 import abc
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,41 @@ from mario_a3c.games.batch import Batch
 from mario_a3c.wrappers.base import Options
 
 Point = tuple[float, float]  # x and y, in the pixels of a map's picture
+
+
+class Sprite(NamedTuple):
+    """The player on a map: where its centre is in the picture, and how it looks."""
+
+    x: float
+    y: float
+    pose: Hashable  # for `Sprites.picture`
+
+
+class Sprites(abc.ABC):
+    """Reads the players of one stage out of their games, so that many can be drawn on its map."""
+
+    name: str  # of one player
+    frames_per_second: float
+    centre: tuple[int, int]  # x and y of a sprite's centre, within its picture
+
+    @abc.abstractmethod
+    def now(self, games: Batch, slot: int) -> Sprite | None:
+        """Return that game's player, or None if it is not in the map's area."""
+
+    @abc.abstractmethod
+    def ending(self, games: Batch, slot: int) -> Iterator[Sprite]:
+        """Yield the player on each frame of the scene that follows the episode that just ended.
+
+        The scene is played in a copy of the game.
+        """
+
+    @abc.abstractmethod
+    def picture(self, pose: Hashable) -> np.ndarray:
+        """Return a pose as RGBA [height, width, 4]. Each pixel is either opaque or clear."""
+
+    @abc.abstractmethod
+    def music(self) -> Iterator[np.ndarray | None]:
+        """Yield the sound of the stage with nothing happening in it, frame by frame, for ever."""
 
 
 class StageMap(abc.ABC):
@@ -41,6 +76,10 @@ class StageMap(abc.ABC):
     @abc.abstractmethod
     def locate(self, games: Batch, slot: int) -> Point | None:
         """Return where that game's player is in the picture, or None if it is elsewhere."""
+
+    def sprites(self) -> Sprites | None:
+        """Return what a crowd is drawn with, if the game has that."""
+        return None
 
 
 class Position(NamedTuple):

@@ -12,17 +12,21 @@ from mario_a3c.terminal import warn
 from mario_a3c.wrappers.base import Options
 
 # Separate streams of seeds, so that no agent is scored on the episodes that picked it.
-EVALUATION, VALIDATION = 0, 1
+EVALUATION = 0
+VALIDATION = 1
+
+_NOT_TRAINING = 0xE7A1  # any constant: it keeps these seeds apart from those of training
 
 
 class Turn(NamedTuple):
-    """One step of each game that is still being played."""
+    """One step of each of the S games that are still being played, in a batch of B."""
 
-    seen: np.ndarray  # before the step, for every slot
+    seen: np.ndarray  # [B, ...]: the observations before the step
     choices: Choices
-    rewards: np.ndarray
-    terminated: np.ndarray
+    rewards: np.ndarray  # [S]
+    terminated: np.ndarray  # [S]
     finished: list[Episode]  # each with its number, under "episode"
+    numbers: dict[int, int]  # for each slot that was stepped, the number of its episode
 
 
 def play(
@@ -34,42 +38,54 @@ def play(
     goes_on: Callable[[], bool] = lambda: False,
     stages: Sequence[Options] = (None,),
 ) -> Iterator[Turn]:
-    """Play these episodes side by side. Each has its own seeds, so company does not change it.
+    """Play the episodes with these numbers side by side, and yield after every step.
+
+    An episode's seeds come from its number, so it plays the same in a batch of any size. A game
+    that has ended is reset only after its last turn has been yielded.
 
     `goes_on` says that the next episode is not a fresh start, but the game's next life.
-    With `stages`, each a reset's options, the numbers go round them, and a round shares its seeds.
+    `stages` has the reset options of each stage. The numbers take the stages in turn, and the
+    episodes of one such round have the same seeds.
     """
-    waiting, playing = iter(numbers), dict[int, int]()
+    waiting = iter(numbers)
+    playing: dict[int, int] = {}  # the episode's number, by slot
     generators: dict[int, np.random.Generator] = {}
-    warned_of: set[str | None] = {None}
+    warned_of: set[str] = set()
 
     def start_next(slot: int) -> None:
-        if (number := next(waiting, None)) is not None:
-            own_number, stage = divmod(number, len(stages))
-            generator = generators[slot] = np.random.default_rng([seed, stream, own_number, 0xE7A1])
-            env_seed, playing[slot] = int(generator.integers(2**63)), number
-            games.reset(
-                slot, None if goes_on() else env_seed, stages[stage] or player.start_options
-            )
-            player.reset(slot, generator)
+        number = next(waiting, None)
+        if number is None:
+            return
+        round_number, stage = divmod(number, len(stages))
+        generator = np.random.default_rng([seed, stream, round_number, _NOT_TRAINING])
+        env_seed = int(generator.integers(2**63))
+        games.reset(slot, None if goes_on() else env_seed, stages[stage] or player.start_options)
+        player.reset(slot, generator)
+        playing[slot] = number
+        generators[slot] = generator
 
     for slot in range(len(games)):
         start_next(slot)
     while playing:
-        slots, seen = np.array(list(playing)), games.observations.copy()
+        stepped = dict(playing)
+        slots = np.array(list(stepped))
+        seen = games.observations.copy()
         choices = player.act(seen, slots, games.info)
         rewards, terminated, truncated = games.step(choices.actions, slots)
+
         ended = slots[terminated | truncated].tolist()
-        records = {slot: games.episode(slot) for slot in ended}
-        finished = [
-            {"episode": playing.pop(slot), **own, **games.take_coverage([slot]).as_record()}
-            for slot, own in records.items()
-            if own
-        ]
-        for broken in {games.not_finite(slot) for slot in ended} - warned_of:
-            warned_of.add(broken)
-            warn(f"the environment's {broken} was not finite, which cut an episode short")
-        yield Turn(seen, choices, rewards, terminated, finished)
+        finished = []
+        for slot in ended:
+            record = games.episode(slot)
+            if record:  # a whole game with lives left has none yet
+                places = games.take_coverage([slot]).as_record()
+                finished.append({"episode": playing.pop(slot), **record, **places})
+            broken = games.not_finite(slot)
+            if broken and broken not in warned_of:
+                warned_of.add(broken)
+                warn(f"the environment's {broken} was not finite, which cut an episode short")
+        yield Turn(seen, choices, rewards, terminated, finished, stepped)
+
         for slot in ended:
             if slot in playing:  # with the next life of a whole game
                 games.reset(slot)

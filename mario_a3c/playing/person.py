@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from mario_a3c.games.spaces import Spaces
-from mario_a3c.playing.player import Choices, Player
+from mario_a3c.playing.player import Choices, Meter, Player
 
-YOU = "you"
+YOU = "you"  # the note on each action that the person chose
 
-Buttons = Callable[[], set[str]]  # held now, by their names in the action sets
+Buttons = Callable[[], set[str]]  # gives those held now, by their names in the action sets
 
 
 def nearest_action(held: set[str], names: tuple[str, ...]) -> int:
@@ -24,18 +24,22 @@ def nearest_action(held: set[str], names: tuple[str, ...]) -> int:
 
 
 class Person(Player):
-    """An agent watches even while the person plays, so that it can go on from any moment."""
+    """Plays the buttons that are held while `is_playing`, and otherwise lets `agent` play.
+
+    The agent watches even while the person plays, so that it can go on from any moment.
+    """
 
     most_games = 1
 
     def __init__(self, spaces: Spaces, buttons: Buttons, agent: Player | None = None) -> None:
-        super().__init__(spaces)
-        self._buttons, self.agent = buttons, agent
+        super().__init__(spaces, greedy=bool(agent and agent.greedy))
+        self._buttons = buttons
+        self.agent = agent
         self.caption = agent.caption if agent else "a person"
         self.is_playing = agent is None
 
     @property
-    def meter(self) -> Any:  # type: ignore[override]
+    def meter(self) -> Meter | None:
         return self.agent.meter if self.agent else None
 
     def reset(self, slot: int, generator: np.random.Generator) -> None:
@@ -44,9 +48,10 @@ class Person(Player):
 
     def act(self, observations: np.ndarray, slots: np.ndarray, info: Any) -> Choices:
         actions = np.array([nearest_action(self._buttons(), self.spaces.action_names)])
-        choices = self.agent.act(observations, slots, info) if self.agent else None
-        if not self.is_playing and choices:
+        if not self.agent:
+            return self._certain(actions)._replace(notes=[YOU])
+        choices = self.agent.act(observations, slots, info)
+        if not self.is_playing:
             return choices
-        if self.agent:
-            self.agent.overrule(slots[0], actions[0])
-        return (choices or self._certain(actions))._replace(actions=actions, notes=[YOU])
+        self.agent.overrule(slots[0], actions[0])
+        return choices._replace(actions=actions, notes=[YOU])

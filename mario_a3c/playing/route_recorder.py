@@ -1,28 +1,33 @@
 """Saves the best episode that was played as a route."""
 
 import contextlib
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.routes import Route
+from mario_a3c.playing.endings import standing
+from mario_a3c.playing.frames import Frame
 from mario_a3c.playing.match import Match, prepare
-from mario_a3c.playing.watching import Frame, WatchedGame, standing
+from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.storage.outputs import check_output
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route, write_route
 from mario_a3c.wrappers.actions import button_bytes
 
-_ACTIONS = "paper"  # which holds every other set
-_ACTION_OF = {buttons: action for action, buttons in enumerate(button_bytes(_ACTIONS))}
+_ACTION_SET = "paper"  # which holds every other set
+_ACTION_OF = {buttons: action for action, buttons in enumerate(button_bytes(_ACTION_SET))}
 
 
 class RouteRecorder:
     """Keeps the buttons that were down on each frame, so an episode with slips replays too.
 
-    A route that is already in the file is replaced only by a better one through the same stage.
+    A route that is already in the file is replaced only by a better one through the same stage,
+    and never if it is one of `inputs`, the files that the command reads.
     """
 
-    def __init__(self, match: Match, path: Path) -> None:
+    def __init__(self, match: Match, path: Path, inputs: Sequence[Path] = ()) -> None:
         game = match.game
         if path.suffix.lower() != ROUTE_SUFFIX:
             raise InputError(f"cannot write {path}: the name must end in {ROUTE_SUFFIX}")
@@ -30,44 +35,52 @@ class RouteRecorder:
             raise InputError(f"a route is through one of Mario's stages, not {game.id}")
         if match.settings.wrapper or match.settings.inner_wrapper:
             raise InputError("a route would not replay what was played with a wrapper")
-        check_output(path, may_replace=_is_route)
-        self.path, self.has_saved = path, False
+        is_input = os.path.exists(path) and any(map(path.samefile, inputs))
+        check_output(path, inputs, may_replace=None if is_input else _is_route)
+        self.path = path
+        self.has_saved = False
         self._best = _standing_of(path, game.id) if path.exists() else None
         self._last: Frame | None = None
         self._actions = bytearray()
 
     def note(self, frame: Frame) -> None:
         """Call this with every frame, in order."""
-        last, self._last = self._last, frame
         assert frame.position
-        if frame.clock == 1:
-            self._actions, last = bytearray(), None
-        if last and last.result:
+        is_first = frame.clock == 1
+        before = self._last.position if self._last else None
+        self._last = frame
+        if frame.frames_since_the_end:
             return
-        if not last or (last.position and last.position.in_control):  # a cutscene takes no presses
+        if is_first:
+            self._actions = bytearray()
+        if is_first or (before and before.in_control):  # a cutscene takes no presses
             self._actions.append(_ACTION_OF[frame.position.buttons])
         if frame.result:
-            self._offer(frame.result)
+            self._save_if_best(frame.result)
 
     def close(self) -> None:
         """An unfinished episode counts too."""
         if self._last and self._last.position and not self._last.result:
-            self._offer({"flag": False, "distance": self._last.position.distance})
+            self._save_if_best({"flag": False, "distance": self._last.position.distance})
 
-    def _offer(self, episode: Episode) -> None:
+    def _save_if_best(self, episode: Episode) -> None:
         assert self._last and self._last.position
-        if any(self._actions) and (self._best is None or standing(episode) > self._best):
-            route = Route(self._last.position.map.env, _ACTIONS, 1, bytes(self._actions), (0,))
+        is_best = self._best is None or standing(episode) > self._best
+        if is_best and any(self._actions):
+            stage = self._last.position.map
+            route = Route(stage.env, _ACTION_SET, 1, bytes(self._actions))
             write_route(self.path, route, may_replace=_is_route)
-            self._best, self.has_saved = standing(episode), True
+            self._best = standing(episode)
+            self.has_saved = True
 
 
 def _is_route(path: Path) -> bool:
-    """Anything else raises an error that says so."""
+    """Any other kind of file raises an error that says what it is not."""
     return bool(read_route(path))
 
 
 def _standing_of(path: Path, env: str) -> tuple[bool, int]:
+    """Replay the saved route, to learn what a new one must beat."""
     saved = prepare(path)
     if saved.game.id != env:
         raise InputError(f"{path} holds a route through {saved.game.short_id}; use another name")

@@ -6,10 +6,11 @@ import time
 from mario_a3c.games.episodes import Episode, episode_means
 from mario_a3c.games.families import find_game
 from mario_a3c.playing.evaluation import play_episodes
+from mario_a3c.playing.frames import Frame
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.player import RandomPlayer
-from mario_a3c.playing.watching import Frame, WatchedGame
+from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.parameter_server import ParameterServer
@@ -26,16 +27,23 @@ _TITLE = "Training in the background. This game is played with the newest weight
 
 
 class LiveView:
-    """A worker's game runs far too fast to watch, and slowing it would slow the training."""
+    """Call `tick` over and over on the main thread, for as long as it `is_open`.
+
+    It plays its own game, because a worker's runs far too fast to watch, and slowing that one
+    would slow the training.
+    """
 
     def __init__(self, server: ParameterServer, run: RunDirectory, progress: Progress) -> None:
-        self._server, self._progress = server, progress
+        self._server = server
+        self._progress = progress
         self._player = NetworkPlayer(server.checkpoint())
         config = self._player.checkpoint.config
         game = find_game(config.env).for_validation()
         settings = dataclasses.replace(config.game_settings, emulator=game.emulator)
-        self._game = WatchedGame(match := Match(self._player, game, settings, config.seed))
-        earlier, chance = read_rows(run.metrics), _distance_by_chance(match)
+        match = Match(self._player, game, settings, config.seed)
+        self._game = WatchedGame(match)
+        earlier = read_rows(run.metrics)
+        chance = _distance_by_chance(match)
         self._dashboard = dashboard.Dashboard(earlier, server.share_done(), chance)
         self._window = Window(
             self._game,
@@ -49,9 +57,11 @@ class LiveView:
         self.is_open = True
 
     def report(self, row: Row, episodes: list[Episode]) -> None:
+        """Take a new row of metrics, and the training episodes that have ended since the last."""
         self._dashboard.report(row, episodes, self._server.share_done(), self._progress.time_left)
 
     def tick(self) -> None:
+        """Show the next frame, and now and then fetch the newest weights."""
         if time.monotonic() - self._updated > _SECONDS_BETWEEN_UPDATES:
             self._updated = time.monotonic()
             self._player.update(self._server.checkpoint())
@@ -70,12 +80,13 @@ class LiveView:
 
 
 def _distance_by_chance(match: Match) -> float | None:
-    """Any curve climbs at first, as the shortest episodes end first. So it needs a baseline.
+    """Return the mean distance of random play, or None if the game may be too slow to measure it.
 
-    Only plain Mario on the built-in console is sure to be quick enough to measure one.
+    The curve needs this baseline. Even with no learning it climbs at first, because the shortest
+    episodes are the first to end.
     """
-    game, settings = match.game, dataclasses.replace(match.settings, noise=0)
-    if not game.is_quick or settings.wrapper or settings.inner_wrapper:
+    settings = dataclasses.replace(match.settings, noise=0)
+    if not match.game.is_quick or settings.wrapper or settings.inner_wrapper:
         return None
     chance = match._replace(player=RandomPlayer(match.player.spaces), settings=settings)
     return episode_means(list(play_episodes(chance, _RANDOM_EPISODES)))["mean_distance"]

@@ -1,70 +1,54 @@
-"""Lays out one game's picture: a title above, labels below, and the panel beside it."""
+"""Draws one picture of one or several players: each one's game, its panel, and the words around."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from mario_a3c.games.episodes import MARIO_FACTS, facts_in
-from mario_a3c.playing.match import Match
+from mario_a3c.playing.frames import Frame
 from mario_a3c.playing.person import YOU
 from mario_a3c.playing.player import RoutePlayer
-from mario_a3c.playing.watching import Frame, WatchedGame
-from mario_a3c.settings.groups.mario import describe_protocol
-from mario_a3c.viewing import panel
-from mario_a3c.viewing.canvas import ACCENT, MUTED, TEXT, Canvas
+from mario_a3c.playing.watching import WatchedGame
+from mario_a3c.viewing.canvas import ACCENT, BAD, GOOD, MUTED, RIGHT, TEXT, Canvas, Colour
+from mario_a3c.viewing.labels import (
+    ROUTE_LABEL,
+    SEPARATOR,
+    describe_score,
+    protocol_labels,
+    split_shared,
+)
+from mario_a3c.viewing.layout import GAME_HEIGHT, MARGIN, Contents, lay_out
+from mario_a3c.viewing.overlays import OVERLAYS, tinted
+from mario_a3c.viewing.panel import draw_panel
 from mario_a3c.viewing.race import Race
+from mario_a3c.viewing.stage_strip import draw_strip
+from mario_a3c.viewing.style import Size
 
-# What each overlay is called, and its colour. Neither is one that the games use much.
-OVERLAYS = {
-    "action": ("Red: what moved the action", (255, 0, 60)),
-    "curiosity": ("Yellow: what surprised it", (255, 255, 0)),
-}
-SEPARATOR = "  ·  "
-MARGIN = 16
+# In points.
+_HEADER_HEIGHT = 28
+_NAME_HEIGHT = 38
+_STRIP_HEIGHT = 26
+_STATUS_HEIGHT = 32
+_USUAL_GAME_WIDTH = 512
+_WIDEST_GAME = 720
 
-# In points. With bars and panel the picture is 960 by 540, so at 1080p an NES pixel is 4 by 4.
-_GAME_WIDTH, _GAME_HEIGHT, _HEADER, _FOOTER = 512, 480, 28, 32
-_WIDEST_GAME = 720  # with nothing around it
-_ROUTE_LABEL = "A route of fixed presses, not an agent"
-_STRONGEST_TINT = 0.7
+_PLAYER_COLOURS = (ACCENT, TEXT, GOOD, BAD, (60, 188, 252), (248, 120, 248))
 
 
-def protocol_labels(match: Match) -> list[str]:
-    """Say how hard the game is made, wherever a score is shown."""
-    settings, labels = match.settings, []
-    if match.game.has_buttons:
-        labels.append(describe_protocol(settings.sticky_frames))
-    if settings.sticky:
-        labels.append(f"sticky actions {settings.sticky:g}")
-    if match.player.greedy:
-        labels.append("greedy")
-    return labels
+class Showing(NamedTuple):
+    """One player, at one frame."""
 
-
-def describe_score(frame: Frame) -> str:
-    if facts := facts_in(frame.record.info, MARIO_FACTS):
-        score = f"{facts['stage']}, distance {facts['distance']}"
-    else:
-        score = f"return {frame.record.total_reward:.1f}"
-    return f"{score}, {frame.result['ending']}" if frame.result else score
-
-
-def tinted(frame: Frame, overlay: str) -> np.ndarray:
-    screen, record = frame.screen, frame.record
-    height, width = screen.shape[:2]
-    left, top, across, down = record.view or (0, 0, width, height)
-    heat = cv2.resize(record.explanations[overlay]().astype(np.float32), (across, down))
-    placed = np.array([[1, 0, left], [0, 1, top]], np.float32)
-    share = _STRONGEST_TINT * cv2.warpAffine(heat, placed, (width, height))
-    tint = np.full_like(screen, OVERLAYS[overlay][1])
-    return cv2.blendLinear(screen, tint, 1 - share, share)
+    game: WatchedGame
+    frame: Frame
+    name: str = ""  # shown if it has company
+    caption: str = ""  # in place of the player's own
 
 
 class Composer:
     """Each picture overwrites the one before, and only what has changed is drawn again.
 
-    `size` is the height in pixels. `below` is so many more points, for the caller to draw on.
+    `labels`, `overlay` and `race` may be changed between pictures. `below` is so many more points
+    at the bottom, for the caller to draw on.
     """
 
     def __init__(
@@ -75,17 +59,21 @@ class Composer:
         labels: Sequence[str] = (),
         overlay: str | None = None,
         race: Race | None = None,
-        size: int | None = None,
+        size: Size | None = None,
         below: int = 0,
     ) -> None:
-        self._with_panel, self._title, self._labels = with_panel, title, labels
-        self._race, self._size, self._below = race, size, below
+        self.labels = labels
         self.overlay = overlay
+        self.race = race
+        self._with_panel = with_panel
+        self._title = title
+        self._size = size
+        self._below = below
         self._canvas: Canvas | None = None
 
     @property
     def canvas(self) -> Canvas:
-        """The first frame decides its shape."""
+        """The first picture decides its shape."""
         assert self._canvas
         return self._canvas
 
@@ -93,47 +81,147 @@ class Composer:
         if scale != self.canvas.scale:
             self._canvas = Canvas(self.canvas.width, self.canvas.height, scale)
 
-    def compose(self, game: WatchedGame, frame: Frame) -> np.ndarray:
-        labels, screen = list(self._labels), frame.screen
-        if isinstance(game.match.player, RoutePlayer):
-            labels.insert(0, _ROUTE_LABEL)
+    def compose(self, players: Sequence[Showing]) -> np.ndarray:
+        """Return the picture, as RGB [height, width, 3]."""
+        labels = self._labels_for(players)
+        if not self._canvas:
+            self._lay_out(players, labels)
+        layout = self._layout
+        left = (self.canvas.width - layout.width) / 2
+        top = (self.canvas.height - layout.height) / 2
+        sheet = self.canvas.part(left, top, layout.width, layout.height)
+
+        for place, player in enumerate(players):
+            cell = layout.cell(place)
+            sheet.part(*cell.game).image(self._screen_of(player.frame), whole_pixels=True)
+            if self._with_panel:
+                draw = self.race.draw_panel if self.race else draw_panel
+                draw(sheet.part(*cell.panel, name=f"panel {place}"), player.game, player.frame)
+        if len(players) > 1:
+            self._write_about_several(sheet, players, labels)
+        elif layout.contents.header_height:
+            self._write_about_one(sheet, players[0], labels)
+        return self.canvas.picture
+
+    def _lay_out(self, players: Sequence[Showing], labels: Sequence[str]) -> None:
+        first = players[0].frame
+        rows, columns = first.screen.shape[:2]
+        game_width = min(GAME_HEIGHT * columns / rows, _WIDEST_GAME)
+        header_height = name_height = footer_height = 0
+        if len(players) > 1:
+            game_width = max(game_width, _USUAL_GAME_WIDTH)
+            header_height = _HEADER_HEIGHT if self._title else 0
+            name_height = _NAME_HEIGHT
+            footer_height = _STATUS_HEIGHT + (_STRIP_HEIGHT if first.position else 0)
+        elif self._with_panel or self._title or labels:
+            game_width = _USUAL_GAME_WIDTH
+            header_height = _HEADER_HEIGHT
+            footer_height = _STATUS_HEIGHT
+        contents = Contents(
+            players=len(players),
+            game_width=game_width,
+            has_panel=self._with_panel,
+            header_height=header_height,
+            name_height=name_height,
+            footer_height=footer_height + self._below,
+        )
+        self._layout, self._canvas = lay_out(contents, self._size)
+
+    def _screen_of(self, frame: Frame) -> np.ndarray:
+        screen = frame.screen
         if self.overlay and self.overlay in frame.record.explanations:
             screen = tinted(frame, self.overlay)
-            labels.append(OVERLAYS[self.overlay][0])
-        if self._race:
-            screen = self._race.with_ghost(screen, frame)
-            labels.append(SEPARATOR.join([self._race.label, *protocol_labels(self._race.rival)]))
-        if not self._canvas:
-            self._lay_out(screen, bool(self._with_panel or self._title or labels))
-        canvas, top = self.canvas, _HEADER if self._has_bars else 0
-        canvas.part(0, top, self._game_width, _GAME_HEIGHT).image(screen, whole_pixels=True)
-        if self._has_bars:
-            self._draw_bars(game, frame, SEPARATOR.join(labels))
-        if self._with_panel:
-            side = canvas.part(self._game_width + MARGIN, top, panel.WIDTH, _GAME_HEIGHT)
-            (self._race.draw_panel if self._race else panel.draw_panel)(side, game, frame)
-        return canvas.picture
+        return self.race.with_ghosts(screen, frame) if self.race else screen
 
-    def _lay_out(self, screen: np.ndarray, has_bars: bool) -> None:
-        width = min(_GAME_HEIGHT * screen.shape[1] / screen.shape[0], _WIDEST_GAME)
-        self._game_width = _GAME_WIDTH if has_bars else width
-        self._has_bars = has_bars
-        width = self._game_width + (panel.WIDTH + 2 * MARGIN if self._with_panel else 0)
-        height = _GAME_HEIGHT + (_HEADER + _FOOTER if has_bars else 0) + self._below
-        self._canvas = Canvas(width, height, (self._size or height) / height)
+    def _labels_for(self, players: Sequence[Showing]) -> list[str]:
+        """Return what a viewer must be told so as not to be misled."""
+        labels = list(self.labels)
+        if len(players) == 1 and isinstance(players[0].game.match.player, RoutePlayer):
+            labels.insert(0, ROUTE_LABEL)
+        if self.overlay and any(self.overlay in one.frame.record.explanations for one in players):
+            labels.append(OVERLAYS[self.overlay].label)
+        if self.race:
+            said_already = _protocol_of(players[0])
+            labels += self.race.labels(said_already, with_names=not self._with_panel)
+        return labels
 
-    def _draw_bars(self, game: WatchedGame, frame: Frame, labels: str) -> None:
-        canvas, match, room = self.canvas, game.match, self.canvas.width - MARGIN
-        if canvas.needs("header", heading := self._title or match.player.caption):
-            header = canvas.part(MARGIN / 2, 0, room, _HEADER).fill()
-            if self._title:
-                header.text(heading, 0, 20, TEXT, 17, bold=True)
-            else:
-                header.text(f"Player: {heading}", 0, 19, MUTED, 13)
-        score = self._race.describe(frame) if self._race else describe_score(frame)
-        protocol = ["no slips for you"] if frame.record.note == YOU else protocol_labels(match)
-        status = [f"Episode {frame.record.episode + 1}", score, *protocol]
-        if canvas.needs("footer", (status, labels)):
-            footer = canvas.part(MARGIN / 2, _HEADER + _GAME_HEIGHT, room, _FOOTER).fill()
-            footer.text(SEPARATOR.join(status), 0, 14 if labels else 21, TEXT, 12 if labels else 13)
-            footer.text(labels, 0, 29, ACCENT, 11)
+    def _score_of(self, frame: Frame) -> list[str]:
+        if self.race and not self._with_panel:  # or else the panel says this
+            return [self.race.ghost_to_beat.describe(frame)]
+        return describe_score(frame)
+
+    def _write_about_one(self, sheet: Canvas, player: Showing, labels: Sequence[str]) -> None:
+        self._write_header(sheet, f"Player: {player.game.match.player.caption}")
+        episode = f"Episode {player.frame.record.episode + 1}"
+        score = ", ".join(self._score_of(player.frame))
+        status = [episode, score, *_protocol_of(player)]
+        self._write_status(sheet, self._layout.footer_top, status, labels)
+
+    def _write_about_several(
+        self, sheet: Canvas, players: Sequence[Showing], labels: Sequence[str]
+    ) -> None:
+        """What is true of all goes in the footer. The rest goes under each one's name."""
+        if self._title:
+            self._write_header(sheet, "")
+        scores = []
+        facts = []
+        for player in players:
+            *stage, score = self._score_of(player.frame)
+            caption = player.caption or player.game.match.player.caption
+            scores.append(score)
+            facts.append([*stage, caption, *_protocol_of(player)])
+        shared, own_facts = split_shared(facts)
+
+        marks = {}
+        for place, player in enumerate(players):
+            colour = _PLAYER_COLOURS[place % len(_PLAYER_COLOURS)]
+            row = sheet.part(*self._layout.cell(place).name, name=f"name {place}")
+            _write_name(row, player.name, colour, scores[place], own_facts[place])
+            if player.frame.position:
+                marks[colour] = player.frame.position.along
+
+        top = self._layout.footer_top
+        maps = {player.frame.position.map for player in players if player.frame.position}
+        if maps:
+            strip = sheet.part(0, top + 2, sheet.width, _STRIP_HEIGHT - 2).fill()
+            top += _STRIP_HEIGHT
+            if len(maps) == 1:
+                draw_strip(strip, maps.pop(), marks)
+        self._write_status(sheet, top, shared, labels)
+
+    def _write_header(self, sheet: Canvas, if_untitled: str) -> None:
+        if not sheet.needs("header", self._title or if_untitled):
+            return
+        header = sheet.part(MARGIN / 2, 0, sheet.width - MARGIN, _HEADER_HEIGHT).fill()
+        if self._title:
+            header.text(self._title, 0, 20, TEXT, 17, bold=True)
+        else:
+            header.text(if_untitled, 0, 19, MUTED, 13)
+
+    def _write_status(
+        self, sheet: Canvas, top: float, status: Sequence[str], labels: Sequence[str]
+    ) -> None:
+        if not sheet.needs("status", (status, labels)):
+            return
+        footer = sheet.part(MARGIN / 2, top, sheet.width - MARGIN, _STATUS_HEIGHT).fill()
+        if labels:
+            footer.text(SEPARATOR.join(status), 0, 14, TEXT, 12)
+            footer.text(SEPARATOR.join(labels), 0, 29, ACCENT, 11)
+        else:
+            footer.text(SEPARATOR.join(status), 0, 21, TEXT, 13)
+
+
+def _protocol_of(player: Showing) -> list[str]:
+    if player.frame.record.note == YOU:
+        return ["no slips for you"]
+    return protocol_labels(player.game.match)
+
+
+def _write_name(row: Canvas, name: str, colour: Colour, score: str, facts: Sequence[str]) -> None:
+    if not row.needs("name", (name, score, facts)):
+        return
+    baseline = 19 if facts else 28
+    size = 16 if facts else 20
+    used = row.fill().text(name, 0, baseline, colour, size, bold=True, room=row.width / 2)
+    row.text(score, row.width, baseline, TEXT, size - 2, align=RIGHT, room=row.width - used - 8)
+    row.text(SEPARATOR.join(facts), 0, 34, MUTED, 11)

@@ -24,28 +24,32 @@ _STICK = {
     pygame.CONTROLLER_AXIS_LEFTX: ("left", "right"),
     pygame.CONTROLLER_AXIS_LEFTY: ("up", "down"),
 }
-_HALF_TILT = 16_000
+_HALF_TILT = 16_000  # a stick's axis runs from -32,768 to 32,767
 
 
 class Controls:
+    """Give it every event, and ask it for the buttons once a step."""
+
     def __init__(self) -> None:
-        self._held: dict[tuple[str, int], str] = {}
+        self._held: dict[tuple[str, int], str] = {}  # the NES's button, by what is holding it
         self._tapped: set[str] = set()  # since the last step, though perhaps let go again
         self._pads: list[controller.Controller] = []
 
     def open_gamepads(self) -> None:
-        """SDL then announces each one, now or when it is plugged in."""
+        """SDL then sends an event for each gamepad, now or when it is plugged in."""
         controller.init()
 
     def handle(self, event: pygame.event.Event) -> bool:
         """Return whether the event pressed a button."""
         if event.type in (pygame.KEYDOWN, pygame.KEYUP):
-            return self._set(("key", event.key), _KEYS.get(event.key), event.type == pygame.KEYDOWN)
+            is_down = event.type == pygame.KEYDOWN
+            return self._set(("key", event.key), _KEYS.get(event.key), is_down)
         if event.type in (pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP):
             is_down = event.type == pygame.CONTROLLERBUTTONDOWN
             return self._set(("pad", event.button), _PAD_BUTTONS.get(event.button), is_down)
         if event.type == pygame.CONTROLLERAXISMOTION and event.axis in _STICK:
-            way = _STICK[event.axis][event.value > 0]
+            negative, positive = _STICK[event.axis]
+            way = positive if event.value > 0 else negative
             return self._set(("stick", event.axis), way, abs(event.value) > _HALF_TILT)
         if event.type == pygame.CONTROLLERDEVICEADDED:
             self._pads.append(controller.Controller(event.device_index))
@@ -60,5 +64,7 @@ class Controls:
         return source in self._held
 
     def buttons(self) -> set[str]:
-        tapped, self._tapped = self._tapped, set()
-        return tapped | set(self._held.values())
+        """Return those that are held, or were tapped since the last call."""
+        buttons = self._tapped | set(self._held.values())
+        self._tapped = set()
+        return buttons

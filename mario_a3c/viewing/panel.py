@@ -1,60 +1,73 @@
-"""Beside the game: what the agent is paid for, what it sees and does, and its curiosity at work."""
+"""Beside the game: what the agent is paid for, what it sees and does, and its curiosity at work.
 
-from collections.abc import Mapping, Sequence
+All lengths are in points. The panel has two columns.
+"""
+
+import functools
 
 import numpy as np
 
+from mario_a3c.playing.frames import RECENT_STEPS, Frame, StepRecord
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.person import YOU, Person
-from mario_a3c.playing.player import RoutePlayer
-from mario_a3c.playing.watching import RECENT_STEPS, Frame, StepRecord, WatchedGame
+from mario_a3c.playing.player import Player, RoutePlayer
+from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.settings.config import Config
 from mario_a3c.viewing.canvas import ACCENT, BAR, CENTRE, MUTED, RIGHT, TEXT, TRACK, Canvas, Colour
+from mario_a3c.viewing.charts import TITLE_HEIGHT, draw_chart
+from mario_a3c.viewing.recap import draw_recap, recap_place
 from mario_a3c.viewing.stage_strip import draw_strip
 
 WIDTH = 416
 
-_HALF, _GAP = 200, 16  # two columns
-_HEADLINE_HEIGHT, _SIGHT_HEIGHT, _CHARTS_HEIGHT, _HINT = 42, 72, 146, 14
-_SHOWN_FRAMES, _SHOWN_ACTIONS, _SHOWN_DEVIATIONS = 4, 14, 3
-_NAME_WIDTH, _TALLEST_ROW = 86, 24
-_BUTTONS_HEIGHT, _STRIP_HEIGHT = 150, 40
-_CELL_KINDS = 11  # MiniGrid's first planes
+_COLUMN_WIDTH = 200
+_SECOND_COLUMN = WIDTH - _COLUMN_WIDTH
+_HEADLINE_HEIGHT = 42
+_SIGHT_HEIGHT = 72
+_PAY_HEIGHT = 146
+_HINT_HEIGHT = 14
+_BUTTONS_HEIGHT = 150
+_STRIP_HEIGHT = 40
+_ACTIONS_TOP = 33
+_ACTION_NAME_WIDTH = 86
+_TALLEST_ACTION = 24
+_SIGHT_SIDE = 47
+_BUTTON_SIDE = 32
+_BUTTON_PLACES = {
+    "up": (40, 28),
+    "left": (8, 60),
+    "middle": (40, 60),
+    "right": (72, 60),
+    "down": (40, 92),
+    "B": (170, 60),
+    "A": (250, 60),
+}
+
+_SHOWN_FRAMES = 4
+_SHOWN_ACTIONS = 14
+_SHOWN_DEVIATIONS = 3  # of a standardised number, which fill its bar
+_CELL_KINDS = 11  # MiniGrid's first planes say what kind of thing each cell holds
+
+_draw_recent = functools.partial(draw_chart, points=RECENT_STEPS)
 
 
 def draw_panel(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
-    player, record = game.match.player, frame.record
+    """Bring the panel up to date for this frame."""
+    player = game.match.player
     agent = player.agent if isinstance(player, Person) else player
+    record = frame.record
     if agent is None or isinstance(agent, RoutePlayer):
-        if canvas.needs("buttons", record.action):
-            draw_buttons(canvas.part(0, 0, WIDTH, _BUTTONS_HEIGHT).fill(), game, record)
-        if mario := frame.position:
-            strip = canvas.part(0, _BUTTONS_HEIGHT, WIDTH, _STRIP_HEIGHT)
-            draw_strip(strip, mario.map, {TEXT: mario.along})
-        return
-    if not canvas.needs("panel", record):
-        return
-    canvas.fill()
-    top, bottom = 0, canvas.height
-    config = agent.checkpoint.config if isinstance(agent, NetworkPlayer) else None
-    if config:
-        headline, detail = describe_pay(config, is_mario=frame.position is not None)
-        canvas.text(headline, 0, 15, TEXT, 15, bold=True)
-        canvas.text(detail, 0, 32, MUTED, 11)
-        top += _HEADLINE_HEIGHT
-    _draw_sight(canvas.part(0, top, _HALF, _SIGHT_HEIGHT), record.observation, agent.spaces.planes)
-    if record.values:
-        value = canvas.part(_HALF + _GAP, top, _HALF, _SIGHT_HEIGHT - 6)
-        _draw_chart(value, "Pay it expects (value)", f"{record.value:.2f}", {BAR: record.values})
-    top += _SIGHT_HEIGHT
-    if config and (record.reading or config.reward == "game"):
-        bottom -= _CHARTS_HEIGHT
-        _draw_pay(canvas.part(0, bottom, WIDTH, _CHARTS_HEIGHT), record, config.reward == "game")
-    _draw_actions(canvas.part(0, top, WIDTH, bottom - top - 4), game, record)
+        _draw_presses(canvas, game, frame)
+    elif frame.frames_since_the_end and record.recap:
+        place = recap_place(record.recap, frame.frames_since_the_end)
+        if canvas.needs("panel", (record, place)):
+            draw_recap(canvas.fill(), record.recap, place)
+    elif canvas.needs("panel", record):
+        _draw_step(canvas.fill(), game, agent, frame)
 
 
 def describe_pay(config: Config, is_mario: bool) -> tuple[str, str]:
-    """Return a headline and a sentence."""
+    """Return a headline and a sentence on what the agent was rewarded for in training."""
     goal = "moving right" if is_mario else "the game's score"
     if config.reward == "flag":
         goal = "reaching the flag"
@@ -68,125 +81,171 @@ def describe_pay(config: Config, is_mario: bool) -> tuple[str, str]:
     return f"Paid for {goal}, and for curiosity", "Seeing something new earns it a bonus."
 
 
-def draw_buttons(canvas: Canvas, game: WatchedGame, record: StepRecord) -> None:
-    assert isinstance(record.action, int)
-    held = game.action_names[record.action].split("+")
+def draw_buttons(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
+    """Draw the NES's controller, with the buttons that are held lit."""
+    assert isinstance(frame.record.action, int)
+    is_over = bool(frame.frames_since_the_end)
+    held = [] if is_over else game.action_names[frame.record.action].split("+")
     canvas.text("Buttons", 0, 15, bold=True)
-    places = {"up": (40, 28), "left": (8, 60), "right": (72, 60), "down": (40, 92)}
-    for name, (x, y) in (places | {"B": (170, 60), "A": (250, 60)}).items():
-        canvas.box(x, y, 32, 32, BAR if name in held else TRACK)
-    canvas.box(40, 60, 32, 32, TRACK)
+    for name, (x, y) in _BUTTON_PLACES.items():
+        canvas.box(x, y, _BUTTON_SIDE, _BUTTON_SIDE, BAR if name in held else TRACK)
     canvas.text("B runs", 186, 110, MUTED, align=CENTRE)
     canvas.text("A jumps", 266, 110, MUTED, align=CENTRE)
 
 
-def _draw_sight(canvas: Canvas, observation: np.ndarray, are_planes: bool) -> None:
-    if observation.ndim == 1:
-        canvas.text("It sees numbers", 0, 12, bold=True)
-        bars = canvas.part(0, 19, canvas.width, 47).fill(TRACK)
-        shown = np.clip(observation[:_HALF] / _SHOWN_DEVIATIONS, -1, 1) * bars.height / 2
-        pitch = bars.width / len(shown)
-        for index, level in enumerate(shown.tolist()):
-            top = bars.height / 2 - max(level, 0)
-            bars.box(index * pitch, top, max(pitch - 1, 1), abs(level), BAR)
-        return
-    what = "tiles from RAM" if are_planes else "these frames"
-    if are_planes and observation.shape[-1] > _CELL_KINDS:
+def _draw_presses(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
+    """A person or a route has nothing to explain, so this shows the buttons and the stage."""
+    if canvas.needs("buttons", (frame.record.action, bool(frame.frames_since_the_end))):
+        draw_buttons(canvas.part(0, 0, WIDTH, _BUTTONS_HEIGHT).fill(), game, frame)
+    if frame.position:
+        strip = canvas.part(0, _BUTTONS_HEIGHT, WIDTH, _STRIP_HEIGHT)
+        draw_strip(strip, frame.position.map, {TEXT: frame.position.along})
+
+
+def _draw_step(canvas: Canvas, game: WatchedGame, agent: Player, frame: Frame) -> None:
+    """The actions get whatever height the other parts leave."""
+    record = frame.record
+    config = agent.checkpoint.config if isinstance(agent, NetworkPlayer) else None
+    top = 0
+    if config:
+        headline, detail = describe_pay(config, is_mario=frame.position is not None)
+        canvas.text(headline, 0, 15, TEXT, 15, bold=True)
+        canvas.text(detail, 0, 32, MUTED, 11)
+        top += _HEADLINE_HEIGHT
+
+    sight = canvas.part(0, top, _COLUMN_WIDTH, _SIGHT_HEIGHT)
+    if record.observation.ndim == 1:
+        _draw_numbers(sight, record.observation)
+    else:
+        _draw_planes(sight, record.observation, are_tiles=agent.spaces.planes)
+    if record.values:
+        chart = canvas.part(_SECOND_COLUMN, top, _COLUMN_WIDTH, _SIGHT_HEIGHT - 6)
+        _draw_recent(chart, "Pay it expects (value)", f"{record.value:.2f}", {BAR: record.values})
+    top += _SIGHT_HEIGHT
+
+    bottom = canvas.height
+    has_game_reward = config is not None and config.reward == "game"
+    if config and (record.reading or has_game_reward):
+        bottom -= _PAY_HEIGHT
+        _draw_pay(canvas.part(0, bottom, WIDTH, _PAY_HEIGHT), record, has_game_reward)
+    _draw_actions(canvas.part(0, top, WIDTH, bottom - top - 4), game, record)
+
+
+def _draw_numbers(canvas: Canvas, observation: np.ndarray) -> None:
+    canvas.text("It sees numbers", 0, 12, bold=True)
+    bars = canvas.part(0, TITLE_HEIGHT, canvas.width, _SIGHT_SIDE).fill(TRACK)
+    middle = bars.height / 2
+    heights = middle * np.clip(observation[:_COLUMN_WIDTH] / _SHOWN_DEVIATIONS, -1, 1)
+    pitch = bars.width / len(heights)
+    for index, height in enumerate(heights.tolist()):
+        bars.box(index * pitch, middle - max(height, 0), max(pitch - 1, 1), abs(height), BAR)
+
+
+def _draw_planes(canvas: Canvas, observation: np.ndarray, are_tiles: bool) -> None:
+    what = "tiles from RAM" if are_tiles else "these frames"
+    if are_tiles and observation.shape[-1] > _CELL_KINDS:
+        what = "the cells ahead"
         kinds = observation[..., :_CELL_KINDS].argmax(-1, keepdims=True)
-        what, observation = "the cells ahead", (255 * np.sqrt(kinds / _CELL_KINDS)).astype(np.uint8)
+        observation = (255 * np.sqrt(kinds / _CELL_KINDS)).astype(np.uint8)
     canvas.text(f"It sees {what}", 0, 12, bold=True)
     for index, plane in enumerate(np.moveaxis(observation, -1, 0)[-_SHOWN_FRAMES:]):
-        canvas.part(index * 51, 19, 47, 47).image(plane)
-
-
-def _draw_chart(
-    canvas: Canvas, title: str, now: str, lines: Mapping[Colour, Sequence[float]], usual: float = 0
-) -> None:
-    """The last seconds, on an axis that takes in 0 and `usual`, which is ruled."""
-    end = canvas.text(title, 0, 12, bold=True, room=canvas.width - 44)
-    canvas.text(now, canvas.width, 12, list(lines)[-1], align=RIGHT, room=canvas.width - end - 4)
-    plot = canvas.part(0, 19, canvas.width, canvas.height - 19).fill(TRACK)
-    low = min(0, *map(min, lines.values()))
-    span = max(2 * usual, *map(max, lines.values())) - low or 1
-
-    def heights(series: Sequence[float]) -> np.ndarray:
-        return plot.height - 3 - (np.array(series) - low) / span * (plot.height - 6)
-
-    plot.box(0, heights([usual])[0], plot.width, 1, (80, 85, 102))
-    for colour, series in lines.items():
-        xs = plot.width * (1 - np.arange(len(series))[::-1] / (RECENT_STEPS - 1))
-        plot.line(np.stack([xs, heights(series)], 1), colour)
+        canvas.part(index * (_SIGHT_SIDE + 4), TITLE_HEIGHT, _SIGHT_SIDE, _SIGHT_SIDE).image(plane)
 
 
 def _draw_actions(canvas: Canvas, game: WatchedGame, record: StepRecord) -> None:
-    """A row for each action: the policy's bar, and beside it the inverse model's."""
-    names, continuous = game.action_names, isinstance(record.action, list)
+    """Draw a row for each action: its name, the policy's bar, and the inverse model's bar."""
     guess = record.reading.guess if record.reading else None
-    width = canvas.width if guess is None else _HALF
-    who = "Your action" if record.note == YOU else "Its action"
+    policy_width = canvas.width if guess is None else _COLUMN_WIDTH
+    _write_action_heading(canvas.part(0, 0, policy_width, _ACTIONS_TOP), game, record)
+    if guess is not None:
+        heading = canvas.part(_SECOND_COLUMN, 0, _COLUMN_WIDTH, _ACTIONS_TOP)
+        used = heading.text("Inverse model", 0, 12, bold=True)
+        if isinstance(record.action, int):
+            name = f"{game.action_names[guess.argmax()]}?"
+            heading.text(name, _COLUMN_WIDTH, 12, ACCENT, align=RIGHT, room=_COLUMN_WIDTH - used)
+        heading.text("guesses the action from its effect", 0, 27, MUTED, 11)
+
+    shown = _actions_to_show(record)
+    pitch = min(_TALLEST_ACTION, (canvas.height - _ACTIONS_TOP) / len(shown))
+    size = 11 if pitch >= 15 else 10
+    is_signed = isinstance(record.action, list)
+    for row, action in enumerate(shown):
+        top = _ACTIONS_TOP + row * pitch
+        is_chosen = action == record.action
+        colour = TEXT if is_chosen else MUTED
+        name = game.action_names[action]
+        baseline = top + pitch / 2 + 4
+        canvas.text(name, 0, baseline, colour, size, bold=is_chosen, room=_ACTION_NAME_WIDTH - 4)
+        room = canvas.part(_ACTION_NAME_WIDTH, top, policy_width - _ACTION_NAME_WIDTH, pitch)
+        _draw_bar(room, record.levels[action], BAR, is_chosen, is_signed)
+        if guess is not None:
+            room = canvas.part(_SECOND_COLUMN, top, _COLUMN_WIDTH, pitch)
+            _draw_bar(room, guess[action], ACCENT, is_chosen, is_signed)
+
+
+def _write_action_heading(canvas: Canvas, game: WatchedGame, record: StepRecord) -> None:
+    heading = "Your action" if record.note == YOU else "Its action"
+    hint = "From lowest to highest"
     if isinstance(record.action, int):
-        who += f": {names[record.action]}"
-    canvas.text(who, 0, 12, bold=True, room=width)
-    hint = "From lowest to highest" if continuous else "Each action's probability"
+        heading += f": {game.action_names[record.action]}"
+        hint = "Each action's probability"
     if game.match.game.has_buttons:
         hint = "A is jump, B is run"
     if record.note and record.note != YOU:
         hint = f"{record.note}. {hint}"
-    canvas.text(hint, 0, 27, MUTED, 11, room=width)
-    columns = [(_NAME_WIDTH, width - _NAME_WIDTH - 1, record.levels, BAR)]
-    if guess is not None:
-        left = _HALF + _GAP
-        columns.append((left, _HALF - 1, guess, ACCENT))
-        end = canvas.text("Inverse model", left, 12, bold=True)
-        if not continuous:
-            canvas.text(
-                f"{names[guess.argmax()]}?", WIDTH, 12, ACCENT, align=RIGHT, room=WIDTH - end
-            )
-        canvas.text("guesses the action from its effect", left, 27, MUTED, 11)
-    weights = np.abs(record.levels)
-    if not continuous:
-        weights = weights + (np.arange(len(weights)) == record.action)
-    shown = np.sort(np.argsort(-weights, kind="stable")[:_SHOWN_ACTIONS]).tolist()
-    pitch = min(_TALLEST_ROW, (canvas.height - 33) / len(shown))
-    for row, action in enumerate(shown):
-        top, chosen = 33 + row * pitch, action == record.action
-        middle, thickness = top + pitch / 2, 0.72 * pitch
-        colour, size = TEXT if chosen else MUTED, 11 if pitch >= 15 else 10
-        canvas.text(names[action], 0, middle + 4, colour, size, bold=chosen, room=_NAME_WIDTH - 4)
-        for left, room, levels, colour in columns:
-            if chosen:
-                canvas.box(left - 1, middle - thickness / 2 - 1, room + 2, thickness + 2, TEXT)
-            canvas.box(left, middle - thickness / 2, room, thickness, TRACK)
-            zero, full = (left + room / 2, room / 2) if continuous else (left, room)
-            length = full * min(max(float(levels[action]), -1), 1)
-            canvas.box(
-                zero + min(length, 0), middle - thickness / 2, abs(length), thickness, colour
-            )
+    canvas.text(heading, 0, 12, bold=True)
+    canvas.text(hint, 0, 27, MUTED, 11)
+
+
+def _actions_to_show(record: StepRecord) -> list[int]:
+    """If there is no room for all, return the chosen action and the likeliest, in their order."""
+    weights = np.abs(record.levels).astype(float)
+    if isinstance(record.action, int):
+        weights[record.action] += 1
+    return sorted(np.argsort(-weights, kind="stable")[:_SHOWN_ACTIONS].tolist())
+
+
+def _draw_bar(
+    canvas: Canvas, level: float, colour: Colour, is_chosen: bool, is_signed: bool
+) -> None:
+    """A probability grows from the left, and a signed level, from -1 to 1, from the middle."""
+    width = canvas.width - 2
+    thickness = 0.72 * canvas.height
+    top = (canvas.height - thickness) / 2
+    if is_chosen:
+        canvas.box(0, top - 1, canvas.width, thickness + 2, TEXT)
+    canvas.box(1, top, width, thickness, TRACK)
+    zero = width / 2 if is_signed else 0
+    length = (width - zero) * min(max(float(level), -1), 1)
+    canvas.box(1 + zero + min(length, 0), top, abs(length), thickness, colour)
 
 
 def _draw_pay(canvas: Canvas, record: StepRecord, has_game_reward: bool) -> None:
-    """Curiosity's parts, as far as the bonus has them, and the bonus beside the game's reward."""
+    """Draw curiosity's parts, as far as the bonus has them, and the bonus beside the reward."""
     reward = f"{record.reward:.4f}"
     if not record.reading:
-        _draw_chart(canvas, "The game's reward for this step", reward, {BAR: record.rewards})
+        _draw_recent(canvas, "The game's reward for this step", reward, {BAR: record.rewards})
         return
-    left = _HALF + _GAP if record.lookalikes else 0
     if record.lookalikes:
-        _draw_memory(canvas.part(0, 0, _HALF, canvas.height), record)
-    width, top = canvas.width - left, canvas.height / 2 if record.surprises else 0
+        _draw_memory(canvas.part(0, 0, _COLUMN_WIDTH, canvas.height), record)
+        canvas = canvas.part(_SECOND_COLUMN, 0, _COLUMN_WIDTH, canvas.height)
+
+    top = 0.0
     if record.surprises:
-        now, lines = f"{record.surprises[-1]:.1f}x usual", {ACCENT: record.surprises}
-        _draw_chart(
-            canvas.part(left, 0, width, top - _HINT - 2), "Forward model", now, lines, usual=1
-        )
-        canvas.text("its surprise at the next frame", left, top - 5, MUTED, 11)
+        top = canvas.height / 2
+        chart = canvas.part(0, 0, canvas.width, top - _HINT_HEIGHT - 2)
+        surprise = f"{record.surprises[-1]:.1f}x usual"
+        _draw_recent(chart, "Forward model", surprise, {ACCENT: record.surprises}, usual=1)
+        canvas.text("its surprise at the next frame", 0, top - 5, MUTED, 11)
+
     lines = {BAR: record.rewards} if has_game_reward else {}
-    chart, bonus = canvas.part(left, top, width, canvas.height - top - _HINT), record.reading.bonus
-    _draw_chart(chart, "Curiosity's bonus", f"{bonus:.4f}", lines | {ACCENT: record.bonuses})
+    lines[ACCENT] = record.bonuses
+    chart = canvas.part(0, top, canvas.width, canvas.height - top - _HINT_HEIGHT)
+    _draw_recent(chart, "Curiosity's bonus", f"{record.reading.bonus:.4f}", lines)
     if has_game_reward:
-        canvas.text(f"and the game's reward, {reward}", left, canvas.height - 3, BAR, 11)
+        canvas.text(f"and the game's reward, {reward}", 0, canvas.height - 3, BAR, 11)
     else:
-        canvas.text("for this step", left, canvas.height - 3, MUTED, 11)
+        canvas.text("for this step", 0, canvas.height - 3, MUTED, 11)
 
 
 def _draw_memory(canvas: Canvas, record: StepRecord) -> None:
@@ -195,6 +254,6 @@ def _draw_memory(canvas: Canvas, record: StepRecord) -> None:
     ago = record.reading.nearest
     captions = "now", "1 step ago" if ago == 1 else f"{ago} steps ago"
     for left, picture, caption in zip((0, 102), record.lookalikes, captions, strict=True):
-        canvas.part(left, 19, 98, 92).image(picture)
+        canvas.part(left, TITLE_HEIGHT, 98, 92).image(picture)
         canvas.text(caption, left + 49, 125, TEXT, 11, align=CENTRE, room=98)
     canvas.text("the less alike, the more it is paid", 0, canvas.height - 3, MUTED, 11)

@@ -3,39 +3,43 @@
 from collections import deque
 from collections.abc import Iterator
 
-from mario_a3c.playing.watching import Frame
+from mario_a3c.playing.frames import Frame
 
 _KEPT_BYTES = 2**26  # seven seconds of Mario
 
 
 class Reel:
+    """Moving past the last frame raises StopIteration."""
+
     def __init__(self, frames: Iterator[Frame]) -> None:
-        self._frames, first = frames, next(frames)
+        self._frames = frames
+        first = next(frames)
         self._kept = deque([first], maxlen=max(2, _KEPT_BYTES // first.screen.nbytes))
-        self._behind = 0
+        self._frames_behind = 0  # the newest that has been played
 
     @property
     def frame(self) -> Frame:
-        return self._kept[-1 - self._behind]
+        """The one on show."""
+        return self._kept[-1 - self._frames_behind]
 
     def advance(self) -> None:
-        """Raises StopIteration after the last."""
-        if self._behind:
-            self._behind -= 1
+        if self._frames_behind:
+            self._frames_behind -= 1
         else:
             self._kept.append(next(self._frames))
 
     def step_on(self) -> None:
+        """Go to the first frame of the agent's next step."""
         record = self.frame.record
         while self.frame.record is record:
             self.advance()
 
     def step_back(self) -> None:
-        """Go to the first frame of the step before, which is where `step_on` stops too."""
-        earlier = list(self._kept)[: len(self._kept) - self._behind]
-        records = [frame.record for frame in earlier]
-        target = next((r for r in reversed(records) if r is not records[-1]), records[0])
-        self._behind = len(self._kept) - 1 - records.index(target)
+        """Go to the first frame of the step before, or as far back as frames are kept."""
+        records = [frame.record for frame in self._kept]
+        start_of_this = records.index(self.frame.record)
+        start_of_previous = records.index(records[max(start_of_this - 1, 0)])
+        self._frames_behind = len(records) - 1 - start_of_previous
 
     def skip_to_the_present(self) -> None:
-        self._behind = 0
+        self._frames_behind = 0

@@ -9,6 +9,8 @@ from mario_a3c.viewing.canvas import BACKGROUND
 
 
 class Screen:
+    """Opens at the size of the first picture. A later one is shown in the middle."""
+
     def __init__(self, picture: np.ndarray) -> None:
         self._window = pygame.Window("mario-a3c", picture.shape[1::-1], resizable=True)
         self._is_full = False
@@ -32,11 +34,11 @@ class Screen:
     def show(self, picture: np.ndarray, title: str) -> None:
         if title != self._window.title:
             self._window.title = title
-        surface, size = self._window.get_surface(), picture.shape[1::-1]
+        surface = self._window.get_surface()
+        size = picture.shape[1::-1]
         # SDL could convert the pixels itself, but more slowly, and it would hold the GIL.
-        image = pygame.image.frombuffer(
-            cv2.cvtColor(picture, cv2.COLOR_RGB2BGRA).data, size, "BGRA"
-        )
+        pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2BGRA)
+        image = pygame.image.frombuffer(pixels.data, size, "BGRA")
         image.set_alpha(None)
         if surface.get_size() != size:
             surface.fill(BACKGROUND)

@@ -20,21 +20,23 @@ class Speaker:
     """Opens the audio device at the first sound. With no device, it does nothing."""
 
     def __init__(self) -> None:
-        self._synthesiser, self._waiting = Synthesiser(), np.zeros(0, np.float32)
+        self._synthesiser = Synthesiser()
+        self._waiting = np.zeros(0, np.float32)  # samples that the device has not been given yet
         self._channel: pygame.mixer.Channel | None = None
         self._has_tried = False
 
     def play(self, sound: np.ndarray | None, seconds: float) -> None:
         """Add the sound of a frame that is shown for so long. It never blocks."""
         if sound is not None and not self._has_tried:
-            self._has_tried, self._channel = True, _open_channel()
+            self._has_tried = True
+            self._channel = _open_channel()
         if self._channel is None:
             return
         samples = self._synthesiser.samples(sound, seconds)
         self._waiting = np.concatenate([self._waiting[-_MOST_WAITING:], samples])
         if not self._channel.get_busy():
             self._channel.play(pygame.mixer.Sound(buffer=np.zeros(_LEAD, np.float32).data))
-        # A channel holds one sound besides that which it plays, and joins them without a gap.
+        # A channel can queue one sound behind the one that is playing, with no gap between them.
         if self._channel.get_queue() is None and len(self._waiting) >= _LEAST_QUEUED:
             self._channel.queue(pygame.mixer.Sound(buffer=self._waiting.data))
             self._waiting = self._waiting[:0]

@@ -18,7 +18,7 @@ from mario_a3c.playing.person import YOU, Person, nearest_action
 from mario_a3c.playing.route_recorder import RouteRecorder
 from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.viewing.controls import Controls
-from mario_a3c.viewing.race import GHOST, Race
+from mario_a3c.viewing.ghost import GHOST_COLOURS, Ghost
 from mario_a3c.viewing.session import PlaySession, taking_turns
 
 ROUTES = Path(__file__).parent.parent / "fixtures/mazes"
@@ -77,15 +77,18 @@ def test_a_gamepad_holds_buttons_and_a_short_tap_is_not_lost():
 
 @pytest.mark.parametrize("slips", [{}, {"sticky": 0.5, "sticky_frames": 0.9}])
 def test_buttons_slip_for_the_agent_and_never_for_who_takes_over(slips):
-    match, presses = prepare("random", noops=0, **slips), itertools.cycle([{"left"}, {"right"}])
+    match = prepare("random", noops=0, **slips)
+    presses = itertools.cycle([{"left"}, {"right"}])
     person = Person(match.player.spaces, lambda: next(presses), match.player)
-    game, wanted = WatchedGame(match._replace(player=person)), {"left": LEFT, "right": RIGHT}
+    game = WatchedGame(match._replace(player=person))
+    wanted = {"left": LEFT, "right": RIGHT}
     slipped = {True: 0, False: 0}
     for frame in itertools.islice(taking_turns(game, 1), 400):
         step = frame.record
         person.is_playing = step.step < 20 or step.step > 50
-        if name := wanted.get(game.action_names[step.action]):
-            slipped[step.note == YOU] += frame.position.buttons != name
+        buttons = wanted.get(game.action_names[step.action])
+        if buttons:
+            slipped[step.note == YOU] += frame.position.buttons != buttons
     assert slipped[True] == 0 < slipped[False]
 
 
@@ -98,7 +101,8 @@ def test_a_person_alone_has_every_button_on_every_frame_and_no_slips():
 def test_turns_with_a_curious_agent_surprise_it_and_replay_as_a_route_slips_and_all(debug_run):
     match = prepare(debug_run, seed=1)
     person = Person(match.player.spaces, lambda: {"left"}, match.player)
-    game, frames = WatchedGame(match._replace(player=person)), []
+    game = WatchedGame(match._replace(player=person))
+    frames = []
     for frame in itertools.islice(taking_turns(game, 1), 130):
         frames.append(frame)
         person.is_playing = 4 <= frame.record.step < 9
@@ -138,35 +142,37 @@ def test_a_route_of_another_stage_or_any_other_file_is_not_replaced():
 
 
 @pytest.fixture
-def race():
-    return Race(
-        prepare(route("ghost.route", ["right", 80], ["right+A", 20], ["right", 30])), "", ""
-    )
+def ghost():
+    return Ghost(prepare(route("ghost.route", ["right", 80], ["right+A", 20], ["right", 30])), "")
 
 
-def test_the_ghost_is_drawn_where_it_was_at_that_frame_and_then_is_an_arrow(race):
-    ghost = frames_of("ghost.route")
+def test_the_ghost_is_drawn_where_it_was_at_that_frame_and_then_is_an_arrow(ghost):
+    played = frames_of("ghost.route")
     idle = list(WatchedGame(prepare(route("idle.route", ["noop", 1]))).frames(1))
 
     def drawn(frame):
-        rows, columns = np.nonzero((race.with_ghost(frame.screen, frame) != frame.screen).any(-1))
+        screen = frame.screen.copy()
+        ghost.draw(screen, frame)
+        rows, columns = np.nonzero((screen != frame.screen).any(-1))
         return len(rows), columns.mean(), rows.mean()
 
     size, column, row = drawn(idle[90])
-    place = ghost[90].position
+    place = played[90].position
     assert 60 < size < 300 and place.x > 100 and place.y < 170
     assert abs(column - place.x - 8) < 6 and abs(row - place.y - 24) < 6
-    assert ghost[-1].position.x > 260 and drawn(idle[0]._replace(clock=999))[1] > 236
-    ahead = idle[0]._replace(mario=idle[0].position._replace(x=700, camera=600))
+    assert played[-1].position.x > 260 and drawn(idle[0]._replace(clock=999))[1] > 236
+    ahead = idle[0]._replace(position=idle[0].position._replace(x=700, camera=600))
     assert drawn(ahead)[1] < 20
 
 
-def test_the_gap_is_how_much_later_the_runner_gets_to_the_same_place(race):
+def test_the_gap_is_how_much_later_the_runner_gets_to_the_same_place(ghost):
     late = frames_of(route("late.route", ["noop", 25], ["right", 80]))
-    assert race.lead(late[80]) == pytest.approx(-0.5, abs=0.03)
-    assert race.describe(late[99]).startswith("2.00 s, 0.5") and "behind" in race.describe(late[99])
-    assert {race.lead(frame) for frame in frames_of("ghost.route")} == {0}
-    assert race.lead(frames_of(route("quick.route", ["right+B", 70]))[69]) > 0.1
+    assert ghost.lead(late[80]) == pytest.approx(-0.5, abs=0.03)
+    assert ghost.describe(late[99]).startswith("2.00 s, 0.5") and "behind" in ghost.describe(
+        late[99]
+    )
+    assert {ghost.lead(frame) for frame in frames_of("ghost.route")} == {0}
+    assert ghost.lead(frames_of(route("quick.route", ["right+B", 70]))[69]) > 0.1
 
 
 @pytest.mark.parametrize(
@@ -178,15 +184,17 @@ def test_the_gap_is_how_much_later_the_runner_gets_to_the_same_place(race):
         ((False, 60, 99), (False, 9, 99), "A tie"),
     ],
 )
-def test_who_won(race, yours, its, start):
-    person, race.ghost = (
+def test_who_won(ghost, yours, its, start):
+    person, ghost.episode = (
         dict(zip(("flag", "frames", "distance"), e, strict=True)) for e in (yours, its)
     )
-    assert race.verdict(person).startswith(start)
+    assert ghost.verdict(person).startswith(start)
 
 
-def test_a_race_is_filmed_with_its_ghost_and_its_verdict(race):
+def test_a_race_is_filmed_with_its_ghost_and_its_verdict(ghost):
     (episode,) = record(route("idle.route", ["noop", 50]), "race.png", race="ghost.route")
-    assert episode["verdict"] == f"Lost: got to 40, and the ghost got to {race.ghost['distance']}"
+    assert (
+        episode["verdict"] == f"Lost: got to 40, and the ghost got to {ghost.episode['distance']}"
+    )
     game = np.array(Image.open("race.png"))[28:508, :512]
-    assert np.flatnonzero((game == GHOST).all(-1).any(0)).min() > 470  # the arrow
+    assert np.flatnonzero((game == GHOST_COLOURS[0]).all(-1).any(0)).min() > 470  # the arrow

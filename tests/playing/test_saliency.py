@@ -10,24 +10,31 @@ from mario_a3c.playing import saliency
 from mario_a3c.playing.agent import Agent
 from mario_a3c.playing.match import prepare
 from mario_a3c.playing.watching import WatchedGame
-from mario_a3c.viewing.composer import tinted
+from mario_a3c.viewing.overlays import tinted
 
-CELLS, PATCHES = saliency.CELLS, 4
+CELLS = saliency.CELLS
+PATCHES = 4
 
 
 def marked_and_other(heat, generator):
     """Return masks of the hottest patches, and of as many from among the rest."""
-    order, masks = np.argsort(-heat, axis=None), np.zeros((2, CELLS**2), bool)
-    masks[0, order[:PATCHES]] = masks[1, generator.choice(order[PATCHES:], PATCHES, False)] = True
+    order = np.argsort(-heat, axis=None)
+    masks = np.zeros((2, CELLS**2), bool)
+    masks[0, order[:PATCHES]] = True
+    masks[1, generator.choice(order[PATCHES:], PATCHES, replace=False)] = True
     return masks.reshape(2, CELLS, CELLS)
 
 
 def test_hiding_what_is_marked_changes_the_action_and_the_surprise_more_than_hiding_as_much():
-    match, generator = prepare("1-1-curious", seed=1), np.random.default_rng(0)
-    player, shifts, drops = match.player, [], []
+    match = prepare("1-1-curious", seed=1)
+    player = match.player
+    generator = np.random.default_rng(0)
+    shifts = []
+    drops = []
     steps = list(WatchedGame(match, filmed=False).steps(1))
     for record, following in list(itertools.pairwise(steps))[10::8]:
-        seen, previous = record.observation, steps[record.step - 1].action
+        seen = record.observation
+        previous = steps[record.step - 1].action
         views = saliency.hidden(
             seen, marked_and_other(record.explanations["action"](), generator), player.spaces
         )

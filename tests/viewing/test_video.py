@@ -6,7 +6,6 @@ import datetime
 import itertools
 from pathlib import Path
 
-import av
 import numpy as np
 import pytest
 from hypothesis import given
@@ -16,50 +15,23 @@ from PIL import Image, ImageSequence
 from mario_a3c import Config, evaluate, record, train
 from mario_a3c.curiosity.reading import Reading
 from mario_a3c.errors import InputError
-from mario_a3c.mario.pictures.panorama import MarioMap
 from mario_a3c.nes import palette
-from mario_a3c.nes.synthesiser import SAMPLE_RATE
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import prepare
 from mario_a3c.playing.watching import WatchedGame
-from mario_a3c.viewing import canvas, dashboard, films
+from mario_a3c.viewing import canvas, dashboard
 from mario_a3c.viewing.canvas import Canvas
-from mario_a3c.viewing.composer import Composer
+from mario_a3c.viewing.composer import Composer, Showing
+from mario_a3c.viewing.labels import split_shared
+from mario_a3c.viewing.lineup import Entrant, Lineup
+from mario_a3c.viewing.screen_film import ScreenFilm
+from mario_a3c.viewing.style import Size, Style
 from tests.toys import Walk, register, toy_config
+from tests.viewing.decoding import columns_of, decoded, enlarged, picture, sound_of
 
 SHORT = {"env": "1-3", "seed": 1}  # random play soon finds the first pit
 ROUTES = Path(__file__).parent.parent / "fixtures/mazes"
 RATE = 50
-
-
-def decoded(path):
-    with av.open(str(path)) as container:
-        stream = container.streams.video[0]
-        frames = [frame.to_ndarray(format="rgb24") for frame in container.decode(stream)]
-        codec = stream.codec_context
-        return (codec.name, codec.pix_fmt, stream.average_rate), frames
-
-
-def sound_of(path):
-    """Return its seconds and its loudness, or None if it has no track."""
-    with av.open(str(path)) as container:
-        if not container.streams.audio:
-            return None
-        samples = np.hstack([frame.to_ndarray() for frame in container.decode(audio=0)])
-        return samples.shape[1] / SAMPLE_RATE, samples.std()
-
-
-def picture(agent, **options):
-    record(agent, "moment.png", **options)
-    return np.array(Image.open("moment.png"))
-
-
-def enlarged(screen, times):
-    return screen.repeat(times, 0).repeat(times, 1)
-
-
-def columns_of(colour, image):
-    return np.flatnonzero((image == colour).all(-1).any(0))
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +47,8 @@ def curious(debug_run):
 
 
 def test_an_mp4_has_every_frame_at_the_games_speed_and_its_sound(screens, tmp_path):
-    (episode,) = record("random", path := tmp_path / "new folder/a:b.mp4", panel=False, **SHORT)
+    path = tmp_path / "new folder/a:b.mp4"
+    (episode,) = record("random", path, panel=False, **SHORT)
     encoding, frames = decoded(path)
     assert encoding == ("h264", "yuv420p", RATE) and len(frames) == len(screens)
     for frame, screen in list(zip(frames, screens, strict=True))[::10]:
@@ -115,7 +88,7 @@ def test_1080p_has_whole_pixels_and_no_label_on_the_game(screens, panel):
 @given(st.integers(120, 540), st.booleans(), st.sampled_from(["", "W" * 80]))
 def test_any_size_has_that_height_and_even_sides(curious, half, panel, title):
     game, frames = curious
-    shown = Composer(panel, title=title, size=2 * half).compose(game, frames[-1])
+    shown = Composer(panel, title=title, size=Size(2 * half)).compose([Showing(game, frames[-1])])
     assert len(shown) == 2 * half and shown.shape[1] % 2 == 0
 
 
@@ -145,12 +118,13 @@ def test_the_panel_changes_as_the_agent_plays(debug_run, cli):
 
 def test_the_panel_shows_each_part_of_a_reading_and_no_more(curious):
     game, frames = curious
-    frame, actions = frames[-1], len(game.action_names)
+    frame = next(frame for frame in reversed(frames) if not frame.result)
+    actions = len(game.action_names)
 
     def panel(guess=None, **changes):
         plain = {"reading": Reading(0.1, None, guess, 3), "surprises": (), "lookalikes": None}
         step = dataclasses.replace(frame.record, **plain | changes)
-        return Composer(True).compose(game, frame._replace(record=step))[28:508, 528:944]
+        return Composer(True).compose([Showing(game, frame._replace(record=step))])[28:508, 528:944]
 
     def guessed_rows(action):
         bars = panel(np.eye(actions)[action])[147:330, 400]
@@ -163,6 +137,35 @@ def test_the_panel_shows_each_part_of_a_reading_and_no_more(curious):
     now, then = (np.full((150, 160, 3), colour, np.uint8) for colour in ((1, 2, 3), (4, 5, 6)))
     shown = panel(lookalikes=(now, then))
     assert columns_of((1, 2, 3), shown).max() < columns_of((4, 5, 6), shown).min()
+
+
+def test_the_panel_replays_the_episode_through_its_last_scene():
+    game = WatchedGame(prepare("random", **SHORT))
+    scene = [frame for frame in game.frames(1) if frame.frames_since_the_end]
+    composer = Composer(True)
+    panels = [composer.compose([Showing(game, frame)])[28:508, 528:].tobytes() for frame in scene]
+    assert len(scene) > RATE and all(a != b for a, b in zip(panels, panels[2:], strict=False))
+    assert [step.step for step in scene[0].record.recap] == list(range(game.episodes[0]["length"]))
+
+
+@given(st.integers(64, 500), st.integers(64, 500), st.booleans(), st.integers(1, 5))
+def test_any_shape_is_exactly_that_size(curious, half_width, half_height, panel, players):
+    game, frames = curious
+    composer = Composer(panel, size=Size(2 * half_height, 2 * half_width))
+    shown = composer.compose([Showing(game, frames[50], "a name")] * players)
+    assert shown.shape == (2 * half_height, 2 * half_width, 3)
+
+
+def test_an_upright_film_has_the_panel_below_a_game_of_whole_pixels(screens):
+    shown = picture("random", size="1080x1920", at=1.5, **SHORT)
+    assert shown.shape == (1920, 1080, 3)
+    assert np.array_equal(shown[56:1016, 28:1052], enlarged(screens[75], 4))
+    assert len(columns_of(canvas.BAR, shown[1100:1850]))
+
+
+def test_what_is_true_of_every_player_is_said_once():
+    facts = [["1-1", "an agent", "sticky"], ["1-1", "random", "sticky", "greedy"]]
+    assert split_shared(facts) == (["1-1", "sticky"], [["an agent"], ["random", "greedy"]])
 
 
 def test_the_remembered_picture_is_the_one_from_so_many_steps_ago(debug_run):
@@ -178,14 +181,15 @@ def test_drawing_only_what_changed_gives_the_picture_that_drawing_all_does(curio
     game, frames = curious
     composer = Composer(True)
     for number, frame in enumerate(frames):
-        shown = composer.compose(game, frame)
+        shown = composer.compose([Showing(game, frame)])
         if number % 23 == 0:
-            assert np.array_equal(shown, Composer(True).compose(game, frame))
+            assert np.array_equal(shown, Composer(True).compose([Showing(game, frame)]))
 
 
 def test_the_dashboard_puts_endings_the_flag_and_mario_where_they_are_on_the_stage(curious):
     frame = curious[1][-1]
-    board, sheet = dashboard.Dashboard([], 0, chance=300), Canvas(960, dashboard.HEIGHT)
+    board = dashboard.Dashboard([], 0, chance=300)
+    sheet = Canvas(960, dashboard.HEIGHT)
     board.draw(sheet, frame)
     endings = [("1-3", 1000, False)] * 3 + [("1-3", 2400, True), ("1-1", 100, False)]
     episodes = [dict(zip(("stage", "distance", "flag"), e, strict=True)) for e in endings]
@@ -193,15 +197,14 @@ def test_the_dashboard_puts_endings_the_flag_and_mario_where_they_are_on_the_sta
         row = {"step": step, "mean_distance": distance, "flag_rate": 0.25}
         board.report(row, episodes, 0.5, datetime.timedelta(seconds=61))
         board.draw(sheet, frame)
-    level, bars = frame.position.map, sheet.picture[36:72, 8:512]
+    level = frame.position.map
+    bars = sheet.picture[36:72, 8:512]
     for colour, x, part in (
         (canvas.BAD, 1000, bars),
-        (canvas.GOOD, MarioMap(level).goal_x, bars),
+        (canvas.GOOD, level.goal_x, bars),
         (canvas.TEXT, frame.position.x, sheet.picture[100:110, 8:400]),
     ):
-        assert (
-            np.abs(columns_of(colour, part) - 504 * x / MarioMap(level).picture.shape[1]).max() < 6
-        )
+        assert np.abs(columns_of(colour, part) - 504 * x / level.picture.shape[1]).max() < 6
     curve = (sheet.picture[37:100, 572:944] == canvas.GOOD).all(-1)
     assert curve[:, 190].argmax() > 40 and 0 <= curve[:, -3].argmax() < 4 and curve[:, -3].any()
 
@@ -214,7 +217,8 @@ def test_render_with_no_display_says_so_once_and_films_validations_of_any_game(c
 
 
 def test_the_best_episode_is_filmed_labelled_and_sped_up(cli):
-    scored = list(play_episodes(match := prepare("random", **SHORT), 6))
+    match = prepare("random", **SHORT)
+    scored = list(play_episodes(match, 6))
     flags = "random --env 1-3 --seed 1 --best-of 6 --speed 4x --no-panel -o best.mp4"
     status, output, _ = cli("record", *flags.split())
     best = max(scored, key=lambda episode: episode["distance"])
@@ -238,12 +242,12 @@ def test_a_tour_films_each_stage_in_order_with_its_saliency(debug_run):
 
 def test_versus_shows_both_games_in_step_and_each_plays_as_it_does_alone(cli):
     route = ROUTES / "4-4.route"
-    shown = picture("random", versus=route, at=1, size="1080p")
-    assert shown.shape == (1080, 1920, 3)
-    for source, left in (("random", 183), (route, 969)):
+    shown = picture("random", versus=route, at=1, size="2064x1152")
+    assert shown.shape == (1152, 2064, 3)
+    for source, left in (("random", 0), (route, 1040)):
         frames = WatchedGame(prepare(source, env="4-4")).frames(1)
         screen = next(itertools.islice(frames, RATE, None)).screen
-        assert np.array_equal(shown[123:843, left : left + 768], enlarged(screen, 3))
+        assert np.array_equal(shown[76:1036, left : left + 1024], enlarged(screen, 4))
     flags = ("--speed", 16, "--size", 240, "-o", "both.mp4")
     status, output, _ = cli("record", route, "--versus", "random", *flags)
     first, second, _ = output.splitlines()
@@ -254,10 +258,12 @@ def test_versus_shows_both_games_in_step_and_each_plays_as_it_does_alone(cli):
 
 
 def test_versus_speeds_up_whoever_is_still_playing_after_the_others_ending():
-    winner, idle = prepare(ROUTES / "4-4.route"), prepare("random", env="4-4", greedy=True)
+    winner = prepare(ROUTES / "4-4.route")
+    idle = prepare("random", env="4-4", greedy=True)
     idle = idle._replace(settings=dataclasses.replace(idle.settings, episode_steps=600))
     played = []
-    moments = films.versus(["a", "b"], [(winner, idle)], films.Style(), played)
+    lineup = Lineup([Entrant("a", winner), Entrant("b", idle)], ghosts=[])
+    moments = ScreenFilm(Style(panel=False), played).moments([lineup])
     frames = [moment.seconds * RATE for moment in moments]
     first, second = (episode["frames"] for episode in played)
     assert set(frames[: first + 5 * RATE]) == {1} and frames[second - 2] == 1 / 8
@@ -270,23 +276,32 @@ def test_a_learning_film_shows_the_same_start_at_four_ages():
     ages = [episode["age"] for episode in played]
     assert ages[0] == 0 and ages == sorted(set(ages)) and len(ages) == 4 and ages[3] >= 400
     first = decoded("ages.mp4")[1][0]
-    games = np.split(first[210:430].astype(int), 4, axis=1)
-    assert first.shape == (720, 1280, 3) and np.abs(games[0] - games[3]).mean() < 3
-    assert games[0].mean() > 100
+    youngest = first[38:518, :512].astype(int)
+    oldest = first[556:1036, 520:].astype(int)
+    assert np.abs(youngest - oldest).mean() < 3 and youngest.mean() > 100
+    assert 4 * youngest.size > 0.85 * first.size
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"path": "a.avi"}, r"\.mp4, \.gif or \.png"),
-        *(({"size": size}, "even height") for size in ("4k", 2160, 721, "1920x1080", "", True)),
+        *(({"size": size}, "even height") for size in ("4k", 2160, 721, "", True)),
+        *(({"size": size}, "even sides") for size in ("1921x1080", "8000x400", "0x0", "720x")),
         ({"title": "x" * 81}, "at most 80"),
         ({"title": "It's \N{MUSHROOM}"}, "cannot draw '\N{MUSHROOM}'"),
         ({"at": 1}, "for a .png"),
         ({"path": "a.png", "speed": 2}, "for a video"),
         ({"path": "a.png", "at": 999}, "the film lasts"),
-        ({"versus": "random", "best_of": 3}, "--versus does not go with --best-of"),
-        ({"versus": "random", "race": "random"}, "--versus does not go with --race"),
+        ({"versus": ["random"] * 9}, "at most 8"),
+        ({"versus": "random", "encoder": "tests.toys:Walk"}, "only for an agent that was trained"),
+        ({"race": "random", "noops": 5}, "leave out --noops"),
+        ({"crowd": 0}, "from 1 to 1,000"),
+        ({"crowd": 1001}, "from 1 to 1,000"),
+        ({"crowd": 5, "env": "CartPole-v1"}, "one of Mario's stages"),
+        ({"crowd": 5, "env": "SuperMarioBros-v0"}, "one of Mario's stages"),
+        ({"crowd": 5, "best_of": 3}, "leave out --best-of"),
+        ({"crowd": 5, "panel": True}, "leave out --panel"),
         ({"versus": "nobody"}, "nobody"),
         ({"race": "random", "env": "CartPole-v1"}, "one of Mario's stages"),
         ({"learning": True}, "run directory"),

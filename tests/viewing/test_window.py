@@ -16,6 +16,8 @@ from mario_a3c.viewing import canvas
 from mario_a3c.viewing.screen import Screen
 from tests.conftest import PLAIN, rows, wait_until
 
+CASTLE = Path(__file__).parent.parent / "fixtures/mazes/4-4.route"
+
 
 class RemoteWindow:
     def __init__(self, process):
@@ -114,15 +116,42 @@ def test_a_person_races_in_a_window_of_any_size_and_keeps_the_route(display, spa
     assert f"got to {max(step['x'] for step in steps):.0f}, and the ghost got to" in output
 
 
-def test_racing_a_route_into_its_own_file_and_leaving_at_once_keeps_it(cli, monkeypatch):
-    before = Path(
-        shutil.copy(Path(__file__).parent.parent / "fixtures/mazes/4-4.route", "mine.route")
-    )
-    before = before.read_bytes()
+@pytest.fixture
+def closed_at_once(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setattr(pygame.event, "get", lambda: [pygame.event.Event(pygame.QUIT)])
-    status, output, _ = cli("play", "mine.route", "--race", "--save-route", "mine.route")
-    assert status == 0 and "No episode beat" in output and Path("mine.route").read_bytes() == before
+
+
+def test_leaving_a_race_at_once_keeps_the_saved_route(cli, closed_at_once):
+    shutil.copy(CASTLE, "mine.route")
+    status, output, _ = cli("play", CASTLE, "--race", "--save-route", "mine.route")
+    assert status == 0 and "No episode beat" in output
+    assert Path("mine.route").read_bytes() == CASTLE.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["mine.route", "link.route"])
+def test_the_route_that_is_being_played_is_never_saved_over(name, cli, closed_at_once):
+    shutil.copy(CASTLE, "mine.route")
+    os.link("mine.route", "link.route")
+    status, _, errors = cli("play", "mine.route", "--race", "--save-route", name)
+    assert status == 2 and "also an input" in errors
+    assert Path("mine.route").read_bytes() == CASTLE.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--human", "--greedy"],
+        ["--human", "--sticky-frames", "0.5"],
+        ["random", "--race", "--noops", "9"],
+        [CASTLE, "--greedy"],
+        [CASTLE, "--noops", "9"],
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused_by_name(flags, cli, closed_at_once):
+    status, _, errors = cli("play", *flags)
+    last_flag = [word for word in map(str, flags) if word.startswith("--")][-1]
+    assert status == 2 and last_flag in errors
 
 
 def test_the_training_window_outlives_a_game_that_uses_pygame_and_training_outlives_it(
@@ -130,7 +159,8 @@ def test_the_training_window_outlives_a_game_that_uses_pygame_and_training_outli
 ):
     flags = "--env CartPole-v1 --steps 1M --video --validate-every 200 --run-dir run"
     process = spawn("train", "--render", "--preset", "debug", *PLAIN, *flags.split())
-    window, log = RemoteWindow(process), tmp_path / "run/metrics.jsonl"
+    window = RemoteWindow(process)
+    log = tmp_path / "run/metrics.jsonl"
     wait_until(lambda: len(list(tmp_path.glob("run/videos/step-*.mp4"))) > 1)
     window.press("space", "mario-a3c - 1x - paused")
     paused = window.picture()
