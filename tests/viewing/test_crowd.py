@@ -10,6 +10,7 @@ import pytest
 
 from mario_a3c import record
 from mario_a3c.games.batch import EnvBatch
+from mario_a3c.mario.rules import ram
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import prepare
 from mario_a3c.playing.watching import WatchedGame
@@ -56,9 +57,10 @@ def test_a_sprite_is_pixel_for_pixel_the_mario_on_the_screen(power_up):
     frames = game.frames(1)
     next(frames)
     games = EnvBatch([game.env])
-    if power_up:  # as if he had just taken a flower
-        memory = games.ram(0)
-        memory[0x0754], memory[0x0756], memory[0x000E], memory[0x0747] = 0, 2, 12, 0xFF
+    memory = games.ram(0)
+    memory[ram.POWER_UP] = power_up
+    memory[ram.IS_SMALL] = not power_up
+    memory[ram.PLAYER_STATE] = 0  # he enters the stage again, and the game loads his colours
     screen = next(itertools.islice(frames, 150, None)).screen
     x, y, pose = sprites.now(games, 0)
     rgba = sprites.picture(pose)

@@ -13,6 +13,7 @@ from mario_a3c.games.batch import Batch, EnvBatch
 from mario_a3c.games.maps import Sprite, Sprites, StageMap
 from mario_a3c.mario.env import MarioEnv, frames_per_second
 from mario_a3c.mario.rules import ram
+from mario_a3c.mario.stages.booting import try_frame
 from mario_a3c.mario.stages.levels import Level
 from mario_a3c.nes import palette
 
@@ -73,7 +74,7 @@ class MarioSprites(Sprites):
         mario.restore_state(state)
         copy = EnvBatch([mario])
         for _ in range(_LONGEST_ENDING):
-            if not mario.play_on(1):  # the game has frozen
+            if not try_frame(mario.nes, 0):  # the game has frozen
                 return
             sprite = self.now(copy, 0)
             is_hidden = mario.nes.ram[_ATTRIBUTES.start] & _BEHIND_BACKGROUND
@@ -100,8 +101,8 @@ class MarioSprites(Sprites):
             memory[ram.PLAYER_Y] = 0x80
             memory[ram.FALL_SPEED] = 0
             memory[ram.CLOCK_DIGITS] = clock
-            mario.nes.advance(0)
-            yield mario.nes.sound()
+            is_alive = try_frame(mario.nes, 0)
+            yield mario.nes.sound() if is_alive else None
 
     def _started(self) -> MarioEnv:
         mario = MarioEnv(self._level, "builtin")
