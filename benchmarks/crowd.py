@@ -11,7 +11,7 @@ import harness
 
 GIF = Path(__file__).parent.parent / "docs" / "crowd.gif"
 CROWD = ["1-1-curious", "--crowd", "200"]
-GIF_FLAGS = ["--size", "832x312", "--speed", "4", "--title", "No reward but curiosity"]
+GIF_FLAGS = ["--size", "832x312", "--speed", "3", "--title", "No reward but curiosity"]
 MOST_GIF_BYTES = 3_000_000
 
 

@@ -91,7 +91,8 @@ def record(
     check_output(output, inputs=input_files([agent, *opponents, *ghosts], options.get("env")))
 
     played: list[Episode] = []
-    kind = CrowdFilm(style, played, run) if style.crowd else ScreenFilm(style, played)
+    is_gif = output.suffix.lower() == ".gif"
+    kind = CrowdFilm(style, played, run, is_gif) if style.crowd else ScreenFilm(style, played)
     with seeded_globals(lineup.players[0].match.seed):
         moments = kind.moments(lineup.by_stage() if tour else [lineup])
         films.write(output, moments, style, lambda: False)

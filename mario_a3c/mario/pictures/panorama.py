@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mario_a3c.games.batch import Batch
-from mario_a3c.games.maps import Point, StageMap
+from mario_a3c.games.maps import Point, Sprites, StageMap
 from mario_a3c.mario.env import MarioEnv
+from mario_a3c.mario.pictures.sprites import MarioSprites
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.screen import SCREEN_HEIGHT, SCREEN_WIDTH, STATUS_BAR_HEIGHT
 from mario_a3c.mario.stages.booting import try_frame
@@ -57,6 +58,9 @@ class MarioMap(StageMap):
     @property
     def goal_x(self) -> int | None:
         return _fly_over(self.level).flagpole_x
+
+    def sprites(self) -> Sprites:
+        return MarioSprites(self, self.level)
 
     def locate(self, games: Batch, slot: int) -> Point | None:
         memory = games.ram(slot)

@@ -7,7 +7,7 @@ from mario_a3c.viewing.crowd.tracks import Tracks
 _SHARE_WORTH_WATCHING = 0.03  # of the crowd, if they are busy
 _SECONDS_TO_DOUBLE = 2  # the speed, in a lull
 _MOST_DOUBLINGS = 5
-_LONGEST_STRIDE = 16  # pixels in a frame. A longer one is a pipe or a maze, so it is not smoothed
+_FASTEST_MOVE = 800  # pixels a second. A faster one is a pipe or a maze, so it is not smoothed
 _FOLLOWED_QUANTILE = 0.6  # of the busy players' x: a little ahead of the middle of the pack
 _CAMERA_LAG_SECONDS = 0.4
 
@@ -33,14 +33,14 @@ def speeds_of(tracks: Tracks) -> np.ndarray:
     return speeds
 
 
-def figures_at(tracks: Tracks, time: float, frames_per_step: int) -> np.ndarray:
+def figures_at(tracks: Tracks, time: float) -> np.ndarray:
     """Return the FIGUREs that are on show at a time in steps, moved on towards the next step."""
     step = int(time)
     figures = tracks.at(step).copy()
     following = tracks.at(step + 1)
     strides = {axis: following[axis].astype(int) - figures[axis] for axis in ("x", "y")}
     lengths = np.hypot(strides["x"], strides["y"])
-    is_smooth = (following["pose"] > 0) & (lengths < _LONGEST_STRIDE * frames_per_step)
+    is_smooth = (following["pose"] > 0) & (lengths < _FASTEST_MOVE / tracks.steps_per_second)
     for axis, stride in strides.items():
         figures[axis] += np.round(is_smooth * stride * (time - step)).astype(np.int16)
     return figures[figures["pose"] > 0]

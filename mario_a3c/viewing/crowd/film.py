@@ -59,7 +59,10 @@ def check_crowd(lineup: Lineup, style: Style) -> None:
 class CrowdFilm:
     """Adds each crowd's episodes to `played`. `run` is that of the players that have an age."""
 
-    def __init__(self, style: Style, played: list[Episode], run: RunDirectory | None) -> None:
+    def __init__(
+        self, style: Style, played: list[Episode], run: RunDirectory | None, is_gif: bool
+    ) -> None:
+        self._is_gif = is_gif
         self._style = style
         self._played = played
         self._run = run
@@ -96,6 +99,8 @@ class CrowdFilm:
         music: Iterator[np.ndarray | None],
     ) -> Moments:
         rate = sprites.frames_per_second
+        if self._is_gif:  # it stores each frame of a scrolling map whole, and has no sound
+            rate /= 2
         world = World(stage, sprites, tracks)
         fixed_words = self._fixed_words(player, heading, tracks, sprites)
         clears = [fate.step for fate in tracks.fates if fate.episode["flag"]]
@@ -144,15 +149,14 @@ def _instants(tracks: Tracks, rate: float, longest_seconds: float) -> Iterator[_
     speeds = speeds_of(tracks)
     seconds = (1 / speeds).sum() / tracks.steps_per_second
     speeds *= max(1, np.ceil(2 * seconds / longest_seconds) / 2)  # by halves, for a round label
-    frames_per_step = round(rate / tracks.steps_per_second)
     camera = Camera()
     time = 0.0
     while time < tracks.steps:
         speed = speeds[int(time)]
-        figures = figures_at(tracks, time, frames_per_step)
+        figures = figures_at(tracks, time)
         camera.follow(figures, speed / rate)
         yield _Instant(time, figures, camera.x, speed)
-        time += speed / frames_per_step
+        time += speed * tracks.steps_per_second / rate
 
     # The camera goes to where the best of them got.
     furthest = max((fate.sprite.x for fate in tracks.fates if fate.sprite), default=camera.x)

@@ -162,7 +162,9 @@ def _draw_overview(canvas: Canvas, world: np.ndarray, left: int, columns: int) -
     zoom = zoom_for(rows)
     row_width = max(1, int(zoom * world.shape[1] / rows))
     row_height = max(1, int(zoom * len(world)))
-    strip = cv2.resize(world, (rows * row_width, row_height), interpolation=cv2.INTER_AREA)
+    # The quicker method would skip pixels if it had to shrink by more than half.
+    method = cv2.INTER_LINEAR if zoom >= 0.5 else cv2.INTER_AREA
+    strip = cv2.resize(world, (rows * row_width, row_height), interpolation=method)
     corners = (round(left * zoom), 0), (round((left + columns) * zoom) - 1, row_height - 1)
     cv2.rectangle(strip, *corners, TEXT, max(1, round(canvas.scale)))
 
