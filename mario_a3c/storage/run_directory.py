@@ -12,6 +12,7 @@ import filelock
 
 from mario_a3c.errors import InputError
 from mario_a3c.games import drawings as drawn_stages
+from mario_a3c.games.game import Game
 from mario_a3c.settings.config import SETTINGS, Config, merged
 from mario_a3c.storage.agent_file import (
     SUFFIX,
@@ -29,6 +30,7 @@ from mario_a3c.storage.atomic import (
     writing,
 )
 from mario_a3c.storage.config_file import is_replaceable, read_settings, write_config
+from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.terminal import warn
 
 RUNS = Path("runs")
@@ -213,6 +215,15 @@ class RunDirectory:
             return written
         saved = self.newest()  # reading it also makes its drawn stages known
         return merged(dataclasses.asdict(saved.config), written) if saved else written
+
+    def stages_found(self, game: Game) -> dict[str, int]:
+        """Return each stage of a whole game that training has reached, and at which step."""
+        found: dict[str, int] = {}
+        for row in read_rows(self.places):
+            for stage in map(game.stage_of_place, row.get("places", ())):
+                if stage:
+                    found.setdefault(stage, row["step"])
+        return found
 
     def best_score(self) -> list[float]:
         """Return the score to beat. An empty one loses to any."""

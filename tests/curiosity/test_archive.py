@@ -34,7 +34,7 @@ def sightings(*rows):
 
 @pytest.fixture
 def archive():
-    """Its keys are 50 from their mean, so a place's radius is 17.5."""
+    """Its keys are 50 from their mean, so a place's radius is 16."""
     archive = Archive()
     archive.add([place(0, 10), place(100, 20)])
     return archive
@@ -54,7 +54,7 @@ def test_a_frames_key_is_its_formula(seed, side):
 
 
 def test_states_are_wanted_for_new_sights_and_quicker_ways(archive):
-    seen = sightings((17, 10, 1), (18, 10, 1), (95, 19, 1), (95, 20, 1), (0, 1300, 1))
+    seen = sightings((15.5, 10, 1), (16.5, 10, 1), (95, 19, 1), (95, 20, 1), (0, 1300, 1))
     assert archive.visit(seen) == [1, 2, 4]  # the last looks known, but comes far later
 
 

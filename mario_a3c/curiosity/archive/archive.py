@@ -14,7 +14,7 @@ MOST_PLACES = 20_000
 MOST_BYTES = 80 * 10**6  # of saved states
 
 # A place's radius, as a share of how much keys vary in this game. So one rule serves every game.
-RADIUS_SHARE = 0.35
+RADIUS_SHARE = 0.32
 # Sights this many steps apart in age are two places, however alike. Games reuse their scenery.
 _AGE_RADIUS = 1200
 _FRONTIER_SHARE = 0.5  # of the draws
