@@ -1,7 +1,6 @@
 """Saves the best episode that was played as a route."""
 
 import contextlib
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -35,8 +34,7 @@ class RouteRecorder:
             raise InputError(f"a route is through one of Mario's stages, not {game.id}")
         if match.settings.wrapper or match.settings.inner_wrapper:
             raise InputError("a route would not replay what was played with a wrapper")
-        is_input = os.path.exists(path) and any(map(path.samefile, inputs))
-        check_output(path, inputs, may_replace=None if is_input else _is_route)
+        check_output(path, inputs, may_replace=_is_route)
         self.path = path
         self.has_saved = False
         self._best = _standing_of(path, game.id) if path.exists() else None

@@ -2,11 +2,13 @@
 
 import dataclasses
 import os
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mario_a3c import parts
 from mario_a3c.errors import InputError
+from mario_a3c.games.episodes import Episode
 from mario_a3c.playing.agent import Agent
 from mario_a3c.playing.evaluation import by_stage
 from mario_a3c.playing.match import NETWORK_PARTS, Match, is_route, prepare
@@ -52,14 +54,14 @@ class Lineup(NamedTuple):
             lineups.append(Lineup(moved[:count], moved[count:]))
         return lineups
 
-    def tags(self, entrant: Entrant) -> dict[str, Any]:
-        """Return what tells this player's episodes from those of the others."""
-        tags: dict[str, Any] = {}
+    def for_users(self, entrant: Entrant, episode: Episode) -> Episode:
+        """Return the episode as `record` does, with what tells its player from the others."""
+        record = {key: value for key, value in episode.items() if key not in ("episode", "places")}
         if len(self.players) > 1 and any(player.age is None for player in self.players):
-            tags["agent"] = entrant.name
+            record["agent"] = entrant.name
         if entrant.age is not None:
-            tags["age"] = entrant.age
-        return tags
+            record["age"] = entrant.age
+        return record
 
 
 def as_list(given: Any) -> list[Any]:
@@ -81,7 +83,8 @@ def line_up(
         if place != host:
             own_options[place]["env"] = matches[host].game.id
             matches[place] = prepare(source, **own_options[place])
-    entrants = [Entrant(name_of(source), matches[place]) for place, source in enumerate(sources)]
+    names = _distinct_names([agent, *opponents]) + _distinct_names(ghosts)
+    entrants = [Entrant(name, matches[place]) for place, name in enumerate(names)]
     count = 1 + len(opponents)
     return Lineup(entrants[:count], entrants[count:])
 
@@ -121,6 +124,16 @@ def _with_parts_of(named: Checkpoint, younger: Checkpoint) -> Checkpoint:
     checkpoint = Agent(dataclasses.replace(younger.config, **own), younger).checkpoint
     assert checkpoint
     return checkpoint
+
+
+def _distinct_names(sources: Sequence[Any]) -> list[str]:
+    """Two runs each have a `best.safetensors`, so the second of those is "best (2)"."""
+    names = []
+    uses = Counter[str]()
+    for name in map(name_of, sources):
+        uses[name] += 1
+        names.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
+    return names
 
 
 def _host_among(sources: Sequence[Any]) -> int:

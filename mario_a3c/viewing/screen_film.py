@@ -81,7 +81,7 @@ class ScreenFilm:
                     own = game.episodes
                     if is_finished and not own:
                         own = [game.episode_so_far()]
-                    self._played += [self._for_users(one) | lineup.tags(player) for one in own]
+                    self._played += [lineup.for_users(player, self._judged(one)) for one in own]
 
     def _play(self, lineup: Lineup, games: list[WatchedGame], episodes: list[Episodes]) -> Moments:
         players = lineup.players
@@ -111,11 +111,9 @@ class ScreenFilm:
             ]
         )
 
-    def _for_users(self, episode: Episode) -> Episode:
-        record = {key: value for key, value in episode.items() if key not in ("episode", "places")}
-        if self._composer.race:
-            record["verdict"] = self._composer.race.verdict(episode)
-        return record
+    def _judged(self, episode: Episode) -> Episode:
+        race = self._composer.race
+        return episode | {"verdict": race.verdict(episode)} if race else episode
 
 
 def _in_step(streams: Sequence[Iterator[Frame]]) -> Iterator[tuple[list[Frame], list[int]]]:

@@ -104,7 +104,7 @@ def test_every_opponent_and_every_ghost_is_played(cli):
     quick = "--best-of 2 --speed 16 --size 240 -o a.mp4"
     status, output, _ = cli("record", "random", *flags.split(), *quick.split())
     names = [line.partition(": Episode")[0] for line in output.splitlines() if ": Episode" in line]
-    assert status == 0 and names == ["random", "random", "1-1"] * 2
+    assert status == 0 and names == ["random", "random (2)", "1-1"] * 2
     assert output.count("and the ghost") == 2 * len(names)
 
 

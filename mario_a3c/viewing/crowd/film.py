@@ -85,7 +85,9 @@ class CrowdFilm:
                 tracks = Tracks(player.match, stage, sprites, self._style.crowd)
                 with contextlib.closing(tracks):
                     tracks.play()
-                    self._played += _records(tracks, player.match, lineup.tags(player))
+                    self._played += [
+                        lineup.for_users(player, fate.episode) for fate in tracks.fates
+                    ]
                     heading = player.heading if len(lineup.players) > 1 else ""
                     yield from self._crowd(player, heading, tracks, stage, sprites, music)
 
@@ -185,15 +187,6 @@ def _describe_best(tracks: Tracks) -> str:
     if clears:
         return f"Fastest clear: {min(clears) / tracks.steps_per_second:.1f} s"
     return f"Best distance: {max(episode['distance'] for episode in episodes):,}"
-
-
-def _records(tracks: Tracks, match: Match, tags: Episode) -> list[Episode]:
-    facts = {"sticky_frames": match.settings.sticky_frames} | tags
-    return [
-        {key: value for key, value in fate.episode.items() if key not in ("episode", "places")}
-        | facts
-        for fate in tracks.fates
-    ]
 
 
 def _stage_of(match: Match) -> StageMap:

@@ -40,6 +40,7 @@ _LEAST_FOOTER = 76
 _CURVE_HEIGHT = 110  # where it has a row of its own
 _MARGIN = 8
 _MOST_OVERVIEW_ROWS = 8
+_ROW_COST = 0.85  # one more row is worth it only if the stage is then clearly larger
 
 
 class Words(NamedTuple):
@@ -151,14 +152,14 @@ def _split(footer: Canvas) -> tuple[Canvas, Canvas]:
 
 
 def _draw_overview(canvas: Canvas, world: np.ndarray, left: int, columns: int) -> None:
-    """Draw the whole stage, broken into as many rows as make it largest, and frame the view."""
+    """Draw the whole stage, in several rows if there is the height, and frame the view."""
     height, width = canvas.picture.shape[:2]
     gap = round(2 * canvas.scale)
 
     def zoom_for(rows: int) -> float:
         return min(width * rows / world.shape[1], (height / rows - gap) / len(world))
 
-    rows = max(range(1, _MOST_OVERVIEW_ROWS + 1), key=zoom_for)
+    rows = max(range(1, _MOST_OVERVIEW_ROWS + 1), key=lambda rows: zoom_for(rows) * _ROW_COST**rows)
     zoom = zoom_for(rows)
     row_width = max(1, int(zoom * world.shape[1] / rows))
     row_height = max(1, int(zoom * len(world)))

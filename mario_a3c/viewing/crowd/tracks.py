@@ -87,7 +87,8 @@ class Tracks:
                     if number in finished:
                         episode = finished[number]
                         ending = describe_ending(episode, games.info(slot), turn.terminated[row])
-                        fates[number] = Fate(own.step, sprite, episode | {"ending": ending})
+                        facts = {"ending": ending, "sticky_frames": match.settings.sticky_frames}
+                        fates[number] = Fate(own.step, sprite, episode | facts)
                         self._add_ending(games, slot, number, own.step)
                     own.step += 1
                     self.steps = max(self.steps, own.step)
