@@ -29,7 +29,7 @@ EXPERIMENTS = {
     "video": f"{_CURIOUS} --steps 2M --noise 0.4 --noise-kind video",
     "video-ablations": f"{_CURIOUS} --steps 200k --noise 0.4 --noise-kind video "
     "--vary curiosity=icm,ablations:RandomEncoder,episodic",
-    "whole-game": "--preset explorer --threads 3 --seeds 0",
+    "whole-game": "--preset explorer --go-back 0 --threads 3 --seeds 0",
     "doom-sparse": "--preset doom",
     **{name: f"--preset {name}" for name in ("cartpole", "pendulum")},
 }

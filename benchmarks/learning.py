@@ -8,6 +8,7 @@ import argparse
 import csv
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 from statistics import fmean
@@ -33,7 +34,7 @@ def measure(name: str, seeds: str | None) -> dict[str, Any]:
     folder = RUNS / name
     flags = EXPERIMENTS[name]
     if seeds:
-        flags += f" --seeds {seeds}"
+        flags = re.sub(r" --seeds \S+", "", flags) + f" --seeds {seeds}"
     # `--curiosity ablations:NAME` imports from this folder.
     paths = [str(Path(__file__).parent), *filter(None, [os.environ.get("PYTHONPATH")])]
     command = [*harness.COMMAND, "compare", "-o", str(folder), *flags.split()]

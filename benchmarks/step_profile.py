@@ -57,8 +57,8 @@ def main() -> None:
     time_calls(games, "reset", "games")
     time_calls(worker.actor.policy, "decide", "acting")
     time_calls(worker.learners[0], "gradients", "policy gradient")
-    time_calls(worker.curiosity, "_score", "curiosity: the bonus")
-    time_calls(worker.curiosity, "_learning", "curiosity: its gradient")
+    time_calls(worker.curiosity.scorer, "score", "curiosity: the bonus")
+    time_calls(worker.curiosity.trainer, "gradient", "curiosity: its gradient")
     time_calls(server, "push", "optimiser")
 
     first_step, start = server.step, time.perf_counter()

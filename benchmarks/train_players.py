@@ -15,8 +15,9 @@ FOLDER = Path("runs/players")
 ROUGH, ROUGH_SEEDS = FOLDER / "rough", range(1000, 3000)  # scores use the seeds below 100
 
 _TILES = "--preset player-tiles --threads 3 --bfloat16"
-_STUDENT = "--preset player --bfloat16 --validate-every 0 --teacher"
-_PIXELS, _LATE_PIXELS = f"{_STUDENT} {FOLDER}/tiles-3", f"{_STUDENT} {FOLDER}/tiles-5"
+_STUDENT = "--preset player --validate-every 0 --teacher"
+_PIXELS = f"{_STUDENT} {FOLDER}/tiles-3"
+_LATE_PIXELS = f"{_STUDENT} {FOLDER}/tiles-5"
 _ROUGH_TOO = f"--env all,generated,{ROUGH}"
 _CAREFUL = "--envs-per-thread 256 --death-penalty 8 --clear-bonus 35 --reward-scale 0.11"
 RUNS = {
@@ -34,21 +35,19 @@ RUNS = {
     "--entropy-decay 0 --learning-rate 0.0002",
     # The teacher's say shrinks as the student gets better.
     "pixels-1": f"{_PIXELS} {_ROUGH_TOO} --threads 3 --steps 8M --schedule constant "
-    "--final-gamma 0.993",
+    "--final-gamma 0.993 --bfloat16",
     "pixels-2": f"{_PIXELS} {_ROUGH_TOO} {_CAREFUL} --threads 2 --steps 18M --gamma 0.995 "
-    "--final-gamma 0.997 --teacher-weight 2 --schedule polynomial",
+    "--final-gamma 0.997 --teacher-weight 2 --schedule polynomial --bfloat16",
     "pixels-3": f"{_PIXELS} {_CAREFUL} --threads 2 --steps 3M --gamma 0.997 --final-gamma 0 "
-    "--teacher-weight 0.4 --learning-rate 0.0004",
+    "--teacher-weight 0.4 --learning-rate 0.0004 --bfloat16",
     "pixels-4": f"{_PIXELS} {_ROUGH_TOO} {_CAREFUL} --threads 2 --steps 18M --gamma 0.997 "
-    "--final-gamma 0 --teacher-weight 0.5 --learning-rate 0.001 --schedule polynomial "
-    "--no-bfloat16",
+    "--final-gamma 0 --teacher-weight 0.5 --learning-rate 0.001 --schedule polynomial",
     "pixels-5": f"{_PIXELS} {_CAREFUL} --threads 2 --steps 3M --gamma 0.997 --final-gamma 0 "
-    "--teacher-weight 0.15 --learning-rate 0.0003",
+    "--teacher-weight 0.15 --learning-rate 0.0003 --bfloat16",
     "pixels-6": f"{_LATE_PIXELS} {_ROUGH_TOO} {_CAREFUL} --threads 2 --steps 16M --gamma 0.997 "
-    "--final-gamma 0 --teacher-weight 0.7 --learning-rate 0.0009 --schedule polynomial "
-    "--no-bfloat16",
+    "--final-gamma 0 --teacher-weight 0.7 --learning-rate 0.0009 --schedule polynomial",
     "pixels-7": f"{_LATE_PIXELS} {_CAREFUL} --threads 2 --steps 3M --gamma 0.997 --final-gamma 0 "
-    "--teacher-weight 0.15 --learning-rate 0.0003 --no-bfloat16",
+    "--teacher-weight 0.15 --learning-rate 0.0003",
 }
 
 

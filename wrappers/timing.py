@@ -53,6 +53,8 @@ class NoopStart(gym.Wrapper, RecordConstructorArgs):
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         observation, info = self.env.reset(seed=seed, options=options)
+        if options and "state" in options:  # it goes on from a saved state
+            return observation, info
         noops = int(self.np_random.integers(self._most + 1))
         if noops:
             observation, _, terminated, truncated, info = self.hold(0, noops)

@@ -1,6 +1,7 @@
 """The customary handling of Atari games (Mnih et al. 2015)."""
 
 import math
+import zlib
 from typing import Any
 
 import gymnasium as gym
@@ -14,6 +15,7 @@ from mario_a3c.games.batch import Batch, EnvBatch, Outcome
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.game import Game, console_paced, with_inner_wrapper
+from mario_a3c.games.saved_states import DAMAGED, SavedStates
 from mario_a3c.games.spaces import adapted
 from mario_a3c.settings.groups.game import GameSettings
 from mario_a3c.wrappers.base import Options, Reset, Step
@@ -22,6 +24,7 @@ _FIRE = 1  # its place among the actions, in every game that has it
 _DEFAULT_SKIP = 4
 # The skips of ALE's own ids. They mark a version of a game, and `frame_skip` takes their place.
 _STANDARD_SKIPS = (1, _DEFAULT_SKIP, (2, 5))
+_MOST_STATE_BYTES = 2**20
 _UNSUPPORTED_OPTIONS = ("continuous", "sound_obs")
 
 
@@ -38,6 +41,9 @@ class AtariGame(Game):
 
     def training_batch(self, settings: GameSettings, size: int) -> Batch:
         return _AtariTrainingBatch([self.make_env(settings) for _ in range(size)])
+
+    def saved_states(self, settings: GameSettings) -> SavedStates:
+        return _AtariStates()
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
         spec = registry.find_spec(self.id)
@@ -101,8 +107,17 @@ class AtariEnv(gym.Wrapper, RecordConstructorArgs):
         self._shows_ram = len(game.observation_space.shape) == 1
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
-        self._screen, info = self.env.reset(seed=seed, options=options)
-        return self._screen, info
+        if not (options and "state" in options):
+            self._screen, info = self.env.reset(seed=seed, options=options)
+            return self._screen, info
+        self._ale.restoreState(options["state"])
+        self._ale.act(self._ale_actions[0])  # a state holds no screen, so draw one
+        self._screen = self._ale.getRAM() if self._shows_ram else self._ale.getScreenGrayscale()
+        return self._screen, {"lives": self._ale.lives()}
+
+    def save_state(self) -> Any:
+        """It leaves out the generator behind the sticky actions, so each try from it differs."""
+        return self._ale.cloneState()
 
     def step(self, action: int) -> Step:
         return self.hold(action, 1)
@@ -135,9 +150,23 @@ class FireOnReset(gym.Wrapper, RecordConstructorArgs):
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
         observation, info = self.env.reset(seed=seed, options=options)
-        if self.env.get_wrapper_attr("action_names")[_FIRE] == "fire":
+        is_restored = options and "state" in options
+        if not is_restored and self.env.get_wrapper_attr("action_names")[_FIRE] == "fire":
             observation, _, _, _, info = self.env.step(_FIRE)
         return observation, info
+
+
+class _AtariStates(SavedStates):
+    def pack(self, state: Any) -> bytes:
+        return zlib.compress(state.serialize(), 1)
+
+    def unpack(self, packed: bytes) -> Any:
+        from ale_py import ALEState
+
+        try:
+            return ALEState(zlib.decompressobj().decompress(packed, _MOST_STATE_BYTES))
+        except (zlib.error, RuntimeError) as error:
+            raise InputError(DAMAGED) from error
 
 
 class _AtariTrainingBatch(EnvBatch):
@@ -146,16 +175,21 @@ class _AtariTrainingBatch(EnvBatch):
     def __init__(self, envs: list[gym.Env]) -> None:
         super().__init__(envs)
         self._is_in_mid_game = np.zeros(len(envs), bool)
+        self._is_restored = np.zeros(len(envs), bool)  # from a saved state, for one life
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
-        if seed is not None or not self._is_in_mid_game[slot]:
+        if seed is not None or options or not self._is_in_mid_game[slot]:
             super().reset(slot, seed, options)
+            self._is_restored[slot] = bool(options and "state" in options)
+
+    def is_in_mid_game(self, slot: int) -> bool:
+        return self._is_in_mid_game[slot]
 
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
         lives_before = self._lives(slots)
         rewards, terminated, truncated = super().step(actions, slots)
         has_lost_a_life = self._lives(slots) < lives_before
-        self._is_in_mid_game[slots] = ~(terminated | truncated)
+        self._is_in_mid_game[slots] = ~(terminated | truncated | self._is_restored[slots])
         return Outcome(np.sign(rewards), terminated | has_lost_a_life, truncated)
 
     def episode(self, slot: int) -> Episode | None:

@@ -49,6 +49,10 @@ class Batch(abc.ABC):
         A game that has lives left has no record yet, and a reset with no seed goes on with it.
         """
 
+    def is_in_mid_game(self, slot: int) -> bool:
+        """Return whether the episode's end was only a lost life, so that a reset does nothing."""
+        return False
+
     def take_coverage(self, slots: Iterable[int]) -> Coverage:
         """Return the places that these games have reached since they were last asked."""
         return Coverage()
@@ -97,6 +101,9 @@ class BatchWrapper(Batch):
 
     def episode(self, slot: int) -> Episode | None:
         return self._games.episode(slot)
+
+    def is_in_mid_game(self, slot: int) -> bool:
+        return self._games.is_in_mid_game(slot)
 
     def take_coverage(self, slots: Iterable[int]) -> Coverage:
         return self._games.take_coverage(slots)

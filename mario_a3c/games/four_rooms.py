@@ -7,8 +7,10 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from mario_a3c.errors import InputError
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.registered import RegisteredGame
+from mario_a3c.games.saved_states import DAMAGED, SavedStates
 from mario_a3c.settings.groups.game import GameSettings
 from mario_a3c.wrappers.base import Options, Reset, Step
 
@@ -95,7 +97,8 @@ class FourRooms(gym.Env):
         self._cell = self._goal
         while self._cell == self._goal:
             self._cell = CELLS[self.np_random.integers(len(CELLS))]
-        self._cell = (options or {}).get("cell", self._cell)
+        options = options or {}
+        self._cell = options.get("state") or options.get("cell", self._cell)
         self._facts = {"goal_moves": goal_moves, "shortest": distances_to(self._goal)[self._cell]}
         return self._picture(), self._facts | {"place": self._cell}
 
@@ -103,6 +106,10 @@ class FourRooms(gym.Env):
         self._cell = moved(self._cell, action)
         arrived = self._cell == self._goal
         return self._picture(), float(arrived), arrived, False, self._facts | {"place": self._cell}
+
+    def save_state(self) -> Cell:
+        """The goal is no part of a state, so it moves on as it would have."""
+        return self._cell
 
     def render(self) -> Any:
         colours = np.where(WALLS[..., None], _WALL_COLOUR, _FLOOR_COLOUR).astype(np.uint8)
@@ -116,6 +123,16 @@ class FourRooms(gym.Env):
         return picture
 
 
+class _FourRoomsStates(SavedStates):
+    def pack(self, state: Cell) -> bytes:
+        return bytes(state)
+
+    def unpack(self, packed: bytes) -> Cell:
+        if tuple(packed) not in CELLS:
+            raise InputError(DAMAGED)
+        return packed[0], packed[1]
+
+
 class FourRoomsGame(RegisteredGame):
     """Its episodes record how often the goal has moved, and the length of the shortest path."""
 
@@ -125,6 +142,9 @@ class FourRoomsGame(RegisteredGame):
     @classmethod
     def claims(cls, env_id: str) -> bool:
         return env_id.rpartition(":")[2] == ID
+
+    def saved_states(self, settings: GameSettings) -> SavedStates:
+        return _FourRoomsStates()
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
         return self._adapted_env(settings, on_frame, goal_episodes=settings.goal_episodes)

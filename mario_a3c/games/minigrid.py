@@ -14,11 +14,28 @@ from mario_a3c.games import registry
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.own_wrappers import wrapped
 from mario_a3c.games.registered import RegisteredGame
+from mario_a3c.games.saved_states import DAMAGED, SavedStates
 from mario_a3c.games.spaces import adapted
 from mario_a3c.settings.groups.game import GameSettings
 
 _PREFIXES = ("minigrid-", "babyai-")
 _OTHER_PACKAGES = ("gymnasium.", "ale_py.", "mario_a3c.")  # not worth importing to find out
+_SEED_BYTES = 8
+
+
+class _MiniGridStates(SavedStates):
+    """See `minigrid_task.Task`."""
+
+    needs_seeds = True
+
+    def pack(self, state: tuple[int, bytes]) -> bytes:
+        seed, actions = state
+        return seed.to_bytes(_SEED_BYTES) + actions
+
+    def unpack(self, packed: bytes) -> tuple[int, bytes]:
+        if len(packed) < _SEED_BYTES:
+            raise InputError(DAMAGED)
+        return int.from_bytes(packed[:_SEED_BYTES]), packed[_SEED_BYTES:]
 
 
 class MiniGridGame(RegisteredGame):
@@ -34,6 +51,9 @@ class MiniGridGame(RegisteredGame):
         if name in gym.registry:
             return _makes_minigrid(gym.registry[name])
         return name.lower().startswith(_PREFIXES)  # the package may not be imported yet
+
+    def saved_states(self, settings: GameSettings) -> SavedStates:
+        return _MiniGridStates()
 
     def _paced_env(self, settings: GameSettings, on_frame: FrameListener | None) -> gym.Env:
         if not importlib.util.find_spec("minigrid"):

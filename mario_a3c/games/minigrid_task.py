@@ -20,7 +20,11 @@ _WALL = Wall()
 
 
 class Task(gym.Wrapper, RecordConstructorArgs):
-    """Says in `info` where the agent is, as "place", and whether it has "solved" the task."""
+    """Says in `info` where the agent is, as "place", and whether it has "solved" the task.
+
+    A task may keep any objects of its own, so its saved state is how to play it again: the seed
+    of its reset, and the actions since.
+    """
 
     def __init__(self, env: gym.Env) -> None:
         RecordConstructorArgs.__init__(self)
@@ -32,13 +36,36 @@ class Task(gym.Wrapper, RecordConstructorArgs):
         self.action_names = names[: gym.spaces.flatdim(env.action_space)]
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
+        if options and "state" in options:
+            return self._play_again(*options["state"])
+        self._seed = seed
+        self._actions = bytearray()
         observation, info = self.env.reset(seed=seed, options=options)
         return observation, self._facts(solved=False) | info
 
     def step(self, action: Any) -> Step:
+        self._actions.append(int(action))
         observation, reward, terminated, truncated, info = self.env.step(action)
         facts = self._facts(solved=bool(terminated) and float(reward) > 0)
         return observation, float(reward), terminated, truncated, facts | info
+
+    def save_state(self) -> tuple[int | None, bytes]:
+        return self._seed, bytes(self._actions)
+
+    def _play_again(self, seed: int, actions: bytes) -> Reset:
+        started = self.reset(seed=seed)
+        if not actions:
+            return started
+        # Most of a step's time goes on its observation, and only the last one is needed.
+        observe = self._task.gen_obs
+        self._task.gen_obs = observe().copy
+        try:
+            for action in actions[:-1]:
+                self.step(action)
+        finally:
+            self._task.gen_obs = observe
+        observation, *_, info = self.step(actions[-1])
+        return observation, info
 
     def _facts(self, solved: bool) -> dict[str, Any]:
         x, y = self._task.agent_pos

@@ -3,9 +3,14 @@
 import abc
 from typing import Any
 
+DAMAGED = "a saved state is damaged, or is of another game"
+
 
 class SavedStates(abc.ABC):
     """A state comes from `Batch.save_state`, and goes into a reset as its option "state"."""
+
+    # Whether a reset needs a seed to start a game that can be saved, from power-on.
+    needs_seeds = False
 
     @abc.abstractmethod
     def pack(self, state: Any) -> bytes:

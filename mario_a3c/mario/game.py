@@ -36,7 +36,7 @@ from mario_a3c.mario.stages.levels import (
     short_id,
     stage_grid,
 )
-from mario_a3c.mario.stages.pool import DRAWN_GROUP, StagePool, crowd_in
+from mario_a3c.mario.stages.pool import DRAWN_GROUP, StagePool, grouped_drawings
 from mario_a3c.mario.views import closeup, tiles
 from mario_a3c.mario.views.kinds import VIEW_OF, observation_shape
 from mario_a3c.mario.wrappers import FlagReward, StallLimit, stall_frames, with_action_set
@@ -124,7 +124,7 @@ class MarioGame(Game[MarioSettings]):
     def _logged_as(self) -> dict[str, str]:
         """Many drawn stages share a name, or each would add columns to every row of the log."""
         names = {key: key for key in map(self.pool.key, self.levels)}
-        return names | {level.name: DRAWN_GROUP for level in crowd_in(self.levels)}
+        return names | {level.name: DRAWN_GROUP for level in grouped_drawings(self.levels)}
 
     def for_validation(self) -> "MarioGame":
         game = copy.copy(self)

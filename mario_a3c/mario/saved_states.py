@@ -7,7 +7,7 @@ import zlib
 import numpy as np
 
 from mario_a3c.errors import InputError
-from mario_a3c.games.saved_states import SavedStates
+from mario_a3c.games.saved_states import DAMAGED, SavedStates
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import Referee
 from mario_a3c.mario.session import SavedState
@@ -21,6 +21,8 @@ _level_of = functools.lru_cache(maxsize=256)(parse_level)
 
 class MarioStates(SavedStates):
     """Of the built-in console. A state is its level and referee as JSON, and then its snapshot."""
+
+    needs_seeds = True  # with none, a whole game goes on with its next life
 
     def __init__(self, pool: StagePool) -> None:
         self._levels = pool.levels
@@ -49,7 +51,7 @@ class MarioStates(SavedStates):
             if level is None or referee.area not in range(ram.AREAS):  # compiled code checks none
                 raise ValueError("it is nowhere")
         except (zlib.error, KeyError, TypeError, ValueError) as error:
-            raise InputError("a saved state is damaged, or is of another game") from error
+            raise InputError(DAMAGED) from error
         snapshot = np.frombuffer(zlib.decompress(reader.unused_data), np.uint8).reshape(2, -1)
         return SavedState(snapshot, referee, level, "builtin", buttons, rom_owner=None)
 

@@ -13,6 +13,7 @@ from mario_a3c.storage.jsonl import Row
 from mario_a3c.storage.spreadsheet import writing_rows
 
 PLAY = {
+    "stages_found": "Stages found",
     "mean_distance": "Distance",
     "flag_rate": "Flag rate",
     "solved_rate": "Solved",
@@ -21,6 +22,7 @@ PLAY = {
     "mean_shaped_return": "Return as your wrapper pays it",
 }
 CURIOSITY = {
+    "archive_size": "Places in the archive",
     "intrinsic_reward": "Bonus paid for a step",
     "inverse_gain": "Inverse model: nats better than a blind guess",
     "inverse_accuracy_gain": "Inverse model: accuracy above a blind guess",

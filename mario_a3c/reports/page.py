@@ -84,6 +84,7 @@ def write_page(path: Path, variants: list[Variant], scores: str = "") -> None:
         body += sections.more_curves(trained, colours)
     for number, variant in enumerate(variants, 1):
         body += sections.stages(variant) if variant.runs else sections.agent(variant)
+        body += sections.stages_found(variant)
         body += sections.maps(variant, colours[variant])
         stem = path.stem if number == 1 else f"{path.stem}-{number}"
         body += sections.options(variant, path.with_name(f"{stem}.npz"))

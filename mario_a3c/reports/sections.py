@@ -11,6 +11,7 @@ from mario_a3c.reports.history import Run
 from mario_a3c.reports.names import game_title, readable
 from mario_a3c.reports.runs import RANDOM_EPISODES, RANDOM_LABEL, Variant
 from mario_a3c.settings.config import flags_for
+from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.terminal import quoted
 
 _SCORED_EPISODES = 30
@@ -136,6 +137,24 @@ def stages(variant: Variant) -> str:
     rows = "".join("<tr>" + "".join(map(cell, row)) for row in grid)
     title = f"The stages of {variant.name}"
     return markup.section(title, text) + f'<table class="stages">{rows}</table>'
+
+
+def stages_found(variant: Variant) -> str:
+    """A grid of when each run on a whole game first reached each stage."""
+    game = find_game(variant.config.env)
+    html = ""
+    for run in variant.runs:
+        found = RunDirectory(run.path).stages_found(game)
+        if not found:
+            continue
+        html += markup.section(f"The stages that {run.name} found", "Each with its first step.")
+        html += '<table class="stages">'
+        for row in game.stage_grid(found):
+            html += "<tr>"
+            for name in row:
+                html += f"<td>{escape(name)} <small>{found[name]:,}</small>" if name else "<td>"
+        html += "</table>"
+    return html
 
 
 def maps(variant: Variant, colour: str) -> str:

@@ -115,8 +115,8 @@ def test_an_archive_comes_back_whole_from_its_file_or_is_refused(archive, tmp_pa
             read_archive(path)
 
 
-def explore(config, steps, games=8):
-    """Return the archive of random play that mostly runs right, and the episodes with a record."""
+def explore(config, steps, games=8, actions=(1, 2, 3, 4, 4, 4)):
+    """Return the archive of random play, and the episodes with a record."""
     game = find_game(config.env)
     generator = np.random.default_rng(0)
     archive = Archive()
@@ -128,7 +128,7 @@ def explore(config, steps, games=8):
         batch.reset(slot, 1 + int(slot))
     records = []
     for _ in range(steps):
-        outcome = batch.step(generator.choice([1, 2, 3, 4, 4, 4], games), slots)
+        outcome = batch.step(generator.choice(actions, games), slots)
         for slot in slots[outcome.terminated | outcome.truncated]:
             records.append(batch.episode(slot))
             batch.reset(slot)
@@ -185,3 +185,35 @@ def test_the_archive_does_not_depend_on_the_games_reward(monkeypatch):
     second, second_records = explore(config, 150, games=2)
     assert first_records != second_records
     assert first.legs == second.legs and np.array_equal(first.visits, second.visits)
+
+
+@pytest.mark.parametrize(
+    "env", ["FourRooms-v0", "MiniGrid-Dynamic-Obstacles-8x8-v0", "BreakoutNoFrameskip-v4"]
+)
+def test_other_games_go_on_from_a_packed_state_as_they_would_have(env):
+    config = Config(env=env)
+    game = find_game(config.env)
+    states = game.saved_states(config)
+    games = game.training_batch(config, 2)
+    slots = np.arange(2)
+    games.reset(0, 5)
+    games.reset(1, 6)
+    for action in (1, 0, 1, 1):
+        games.step(np.array([action, 0]), slots)
+    packed = states.pack(games.save_state(0))
+    if "Breakout" in env:  # a restored game plays one frame, to have a screen
+        games.envs[0].unwrapped.ale.act(0)
+    games.reset(1, None, {"state": states.unpack(packed)})
+    for action in (0, 1, 0, 0, 1):
+        games.step(np.array([action, action]), slots)
+    np.testing.assert_array_equal(*games.observations)
+
+
+@pytest.mark.parametrize(
+    ("env", "least_places"),
+    [("FourRooms-v0", 25), ("MiniGrid-MultiRoom-N6-v0", 20), ("ALE/Breakout-v5", 5)],
+)
+def test_other_games_fill_an_archive_and_still_have_whole_episodes(env, least_places):
+    contents, records = explore(Config(env=env, go_back=0.8), 600, games=2, actions=[0, 1, 2, 3])
+    assert len(contents.places) >= least_places
+    assert any(records) and not all(records)

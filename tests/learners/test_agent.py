@@ -10,7 +10,7 @@ from mario_a3c import Config
 from mario_a3c.games.families import find_game
 from mario_a3c.learners.actor import Actor
 from mario_a3c.learners.actor_critic import A3C, APPO
-from mario_a3c.mario.rules import judging as rules
+from mario_a3c.mario.rules import judging
 from mario_a3c.networks.distributions import Categorical, Gaussian
 from mario_a3c.networks.encoders import contrast, stacked_encoder
 from mario_a3c.networks.network import Network, flat_gradients
@@ -210,7 +210,7 @@ def test_with_no_reward_the_games_reward_changes_no_gradient(reward, monkeypatch
     short["steps"] = 1000  # with minutes, the learning rate would follow the clock
     config = Config(reward=reward, wrapper=gym.Wrapper, **short)
     gradients, returns = pushed_gradients(config)
-    monkeypatch.setattr(rules, "REWARD_PER_PIXEL", -3.0)
+    monkeypatch.setattr(judging, "REWARD_PER_PIXEL", -3.0)
     other_gradients, other_returns = pushed_gradients(config)
     assert returns != other_returns
     assert np.array_equal(gradients, other_gradients) == (reward == "none")

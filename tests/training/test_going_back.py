@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from mario_a3c import Config, evaluate, train
+from mario_a3c import Config, evaluate, report, train
 from mario_a3c.games.families import find_game
 from mario_a3c.playing.match import prepare
 from mario_a3c.storage.archive_file import read_archive
@@ -82,3 +82,8 @@ def test_the_journey_is_saved_and_filmed_and_says_what_it_is(run, cli):
 def test_what_cannot_go_back_is_refused_before_a_run_is_made(flags, cause, cli):
     status, _, errors = cli("train", *flags.split())
     assert status == 2 and cause in errors and not Path("runs").exists()
+
+
+def test_the_report_shows_when_each_stage_was_found(run):
+    page = report(run, "report.html").read_text()
+    assert "Stages found" in page and "<td>1-1 <small>256</small>" in page

@@ -87,6 +87,12 @@ class GoingBack(BatchWrapper):
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
         last = self._tries.get(slot)
+        if last and not last.start and self._games.is_in_mid_game(slot):
+            # A game from power-on is played to its end, so that it has a score.
+            last.unproven.clear()
+            last.has_failed = False
+            self._games.reset(slot)
+            return
         start = self._choose_start(last)
         if last:  # its moments refer back to it, so their states would be slow to be freed
             last.unproven.clear()
@@ -94,9 +100,10 @@ class GoingBack(BatchWrapper):
         self._tries[slot] = _Try(self._random_number(), start)
         if start:
             self._games.reset(slot, seed, {"state": start.state})
-        else:
-            # With no seed, a game that has lives left would go on with the next one.
-            self._games.reset(slot, self._random_number() if seed is None else seed, options)
+            return
+        if seed is None and self._states.needs_seeds:
+            seed = self._random_number()
+        self._games.reset(slot, seed, options)
 
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
         rewards, terminated, truncated = self._games.step(actions, slots)

@@ -9,11 +9,11 @@ import numpy as np
 from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.episodes import Episode
 from mario_a3c.mario.coaching.places import PLACE_WIDTH, Place, Places, place_in
-from mario_a3c.mario.env import SavedState
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import REWARD_PER_PIXEL
+from mario_a3c.mario.session import SavedState
 from mario_a3c.mario.stages.levels import ANY_GENERATED, Level
-from mario_a3c.mario.stages.pool import GENERATED_SHARE, crowd_in
+from mario_a3c.mario.stages.pool import GENERATED_SHARE, grouped_drawings
 from mario_a3c.settings.groups.mario import MarioSettings
 from mario_a3c.wrappers.actions import ACTION_SETS
 from mario_a3c.wrappers.base import Options
@@ -54,11 +54,11 @@ class Curriculum(BatchWrapper):
     ) -> None:
         super().__init__(games)
         self._settings = settings
-        crowd = crowd_in(levels)
-        self._entries = [[level] for level in levels if not (crowd and level.drawing)]
-        self._entries += [crowd] if crowd else []
+        group = grouped_drawings(levels)
+        self._entries = [[level] for level in levels if not (group and level.drawing)]
+        self._entries += [group] if group else []
         # A stream's stages seldom or never come twice, so it keeps no places.
-        self._is_stream = np.array([entry in (crowd, [ANY_GENERATED]) for entry in self._entries])
+        self._is_stream = np.array([entry in (group, [ANY_GENERATED]) for entry in self._entries])
         self._mastery = np.zeros(len(self._entries))
         # Moments before the latest failures. The stages that are in no stream share theirs.
         shared = deque[tuple[int, SavedState]](maxlen=_REWINDS_KEPT)

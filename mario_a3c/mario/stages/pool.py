@@ -21,7 +21,7 @@ _MOST_TOLD_APART = 64
 DRAWN_GROUP = "drawn"
 
 
-def crowd_in(levels: Sequence[Level]) -> list[Level]:
+def grouped_drawings(levels: Sequence[Level]) -> list[Level]:
     """Return the drawn stages, if there are so many that training takes them as one group."""
     drawn = [level for level in levels if level.drawing]
     return drawn if len(drawn) > _MOST_TOLD_APART else []
