@@ -21,7 +21,6 @@ EXPERIMENTS = {
     "lstm": f"--vary lstm=true,false --steps 400k {_LAST}",
     "curious": f"{_CURIOUS} --steps 1M",
     "baselines": f"{_CURIOUS} --steps 1M --vary curiosity={_BASELINES}",
-    "paper": f"--preset paper --steps 1M {_LAST} --seeds 0",
     "ablations": f"{_CURIOUS} --steps 200k --vary curiosity=icm,"
     + ",".join(f"ablations:{name}" for name in _ABLATIONS),
     "inverse": f"{_CURIOUS} --steps 200k --learning-rate 0",  # the policy stays uniform

@@ -2,6 +2,7 @@
 
 import argparse
 
+from mario_a3c.terminal import printable
 from mario_a3c import parts
 from mario_a3c.cli.shared import add_part_arguments
 
@@ -28,10 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from mario_a3c.reports.names import readable
     from mario_a3c.reports.page import report
 
     own_parts = {kind: getattr(options, kind) for kind in parts.KINDS}
     report(options.runs, options.output, csv=options.csv, env=options.env, **own_parts)
-    written = [readable(name) for name in (options.output, options.csv) if name]
+    written = [printable(name) for name in (options.output, options.csv) if name]
     print(f"Wrote {' and '.join(written)}")

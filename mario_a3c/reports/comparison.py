@@ -16,7 +16,6 @@ from mario_a3c.playing.match import Match, prepare
 from mario_a3c.playing.player import RandomPlayer
 from mario_a3c.reports import markup, scorecard
 from mario_a3c.reports.history import Run
-from mario_a3c.reports.names import readable
 from mario_a3c.reports.page import write_figure, write_page
 from mario_a3c.reports.runs import RANDOM_LABEL, read_variants
 from mario_a3c.reports.scorecard import FIGURES
@@ -24,6 +23,7 @@ from mario_a3c.settings.config import Config
 from mario_a3c.settings.groups.mario import MarioSettings
 from mario_a3c.storage.outputs import check_output, keep_receipts_in
 from mario_a3c.storage.spreadsheet import writing_rows
+from mario_a3c.terminal import printable
 
 _OUTPUTS = ("report.html", "figure.png", "scores.csv")
 
@@ -78,7 +78,7 @@ def write_comparison(
 
 
 def _csv_row(varied: dict[str, Any], result: _Result) -> dict[str, Any]:
-    row = {"run": readable(result.run.path.name), **varied, "scored_step": result.step}
+    row = {"run": printable(result.run.path.name), **varied, "scored_step": result.step}
     row["protocol"] = "sticky" if result.score["sticky_frames"] else "plain"
     row["episodes"] = result.score["episodes"]
     for key in FIGURES:

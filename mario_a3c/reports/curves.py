@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mario_a3c.reports.history import Run
-from mario_a3c.reports.names import readable
 from mario_a3c.reports.runs import Variant
 from mario_a3c.storage.jsonl import Row
 from mario_a3c.storage.spreadsheet import writing_rows
+from mario_a3c.terminal import printable
 
 PLAY = {
     "stages_found": "Stages found",
@@ -96,12 +96,12 @@ def curve(variant: Variant, name: str) -> Curve | None:
 def write_curves(path: Path, variants: list[Variant]) -> None:
     """Write a CSV row for each line of each run's log, with the values that the curves have."""
     columns = list(dict.fromkeys(["run", "variant", "seed", "step", *_logged(variants)]))
-    with writing_rows(path, [readable(name) for name in columns]) as write:
+    with writing_rows(path, [printable(name) for name in columns]) as write:
         for variant in variants:
             for run in variant.runs:
                 names = {"run": run.name, "variant": variant.label, "seed": run.config.seed}
                 for row in map(_with_gains, run.rows):
-                    write({readable(name): value for name, value in row.items()} | names)
+                    write({printable(name): value for name, value in row.items()} | names)
 
 
 def _points(run: Run, name: str) -> np.ndarray:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from mario_a3c import parts
 from mario_a3c.errors import InputError
 from mario_a3c.reports.episode_means import with_unbiased_means
-from mario_a3c.reports.names import readable, rough_count
+from mario_a3c.reports.names import rough_count
 from mario_a3c.settings.config import SETTINGS, Config
 from mario_a3c.settings.removed import REMOVED
 from mario_a3c.storage.agent_file import SUFFIX, Checkpoint, read_checkpoint
@@ -23,7 +23,7 @@ from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.lineage import TrainingRun
 from mario_a3c.storage.migrate import is_older_config
 from mario_a3c.storage.run_directory import RunDirectory
-from mario_a3c.terminal import warn
+from mario_a3c.terminal import printable, warn
 
 Lineage = tuple[TrainingRun, ...]
 
@@ -62,7 +62,7 @@ class Run:
 
     @property
     def name(self) -> str:
-        return readable(str(self.path))
+        return printable(str(self.path))
 
     @property
     def steps(self) -> int:

@@ -11,14 +11,9 @@ from mario_a3c.terminal import printable
 LONGEST_LABEL = 90
 
 
-def readable(text: str) -> str:
-    """Escape control characters, and the bytes of a file's name that are not UTF-8."""
-    return printable(text).encode(errors="backslashreplace").decode()
-
-
 def shortened(text: str, width: int) -> str:
     """Cut the middle out of a long name, since names that are alike often differ at the end."""
-    text = readable(text)
+    text = printable(text)
     if len(text) <= width:
         return text
     half = (width - 1) // 2

@@ -18,7 +18,7 @@ from mario_a3c.playing.match import Match, prepare
 from mario_a3c.playing.player import RandomPlayer
 from mario_a3c.reports import labels
 from mario_a3c.reports.history import Run, read_run
-from mario_a3c.reports.names import distinct_labels, readable
+from mario_a3c.reports.names import distinct_labels
 from mario_a3c.reports.trails import Survey, drawable_stages, survey
 from mario_a3c.settings.config import Config
 from mario_a3c.settings.fields import parse_path
@@ -27,7 +27,7 @@ from mario_a3c.storage.agent_file import SUFFIX, Checkpoint
 from mario_a3c.storage.jsonl import read_rows
 from mario_a3c.storage.library import RANDOM, find_checkpoint, shipped_agents
 from mario_a3c.storage.run_directory import RunDirectory
-from mario_a3c.terminal import warn
+from mario_a3c.terminal import printable, warn
 
 Source = str | os.PathLike[str]
 
@@ -122,7 +122,7 @@ def _runs_in(path: Path) -> list[RunDirectory]:
 
 
 def _lone_agent(source: Source, own_parts: Mapping[str, Any]) -> Variant:
-    name = readable(os.fspath(source))
+    name = printable(os.fspath(source))
     if name == RANDOM:
         return Variant(RANDOM_LABEL, name, load_agent(RANDOM).config, None)
     checkpoint = find_checkpoint(source)

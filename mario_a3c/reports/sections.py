@@ -8,11 +8,11 @@ from mario_a3c.games.families import find_game
 from mario_a3c.reports import charts, curves, labels, markup, path_charts, scorecard
 from mario_a3c.reports.figure import headline_curves
 from mario_a3c.reports.history import Run
-from mario_a3c.reports.names import game_title, readable
+from mario_a3c.reports.names import game_title
 from mario_a3c.reports.runs import RANDOM_EPISODES, RANDOM_LABEL, Variant
 from mario_a3c.settings.config import flags_for
 from mario_a3c.storage.run_directory import RunDirectory
-from mario_a3c.terminal import quoted
+from mario_a3c.terminal import printable, quoted
 
 _SCORED_EPISODES = 30
 _COLUMNS = {"step": ("Steps", ",.0f"), "minutes": ("Minutes", ".1f")} | scorecard.FIGURES
@@ -185,6 +185,6 @@ def options(variant: Variant, arrays_path: Path) -> str:
         return ""
     text = f"The agent from step {variant.checkpoint.step:,}."
     if variant.config.algo == "eigenoption":
-        text += f" Its successor features and eigenvectors are in {readable(arrays_path.name)}."
+        text += f" Its successor features and eigenvectors are in {printable(arrays_path.name)}."
     images = "".join(markup.image(png, description) for description, png in pictures.items())
     return markup.section(f"The options of {variant.name}", text) + images

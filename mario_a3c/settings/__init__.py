@@ -2,7 +2,7 @@
 
 To add a setting, declare it with `setting(...)` in one of `groups/`. That one line gives it a flag,
 a key in config files and a keyword of `Config`, and says when it applies. Then give stored agents a
-value for it in `storage/migrate.py`'s `ADDED`, and run `scripts/list-settings.py` for the docs.
+value for it in `storage/migrate.py`'s `_FORMATS`, and run `scripts/list-settings.py` for the docs.
 
     groups/         the declarations
     fields.py       `setting`, and reading a value as people type it

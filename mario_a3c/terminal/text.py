@@ -3,8 +3,9 @@
 import re
 import sys
 
-# Control characters, and those that make text read in another order than it has.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control characters, those that make text read in another order than it has, and the surrogates
+# that stand for bytes of a file's name that are not UTF-8.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:

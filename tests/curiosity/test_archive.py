@@ -71,12 +71,12 @@ def test_a_place_keeps_its_key_and_its_youngest_state(archive):
     assert kept == [(0, 10, b"state"), (100, 15, b"quick"), (52, 30, b"early")]
 
 
-def test_half_of_the_draws_favour_the_rare_and_half_the_far(archive):
+def test_most_draws_favour_the_rare_and_some_the_far(archive):
     archive.visit(sightings(*[(100, 20, episode) for episode in range(3)]))
     rare = 4**-1.5 / (1 + 4**-1.5)
     far = 20**-1.5 / (20**-1.5 + 21**-1.5)
     drawn = [each.age == 20 for each in archive.draw(20_000, seed=0)]
-    assert np.mean(drawn) == pytest.approx((rare + far) / 2, abs=0.01)
+    assert np.mean(drawn) == pytest.approx(0.75 * rare + 0.25 * far, abs=0.01)
 
 
 @pytest.mark.parametrize(("cap", "value"), [("MOST_PLACES", 60), ("MOST_BYTES", 300)])

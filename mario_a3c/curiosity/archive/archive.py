@@ -17,10 +17,11 @@ MOST_BYTES = 80 * 10**6  # of saved states
 RADIUS_SHARE = 0.32
 # Sights this many steps apart in age are two places, however alike. Games reuse their scenery.
 _AGE_RADIUS = 1200
-_FRONTIER_SHARE = 0.5  # of the draws
+_FRONTIER_SHARE = 0.25  # of the draws
 _FRONTIER_WIDTH = 20  # places
 _POWER = 1.5  # how steeply a place's chance falls with its visits, or behind the frontier
-_WIDENING = 1.1  # of the radius, each time that the archive is full
+# Places are merged whenever their radius has grown by this much. A full archive makes it grow.
+_WIDENING = 1.1
 _REMEMBERED_VISITS = 50_000
 _REMEMBERED_DRAWS = 20_000
 _ROWS_AT_ONCE = 128  # of a table of distances
@@ -86,9 +87,13 @@ class Archive:
                     self._append(place, visits=1)
                 elif index >= 0 and place.age < self._ages[index]:
                     self._replace(index, place)
-            while self._is_full() and self._radius:
-                self._coarsen()
             self._radius = self._radius_share * self._spread()
+            if self._radius > _WIDENING * self._radius_when_merged:
+                self._merge()
+            while self._is_full() and self._radius:
+                self._radius_share *= _WIDENING
+                self._radius *= _WIDENING
+                self._merge()
             if len(self._legs) > 2 * self._legs_when_tidied + MOST_PLACES:
                 self._forget_unused_legs()
 
@@ -127,6 +132,7 @@ class Archive:
         for place, count in zip(places, visits, strict=True):
             self._append(place, count)
         self._radius = self._radius_share * self._spread()
+        self._radius_when_merged = self._radius
 
     def _spread(self) -> float:
         """Return the root mean square distance of the keys from their mean."""
@@ -215,10 +221,8 @@ class Archive:
     def _is_full(self) -> bool:
         return len(self) >= MOST_PLACES or self._bytes >= MOST_BYTES
 
-    def _coarsen(self) -> None:
-        """Make room: widen every place, and merge into each the older ones that it then covers."""
-        self._radius_share *= _WIDENING
-        self._radius = self._radius_share * self._spread()
+    def _merge(self) -> None:
+        """The radius has grown, so drop each place that a younger one now covers."""
         order = np.argsort(self._ages[: len(self)], kind="stable")
         ages = self._ages[order]
         points = self._points(self._keys[order], ages)
