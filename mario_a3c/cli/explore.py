@@ -3,7 +3,6 @@
 import argparse
 import json
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -136,23 +135,11 @@ def _check_route_file(path: Path, level: "Level") -> "Route | None":
 
 def _save_if_best(route: "Route", path: Path, level: "Level") -> bool:
     """Return whether the file now holds this route."""
+    from mario_a3c.playing.route_recorder import standing_of
     from mario_a3c.storage.route_file import write_route
 
     old = _check_route_file(path, level)  # again, as someone may have played during the search
-    if old is not None and old != route and not _is_better(route, path):
+    if old is not None and old != route and standing_of(route) <= standing_of(old):
         return False
     write_route(path, route)
     return True
-
-
-def _is_better(route: "Route", rival: Path) -> bool:
-    """Replay both, and rank them as `--save-route` does."""
-    from mario_a3c.playing.route_recorder import _standing_of
-    from mario_a3c.storage.outputs import keep_receipts_in
-    from mario_a3c.storage.route_file import write_route
-
-    with tempfile.TemporaryDirectory() as folder:
-        keep_receipts_in(Path(folder))
-        candidate = Path(folder, rival.name)
-        write_route(candidate, route)
-        return _standing_of(candidate, route.env) > _standing_of(rival, route.env)

@@ -7,15 +7,17 @@ from mario_a3c.errors import InputError
 from mario_a3c.settings import removed
 from mario_a3c.settings.fields import setting_hint
 
+# Someone who repeats one of these wants both, so the second must not replace the first.
+_ADDITIVE = ("config", "wrapper", "inner_wrapper", "teacher", "show", "race", "versus")
+
 
 class Parser(argparse.ArgumentParser):
-    """A flag may be given only once, unless it is declared with `action="append"`."""
+    """Of a flag that is repeated, the last counts, so that a script's flags can be overridden."""
 
     def __init__(self, **details: Any) -> None:
         # No abbreviations: a flag added later could make one ambiguous.
         super().__init__(**details, allow_abbrev=False)
         self.register("action", None, _Value)
-        self.register("action", argparse.BooleanOptionalAction, _Switch)  # type: ignore[arg-type]
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see `{self.prog} --help`")
@@ -32,26 +34,14 @@ class Parser(argparse.ArgumentParser):
 
 
 class _Value(argparse.Action):
-    """Stores a value. argparse's own action would let a second one replace it."""
+    """Stores a value, as argparse's own action does, but refuses a second of an additive flag."""
 
     def __call__(self, parser: Any, options: Any, value: Any, flag: str | None = None) -> None:
-        _refuse_a_repeat(self, parser, options)
+        given = vars(options).setdefault("_given", set())
+        if self.dest in given and self.dest in _ADDITIVE:
+            parser.error(f"{flag} is given twice, and this command takes only one")
+        given.add(self.dest)
         setattr(options, self.dest, value)
-
-
-class _Switch(argparse.BooleanOptionalAction):
-    """A pair such as `--lstm` and `--no-lstm`."""
-
-    def __call__(self, parser: Any, options: Any, value: Any, flag: str | None = None) -> None:
-        _refuse_a_repeat(self, parser, options)
-        super().__call__(parser, options, value, flag)
-
-
-def _refuse_a_repeat(action: argparse.Action, parser: Parser, options: argparse.Namespace) -> None:
-    seen = vars(options).setdefault("_seen", set())
-    if action.dest in seen:
-        parser.error(f"{' or '.join(action.option_strings)} is given twice, and can be only once")
-    seen.add(action.dest)
 
 
 def _as_setting(flag: str) -> str:

@@ -13,7 +13,7 @@ from mario_a3c.terminal import flag, printable
 
 _FILM_OPTIONS = (
     *("episodes", "panel", "size", "title", "mute", "at", "best_of", "speed", "saliency"),
-    *("tour", "learning", "versus", "race", "crowd"),
+    *("tour", "learning", "versus", "race", "crowd", "journey"),
 )
 
 
@@ -46,6 +46,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--tour", action="store_true", help="film each stage of --env in turn")
     add("--crowd", metavar="N", help="film up to 1,000 episodes at once, on the stage's map")
+    add(
+        "--journey",
+        action="store_true",
+        help="film a run's way to its furthest place; or save it, with -o FILE.route",
+    )
     add("--learning", action="store_true", help="film a run at several of its ages")
 
     # These replace the usual flags for own parts, which take one part each.

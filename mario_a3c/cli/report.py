@@ -2,9 +2,9 @@
 
 import argparse
 
-from mario_a3c.terminal import printable
 from mario_a3c import parts
 from mario_a3c.cli.shared import add_part_arguments
+from mario_a3c.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,6 +12,7 @@ from mario_a3c.games.batch import Batch
 from mario_a3c.games.families import find_game
 from mario_a3c.games.game import Game
 from mario_a3c.games.registry import import_named_module
+from mario_a3c.games.routes import Route
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.playing.agent import Agent, load_agent
 from mario_a3c.playing.network_player import NetworkPlayer
@@ -68,9 +69,9 @@ def prepare(
 ) -> Match:
     """Return the match that a user asks for. Nothing is played, and no network is built yet.
 
-    `source` is an agent's name or path, a route's path, an object with `reset` and `act`, or None
-    for the agent that ships for `env`. `asked` has the user's own parts and settings of the game.
-    A setting that is None is left to the evaluation protocol.
+    `source` is an agent's name or path, a route or its path, an object with `reset` and `act`, or
+    None for the agent that ships for `env`. `asked` has the user's own parts and settings of the
+    game. A setting that is None is left to the evaluation protocol.
     """
     if lives is not None:
         lives = parse_number("lives", lives, int, 1, _MOST_LIVES)
@@ -96,7 +97,7 @@ def prepare(
 
 def is_route(source: Any) -> bool:
     if not isinstance(source, str | os.PathLike):
-        return False
+        return isinstance(source, Route)
     path = parse_path("the agent", source)
     return path.suffix.lower() == ROUTE_SUFFIX and not path.is_dir()
 
@@ -119,10 +120,10 @@ def check_fit(checkpoint: Checkpoint, env: str, offered: Spaces) -> None:
 
 
 def _route_match(source: Any, env: str | None, greedy: bool, asked: dict[str, Any]) -> Match:
-    route = read_route(parse_path("the agent", source))
+    route = source if isinstance(source, Route) else read_route(parse_path("the agent", source))
     if env and find_game(env).id != route.env:
         stage = find_game(route.env).short_id
-        raise InputError(f"{source} is a route through {stage}; leave out --env")
+        raise InputError(f"the route is through {stage}; leave out --env")
     config = Config.plain(env=route.env, actions=route.action_set, frame_skip=route.frame_skip)
     game = find_game(env or route.env)
     settings = _by_protocol(game, config, {"sticky_frames": 0} | asked)

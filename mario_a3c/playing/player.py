@@ -123,12 +123,14 @@ class RandomPlayer(Player):
 class RoutePlayer(Player):
     """Presses a route's buttons without looking, and then none."""
 
-    caption = "fixed button presses, from a search or a person"
     most_games = 1
 
     def __init__(self, route: Route, spaces: Spaces) -> None:
         super().__init__(spaces)
         self._route = route
+        self.caption = "fixed button presses, from a search or a person"
+        if route.is_journey:
+            self.caption = "pieced together from many tries, by going back to saved states"
         self.start_options = {"wait": route.waits[0]}
 
     def reset(self, slot: int, generator: np.random.Generator) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import Episode
+from mario_a3c.games.families import find_game
 from mario_a3c.games.routes import Route
 from mario_a3c.playing.endings import standing
 from mario_a3c.playing.frames import Frame
@@ -13,10 +14,6 @@ from mario_a3c.playing.match import Match, prepare
 from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.storage.outputs import check_output
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route, write_route
-from mario_a3c.wrappers.actions import button_bytes
-
-_ACTION_SET = "paper"  # which holds every other set
-_ACTION_OF = {buttons: action for action, buttons in enumerate(button_bytes(_ACTION_SET))}
 
 
 class RouteRecorder:
@@ -37,9 +34,9 @@ class RouteRecorder:
         check_output(path, inputs, may_replace=_is_route)
         self.path = path
         self.has_saved = False
-        self._best = _standing_of(path, game.id) if path.exists() else None
+        self._best = _standing_in(path, game.id) if path.exists() else None
         self._last: Frame | None = None
-        self._actions = bytearray()
+        self._presses = bytearray()
 
     def note(self, frame: Frame) -> None:
         """Call this with every frame, in order."""
@@ -50,9 +47,9 @@ class RouteRecorder:
         if frame.frames_since_the_end:
             return
         if is_first:
-            self._actions = bytearray()
+            self._presses = bytearray()
         if is_first or (before and before.in_control):  # a cutscene takes no presses
-            self._actions.append(_ACTION_OF[frame.position.buttons])
+            self._presses.append(frame.position.buttons)
         if frame.result:
             self._save_if_best(frame.result)
 
@@ -64,9 +61,9 @@ class RouteRecorder:
     def _save_if_best(self, episode: Episode) -> None:
         assert self._last and self._last.position
         is_best = self._best is None or standing(episode) > self._best
-        if is_best and any(self._actions):
+        if is_best and any(self._presses):
             stage = self._last.position.map
-            route = Route(stage.env, _ACTION_SET, 1, bytes(self._actions))
+            route = Route.of_presses(stage.env, bytes(self._presses))
             write_route(self.path, route, may_replace=_is_route)
             self._best = standing(episode)
             self.has_saved = True
@@ -77,10 +74,15 @@ def _is_route(path: Path) -> bool:
     return bool(read_route(path))
 
 
-def _standing_of(path: Path, env: str) -> tuple[bool, int]:
-    """Replay the saved route, to learn what a new one must beat."""
-    saved = prepare(path)
-    if saved.game.id != env:
-        raise InputError(f"{path} holds a route through {saved.game.short_id}; use another name")
-    with contextlib.closing(WatchedGame(saved)) as game:
+def _standing_in(path: Path, env: str) -> tuple[bool, int]:
+    saved = read_route(path)
+    if saved.env != env:
+        stage = find_game(saved.env).short_id
+        raise InputError(f"{path} holds a route through {stage}; use another name")
+    return standing_of(saved)
+
+
+def standing_of(route: Route) -> tuple[bool, int]:
+    """Replay a route, and return what compares higher for a better one."""
+    with contextlib.closing(WatchedGame(prepare(route))) as game:
         return standing(next(frame.result for frame in game.frames(1) if frame.result))

@@ -19,7 +19,7 @@ _MOST_FILES = 10  # that a command lists; more are given as a folder
 def without_paths(agent: Checkpoint) -> Checkpoint:
     """Return the agent with each path in its settings and lineage cut down to its last name."""
     paths = {"teacher": agent.config.teacher, "show": agent.config.show}
-    names = {setting: _last_name(path) for setting, path in paths.items() if path}
+    names: dict[str, Any] = {setting: _last_name(path) for setting, path in paths.items() if path}
     config = dataclasses.replace(agent.config, **names, **_part_names(agent.config))
     lineage = tuple(dataclasses.replace(run, **_part_names(run)) for run in agent.lineage)
     return dataclasses.replace(agent, config=config, lineage=lineage)

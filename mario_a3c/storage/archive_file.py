@@ -26,7 +26,7 @@ _MOST_FILE_BYTES = 2**30
 def write_archive(path: Path, contents: Contents) -> None:
     places = contents.places
     legs = list(contents.legs.values())
-    tensors = {
+    tensors: dict[str, np.ndarray] = {
         "places/keys": np.array([place.key for place in places], np.float32).reshape(-1, KEY_SIZE),
         "places/ages": np.array([place.age for place in places], np.int64),
         "places/visits": contents.visits.astype(np.int64),

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c.games.episodes import MARIO_FACTS, facts_in
+from mario_a3c.games.routes import Route
 from mario_a3c.playing.frames import Frame
 from mario_a3c.playing.match import Match
 from mario_a3c.settings.groups.mario import describe_protocol
@@ -19,6 +20,8 @@ def name_of(source: Any) -> str:
     """Name a player. A film is for showing to others, so it has only the last part of a path."""
     if isinstance(source, str | os.PathLike):
         return printable(Path(os.path.abspath(source)).name.removesuffix(".safetensors"))
+    if isinstance(source, Route):
+        return "the journey"
     return "the shipped agent" if source is None else type(source).__name__
 
 

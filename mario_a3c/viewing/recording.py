@@ -9,11 +9,13 @@ from mario_a3c import parts
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.global_draws import seeded_globals
+from mario_a3c.playing.journey import journey_of
 from mario_a3c.playing.match import Match, input_files, parse_episodes
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.player import Player, RoutePlayer
 from mario_a3c.settings.fields import parse_choice, parse_number, parse_path
 from mario_a3c.storage.outputs import check_output
+from mario_a3c.storage.route_file import ROUTE_SUFFIX, write_route
 from mario_a3c.viewing import films
 from mario_a3c.viewing.crowd.film import CrowdFilm, check_crowd
 from mario_a3c.viewing.films import PICTURE_SUFFIX
@@ -51,6 +53,7 @@ def record(
     versus: Any = None,
     race: Any = None,
     crowd: int | None = None,
+    journey: bool = False,
     **options: Any,
 ) -> list[Episode]:
     """Film a player as an .mp4, a .gif or a .png, and return the record of each filmed episode.
@@ -58,8 +61,11 @@ def record(
     `agent` is a shipped agent's name, a path to an agent, a run or a route, "random", or an object
     with `reset` and `act`. `versus` and `race` take one more of these, or a list of them. The other
     keywords are the flags of `mario-a3c record`, and `options` are those of `evaluate`.
+    With `journey`, `agent` is a run, and `path` may be a .route, in which case nothing is filmed.
     """
     output = parse_path("the video", path)
+    if journey:
+        agent = journey_of(agent)
     opponents = as_list(versus)
     ghosts = as_list(race)
     if len(opponents) + len(ghosts) > _MOST_RIVALS:
@@ -78,6 +84,12 @@ def record(
         at=None if at is None else _parse_with_unit("at", at, "s", 0, _LATEST_MOMENT),
         crowd=0 if crowd is None else _parse_count("crowd", crowd, 1, _LARGEST_CROWD),
     )
+    if journey and output.suffix.lower() == ROUTE_SUFFIX:
+        asks_for_a_film = style != Style(panel=True) or tour or learning or opponents or ghosts
+        if asks_for_a_film or any(options.values()):
+            raise InputError(f"{output} is a route, so it takes none of a film's options")
+        write_route(output, agent)
+        return []
     _check_format(output, style)
     if ghosts:
         refuse_a_wait(options.get("noops"))

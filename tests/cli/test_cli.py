@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import mario_a3c
-import wrappers
+from mario_a3c import wrappers
 from mario_a3c.cli import _VERBS
 from mario_a3c.runtime import tf
 from mario_a3c.settings.config import SETTINGS
@@ -143,11 +143,9 @@ def test_the_public_names():
         ("train --env CartPole-v1 --varied-starts", "is for Mario's stages"),
         ("train --preset curious --teacher copy", "needs a reward"),
         ("train --teacher mine.route", "mine.route is a route"),
-        ("train --seed 1 --seed 2", "--seed is given twice"),
-        ("train --preset debug --preset=tiles", "--preset is given twice"),
-        ("train --lstm --no-lstm", "--lstm or --no-lstm is given twice"),
-        ("eval random --env 1-1 --env 1-2", "--env is given twice"),
-        ("record copy -o a.mp4 --output b.mp4", "-o or --output is given twice"),
+        ("train --wrapper a:A --wrapper b:B", "--wrapper is given twice"),
+        ("train --config a.toml --config=b.toml", "--config is given twice"),
+        ("play --race 1-1 --race random", "--race is given twice"),
         ("train --teacher=", "the path of the teacher is empty"),
         ("train --teacher nowhere", "no agent file"),
         ("train --teacher copy --actions complex", "the teacher has actions = simple"),
@@ -229,3 +227,9 @@ def test_train_py_draws_a_live_display_on_a_terminal():
         word in text for word in ("100%", "steps/s", "left", "distance", "flag", "curiosity")
     )
     assert "tensorflow" not in text.lower()
+
+
+def test_the_last_of_a_repeated_flag_counts(cli):
+    flags = ["--env", "1-1", "--episodes", "1", "--json", "--env", "1-3", "--episodes", "2"]
+    score = json.loads(cli("eval", "random", *flags)[1])
+    assert (score["env"], score["episodes"]) == ("SuperMarioBros-1-3-v0", 2)

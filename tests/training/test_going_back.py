@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from mario_a3c import Config, evaluate, report, train
+from mario_a3c import Config, record, report, train
 from mario_a3c.games.families import find_game
 from mario_a3c.playing.match import prepare
 from mario_a3c.storage.archive_file import read_archive
@@ -63,9 +63,8 @@ def test_the_journey_is_saved_and_filmed_and_says_what_it_is(run, cli):
     states = find_game("SuperMarioBros-v0").saved_states(Config())
     places = read_archive(run / "archive.safetensors").places
     furthest = max(states.unpack(place.state).referee.distance for place in places)
-    assert evaluate("way.route", episodes=1)["mean_distance"] >= furthest > 250
-    status, _, _ = cli("record", run, "--journey", "-o", "way.gif", "--speed", 16)
-    assert status == 0 and Path("way.gif").stat().st_size > 10_000
+    (filmed,) = record(run, "way.png", journey=True)
+    assert filmed["distance"] >= furthest > 250 and Path("way.png").stat().st_size > 5000
     assert "pieced together from many tries" in prepare("way.route").player.caption
 
 
