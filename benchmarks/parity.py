@@ -4,6 +4,7 @@ RAM is compared on every frame, and the screen on every fourth, as an agent woul
 """
 
 import argparse
+import itertools
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -12,59 +13,70 @@ from typing import Any
 import harness
 import numpy as np
 import pilot
+from console_speed import GAMES
 
 from mario_a3c.machine import usable_cores
 from mario_a3c.mario.env import STATUS_BAR_HEIGHT, start_level
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.stages.levels import STAGES, Level, rom_path
-from mario_a3c.nes import power_on
+from mario_a3c.nes import Emulator, power_on
+from mario_a3c.nes.buttons import START
+from mario_a3c.nes.trial import random_presses
 
 LOST_STAGES = [Level(True, world, stage) for world in range(1, 5) for stage in range(1, 5)]
+SEQUELS = ["Super Mario Bros. 2", "Super Mario Bros. 3"]
 
 _STAGE_FRAMES = 3500
 # Long enough for the end of nes-py's step to drift through every line of the picture.
 _GAME_FRAMES = 66_000
-_START_BUTTON = 8
 _FRAME_COUNTER = 0x0009  # the game adds 1 on each frame that it keeps up with
 _EVENTS = {2: "pipes", 3: "pipes", ram.ON_FLAGPOLE: "flags", ram.LOSING_LIFE: "deaths"}
 
 
 class Twins:
-    """Both emulators as one, counting where they differ and what happened in the game."""
+    """Both emulators as one, counting where they differ."""
 
-    def __init__(self, lost_levels: bool) -> None:
-        self.console = power_on("builtin", rom_path(lost_levels))
-        self._reference = power_on("nes-py", rom_path(lost_levels))
+    def __init__(self, rom: Path, console: Emulator | None = None) -> None:
+        self.console = console or power_on("builtin", rom)
+        self._reference = power_on("nes-py", rom)
         self.ram = self.console.ram
-        self._last_ram = np.array(self.ram)
+        self.last_ram = np.array(self.ram)
         self.counts: Counter[str] = Counter()
 
     def advance(self, buttons: int, gray_next: bool = False) -> None:
         # Choosing a stage writes to RAM. Only those bytes are passed on, so a difference stays.
-        for address in np.flatnonzero(np.asarray(self.ram) != self._last_ram).tolist():
+        for address in np.flatnonzero(np.asarray(self.ram) != self.last_ram).tolist():
             self._reference.ram[address] = self.ram[address]
-        frame = self.counts["frames"] = self.counts["frames"] + 1
+        self.counts["frames"] += 1
+        frame = self.counts["frames"]
         self.console.advance(buttons, gray_next=frame % 8 == 0)  # both ways of drawing get a turn
         self._reference.advance(buttons)
         self.counts["frames with different RAM"] += self.ram != self._reference.ram
-        self._count_events()
-        self._last_ram = np.array(self.ram)
+        self.count_events()
+        self.last_ram = np.array(self.ram)
         if frame % 4 == 0:
-            rows = (self.console.gray() != self._reference.gray()).any(axis=1)
-            self.counts["screens"] += 1
-            self.counts["screens different in the agent's view"] += int(
-                rows[STATUS_BAR_HEIGHT:].any()
-            )
-            self.counts["screens different below the top line"] += int(rows[1:].any())
-            self.counts["screens different on the top line"] += int(rows[0])
+            self._compare_screens()
 
-    def _count_events(self) -> None:
-        memory, last = self.ram, self._last_ram
-        if (
-            memory[ram.PLAYER_STATE] != last[ram.PLAYER_STATE]
-            and memory[ram.PLAYER_STATE] in _EVENTS
-        ):
-            self.counts[_EVENTS[memory[ram.PLAYER_STATE]]] += 1
+    def _compare_screens(self) -> None:
+        rows = (self.console.gray() != self._reference.gray()).any(axis=1)
+        self.counts["screens"] += 1
+        self.counts["screens different in the agent's view"] += int(rows[STATUS_BAR_HEIGHT:].any())
+        self.counts["screens different below the top line"] += int(rows[1:].any())
+        self.counts["screens different on the top line"] += int(rows[0])
+
+    def count_events(self) -> None:
+        """Count what happened in the last frame, in a game whose memory is known."""
+
+
+class MarioTwins(Twins):
+    """It also counts pipes, flags and the like, to show that the comparison has met them."""
+
+    def count_events(self) -> None:
+        memory = self.ram
+        last = self.last_ram
+        state = memory[ram.PLAYER_STATE]
+        if state != last[ram.PLAYER_STATE] and state in _EVENTS:
+            self.counts[_EVENTS[state]] += 1
         self.counts["axes"] += int(memory[ram.MODE] == ram.CASTLE_WON != last[ram.MODE])
         stood_still = memory[_FRAME_COUNTER] == last[_FRAME_COUNTER] and ram.in_control(memory)
         self.counts["lag frames"] += int(stood_still)
@@ -72,18 +84,29 @@ class Twins:
 
 def compare(level: Level, frames: int, seed: int, search_frames: int) -> Counter[str]:
     """Alternate a piloted run at the stage's end with random play, which soon dies."""
-    twins: Any = Twins(level.lost_levels)
+    twins: Any = MarioTwins(rom_path(level.lost_levels))
     start_level(twins, level)
-    generator, memory = np.random.default_rng(seed), twins.ram
+    generator = np.random.default_rng(seed)
+    memory = twins.ram
     while twins.counts["frames"] < frames:
         if ram.in_control(memory) and not ram.is_dying(memory):
             presses = pilot.find_way(twins.console, ram.at_goal, seed, search_frames)
             presses += pilot.random_presses(generator, 1000)
+        elif memory[ram.MODE] == ram.TITLE:
+            presses = bytes([START] * 5 + [0] * 5)
         else:
-            presses = bytes([_START_BUTTON * (memory[ram.MODE] == ram.TITLE)] * 5 + [0] * 5)
+            presses = bytes(10)
         seed += 1
         for buttons in presses[: frames - twins.counts["frames"]]:
             twins.advance(buttons)
+    return twins.counts
+
+
+def compare_sequel(name: str, frames: int, seed: int) -> Counter[str]:
+    """Play at random from power-on, through the title, the menus and the map."""
+    twins = Twins(GAMES[name].rom)
+    for buttons in itertools.islice(random_presses(seed), frames):
+        twins.advance(buttons)
     return twins.counts
 
 
@@ -101,6 +124,8 @@ def main() -> None:
             level.id: pool.submit(compare, level, frames, options.seed, search_frames)
             for level, (frames, search_frames) in plans.items()
         }
+        for name in SEQUELS:
+            jobs[name] = pool.submit(compare_sequel, name, _GAME_FRAMES, options.seed)
         for name, job in jobs.items():
             by_level[name] = job.result()
             print(name, dict(+by_level[name]), flush=True)

@@ -15,7 +15,7 @@ from mario_a3c.terminal import quoted
 class Emulator(Protocol):
     """An NES that has just been switched on."""
 
-    ram: memoryview
+    ram: memoryview  # the console's own 2 KB, to read or write
 
     def advance(self, buttons: int, gray_next: bool = False) -> None:
         """Run one frame with these buttons held. `gray_next` hints that `gray` will be called."""
@@ -39,22 +39,26 @@ class Emulator(Protocol):
         some, RAM is half updated; on others, an observation is a frame fresher.
         """
 
-    def snapshot(self) -> Any: ...
+    def snapshot(self) -> Any:
+        """Return the whole state, the screen included."""
 
-    def restore(self, snapshot: Any) -> None: ...
+    def restore(self, snapshot: Any) -> None:
+        """Go back to a snapshot that this kind of emulator took with the same ROM."""
 
     def patch(self, patches: Mapping[int, bytes]) -> None:
         """Read these bytes at these CPU addresses in place of the ROM's, and drop earlier patches.
 
-        It is for data only: the built-in console goes on running the instructions that
-        `load_cartridge` decoded, which are the ROM's own and the routines of drawn stages.
-        Follow it with `restore`, and then take `ram` anew. The built-in console restores
-        any snapshot, and keeps the patches. nes-py's snapshots hold its ROM, so it restores only
-        those taken at power-on or with equal patches: boot again from the power-on snapshot.
+        A patch may replace the ROM's data, with data or with new code. It may not replace the
+        ROM's code, which the built-in console has already translated. Follow it with `restore`, and
+        then take `ram` anew.
+
+        The built-in console restores any snapshot, and keeps the patches. nes-py's snapshots hold
+        its ROM, so it restores only those taken at power-on or with equal patches.
         """
 
 
 def check_available(name: str) -> None:
+    """Raise InputError if this emulator cannot be used here."""
     if name != "nes-py":
         return
     if sys.version_info < (3, 13):
@@ -64,6 +68,7 @@ def check_available(name: str) -> None:
 
 
 def power_on(name: str, rom: Path, extra_code: tuple[tuple[int, bytes], ...] = ()) -> Emulator:
+    """Return the emulator of this name, "builtin" or "nes-py", with a ROM file in it."""
     check_available(name)
     # Imported here so that each emulator's start-up cost is paid only when it is used.
     if name == "nes-py":

@@ -4,109 +4,136 @@ This decides speed alone. Code that it misses is interpreted, and data that it t
 is never run.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+import itertools
+from collections import deque
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mario_a3c.nes.bus import PPU_START
-from mario_a3c.nes.instructions import BREAK_VECTOR, NMI_VECTOR, RESET_VECTOR
+from mario_a3c.nes.decoding import Program, Step, bank_of, location_of, slot_of
+from mario_a3c.nes.memory_map import (
+    IRQ_VECTOR,
+    NMI_VECTOR,
+    PROGRAM_SLOTS,
+    PROGRAM_START,
+    RESET_VECTOR,
+)
 from mario_a3c.nes.opcodes import Mode, Op
-from mario_a3c.nes.state import PROGRAM_START
 
-_JUMPS = (Op.JMP, Op.JSR, Op.RTS)
-_DEAD_ENDS = (Op.JMP, Op.RTS, Op.RTI, Op.BRK, Op.UNKNOWN)
-_ABSOLUTE = (Mode.ABSOLUTE, Mode.ABSOLUTE_X, Mode.ABSOLUTE_Y, Mode.INDIRECT)
+Blocks = dict[int, list[Step]]  # by the location of the first step
+
+_DEAD_ENDS = (Op.JMP, Op.RTS, Op.RTI, Op.BRK, Op.JAM)
 _LONGEST_BLOCK = 64  # a block runs only if all of it fits before the next event
-
-
-class Step(NamedTuple):
-    """An INSTRUCTION, with its address."""
-
-    address: int
-    operand: int
-    following: int
-    operation: int
-    mode: int
-    cycles: int
-    page_cycles: int
-
-    @property
-    def is_interpreted(self) -> bool:
-        """Devices, interrupts and waiting are left to the interpreter."""
-        if self.mode in _ABSOLUTE and PPU_START <= self.operand < PROGRAM_START:
-            return True
-        waits = (self.operation, self.mode, self.operand) == (Op.JMP, Mode.IMMEDIATE, self.address)
-        return waits or self.operation in (Op.BRK, Op.UNKNOWN)
+_MOST_STEPS = 40_000  # so that no ROM takes long to compile
 
 
 class _Survey:
-    def __init__(self, cartridge: np.ndarray) -> None:
-        self._instructions, self._program = cartridge["instructions"][0], cartridge["program"][0]
-        self.code: set[int] = set()
-        self.starts: set[int] = set()
+    """Follows every jump and branch, starting from the vectors and from the `visited` locations."""
+
+    def __init__(self, program: Program, visited: Sequence[int]) -> None:
+        self._program = program
+        self.code: set[int] = set()  # the location of each instruction
+        self.starts: set[int] = set()  # of blocks
+        self._pending = deque(visited)
         self._tables: list[int] = []
-        for vector in (RESET_VECTOR, NMI_VECTOR, BREAK_VECTOR):
-            self._follow(self._word(vector))
+        self._banks_by_slot = [set[int]() for _ in range(PROGRAM_SLOTS)]
+        for location in visited:
+            self._banks_by_slot[slot_of(location)].add(bank_of(location))
+
+        vectors_bank = program.last_bank if program.is_banked else 0
+        for vector in (RESET_VECTOR, NMI_VECTOR, IRQ_VECTOR):
+            location = location_of(vectors_bank, vector)
+            self._add_target(program.read(location, 2) or 0, location)
+        self._follow_pending()
         while self._tables:
             self._follow_table(self._tables.pop())
 
-    def _word(self, address: int) -> int:
-        return int.from_bytes(self._program[address - PROGRAM_START :][:2].tobytes(), "little")
-
-    def steps_from(self, address: int) -> Iterator[Step]:
+    def steps_from(self, location: int | None) -> Iterator[Step]:
         """Yield instructions in a straight line, for as long as one can lead to the next."""
-        while True:
-            step = Step(address, *self._instructions[address].item())
+        while location is not None:
+            step = self._program.step_at(location)
             yield step
             if step.operation in _DEAD_ENDS:
                 return
-            address = step.following
+            location = self._program.locate(step.following, location)
+
+    def _guess(self, address: int, source: int) -> int | None:
+        """Like `Program.locate`, but for another slot, choose among the banks seen there."""
+        location = self._program.locate(address, source)
+        if location is not None or address < PROGRAM_START:
+            return location
+        banks = self._banks_by_slot[slot_of(address)]
+        if len(banks) == 1:
+            return location_of(min(banks), address)
+        neighbour = bank_of(source) + slot_of(address) - slot_of(source)
+        return location_of(neighbour, address) if neighbour in banks else None
+
+    def _add_target(self, address: int, source: int) -> None:
+        location = self._guess(address, source)
+        if location is not None:
+            self._pending.append(location)
+
+    def _follow_pending(self) -> None:
+        while self._pending and len(self.code) < _MOST_STEPS:
+            self._follow(self._pending.popleft())
 
     def _follow(self, start: int) -> None:
-        pending = [start]
-        while pending:
-            self.starts.add(pending[-1])
-            for step in self.steps_from(pending.pop()):
-                if step.address in self.code:
-                    self.starts.add(step.address)
-                    break
-                self.code.add(step.address)
-                jumps = step.operation in _JUMPS and step.mode == Mode.IMMEDIATE
-                if jumps or step.mode == Mode.RELATIVE:
-                    pending.append(step.operand)
-                if step.operation == Op.JSR and self._jumps_by_table(step.operand):
-                    self._tables.append(step.following)
-                    break
-                if step.operation == Op.JSR or step.is_interpreted:
-                    self.starts.add(step.following)
+        self.starts.add(start)
+        for step in self.steps_from(start):
+            if step.location in self.code:
+                self.starts.add(step.location)
+                return
+            self.code.add(step.location)
+            if step.mode in (Mode.TARGET, Mode.RELATIVE):
+                self._add_target(step.operand, step.location)
+            following = self._program.locate(step.following, step.location)
+            if following is None:
+                if step.operation not in _DEAD_ENDS:
+                    self._add_target(step.following, step.location)
+            elif step.operation == Op.JSR and self._jumps_by_table(step):
+                self._tables.append(following)
+                return
+            elif step.operation == Op.JSR or step.is_interpreted:
+                self.starts.add(following)
 
-    def _jumps_by_table(self, routine: int) -> bool:
+    def _jumps_by_table(self, call: Step) -> bool:
         """The 6502's idiom for a switch: pull the return address, and index the words there."""
-        steps = list(self.steps_from(routine))
-        pulls = sum((step.operation == Op.PLA) - (step.operation == Op.PHA) for step in steps)
+        routine = self.steps_from(self._guess(call.operand, call.location))
+        steps = list(itertools.islice(routine, _LONGEST_BLOCK))
+        operations = [step.operation for step in steps]
+        pulls = operations.count(Op.PLA) - operations.count(Op.PHA)
         return pulls == 2 and steps[-1].mode == Mode.INDIRECT
 
-    def _follow_table(self, address: int) -> None:
-        while address not in self.code and self._word(address) >= PROGRAM_START:
-            self._follow(self._word(address))
-            address += 2
+    def _follow_table(self, start: int) -> None:
+        """A table has no length. It ends where code begins, or at a word that leads out of ROM."""
+        location: int | None = start
+        while location is not None and location not in self.code:
+            target = self._program.read(location, 2)
+            if target is None or target < PROGRAM_START:
+                return
+            self._add_target(target, location)
+            self._follow_pending()
+            location = self._program.locate((location & 0xFFFF) + 2, location)
 
 
-def find_blocks(cartridge: np.ndarray) -> dict[int, list[Step]]:
-    """Return the blocks by their first address. A branch may leave one early."""
-    survey, blocks = _Survey(cartridge), {}
-    pending = sorted(survey.starts & survey.code)
-    for start in pending:
+def find_blocks(cartridge: np.ndarray, visited: Sequence[int] = ()) -> Blocks:
+    """Return the blocks of a cartridge's program. A branch may leave one early.
+
+    `visited` are locations that the program is known to jump to, from `trial`.
+    """
+    survey = _Survey(Program(cartridge), visited)
+    blocks = {}
+    starts = sorted(survey.starts & survey.code)
+    for start in starts:
         block: list[Step] = []
         for step in survey.steps_from(start):
-            if step.is_interpreted or (block and step.address in survey.starts):
+            if step.is_interpreted or (block and step.location in survey.starts):
                 break
             if len(block) == _LONGEST_BLOCK:
-                pending.append(step.address)
+                starts.append(step.location)  # which this loop comes to later
                 break
             block.append(step)
-            if step.operation in _JUMPS:
+            if step.operation == Op.JSR:
                 break
         if block:
             blocks[start] = block

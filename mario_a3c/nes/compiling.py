@@ -1,4 +1,8 @@
-"""Makes entry points from Python into compiled code, and keeps them on disk between starts."""
+"""Makes entry points from Python into compiled code, and keeps them on disk between starts.
+
+Numba's own cache watches only the file that a function is in, and trusts what it reads. This one
+replaces private parts of it, so setup.cfg pins Numba's version.
+"""
 
 import contextlib
 import functools
@@ -75,22 +79,27 @@ class _FunctionCache(caching.FunctionCache):
 
 
 class CacheFile:
-    """Values in the folder where Numba would cache `owner`. A value that is in doubt is a miss.
+    """Values by key, under `name` in the folder where Numba would cache the function `owner`.
 
-    Numba's own files notice a change in one source file only, and trust what they read.
+    A value is forgotten if it is damaged, or if a file of the console or under `sources` changes.
     """
 
     def __init__(self, owner: Callable[..., Any], name: str, sources: Path) -> None:
         self._stamp = _source_digest(sources)
         cache = _numba_cache(owner)
-        self._file = cache and caching.IndexDataCacheFile(cache.cache_path, name, self._stamp)
+        self._file: Any = None
+        if cache is not None:
+            self._file = caching.IndexDataCacheFile(cache.cache_path, name, self._stamp)
 
     @property
     def is_writable(self) -> bool:
         return self._file is not None
 
     def _seal(self, key: Any, payload: bytes) -> bytes:
-        # The index is written first, so after a failed write it can lead to an older value.
+        """Return a checksum that also covers the key and the sources.
+
+        Numba writes its index first, so after a failed write the index can lead to an older value.
+        """
         return hashlib.sha256(self._stamp + str(key).encode() + payload).digest()
 
     def load(self, key: Any) -> Any:

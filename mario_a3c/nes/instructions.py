@@ -1,31 +1,36 @@
 """What each of the 6502's instructions does to the registers and the stack.
 
-The translator runs these functions on stand-ins for numbers, so apart from jumps and branches
-they may choose by the instruction, but not by the machine's state.
+The translator runs these functions on stand-ins for numbers. So apart from jumps, branches and
+the undocumented instructions, they may choose by the instruction but not by the machine's state.
 """
 
-from mario_a3c.nes.bus import peek
+from mario_a3c.nes.memory_map import IRQ_VECTOR, STACK
 from mario_a3c.nes.opcodes import Mode, Op
-from mario_a3c.nes.state import Instruction, Machine, inlined, int64, kernel
+from mario_a3c.nes.state import Machine, inlined, int64, kernel
+from mario_a3c.nes.windows import peek
 
-STACK = 0x100
-NMI_VECTOR, RESET_VECTOR, BREAK_VECTOR = 0xFFFA, 0xFFFC, 0xFFFE
-CARRY, ZERO, INTERRUPT_DISABLE, DECIMAL, BREAK, ALWAYS_SET, OVERFLOW, NEGATIVE = (
-    1 << bit for bit in range(8)
-)
-INTERRUPT_CYCLES = 7
-JUMP_CYCLES = 3
-BRANCH_PAGE_CYCLES = 2  # one on hardware; lag frames follow nes-py's count
+# The bits of the status byte.
+CARRY = 0x01
+ZERO = 0x02
+INTERRUPT_DISABLE = 0x04
+DECIMAL = 0x08
+BREAK = 0x10
+ALWAYS_SET = 0x20
+OVERFLOW = 0x40
+NEGATIVE = 0x80
 
-# BIT and PLP can set zero and negative together, which no byte does, so bit 8 of
-# `result` also means negative.
+# BIT and PLP can set zero and negative together, which no byte does. So bit 8 of `nes.result`
+# also means negative.
 _SIGN_BITS = 0x180
+
+_INTERRUPT_CYCLES = 7
+_JUMP_CYCLES = 3
+_JUMP_LENGTH = 3
+# The hardware takes one cycle more to branch across a page. nes-py takes two, and a game that
+# runs out of time in a frame must do so in the same frames on both emulators.
+_BRANCH_PAGE_CYCLES = 2
+
 NO_STORE = -1
-
-
-@inlined
-def _peek_word(nes: Machine, address: int) -> int:
-    return peek(nes, address) | peek(nes, address + 1) << 8
 
 
 @inlined
@@ -54,15 +59,30 @@ def pull_word(nes: Machine) -> int:
 
 
 @inlined
+def _is_zero(nes: Machine) -> bool:
+    return nes.result & 0xFF == 0
+
+
+@inlined
+def _is_negative(nes: Machine) -> bool:
+    return nes.result & _SIGN_BITS != 0
+
+
+@inlined
 def _flags(nes: Machine) -> int:
     return (
         nes.carry * CARRY
-        | (nes.result & 0xFF == 0) * ZERO
+        | _is_zero(nes) * ZERO
         | nes.mode_flags
         | ALWAYS_SET
         | nes.overflow * OVERFLOW
-        | (nes.result & _SIGN_BITS != 0) * NEGATIVE
+        | _is_negative(nes) * NEGATIVE
     )
+
+
+@inlined
+def _set_zero_and_negative(nes: Machine, zero_from: int, sign_from: int) -> None:
+    nes.result = (sign_from & NEGATIVE) << 1 | (zero_from != 0)
 
 
 @inlined
@@ -70,16 +90,17 @@ def set_flags(nes: Machine, flags: int) -> None:
     nes.carry = flags & CARRY
     nes.overflow = flags & OVERFLOW != 0
     nes.mode_flags = flags & (INTERRUPT_DISABLE | DECIMAL)
-    nes.result = (flags & NEGATIVE) << 1 | (flags & ZERO == 0)
+    _set_zero_and_negative(nes, (flags & ZERO) ^ ZERO, flags)
 
 
 @kernel
-def interrupt(nes: Machine, vector: int) -> None:
+def interrupt(nes: Machine, vector: int, break_flag: int) -> None:
+    """Go to the handler whose address is at `vector`. `break_flag` is BREAK for BRK, or else 0."""
     push_word(nes, nes.pc)
-    _push(nes, _flags(nes) | (vector == BREAK_VECTOR) * BREAK)
+    _push(nes, _flags(nes) | break_flag)
     nes.mode_flags |= INTERRUPT_DISABLE
-    nes.pc = _peek_word(nes, vector)
-    nes.clock += INTERRUPT_CYCLES  # nes-py adds these to BRK's own seven too
+    nes.pc = peek(nes, vector) | peek(nes, vector + 1) << 8
+    nes.clock += _INTERRUPT_CYCLES  # nes-py adds these to BRK's own seven too
 
 
 @inlined
@@ -92,22 +113,45 @@ def _add(nes: Machine, value: int) -> None:
 
 
 @inlined
+def _subtract(nes: Machine, value: int) -> None:
+    _add(nes, value ^ 0xFF)
+
+
+@inlined
 def _compare(nes: Machine, register: int, value: int) -> None:
     nes.carry = register >= value
     nes.result = (register - value) & 0xFF
 
 
 @inlined
-def _test_bits(nes: Machine, value: int) -> None:
-    nes.overflow = value >> 6 & 1
-    nes.result = (value & NEGATIVE) << 1 | (value & nes.a != 0)
+def _shift_left(nes: Machine, value: int, new_bit: int) -> int:
+    nes.carry = value >> 7
+    return (value << 1 | new_bit) & 0xFF
 
 
 @inlined
-def _modified(nes: Machine, mode: int, value: int, carry: int) -> int:
-    """Finish a shift, INC or DEC, whose result goes to the accumulator or back to memory."""
-    nes.carry = carry
-    nes.result = value & 0xFF
+def _shift_right(nes: Machine, value: int, new_bit: int) -> int:
+    nes.carry = value & 1
+    return value >> 1 | new_bit << 7
+
+
+@inlined
+def _modify(nes: Machine, operation: int, mode: int, value: int) -> int:
+    """Apply a shift, INC or DEC, whose result goes to the accumulator or back to memory."""
+    if mode == Mode.NONE:
+        value = nes.a
+    if operation == Op.ASL:
+        nes.result = _shift_left(nes, value, 0)
+    elif operation == Op.LSR:
+        nes.result = _shift_right(nes, value, 0)
+    elif operation == Op.ROL:
+        nes.result = _shift_left(nes, value, nes.carry)
+    elif operation == Op.ROR:
+        nes.result = _shift_right(nes, value, nes.carry)
+    elif operation == Op.INC:
+        nes.result = (value + 1) & 0xFF
+    else:
+        nes.result = (value - 1) & 0xFF
     if mode == Mode.NONE:
         nes.a = nes.result
         return NO_STORE
@@ -115,92 +159,145 @@ def _modified(nes: Machine, mode: int, value: int, carry: int) -> int:
 
 
 @inlined
-def _load_or_store(nes: Machine, operation: int, value: int) -> int:
-    if operation == Op.LDA:
-        nes.a = nes.result = value
-    elif operation == Op.STA:
-        return nes.a
-    elif operation < Op.LDY:
-        nes.x = nes.result = value
-    else:
-        nes.y = nes.result = value
-    return NO_STORE
-
-
-@inlined
 def branches(nes: Machine, operation: int) -> bool:
+    """Say whether a branch is taken."""
     if operation <= Op.BEQ:
-        flag = nes.result & 0xFF == 0
+        flag = _is_zero(nes)
     elif operation <= Op.BCS:
         flag = nes.carry != 0
     elif operation <= Op.BMI:
-        flag = nes.result & _SIGN_BITS != 0
+        flag = _is_negative(nes)
     else:
         flag = nes.overflow != 0
-    # In each pair of rows, the first branches when its flag is clear and the second when it is set.
+    # Branches come in pairs. The first is taken if its flag is clear, and the second if it is set.
     return flag == (operation - Op.BNE) & 1
 
 
 @inlined
+def branch_target(following: int, offset: int) -> int:
+    """`following` is the address of the next instruction, and `offset` is a signed byte."""
+    return (following + (offset ^ 0x80) - 0x80) & 0xFFFF
+
+
+@inlined
 def branch_cycles(following: int, target: int) -> int:
-    return 1 + (following ^ target > 0xFF) * BRANCH_PAGE_CYCLES
+    """Return the cycles that taking a branch adds."""
+    crosses_page = following >> 8 != target >> 8
+    return 1 + crosses_page * _BRANCH_PAGE_CYCLES
 
 
 @inlined
-def _count(nes: Machine, operation: int) -> None:
-    change = 1 if operation <= Op.INY else -1
-    if (operation - Op.INX) & 1:
-        nes.y = nes.result = (nes.y + change) & 0xFF
-    else:
-        nes.x = nes.result = (nes.x + change) & 0xFF
-
-
-@inlined
-def _jump(nes: Machine, operation: int, mode: int, target: int) -> None:
-    if operation == Op.JSR:
-        push_word(nes, nes.pc - 1)  # the address of its own last byte, so RTS adds one
-    elif operation == Op.RTS:
-        target = pull_word(nes) + 1
-    elif target == nes.pc - 3 and mode != Mode.INDIRECT:
+def _jump(nes: Machine, mode: int, target: int) -> None:
+    if mode == Mode.TARGET and target == nes.pc - _JUMP_LENGTH:
         # A jump to itself waits for an interrupt: pass every lap but the last at once.
-        nes.clock += (nes.deadline - 1 - nes.clock) // JUMP_CYCLES * JUMP_CYCLES
+        nes.clock += (nes.deadline - 1 - nes.clock) // _JUMP_CYCLES * _JUMP_CYCLES
     nes.pc = target
 
 
+@kernel
+def _execute_undocumented(nes: Machine, operation: int, value: int) -> int:
+    """Most of these are two documented instructions at once."""
+    stored = NO_STORE
+    if operation == Op.SLO:  # ASL, ORA
+        stored = _shift_left(nes, value, 0)
+        nes.a = nes.result = nes.a | stored
+    elif operation == Op.RLA:  # ROL, AND
+        stored = _shift_left(nes, value, nes.carry)
+        nes.a = nes.result = nes.a & stored
+    elif operation == Op.SRE:  # LSR, EOR
+        stored = _shift_right(nes, value, 0)
+        nes.a = nes.result = nes.a ^ stored
+    elif operation == Op.RRA:  # ROR, ADC
+        stored = _shift_right(nes, value, nes.carry)
+        _add(nes, stored)
+    elif operation == Op.DCP:  # DEC, CMP
+        stored = (value - 1) & 0xFF
+        _compare(nes, nes.a, stored)
+    elif operation == Op.ISC:  # INC, SBC
+        stored = (value + 1) & 0xFF
+        _subtract(nes, stored)
+    elif operation == Op.SAX:
+        stored = nes.a & nes.x
+    elif operation == Op.LAX:
+        nes.a = nes.x = nes.result = value
+    elif operation == Op.LAS:
+        nes.a = nes.x = nes.sp = nes.result = value & nes.sp
+    elif operation == Op.ANC:  # AND, with the sign in the carry
+        nes.a = nes.result = nes.a & value
+        nes.carry = nes.a >> 7
+    elif operation == Op.ALR:  # AND, LSR
+        nes.a = nes.result = _shift_right(nes, nes.a & value, 0)
+    elif operation == Op.ARR:  # AND, ROR, with flags of its own
+        nes.a = nes.result = _shift_right(nes, nes.a & value, nes.carry)
+        nes.carry = nes.a >> 6 & 1
+        nes.overflow = nes.carry ^ (nes.a >> 5 & 1)
+    elif operation == Op.AXS:
+        _compare(nes, nes.a & nes.x, value)
+        nes.x = nes.result
+    else:
+        nes.jammed = 1
+        nes.clock = nes.deadline
+    return stored
+
+
 @inlined
-def _apply_other(nes: Machine, operation: int, mode: int, value: int) -> int:
-    if operation == Op.STX:
+def execute(nes: Machine, operation: int, mode: int, address: int, value: int) -> int:
+    """Apply an instruction to the value at its address. Return what to store there, or NO_STORE.
+
+    `nes.pc` is already past the instruction. For a jump or a branch, `address` is its target.
+    """
+    if operation == Op.LDA:
+        nes.a = nes.result = value
+    elif operation == Op.LDX:
+        nes.x = nes.result = value
+    elif operation == Op.LDY:
+        nes.y = nes.result = value
+    elif operation == Op.STA:
+        return nes.a
+    elif operation == Op.STX:
         return nes.x
     elif operation == Op.STY:
         return nes.y
     elif operation == Op.ADC:
         _add(nes, value)
     elif operation == Op.SBC:
-        _add(nes, value ^ 0xFF)
+        _subtract(nes, value)
     elif operation == Op.AND:
         nes.a = nes.result = value & nes.a
     elif operation == Op.ORA:
         nes.a = nes.result = value | nes.a
     elif operation == Op.EOR:
         nes.a = nes.result = value ^ nes.a
+    elif operation == Op.CMP:
+        _compare(nes, nes.a, value)
+    elif operation == Op.CPX:
+        _compare(nes, nes.x, value)
+    elif operation == Op.CPY:
+        _compare(nes, nes.y, value)
     elif operation == Op.BIT:
-        _test_bits(nes, value)
-    elif operation == Op.INC:
-        return _modified(nes, mode, value + 1, nes.carry)
-    elif operation == Op.DEC:
-        return _modified(nes, mode, value - 1, nes.carry)
-    elif operation == Op.ASL:
-        value = nes.a if mode == Mode.NONE else value
-        return _modified(nes, mode, value << 1, value >> 7)
-    elif operation == Op.LSR:
-        value = nes.a if mode == Mode.NONE else value
-        return _modified(nes, mode, value >> 1, value & 1)
-    elif operation == Op.ROL:
-        value = nes.a if mode == Mode.NONE else value
-        return _modified(nes, mode, value << 1 | nes.carry, value >> 7)
-    elif operation == Op.ROR:
-        value = nes.a if mode == Mode.NONE else value
-        return _modified(nes, mode, value >> 1 | nes.carry << 7, value & 1)
+        nes.overflow = value >> 6 & 1
+        _set_zero_and_negative(nes, value & nes.a, value)
+    elif operation == Op.JMP:
+        _jump(nes, mode, address)
+    elif operation == Op.JSR:
+        push_word(nes, (nes.pc - 1) & 0xFFFF)  # the address of its own last byte, so RTS adds one
+        nes.pc = address
+    elif operation == Op.RTS:
+        nes.pc = (pull_word(nes) + 1) & 0xFFFF
+    elif operation == Op.RTI:
+        set_flags(nes, pull(nes))
+        nes.pc = pull_word(nes)
+    elif operation == Op.BRK:
+        nes.pc = (nes.pc + 1) & 0xFFFF  # the byte after it is passed over
+        interrupt(nes, IRQ_VECTOR, BREAK)
+    elif operation == Op.INX:
+        nes.x = nes.result = (nes.x + 1) & 0xFF
+    elif operation == Op.INY:
+        nes.y = nes.result = (nes.y + 1) & 0xFF
+    elif operation == Op.DEX:
+        nes.x = nes.result = (nes.x - 1) & 0xFF
+    elif operation == Op.DEY:
+        nes.y = nes.result = (nes.y - 1) & 0xFF
     elif operation == Op.TAX:
         nes.x = nes.result = nes.a
     elif operation == Op.TAY:
@@ -235,35 +332,12 @@ def _apply_other(nes: Machine, operation: int, mode: int, value: int) -> int:
         nes.mode_flags |= DECIMAL
     elif operation == Op.CLV:
         nes.overflow = 0
-    elif operation == Op.RTI:
-        set_flags(nes, pull(nes))
-        nes.pc = pull_word(nes)
-    elif operation == Op.BRK:
-        nes.pc += 1  # the byte after it is passed over
-        interrupt(nes, BREAK_VECTOR)
-    elif operation == Op.UNKNOWN:
-        nes.jammed = 1
-        nes.deadline = 0
-    return NO_STORE
-
-
-@inlined
-def execute(nes: Machine, instruction: Instruction, address: int, value: int) -> int:
-    """Apply an instruction to the value at its address, and return what to store there."""
-    operation, mode = int64(instruction.operation), int64(instruction.mode)
-    if Op.LDA <= operation <= Op.LDY:
-        return _load_or_store(nes, operation, value)
-    if Op.BNE <= operation <= Op.BVS:
+    elif mode == Mode.RELATIVE:
         if branches(nes, operation):
             nes.clock += branch_cycles(nes.pc, address)
             nes.pc = address
-    elif Op.INX <= operation <= Op.DEY:
-        _count(nes, operation)
-    elif Op.JSR <= operation <= Op.JMP:
-        _jump(nes, operation, mode, address)
-    elif Op.CMP <= operation <= Op.CPY:
-        register = nes.a if operation == Op.CMP else nes.x if operation == Op.CPX else nes.y
-        _compare(nes, register, value)
-    else:
-        return _apply_other(nes, operation, mode, value)
+    elif Op.ASL <= operation <= Op.DEC:
+        return _modify(nes, operation, mode, value)
+    elif operation != Op.NOP:
+        return _execute_undocumented(nes, operation, value)
     return NO_STORE

@@ -12,7 +12,9 @@ from numba.core.compiler_lock import global_compiler_lock
 from mario_a3c.machine import compiling
 from mario_a3c.nes.blocks import find_blocks
 from mario_a3c.nes.compiling import CONSOLE_SOURCES, CacheFile
+from mario_a3c.nes.decoding import Program
 from mario_a3c.nes.translation import ENTRY, translate
+from mario_a3c.nes.trial import visited_locations
 
 _ENGINES: list[Any] = []  # each owns code, which a cartridge may call for as long as Python runs
 
@@ -20,16 +22,20 @@ _ENGINES: list[Any] = []  # each owns code, which a cartridge may call for as lo
 def _target_machine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    # On Windows LLVM loads only ELF objects, which llvmlite sees to for its default code model.
-    target = llvm.Target.from_triple(llvm.get_process_triple() + "-elf" * (os.name == "nt"))
+    triple = llvm.get_process_triple()
+    if os.name == "nt":
+        triple += "-elf"  # there LLVM loads only ELF objects
     # The small code model makes jumps between blocks direct.
+    target = llvm.Target.from_triple(triple)
     return target.create_target_machine(opt=1, reloc="pic", codemodel="small", jit=True)
 
 
-@compiling()
-def _object_code(cartridge: np.ndarray, machine: Any) -> bytes:
-    module = llvm.parse_assembly(translate(find_blocks(cartridge)), llvm.create_context())
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+@global_compiler_lock
+def _object_code(text: str) -> bytes:
+    machine = _target_machine()
+    module = llvm.parse_assembly(text, llvm.create_context())
+    module.triple = machine.triple
+    module.data_layout = str(machine.target_data)
     module.verify()
     passes = llvm.create_new_module_pass_manager()
     passes.add_instruction_combine_pass()
@@ -40,21 +46,28 @@ def _object_code(cartridge: np.ndarray, machine: Any) -> bytes:
 
 
 @global_compiler_lock
-def load_native(cartridge: np.ndarray) -> int:
-    """Return the address, in this process, of the function that runs this cartridge's blocks."""
+def _entry_address(object_code: bytes) -> int:
     machine = _target_machine()
-    name = hashlib.sha256(cartridge["program"].tobytes()).hexdigest()[:16]
-    cache = CacheFile(_target_machine, f"program-{name}", CONSOLE_SOURCES)
-    key = (name, machine.triple, llvmlite.__version__)
-    code = cache.load(key)
-    if code is None:
-        code = _object_code(cartridge, machine)
-        cache.save(key, code)
     empty = llvm.parse_assembly("")
     empty.triple = machine.triple
     # llvmlite's memory manager keeps code and data together, as the small code model needs.
     engine = llvm.create_mcjit_compiler(empty, machine, use_lmm=True)
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.add_object_file(llvm.ObjectFileRef.from_data(object_code))
     engine.finalize_object()
     _ENGINES.append(engine)
     return engine.get_function_address(ENTRY)
+
+
+def load_native(cartridge: np.ndarray) -> int:
+    """Return the address, in this process, of the function that runs this cartridge's blocks."""
+    program = Program(cartridge)
+    name = f"program-{cartridge['mapper'][0]}-{hashlib.sha256(program.bytes).hexdigest()[:16]}"
+    cache = CacheFile(load_native, name, CONSOLE_SOURCES)
+    key = (name, llvm.get_process_triple(), llvmlite.__version__)
+    object_code = cache.load(key)
+    if object_code is None:
+        with compiling():
+            visited = visited_locations(cartridge) if program.is_banked else []
+            object_code = _object_code(translate(program, find_blocks(cartridge, visited)))
+        cache.save(key, object_code)
+    return _entry_address(object_code)

@@ -14,5 +14,6 @@ F8D878 D8F878 B8F8B8 B8F8D8 00FCFC F8D8F8 000000 000000
 """
 
 RGB = np.frombuffer(bytes.fromhex(_COLOURS), np.uint8).reshape(64, 3)
-GRAY = (RGB @ np.array([77, 150, 29]) >> 8).astype(np.uint8)
-INDICES = np.arange(64, dtype=np.uint8)
+_LUMA = np.array([77, 150, 29])  # the shares of red, green and blue in brightness, out of 256
+GRAY = (RGB @ _LUMA >> 8).astype(np.uint8)
+INDICES = np.arange(64, dtype=np.uint8)  # as a canvas's shades, these draw each colour's number

@@ -20,6 +20,8 @@ class _Snapshot(NamedTuple):
 
 
 class NesPy:
+    """nes-py as an `Emulator`. It reads only files, so a patch loads a patched copy of the ROM."""
+
     def __init__(self, rom: Path) -> None:
         self._rom = rom
         self._patches: dict[int, bytes] = {}
@@ -29,7 +31,8 @@ class NesPy:
         self._nes = NESEnv(str(rom))
         self._nes.reset()
         self.ram = memoryview(self._nes.ram)
-        self._power_on, self._at_power_on = self._nes.dump_state(), True
+        self._power_on = self._nes.dump_state()
+        self._at_power_on = True
 
     def advance(self, buttons: int, gray_next: bool = False) -> None:
         self._nes.step(buttons)

@@ -19,10 +19,12 @@ _TRIANGLE = (*range(15, -1, -1), *range(16))
 
 def _noise(tap: int) -> list[int]:
     """Return one period of a 15-bit shift register that feeds back bit 0 XOR bit `tap`."""
-    register, outputs = 1, list[int]()
+    register = 1
+    outputs: list[int] = []
     while register != 1 or not outputs:
         outputs.append(~register & 1)
-        register = register >> 1 | ((register ^ register >> tap) & 1) << 14
+        feedback = (register ^ register >> tap) & 1
+        register = register >> 1 | feedback << 14
     return outputs
 
 
@@ -35,28 +37,32 @@ _STARTS = np.cumsum(_LENGTHS + 1) - _LENGTHS - 1
 # The console's output has a high-pass filter at 90 Hz: the signal less its recent mean.
 _RECENT = np.exp(-2 * np.pi * 90 * np.arange(512) / SAMPLE_RATE)
 _RECENT /= _RECENT.sum()
-_GAIN = 2  # Mario's peaks are about a quarter of the mixer's range
+_GAIN = 2  # a game's peaks are about a quarter of the mixer's range
 
 
 def _area(waves: np.ndarray, phases: np.ndarray) -> np.ndarray:
     """Integrate each waveform over so many steps."""
-    starts, lengths = _STARTS[waves], _LENGTHS[waves]
+    starts = _STARTS[waves]
+    lengths = _LENGTHS[waves]
     periods, steps = np.divmod(phases.astype(np.int64), lengths)
-    before, after = _SUMS[starts + steps], _SUMS[starts + steps + 1]
+    before = _SUMS[starts + steps]
+    after = _SUMS[starts + steps + 1]
     return periods * _SUMS[starts + lengths] + before + phases % 1 * (after - before)
 
 
 def _mix(outputs: np.ndarray, level: np.ndarray) -> np.ndarray:
-    """The console's two non-linear converters, which together give 0 to 1."""
+    """Mix five channels into 0 to 1, with the documented curves of the console's two outputs."""
     first, second, triangle, noise = outputs.T
-    pulses, others = first + second, triangle / 8227 + noise / 12241 + level / 22638
+    pulses = first + second
+    others = triangle / 8227 + noise / 12241 + level / 22638
     return 95.88 * pulses / (8128 + 100 * pulses) + 159.79 * others / (1 + 100 * others)
 
 
 class Synthesiser:
-    """Each waveform goes on from where it was, so frames may be dropped, repeated or stretched.
+    """Turns one frame's notes after another into samples, at SAMPLE_RATE.
 
-    That changes the tempo and keeps the pitch.
+    Each waveform goes on from where it was, so frames may be dropped, repeated or stretched. That
+    changes the tempo and keeps the pitch, except that of a sampled sound.
     """
 
     def __init__(self) -> None:
@@ -71,17 +77,20 @@ class Synthesiser:
         if not count:
             return np.zeros(0, np.float32)
         sound = SILENCE if sound is None else sound
-        is_repeat, self._last_sound = sound is self._last_sound, sound
+        is_repeat = sound is self._last_sound
+        self._last_sound = sound
         if is_repeat:  # hold its last notes, or each repeat would go back to its first
             sound = sound[-1:]
-        notes = sound[np.searchsorted(sound["until"], (np.arange(count) + 0.5) / count)]
+        times = (np.arange(count) + 0.5) / count
+        notes = sound[np.searchsorted(sound["until"], times)]
         return self._filtered(_mix(self._outputs(notes["tones"]), notes["level"]))
 
     def _outputs(self, tones: np.ndarray) -> np.ndarray:
         """Take each waveform's mean over each sample, since a value at one point would alias."""
         steps = tones["steps_per_second"] / SAMPLE_RATE
         ends = self._phases + np.cumsum(steps, axis=0)
-        starts, self._phases = np.vstack([self._phases, ends[:-1]]), ends[-1]
+        starts = np.vstack([self._phases, ends[:-1]])
+        self._phases = ends[-1]
         widths = np.maximum(steps, 1e-3)  # a stopped waveform holds its level
         areas = _area(tones["wave"], starts + widths) - _area(tones["wave"], starts)
         return areas / widths * tones["volume"]

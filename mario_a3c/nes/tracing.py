@@ -13,11 +13,18 @@ from typing import Any, NoReturn
 from mario_a3c.nes.state import MACHINE
 
 
-def _operator(name: str, reflected: bool = False) -> Any:
+def _operator(instruction: str, reflected: bool = False) -> Any:
     def apply(self: "Value", other: Any) -> "Value":
         left, right = (other, self) if reflected else (self, other)
-        result = self.code.value(f"{name} i64 {left}, {right}")
-        return self.code.value(f"zext i1 {result} to i64") if "icmp" in name else result
+        return self.code.value(f"{instruction} i64 {left}, {right}")
+
+    return apply
+
+
+def _comparison(condition: str) -> Any:
+    def apply(self: "Value", other: Any) -> "Value":
+        holds = self.code.value(f"icmp {condition} i64 {self}, {other}")
+        return self.code.value(f"zext i1 {holds} to i64")
 
     return apply
 
@@ -26,7 +33,8 @@ class Value:
     """An integer that is known only when the translated code runs."""
 
     def __init__(self, code: "Code", name: str) -> None:
-        self.code, self._name = code, name
+        self.code = code
+        self._name = name
 
     def __str__(self) -> str:
         return self._name
@@ -39,10 +47,15 @@ class Value:
     __and__ = __rand__ = _operator("and")
     __or__ = __ror__ = _operator("or")
     __xor__ = __rxor__ = _operator("xor")
-    __sub__, __rsub__ = _operator("sub"), _operator("sub", reflected=True)
-    __lshift__, __rshift__ = _operator("shl"), _operator("ashr")
-    __eq__, __ne__ = _operator("icmp eq"), _operator("icmp ne")
-    __ge__, __le__ = _operator("icmp sge"), _operator("icmp sle")
+    __sub__ = _operator("sub")
+    __rsub__ = _operator("sub", reflected=True)
+    __floordiv__ = _operator("sdiv")  # unlike Python's, it rounds towards zero
+    __lshift__ = _operator("shl")
+    __rshift__ = _operator("ashr")
+    __eq__ = _comparison("eq")
+    __ne__ = _comparison("ne")
+    __ge__ = _comparison("sge")
+    __le__ = _comparison("sle")
 
 
 class Code:
@@ -57,49 +70,59 @@ class Code:
         self.lines.append(f"{name} = {expression}")
         return Value(self, name)
 
-    def place(self, field: str, offset: Any = 0) -> Value:
-        start = self.value(f"getelementptr inbounds i8, ptr %nes, i64 {offset_of(field)}")
-        return self.value(f"getelementptr inbounds i8, ptr {start}, i64 {offset}")
+    def field(self, name: str) -> Value:
+        """Return a pointer to a field of the machine."""
+        fields: Any = MACHINE.fields
+        _, offset = fields[name]
+        return self.value(f"getelementptr inbounds i8, ptr %nes, i64 {offset}")
 
     @contextlib.contextmanager
-    def when(self, condition: Value, rarely: bool = False) -> Iterator[None]:
+    def when(self, condition: Any, rarely: bool = False) -> Iterator[None]:
         """What is written inside runs only if the condition is not 0, and must end by leaving."""
-        label, test = next(self._numbers), self.value(f"icmp ne i64 {condition}, 0")
+        label = next(self._numbers)
+        test = self.value(f"icmp ne i64 {condition}, 0")
         weights = ', !prof !{!"branch_weights", i32 1, i32 2000}' if rarely else ""
-        self.lines += [
-            f"br i1 {test}, label %yes{label}, label %no{label}{weights}",
-            f"yes{label}:",
-        ]
+        self.lines.append(f"br i1 {test}, label %yes{label}, label %no{label}{weights}")
+        self.lines.append(f"yes{label}:")
         yield
         self.lines.append(f"no{label}:")
 
 
-def offset_of(field: str) -> int:
-    fields: Any = MACHINE.fields
-    return fields[field][1]
+class Array:
+    """Unsigned integers of so many bits, from a pointer on."""
 
+    def __init__(self, code: Code, start: Any, bits: int = 8) -> None:
+        self._code = code
+        self._start = start
+        self._type = f"i{bits}"
 
-class _Bytes:
-    def __init__(self, code: Code, field: str) -> None:
-        self._code, self._field = code, field
+    def _pointer(self, index: Any) -> Value:
+        return self._code.value(
+            f"getelementptr inbounds {self._type}, ptr {self._start}, i64 {index}"
+        )
 
     def __getitem__(self, index: Any) -> Value:
-        byte = self._code.value(f"load i8, ptr {self._code.place(self._field, index)}")
-        return self._code.value(f"zext i8 {byte} to i64")
+        item = self._code.value(f"load {self._type}, ptr {self._pointer(index)}")
+        if self._type == "i64":
+            return item
+        return self._code.value(f"zext {self._type} {item} to i64")
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        byte = self._code.value(f"trunc i64 {value} to i8")
-        self._code.lines.append(f"store i8 {byte}, ptr {self._code.place(self._field, index)}")
+        item = self._code.value(f"trunc i64 {value} to {self._type}")
+        self._code.lines.append(f"store {self._type} {item}, ptr {self._pointer(index)}")
 
 
 class TracedMachine:
     """A MACHINE whose `held` fields stay in the processor's registers, and the rest in memory."""
 
     def __init__(self, code: Code, held: dict[str, Any]) -> None:
-        vars(self).update(held, code=code, ram=_Bytes(code, "ram"), program=_Bytes(code, "program"))
+        vars(self).update(held, code=code)
 
     def __getattr__(self, field: str) -> Any:
-        return self.code.value(f"load i64, ptr {self.code.place(field)}")
+        pointer = self.code.field(field)
+        if MACHINE[field].shape:
+            return Array(self.code, pointer, 8 * MACHINE[field].base.itemsize)
+        return self.code.value(f"load i64, ptr {pointer}")
 
     def __setattr__(self, field: str, value: Any) -> None:
         if not isinstance(value, Value):
@@ -107,7 +130,7 @@ class TracedMachine:
         if field in vars(self):
             vars(self)[field] = value
         else:
-            self.code.lines.append(f"store i64 {value}, ptr {self.code.place(field)}")
+            self.code.lines.append(f"store i64 {value}, ptr {self.code.field(field)}")
 
 
 def uncompiled(module: types.ModuleType) -> Any:

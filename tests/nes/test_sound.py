@@ -13,15 +13,13 @@ from mario_a3c.mario.env import MarioEnv
 from mario_a3c.mario.stages.levels import Level, rom_path
 from mario_a3c.nes import power_on
 from mario_a3c.nes.apu import AudioUnit
-from mario_a3c.nes.cartridge import parse_cartridge
-from mario_a3c.nes.console import Console
 from mario_a3c.nes.regions import NTSC, PAL, region_of
 from mario_a3c.nes.synthesiser import SAMPLE_RATE, Synthesiser
 from mario_a3c.viewing import films
 from mario_a3c.viewing.speaker import Speaker
 from mario_a3c.viewing.video import write_video
 from tests.conftest import needs_nes_py, wait_until
-from tests.nes.test_cpu import rom
+from tests.nes.roms import NO_AUDIO_IRQ, console_of, rom, run, store
 
 PULSE, SECOND_PULSE, TRIANGLE, NOISE = range(4)
 LOUD = 0x3F  # a constant volume of 15, and no end
@@ -38,8 +36,18 @@ def note(channel, control, period, sweep=0x08, length=1):
 
 
 def played(writes, region=NTSC, frames=60):
-    unit = AudioUnit(region)
-    return [unit.play([(0.0, *write) for write in writes * (not n)]) for n in range(frames)]
+    """Return the sound of each frame, after these writes at the start of the first."""
+    unit = AudioUnit(region, read_rom=lambda address: 0)
+    first = unit.play([(0.0, *write) for write in writes])
+    return [first, *(unit.play([]) for _ in range(frames - 1))]
+
+
+def listen(nes, frames, buttons=0):
+    sounds = []
+    for _ in range(frames):
+        nes.advance(buttons)
+        sounds.append(nes.sound())
+    return sounds
 
 
 def heard(sounds, rate=60):
@@ -175,17 +183,59 @@ def test_noise_repeats_after_93_steps_only_in_its_short_mode(region, clock, peri
 @pytest.mark.parametrize(("tv_system", "hertz"), [(0, 440), (1, 409)])
 def test_a_program_is_heard_at_the_clock_that_its_header_names(tv_system, hertz):
     writes = note(PULSE, 0x80 | LOUD, 253)
-    image = bytearray(
-        rom([b for at, value in writes for b in (0xA9, value, 0x8D, at & 0xFF, 0x40)])
-    )
+    image = bytearray(rom("".join(store(*write) for write in writes)))
     image[9] = tv_system
-    nes = Console(parse_cartridge(bytes(image), "test"))
-    assert pitch(heard(nes.advance(0) or nes.sound() for _ in range(30))) == hertz
+    assert pitch(heard(listen(console_of(bytes(image)), 30))) == hertz
+
+
+def sample(control, length, channels=0x10):
+    """Return code that starts a sampled sound of 16 * length + 1 bytes, from $C040."""
+    level = store(0x4011, 64)
+    place = store(0x4012, 1) + store(0x4013, length)
+    return NO_AUDIO_IRQ + level + store(0x4010, control) + place + store(0x4015, channels)
+
+
+@pytest.mark.parametrize("loops", [False, True])
+def test_a_sampled_sound_has_its_pitch_and_length(loops):
+    triangles = bytes(0x4040) + (b"\xff\x00" * 129).ljust(0x3FC0, b"\0")  # 16 bits a wave
+    control = 0x4C if loops else 0x0C  # 106 cycles a bit
+    sounds = listen(console_of(rom(sample(control, 16), program=triangles)), 12)
+    assert pitch(heard(sounds[:7])) == pytest.approx(1_789_773 / 106 / 16, abs=2)
+    last_frame = 11 if loops else 257 * 8 * 106 * 60 // 1_789_773
+    playing = [frame for frame, sound in enumerate(sounds) if np.ptp(sound["level"])]
+    assert playing == list(range(last_frame + 1))
+
+
+def test_a_program_can_tell_which_channels_still_play():
+    start = "".join(store(*write) for write in note(SECOND_PULSE, 0x1F, 100, length=0))
+    console = run(
+        start + sample(0x0F, 12, channels=0x1F) + store(0x2000, 0x80),
+        7,
+        nmi="lda $4015; sta 0,x; inx",
+    )
+    # The note lasts 10 half frames, and the sample lasts 2.8 frames.
+    assert list(console.ram[:7]) == [0x12, 0x12, 0x02, 0x02, 0x02, 0, 0]
+
+
+@pytest.mark.parametrize(("mode", "interrupts"), [(0x00, 9), (0x40, 0), (0x80, 0)])
+def test_the_sequencer_interrupts_once_a_round_unless_told_not_to(mode, interrupts):
+    console = run(store(0x4017, mode) + "cli", 10, irq="inc 0; bit $4015")
+    assert console.ram[0] == interrupts
+
+
+def test_a_sample_can_interrupt_when_it_ends():
+    handler = "inc 0; lda $4015; sta 1;" + store(0x4015, 0)
+    for frames, expected in [(2, [0, 0]), (3, [1, 0x80]), (9, [1, 0x80])]:
+        assert list(run(sample(0x8F, 12) + "cli", frames, irq=handler).ram[:2]) == expected
 
 
 def theme(lost_levels=False, frames=100):
     nes = MarioEnv(Level(lost_levels, 1, 1), "builtin").nes
-    return [(nes.advance(0) or nes.rgb(), nes.sound()) for _ in range(frames)]
+    shots = []
+    for _ in range(frames):
+        nes.advance(0)
+        shots.append((nes.rgb(), nes.sound()))
+    return shots
 
 
 @pytest.mark.parametrize(("lost_levels", "rate"), [(False, 50), (True, 60)])
@@ -200,10 +250,11 @@ def test_both_roms_open_with_the_same_notes(lost_levels, rate):
 
 def test_listening_changes_nothing_and_a_restore_ends_the_notes():
     listened, alone = (MarioEnv(Level(), "builtin").nes for _ in range(2))
-    start, takes = listened.snapshot(), []
+    start = listened.snapshot()
+    takes = []
     for _ in range(2):
         listened.restore(start)
-        takes.append([listened.advance(0x81) or listened.sound().tobytes() for _ in range(50)])
+        takes.append([sound.tobytes() for sound in listen(listened, 50, 0x81)])
     for _ in range(50):
         alone.advance(0x81)
     assert np.array_equal(listened.snapshot(), alone.snapshot())
@@ -243,7 +294,8 @@ def test_a_beep_comes_with_its_flash_and_keeps_its_pitch_at_any_speed(rate, spee
         )
         for is_lit, sound in zip(lit, beep, strict=True)
     )
-    films.write(path := Path("beep.mp4"), moments, films.Style(speed=speed), lambda: False)
+    path = Path("beep.mp4")
+    films.write(path, moments, films.Style(speed=speed), lambda: False)
     pictures, samples = decoded(path)
     assert len(samples) / SAMPLE_RATE == pytest.approx(len(pictures) / rate, abs=0.025)
     half = len(samples) // 2
@@ -265,8 +317,10 @@ def test_a_video_holds_the_theme_unless_it_is_given_no_sound(tmp_path):
 def test_the_speaker_plays_each_sample_once_and_in_order(tmp_path, monkeypatch):
     """SDL's `disk` driver is a device that writes what it plays to a file."""
     monkeypatch.setenv("SDL_AUDIODRIVER", "disk")
-    monkeypatch.setenv("SDL_DISKAUDIOFILE", str(played_file := tmp_path / "played.raw"))
-    sounds, speaker = played(note(PULSE, 0x84, 253), frames=6), Speaker()
+    played_file = tmp_path / "played.raw"
+    monkeypatch.setenv("SDL_DISKAUDIOFILE", str(played_file))
+    sounds = played(note(PULSE, 0x84, 253), frames=6)
+    speaker = Speaker()
     expected = heard(sounds)
     for sound in sounds:
         speaker.play(sound, 1 / 60)
