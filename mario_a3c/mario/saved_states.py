@@ -4,8 +4,6 @@ import functools
 import json
 import zlib
 
-import numpy as np
-
 from mario_a3c.errors import InputError
 from mario_a3c.games.saved_states import DAMAGED, SavedStates
 from mario_a3c.mario.rules import ram
@@ -13,6 +11,7 @@ from mario_a3c.mario.rules.judging import Referee
 from mario_a3c.mario.session import SavedState
 from mario_a3c.mario.stages.levels import ANY_GENERATED, Level, parse_level, parse_levels
 from mario_a3c.mario.stages.pool import StagePool
+from mario_a3c.nes import snapshots
 
 _MOST_HEADER_BYTES = 2**16
 
@@ -36,9 +35,7 @@ class MarioStates(SavedStates):
             "buttons": state.buttons,
             "referee": vars(state.referee),
         }
-        return zlib.compress(json.dumps(header).encode(), 1) + zlib.compress(
-            state.snapshot.tobytes(), 1
-        )
+        return zlib.compress(json.dumps(header).encode(), 1) + snapshots.to_bytes(state.snapshot)
 
     def unpack(self, packed: bytes) -> SavedState:
         try:
@@ -52,7 +49,7 @@ class MarioStates(SavedStates):
                 raise ValueError("it is nowhere")
         except (zlib.error, KeyError, TypeError, ValueError) as error:
             raise InputError(DAMAGED) from error
-        snapshot = np.frombuffer(zlib.decompress(reader.unused_data), np.uint8).reshape(2, -1)
+        snapshot = snapshots.from_bytes(reader.unused_data)
         return SavedState(snapshot, referee, level, "builtin", buttons, rom_owner=None)
 
     def fits(self, env: str) -> bool:
