@@ -3,6 +3,16 @@
 themes.py picks a kind of stage, and fills a `Course` with the pieces of ground.py, heights.py,
 indoors.py and water.py. encoding.py turns that into bytes. Every throw of the `Dice`, and their
 order, is part of what a seed means.
+
+The words used here:
+
+    area     one scrolling map. A stage has one, or two if it ends with a pipe to the surface
+    object   something that stands still, such as a pipe or a row of bricks
+    sprite   something that moves, such as an enemy or a lift. The game has five slots for them
+    terrain  how far the ceiling comes down, and the floor's row
+    piece    a function that adds one obstacle to a `Course`
+
+Positions are columns and rows of blocks, and rows count downwards. A page is 16 columns.
 """
 
 from typing import NamedTuple

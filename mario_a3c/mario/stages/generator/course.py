@@ -26,7 +26,7 @@ _SPRITES_AT_ONCE = 5
 _MOST_OBJECTS = 96  # of 126, which leaves room for an ending and for page skips
 _SPRITE_LIFE = 24  # columns that scroll by while a sprite holds its slot
 _PLANT_LEAD = 5  # a plant takes its slot this many columns sooner than other sprites
-_FAILURES = 12  # pieces that did not fit, after which a stretch is full
+_MOST_MISFITS = 12  # pieces that did not fit, after which a stretch is full
 # The sprites that take more than one of the game's slots.
 _SLOTS: dict[int, int] = {
     Sprite.TWO_GOOMBAS: 2,
@@ -36,13 +36,17 @@ _SLOTS: dict[int, int] = {
     Sprite.LONG_FIRE_BAR: 2,
     Sprite.BOWSER: 2,
 }
-_UNLISTED = (Sprite.PLANT, Sprite.SPRING)  # they take a slot, but their objects bring them
+_BROUGHT_BY_OBJECTS = (Sprite.PLANT, Sprite.SPRING)  # take a slot, but are not listed
 
 Piece = Callable[["Course"], None]
 
 
 class Course:
-    """Pieces build at column `x` and move it on. Each leaves Mario somewhere to stand."""
+    """Pieces build at column `x` and move it on. Each leaves Mario somewhere to stand.
+
+    `difficulty` runs from 0 to `HARDEST`. `world` and `stage` count from 0. A piece need not mind
+    the game's limits on objects and sprites, because `attempt` takes back one that passes them.
+    """
 
     def __init__(self, dice: Dice, difficulty: int, world: int, stage: int) -> None:
         self.dice = dice
@@ -68,9 +72,9 @@ class Course:
         self._first_landscape = 0
         self._objects: list[Entry] = []
         self._sprites: list[Entry] = []
-        self._vital: list[int] = []  # the columns of sprites that must find a slot
-        self._load = bytearray(_COLUMNS)  # how many objects the game is drawing in each column
-        self._broken = False  # a limit of the game has been passed
+        self._required_columns: list[int] = []  # of the sprites that must find a slot
+        self._objects_in_column = bytearray(_COLUMNS)
+        self._is_over_a_limit = False
 
     def begin(self, terrain: Terrain, page: int = 0) -> None:
         """Choose the terrain and the page that the area starts with."""
@@ -81,8 +85,9 @@ class Course:
         self.x = page * PAGE
 
     def area(self) -> Area:
+        """Return what has been built, ready to be encoded."""
         looks = self.entrance, self.backdrop, self.style, self._first_landscape
-        sprites = [sprite for sprite in self._sprites if sprite.code not in _UNLISTED]
+        sprites = [sprite for sprite in self._sprites if sprite.code not in _BROUGHT_BY_OBJECTS]
         return Area(self.kind, self.clock, *looks, self._first_page, self._objects, sprites)
 
     def scaled(self, easy: int, hard: int) -> int:
@@ -98,10 +103,10 @@ class Course:
         """Add an object, given as its row and code, that covers `width` columns."""
         row, code = what
         self._objects.append(Entry(column, row, code + size - 1))
-        self._broken |= position(column, row) == END_OF_OBJECTS
+        self._is_over_a_limit |= position(column, row) == END_OF_OBJECTS
         for covered in range(column, column + width):
-            self._load[covered] += 1
-            self._broken |= self._load[covered] > _OBJECTS_AT_ONCE
+            self._objects_in_column[covered] += 1
+            self._is_over_a_limit |= self._objects_in_column[covered] > _OBJECTS_AT_ONCE
 
     def across(self, column: int, what: tuple[int, int], width: int) -> None:
         """Add an object whose size is its width."""
@@ -110,9 +115,11 @@ class Course:
     def pillar(
         self, column: int, top: int, end: int = GROUND, of: Block = Block.STONE_COLUMN
     ) -> None:
+        """Add a column of blocks from row `top` down to just above row `end`."""
         self.put(column, (top, of), end - top)
 
     def pipe(self, column: int, height: int) -> None:
+        """Add a pipe on the ground, and count the slot that its plant will take."""
         self.put(column, (GROUND - height, Block.PIPE), height, width=2)
         if self.world or self.stage:  # the game grows no plants in 1-1
             self._sprites.append(Entry(column, GROUND - height, Sprite.PLANT))
@@ -130,13 +137,13 @@ class Course:
         self.put(column, (row, code | backdrop))
 
     def signal(self, column: int, what: tuple[int, int]) -> None:
-        """Place something unseen, a column later if its first byte would end the list."""
+        """Add a command, such as to stop scrolling. It moves on if its byte would end the list."""
         if position(column, what[0]) == END_OF_OBJECTS:
             column += 1
         self.put(column, what)
 
     def stand(self, row: int, width: int) -> None:
-        """Move past a foothold."""
+        """Move `x` past a foothold of this row and width, which the next jump starts from."""
         self.x += width
         self.floor = row
         self.runway = width
@@ -147,25 +154,26 @@ class Course:
         if column > PAGE and needed <= self.free_slots:
             self._sprites.append(Entry(column, row, sprite))
 
-    def vital(self, column: int, row: int, sprite: Sprite) -> None:
+    def required_sprite(self, column: int, row: int, sprite: Sprite) -> None:
         """Add a sprite that the stage cannot do without."""
         self._sprites.append(Entry(column, row, sprite))
-        self._vital.append(column)
-        self._broken |= column <= PAGE
+        self._required_columns.append(column)
+        self._is_over_a_limit |= column <= PAGE
 
     def attempt(self, piece: Piece, end: int = _COLUMNS, objects: int = _COLUMNS) -> bool:
         """Add a piece, and take it back if it passes `end` or one of the game's limits."""
-        before = {**vars(self), "_load": self._load.copy()}
-        before |= {name: before[name].copy() for name in ("_objects", "_sprites", "_vital")}
+        before = {**vars(self), "_objects_in_column": self._objects_in_column.copy()}
+        before |= {
+            name: before[name].copy() for name in ("_objects", "_sprites", "_required_columns")
+        }
         piece(self)
         lacks_a_slot = any(
             self._slots_used(column - _SPRITE_LIFE, column + _PLANT_LEAD) > self.free_slots
-            for column in self._vital
+            for column in self._required_columns
             if column + _PLANT_LEAD >= before["x"]
         )
-        fits = (
-            not (self._broken or lacks_a_slot) and self.x <= end and len(self._objects) <= objects
-        )
+        is_too_large = self.x > end or len(self._objects) > objects
+        fits = not (self._is_over_a_limit or lacks_a_slot or is_too_large)
         if not fits:
             vars(self).update(before)
         return fits
@@ -177,10 +185,10 @@ class Course:
             weight = easy + ((hard - easy) * self.difficulty + HARDEST // 2) // HARDEST
             liking = self.dice.pick((1, 1, 2, 4))  # so that each stage has its favourite pieces
             bag += [piece] * (max(weight, 0) * liking)
-        failures = 0
-        while self.x < end - 4 and failures < _FAILURES:
+        misfits = 0
+        while self.x < end - 4 and misfits < _MOST_MISFITS:
             fits = self.attempt(self.dice.pick(bag), end, _MOST_OBJECTS)
-            failures = 0 if fits else failures + 1
+            misfits = 0 if fits else misfits + 1
 
     def finish(self, ending: Piece) -> None:
         """Add a piece that must fit. The floor goes on until it does."""
@@ -188,6 +196,7 @@ class Course:
             self.x += 1
 
     def _slots_used(self, first: int, last: int) -> int:
+        """Return how many slots the sprites from column `first` to `last` take."""
         return sum(
             _SLOTS.get(code, 1) for column, _, code in self._sprites if first <= column <= last
         )

@@ -74,13 +74,15 @@ def patches_for(world: int, stage: int, areas: Sequence[Area]) -> dict[int, byte
 def list_patches(
     area: Area, number: int, objects_at: int, sprites_at: int, way_out: bytes = b""
 ) -> dict[int, bytes]:
-    """Return an area's two lists, and the addresses that make them this number's of its kind."""
+    """Return an area's two lists, and point the game's area `number` of that kind at them."""
     objects = _header(area) + _listed(area.objects, _OBJECT_PAGE_ROW, END_OF_OBJECTS)
     sprites = way_out + _listed(area.sprites, _SPRITE_PAGE_ROW, END_OF_SPRITES)
     patches = {objects_at: objects, sprites_at: sprites}
-    for address, (lows, highs, firsts) in (objects_at, _OBJECT_LISTS), (sprites_at, _SPRITE_LISTS):
-        patches[lows + firsts[area.kind] + number] = bytes([address & 0xFF])
-        patches[highs + firsts[area.kind] + number] = bytes([address >> 8])
+    for address, table in ((objects_at, _OBJECT_LISTS), (sprites_at, _SPRITE_LISTS)):
+        low_bytes, high_bytes, first_of_kind = table
+        index = first_of_kind[area.kind] + number
+        patches[low_bytes + index] = bytes([address & 0xFF])
+        patches[high_bytes + index] = bytes([address >> 8])
     return patches
 
 
@@ -90,7 +92,10 @@ def _header(area: Area) -> bytes:
 
 
 def _listed(entries: Iterable[Entry], page_row: int, end: int) -> bytes:
-    """Return two bytes for each entry. A bit steps to the next page, and an extra entry further."""
+    """Return two bytes for each entry, from left to right, and then `end`.
+
+    A bit in an entry moves on by one page. To move further takes an extra entry, in `page_row`.
+    """
     data = []
     page = 0
     for column, row, code in sorted(entries, key=lambda entry: entry.column):

@@ -27,6 +27,7 @@ _TALLEST_STAIRS = 8
 
 
 def walker(course: Course, column: int, row: int = GROUND) -> None:
+    """Add one of the stage's own kinds of enemy, standing on this row."""
     course.enemy(column, row, course.dice.pick(course.enemy_kinds))
 
 
@@ -93,6 +94,7 @@ def blocks(course: Course) -> None:
 
 
 def lone_blocks(course: Course) -> None:
+    """Single prize blocks overhead, three columns apart."""
     for _ in range(course.dice.between(1, 3)):
         prize = course.dice.pick((Block.COIN, Block.COIN, Block.POWER_UP, Block.HIDDEN_COIN))
         course.put(course.x, (LOW_BLOCKS, prize))
@@ -105,6 +107,7 @@ def lone_blocks(course: Course) -> None:
 
 
 def pipes(course: Course) -> None:
+    """Up to three pipes, at times with enemies between them."""
     for _ in range(course.dice.between(1, 3)):
         course.pipe(course.x, course.dice.between(2, 4))
         room = course.dice.between(2, 9)
@@ -115,7 +118,7 @@ def pipes(course: Course) -> None:
 
 
 def tall_pipe(course: Course) -> None:
-    """Blocks give a leg up to a pipe that is too tall to jump."""
+    """A pipe that is too tall to jump, with blocks before it as a step."""
     width = course.dice.between(1, 3)
     _shelf(course, course.x + 1, LOW_BLOCKS, width)
     course.x += 1 + width + course.dice.between(1, 2)
@@ -130,6 +133,7 @@ def _hole(course: Course, width: int) -> None:
 
 
 def pit(course: Course) -> None:
+    """One hole, which is wider after a long run-up."""
     width = course.scaled(2, 6) if course.runway > 3 else course.scaled(1, 4)
     if width < 4 and course.dice.chance(30):
         row = course.dice.pick((HIGH_BLOCKS, LOW_BLOCKS))
@@ -141,6 +145,7 @@ def pit(course: Course) -> None:
 
 
 def islands(course: Course) -> None:
+    """Several holes, with a little ground between them."""
     for _ in range(course.dice.between(2, 4)):
         _hole(course, course.scaled(1, 4))
         course.x += course.scaled(4, 1)
@@ -168,6 +173,7 @@ def guarded_pit(course: Course) -> None:
 
 
 def pillars(course: Course) -> None:
+    """Walls one block thick, each near the height of the last."""
     height = 0
     material = course.dice.pick((Block.STONE_COLUMN,) * 3 + (Block.BRICK_COLUMN,))
     for _ in range(course.dice.between(1, 6)):
@@ -181,7 +187,7 @@ def pillars(course: Course) -> None:
 
 
 def climb(course: Course, height: int, landing: int) -> None:
-    """Stairs, with so many more columns as high as the last."""
+    """Stairs up, and then `landing` more columns as high as the top step."""
     course.across(course.x, codes.STAIRS, height)
     for column in range(course.x + height, course.x + height + landing):
         course.pillar(column, GROUND - height)
@@ -190,6 +196,7 @@ def climb(course: Course, height: int, landing: int) -> None:
 
 
 def stairs(course: Course) -> None:
+    """Stairs up, and then perhaps a hole, and perhaps stairs down."""
     dice = course.dice
     height = course.dice.between(2, 6)
     climb(course, height, dice.below(2))
@@ -207,9 +214,10 @@ def stairs(course: Course) -> None:
 
 
 def springboard(course: Course) -> None:
+    """A spring, before a hole or a wall that is too tall to jump."""
     course.x += 1
     course.put(course.x, (GROUND - 2, Block.SPRING))
-    course.vital(course.x, GROUND - 2, Sprite.SPRING)
+    course.required_sprite(course.x, GROUND - 2, Sprite.SPRING)
     course.x += course.dice.between(1, 3)
     if course.dice.chance(30):
         _hole(course, course.scaled(3, 6))
@@ -223,6 +231,7 @@ def springboard(course: Course) -> None:
 
 
 def cannons(course: Course) -> None:
+    """Bullet Bills' cannons, some of them one on top of another."""
     for _ in range(course.scaled(1, 3)):
         top = GROUND - course.dice.between(1, 3)
         course.pillar(course.x, top, of=Block.STYLED)
@@ -235,6 +244,7 @@ def cannons(course: Course) -> None:
 
 
 def hammer_brothers(course: Course) -> None:
+    """One or two of them, often with two rows of bricks to jump between."""
     x = course.x + 3
     width = course.dice.between(6, 10)
     course.enemy(x + width - 2, GROUND, Sprite.HAMMER_BROTHER)
@@ -251,9 +261,8 @@ def rampart(course: Course) -> None:
     """A castle's wall, which is only scenery, and its guard."""
     course.set_backdrop(course.x, Backdrop.WALL)
     course.x += course.dice.between(6, 16)
-    guard = (
-        Sprite.HAMMER_BROTHER if course.sometimes(0, 70) else course.dice.pick(course.enemy_kinds)
-    )
+    has_a_brother = course.sometimes(0, 70)
+    guard = Sprite.HAMMER_BROTHER if has_a_brother else course.dice.pick(course.enemy_kinds)
     course.enemy(course.x - 1, GROUND, guard)
     course.set_backdrop(course.x, Backdrop.PLAIN)
     course.x += 1
@@ -294,6 +303,7 @@ def last_stairs(course: Course) -> None:
 
 
 def flagpole(course: Course) -> None:
+    """The end of a stage: stairs, the pole and a fort."""
     if course.dice.chance(90):
         last_stairs(course)
     course.goal = course.x + course.dice.between(8, 10)  # too far to jump over the pole

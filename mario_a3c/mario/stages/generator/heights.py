@@ -25,9 +25,15 @@ def next_row(course: Course, highest: int = 3, lowest: int = GROUND) -> int:
 def leap(course: Course, row: int) -> None:
     """Leave a gap that Mario can cross, from the last foothold to one at this row."""
     rise = course.floor - row
-    for_run_up = (course.runway > 3) + (course.runway > 5)
-    for_height = 1 if rise < -2 else -max(rise - 1, 0)
-    reach = 4 + for_run_up + for_height
+    reach = 4  # columns, on the level and with no run-up
+    if course.runway > 5:
+        reach += 2
+    elif course.runway > 3:
+        reach += 1
+    if rise < -2:
+        reach += 1
+    elif rise > 1:
+        reach -= rise - 1
     course.x += min(course.scaled(1, 6), max(reach, 1))
 
 
@@ -110,12 +116,13 @@ def stones(course: Course) -> None:
 
 def _lift(course: Course, row: int, sprite: Sprite) -> None:
     """Lifts are three columns wide, but two in castles and from 5-3 on."""
-    course.vital(course.x, row + STATUS_BAR_ROWS, sprite)
+    course.required_sprite(course.x, row + STATUS_BAR_ROWS, sprite)
     narrow = course.kind == Kind.CASTLE or (course.world, course.stage) >= (4, 2)
     course.stand(row, 2 if narrow else 3)
 
 
 def swaying_lifts(course: Course) -> None:
+    """Lifts that go from side to side."""
     for _ in range(course.scaled(1, 3)):
         row = next_row(course, 5, 9)
         course.x += _SWAY + course.dice.between(1, 2)
@@ -131,6 +138,7 @@ def bobbing_lift(course: Course) -> None:
 
 
 def falling_lifts(course: Course) -> None:
+    """Lifts that drop while Mario stands on them."""
     for _ in range(course.scaled(1, 4)):
         row = next_row(course, 4, 8)
         leap(course, row)
@@ -139,6 +147,7 @@ def falling_lifts(course: Course) -> None:
 
 
 def balance_lifts(course: Course) -> None:
+    """Two lifts on one rope, so that one rises as the other sinks."""
     near = next_row(course, 3, 8)
     far = course.dice.between(5, 8)
     far = max(far, near - 1)
@@ -164,7 +173,7 @@ def elevators(course: Course) -> None:
             _lift(course, row, dice.pick((Sprite.SMALL_UP_LIFTS, Sprite.SMALL_DOWN_LIFTS)))
         else:
             sprite = dice.pick((Sprite.UP_LIFT, Sprite.DOWN_LIFT))
-            course.vital(course.x, row + STATUS_BAR_ROWS + 6, sprite)
+            course.required_sprite(course.x, row + STATUS_BAR_ROWS + 6, sprite)
             _lift(course, row, sprite)
     course.floor = 8
 

@@ -92,6 +92,7 @@ def shafts(course: Course) -> None:
 
 
 def exit_pipe(course: Course) -> None:
+    """The end of a cave: a sideways pipe in a wall of rock."""
     room(course, course.dice.pick((codes.CAVE, (1, 8), (1, 8))), course.dice.between(4, 7))
     course.put(course.x, codes.EXIT_PIPE, course.floor, width=4)
     course.x += 4
@@ -110,7 +111,7 @@ def castle_steps(course: Course) -> None:
 def _fire_bar(course: Course, column: int, row: int) -> None:
     course.put(column, (row, Block.USED))
     if course.sometimes(-10, 12):
-        course.vital(column, row + STATUS_BAR_ROWS, Sprite.LONG_FIRE_BAR)
+        course.required_sprite(column, row + STATUS_BAR_ROWS, Sprite.LONG_FIRE_BAR)
         return
     slow = Sprite.FIRE_BAR, Sprite.REVERSE_FIRE_BAR, Sprite.REVERSE_FIRE_BAR
     fast = Sprite.FAST_FIRE_BAR, Sprite.FAST_REVERSE_FIRE_BAR
@@ -137,6 +138,7 @@ def fire_bars(course: Course) -> None:
 
 
 def corridor(course: Course) -> None:
+    """A plain stretch of castle, at times with a prize or an enemy."""
     dice = course.dice
     width = course.dice.between(4, 12)
     top, floor = terrain = dice.pick(_HALLS + _TUNNELS)
@@ -149,11 +151,13 @@ def corridor(course: Course) -> None:
 
 
 def plumbing(course: Course) -> None:
+    """Pipes in a castle."""
     room(course, codes.CAVE, course.dice.between(3, 5))
     pipes(course)
 
 
 def lava_pits(course: Course, podoboos: bool = True) -> None:
+    """Up to three pits. A podoboo is the ball of fire that leaps out of one."""
     dice = course.dice
     top, floor = bank = dice.pick([*_HALLS, (4, 8)])
     room(course, bank, dice.between(3, 5))
@@ -201,6 +205,8 @@ def two_storeys(course: Course) -> None:
 
 
 def over_lava(crossing: Piece) -> Piece:
+    """Return a piece that puts `crossing` over lava, after a stretch of firm floor."""
+
     def piece(course: Course) -> None:
         room(course, course.dice.pick(_HALLS), course.dice.between(3, 5))
         chasm(crossing)(course)
@@ -209,7 +215,10 @@ def over_lava(crossing: Piece) -> Piece:
 
 
 def bowser(course: Course, bridge: int) -> None:
-    """The game takes the bridge down at a fixed place, so it must start on an even page."""
+    """The end of a castle: Bowser's bridge, from column `bridge`, and the axe.
+
+    The game takes the bridge down at a fixed place, so it must start on an even page.
+    """
     dice = course.dice
     course.enemy(max(course.x, bridge - dice.between(16, 30)), 0, Sprite.FLAMES)
     course.attempt(lambda course: lava_pits(course, podoboos=False), bridge - 8)
@@ -219,7 +228,7 @@ def bowser(course: Course, bridge: int) -> None:
     course.x = bridge
     course.set_terrain(codes.CHASM)
     course.put(bridge, codes.DRAWBRIDGE, width=_DRAWBRIDGE_WIDTH)
-    course.vital(bridge + 7, _DRAWBRIDGE_ROW, Sprite.BOWSER)
+    course.required_sprite(bridge + 7, _DRAWBRIDGE_ROW, Sprite.BOWSER)
     if course.sometimes(0, 70):
         course.enemy(bridge + dice.between(2, 5), GROUND, Sprite.PODOBOO)
     if course.sometimes(90, 40):

@@ -72,6 +72,7 @@ _CASTLE: Pieces = {
     indoors.over_lava(heights.swaying_lifts): (0, 1),
     indoors.over_lava(heights.falling_lifts): (-1, 1),
 }
+# How common each is, outdoors.
 _PALETTES = {
     Backdrop.PLAIN: 11,
     Backdrop.NIGHT: 4,
@@ -79,6 +80,7 @@ _PALETTES = {
     Backdrop.SNOWY_NIGHT: 2,
     Backdrop.GRAY_NIGHT: 1,
 }
+# Weights in the easiest and the hardest stages.
 _WALKERS = {
     Sprite.GOOMBA: (10, 4),
     Sprite.GREEN_KOOPA: (4, 4),
@@ -89,6 +91,7 @@ _WALKERS = {
 
 
 def _some_walkers(course: Course) -> list[Sprite]:
+    """Return five enemies for the stage to draw from. Hard stages get harder ones."""
     weights = {sprite: course.scaled(*weights) for sprite, weights in _WALKERS.items()}
     return [course.dice.weighted(weights) for _ in range(5)]
 
@@ -136,7 +139,7 @@ def _overworld(course: Course) -> list[Course]:
     return [course]
 
 
-def _come_down(course: Course) -> list[Course]:
+def _end_on_the_ground(course: Course) -> list[Course]:
     """End a stage in the air with solid ground and the flag."""
     heights.leap(course, GROUND)
     course.set_terrain(codes.FIELD)
@@ -146,8 +149,7 @@ def _come_down(course: Course) -> list[Course]:
     return [course]
 
 
-def _take_off(course: Course, over_water: bool) -> None:
-    """Take the ground away from here on."""
+def _remove_the_ground(course: Course, over_water: bool) -> None:
     if over_water:
         course.set_backdrop(course.x - 2, Backdrop.OVER_WATER)
     course.set_terrain(codes.SKY)
@@ -162,9 +164,9 @@ def _treetops(course: Course) -> list[Course]:
     if course.sometimes(-15, 45):
         course.signal(2 * PAGE - 8, codes.BULLETS_OR_FISH)
         course.free_slots -= 1
-    _take_off(course, dice.chance(10))
+    _remove_the_ground(course, dice.chance(10))
     course.fill(_TREETOPS, length)
-    return _come_down(course)
+    return _end_on_the_ground(course)
 
 
 def _bridges(course: Course) -> list[Course]:
@@ -179,11 +181,11 @@ def _bridges(course: Course) -> list[Course]:
     _start_outdoors(course, Scenery.CLOUDS)
     if dice.chance(60):
         ground.climb(course, dice.between(2, 4), dice.below(2))
-    _take_off(course, dice.chance(35))
+    _remove_the_ground(course, dice.chance(35))
     if course.sometimes(70, 100):
         course.signal(course.x + dice.between(8, 16), codes.LEAPING_FISH)
     course.fill(_BRIDGES, length)
-    return _come_down(course)
+    return _end_on_the_ground(course)
 
 
 def _surface(below: Course) -> Course:

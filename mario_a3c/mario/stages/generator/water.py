@@ -12,6 +12,7 @@ def _swim_on(course: Course) -> None:
 
 
 def open_water(course: Course) -> None:
+    """A Blooper, and often some coins."""
     width = course.dice.between(2, 5)
     if course.dice.chance(60):
         course.across(course.x, (course.dice.between(2, 10), Block.COINS), width)
@@ -21,11 +22,13 @@ def open_water(course: Course) -> None:
 
 
 def coral(course: Course) -> None:
+    """A column of coral, which is how the game draws bricks under water."""
     course.pillar(course.x, GROUND - course.dice.between(2, 6), of=Block.BRICK_COLUMN)
     _swim_on(course)
 
 
 def shelf(course: Course) -> None:
+    """A ledge of rock, at times with coral on it."""
     dice = course.dice
     row = dice.between(3, 8)
     width = dice.between(2, 6)
@@ -68,6 +71,7 @@ def trench(course: Course) -> None:
 
 
 def water_exit(course: Course) -> None:
+    """The end of a swim: steps up to a pipe in a wall of rock."""
     floor = course.dice.pick((7, 7, 8))
     for row in range(GROUND - 1, floor, -1):
         course.pillar(course.x, row)
