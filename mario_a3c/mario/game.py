@@ -18,13 +18,13 @@ from mario_a3c.games.own_wrappers import wrapped
 from mario_a3c.games.saved_states import SavedStates
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.machine import usable_cores
+from mario_a3c.mario.batch import records
 from mario_a3c.mario.coaching.curriculum import Curriculum
 from mario_a3c.mario.coaching.shaping import RewardShaping
 from mario_a3c.mario.env import MarioEnv
 from mario_a3c.mario.lives import WholeGames
 from mario_a3c.mario.pictures.panorama import MarioMap
 from mario_a3c.mario.pictures.scenes import MarioTracker
-from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.screen import SCREEN_SHAPE, STATUS_BAR_HEIGHT
 from mario_a3c.mario.saved_states import MarioStates
 from mario_a3c.mario.stages.levels import (
@@ -37,8 +37,7 @@ from mario_a3c.mario.stages.levels import (
     stage_grid,
 )
 from mario_a3c.mario.stages.pool import DRAWN_GROUP, StagePool, grouped_drawings
-from mario_a3c.mario.views import closeup, tiles
-from mario_a3c.mario.views.kinds import VIEW_OF, observation_shape
+from mario_a3c.mario.views.kinds import KINDS, observation_shape
 from mario_a3c.mario.wrappers import FlagReward, StallLimit, stall_frames, with_action_set
 from mario_a3c.settings.groups.mario import (
     SHAPING_SETTINGS,
@@ -133,11 +132,13 @@ class MarioGame(Game[MarioSettings]):
 
     def check(self, settings: MarioSettings) -> None:
         super().check(settings)
-        if settings.noise and settings.observation == "tiles":
-            raise InputError("--noise needs --observation pixels or closeup, not tiles")
+        if settings.noise and KINDS[settings.observation].shape:
+            pictures = " or ".join(name for name, kind in KINDS.items() if not kind.shape)
+            raise InputError(f"--noise needs --observation {pictures}, not {settings.observation}")
 
     def spaces(self, settings: MarioSettings) -> Spaces:
-        if settings.wrapper or settings.inner_wrapper:
+        is_known = settings.observation in records.OBSERVATIONS
+        if settings.wrapper or settings.inner_wrapper or not is_known:
             return super().spaces(settings)
         nes.check_available(settings.emulator)  # booting a console would only delay a refusal
         names = wrappers.ACTION_SETS[settings.actions]
@@ -169,22 +170,18 @@ class MarioGame(Game[MarioSettings]):
         return games
 
     def view_of(self, env: gym.Env) -> Rectangle:
+        if env.has_wrapper_attr("screen_area"):
+            return env.get_wrapper_attr("screen_area")()
         height, width = SCREEN_SHAPE
-        if env.has_wrapper_attr("closeup_corner"):
-            left, top = env.get_wrapper_attr("closeup_corner")
-            return left, top, closeup.SIDE, closeup.SIDE
-        if not env.has_wrapper_attr("shows_tiles"):
-            return 0, STATUS_BAR_HEIGHT, width, height - STATUS_BAR_HEIGHT
-        column, row = env.get_wrapper_attr("window").tolist()
-        left = column * tiles.CELL - ram.camera_x(env.get_wrapper_attr("nes").ram)
-        return left, row * tiles.CELL, tiles.COLUMNS * tiles.CELL, tiles.ROWS * tiles.CELL
+        return 0, STATUS_BAR_HEIGHT, width, height - STATUS_BAR_HEIGHT
 
     def _paced_env(self, settings: MarioSettings, on_frame: FrameListener | None) -> gym.Env:
         if settings.emulator == "builtin":
             from mario_a3c.mario.batch.first_start import compile_once  # which imports Numba
 
             compile_once(self.levels[0])
-        view = VIEW_OF[settings.observation]
+        kind = KINDS[settings.observation]
+        view = kind.view
         if settings.inner_wrapper and view == "gray":
             view = "rgb"  # a user's wrapper gets the screen in colour
         mario = MarioEnv(
@@ -194,15 +191,7 @@ class MarioGame(Game[MarioSettings]):
         if stall_frames(settings):
             env = StallLimit(env, stall_frames(settings))
         env = with_action_set(env, settings.actions)
-        if settings.observation == "tiles":
-            from mario_a3c.mario.views.tiles.view import TileView  # which imports Numba
-
-            return TileView(env)
-        if settings.observation == "closeup":
-            return closeup.Closeup(env)
-        # The status bar shows the score, and its clock would make every frame look new.
-        has_status_bar = env.observation_space.shape == SCREEN_SHAPE
-        return wrappers.Crop(env, top=STATUS_BAR_HEIGHT) if has_status_bar else env
+        return kind.wrapper(env) if kind.wrapper else env
 
     def _scoring_threads(self, settings: MarioSettings) -> int:
         return usable_cores() if settings.emulator == "nes-py" else 0
@@ -212,7 +201,7 @@ class MarioGame(Game[MarioSettings]):
 
 
 def _with_inner_wrapper(mario: MarioEnv, settings: MarioSettings) -> gym.Env:
-    if settings.observation == "pixels":
+    if KINDS[settings.observation].view == "gray":
         return with_inner_wrapper(mario, settings)
     env = wrapped(mario, settings, "inner_wrapper")
     if env.observation_space != mario.observation_space:
@@ -225,4 +214,8 @@ def _with_inner_wrapper(mario: MarioEnv, settings: MarioSettings) -> gym.Env:
 
 def _needs_wrappers(settings: MarioSettings) -> bool:
     """Whether the settings ask for something that the compiled batch cannot do."""
-    return bool(settings.emulator != "builtin" or settings.wrapper or settings.inner_wrapper)
+    return (
+        settings.emulator != "builtin"
+        or settings.observation not in records.OBSERVATIONS
+        or bool(settings.wrapper or settings.inner_wrapper)
+    )

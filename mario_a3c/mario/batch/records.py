@@ -10,7 +10,7 @@ from mario_a3c.games.batch import MOST_PRESSES
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import Referee
 
-# Compiled code knows these settings by their index here.
+# Compiled code knows these settings by their index here. Any other observation runs on wrappers.
 OBSERVATIONS = ("pixels", "closeup", "tiles", "ram", "rgb")
 REWARDS = ("game", "flag", "none")
 

@@ -35,11 +35,16 @@ class Closeup(Grayscale):
     def __init__(self, env: gym.Env) -> None:
         super().__init__(env)
         self.observation_space = gym.spaces.Box(0, 255, (SIDE, SIDE), np.uint8)
-        self.closeup_corner = FIRST_CORNER  # left and top
+        self._corner = FIRST_CORNER  # left and top
 
     def reset(self, *, seed: int | None = None, options: Options = None) -> Reset:
-        self.closeup_corner = FIRST_CORNER
+        self._corner = FIRST_CORNER
         return super().reset(seed=seed, options=options)
+
+    def screen_area(self) -> tuple[int, int, int, int]:
+        """Return the left, top, width and height of the part of the screen that it shows."""
+        left, top = self._corner
+        return left, top, SIDE, SIDE
 
     def observation(self, observation: np.ndarray) -> np.ndarray:
         brown = palette.RGB[_BROWN]
@@ -51,7 +56,7 @@ class Closeup(Grayscale):
         if len(rows):
             middle = (columns.min() + columns.max()) // 2
             feet = STATUS_BAR_HEIGHT + rows.max()
-            self.closeup_corner = int(middle) - BEHIND, int(feet) - ABOVE_FEET
-        left, top = np.add(self.closeup_corner, (SIDE, SIDE - STATUS_BAR_HEIGHT))
+            self._corner = int(middle) - BEHIND, int(feet) - ABOVE_FEET
+        left, top = np.add(self._corner, (SIDE, SIDE - STATUS_BAR_HEIGHT))
         padded = np.pad(screen, SIDE, constant_values=backdrop)
         return padded[top : top + SIDE, left : left + SIDE]

@@ -10,6 +10,7 @@ from gymnasium.utils import RecordConstructorArgs
 
 from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.mario import SOURCES
+from mario_a3c.mario.rules.ram import camera_x
 from mario_a3c.mario.views import tiles
 from mario_a3c.mario.views.tiles.painting import paint
 from mario_a3c.nes.compiling import array_of, compiled
@@ -48,6 +49,12 @@ class TileView(gym.ObservationWrapper, RecordConstructorArgs):
         compiled_painter()(observation, self._grid, self.window, self._is_first)
         self._is_first = False
         return self._grid.copy()
+
+    def screen_area(self) -> tuple[int, int, int, int]:
+        """Return the left, top, width and height of the part of the screen that it covers."""
+        column, row = self.window.tolist()
+        left = column * tiles.CELL - camera_x(self.get_wrapper_attr("nes").ram)
+        return left, row * tiles.CELL, tiles.COLUMNS * tiles.CELL, tiles.ROWS * tiles.CELL
 
     def go_on_from(self, observation: np.ndarray) -> None:
         """Take an earlier observation as the latest, for a game that has been put back there."""
