@@ -1,5 +1,6 @@
 """MiniGrid's and BabyAI's tasks (Chevalier-Boisvert et al. 2023), seen as one-hot planes."""
 
+import contextlib
 import functools
 import importlib
 import importlib.util
@@ -12,6 +13,7 @@ from gymnasium.envs.registration import EnvSpec
 from mario_a3c.errors import InputError
 from mario_a3c.games import registry
 from mario_a3c.games.filming import FrameListener
+from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.games.own_wrappers import wrapped
 from mario_a3c.games.registered import RegisteredGame
 from mario_a3c.games.saved_states import DAMAGED, SavedStates
@@ -21,6 +23,9 @@ from mario_a3c.settings.groups.game import GameSettings
 _PREFIXES = ("minigrid-", "babyai-")
 _OTHER_PACKAGES = ("gymnasium.", "ale_py.", "mario_a3c.")  # not worth importing to find out
 _SEED_BYTES = 8
+
+# By id. The spec is kept too, since an id can be registered again.
+_TRIED_FACTORIES: dict[str, tuple[EnvSpec, bool]] = {}
 
 
 class _MiniGridStates(SavedStates):
@@ -39,7 +44,7 @@ class _MiniGridStates(SavedStates):
 
 
 class MiniGridGame(RegisteredGame):
-    """The ids of the `minigrid` package, and those of a user's subclass of its environment."""
+    """The ids of the `minigrid` package, and a user's own that make one of its environments."""
 
     facts = {"solved": bool}  # noqa: RUF012
 
@@ -89,8 +94,30 @@ def _makes_minigrid(spec: EnvSpec) -> bool:
         return False
     while isinstance(creator, functools.partial):
         creator = creator.func
+    if isinstance(creator, type) and not issubclass(creator, gym.Wrapper):
+        return _is_minigrid_class(creator)
+    return _factory_makes_minigrid(spec)
+
+
+def _is_minigrid_class(env_class: type) -> bool:
     base = sys.modules.get("minigrid.minigrid_env")  # a subclass will have imported it
-    return base is not None and isinstance(creator, type) and issubclass(creator, base.MiniGridEnv)
+    return base is not None and issubclass(env_class, base.MiniGridEnv)
+
+
+def _factory_makes_minigrid(spec: EnvSpec) -> bool:
+    """Only calling a function shows what it makes. So it is called once, and the answer kept."""
+    if not importlib.util.find_spec("minigrid"):
+        return False
+    tried_spec, answer = _TRIED_FACTORIES.get(spec.id, (None, False))
+    if tried_spec is spec:
+        return answer
+    try:
+        with seeded_globals(0), contextlib.closing(registry.make(spec)) as env:
+            answer = _is_minigrid_class(type(env.unwrapped))
+    except Exception:  # making the id will fail again, and say why
+        return False
+    _TRIED_FACTORIES[spec.id] = (spec, answer)
+    return answer
 
 
 def _check_patterns(spec: EnvSpec) -> None:

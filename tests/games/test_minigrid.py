@@ -71,6 +71,35 @@ def test_a_users_own_task_needs_no_wrapper_either():
     assert make_env("toys/Mine-v0").reset(seed=0)[0].shape == (5, 5, 20)
 
 
+def small_room(**options):
+    return minigrid.envs.EmptyEnv(size=5, **options)
+
+
+@pytest.mark.parametrize(
+    "factory",
+    [
+        small_room,
+        f"{__name__}:small_room",
+        functools.partial(small_room, max_steps=50),
+        lambda: views.FullyObsWrapper(small_room()),
+    ],
+)
+def test_a_task_that_a_function_makes_is_minigrids_too(factory):
+    gym.registry.pop("toys/Made-v0", None)
+    gym.register("toys/Made-v0", factory)
+    game = find_game("toys/Made-v0")
+    assert game.spaces(Config.plain()).shape[-1] == 20
+    games = game.batch(Config.plain(), 1)
+    games.reset(0, 0)
+    for action in (FORWARD, FORWARD, RIGHT, FORWARD, FORWARD):
+        games.step(np.array([action]), np.array([0]))
+    assert games.episode(0)["solved"]
+
+    gym.registry.pop("toys/Made-v0")
+    gym.register("toys/Made-v0", lambda: gym.make("CartPole-v1"))
+    assert type(find_game("toys/Made-v0")) is registered.RegisteredGame
+
+
 def test_ids_are_known_before_minigrid_is_imported(tmp_path):
     (tmp_path / "yard.py").write_text("import minigrid\nclass Yard(minigrid.envs.EmptyEnv): pass")
     program = """
