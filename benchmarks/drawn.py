@@ -17,7 +17,7 @@ from mario_a3c.settings.groups.mario import STICKY_FRAMES
 from mario_a3c.viewing.video import write_video
 
 SEARCH: dict[str, Any] = {"actions": "complex", "frame_skip": 4, "seed": [0]}  # as `explore` has
-MOST_ROUNDS = 10_000  # and not minutes, so that every machine clears the same stages
+MOST_ROUNDS = 10_000  # a limit in minutes would depend on the machine
 PROTOCOL: dict[str, Any] = {"seed": 7003, "sticky_frames": STICKY_FRAMES}
 GIF = Path(__file__).parent.parent / "docs" / "drawn.gif"
 
@@ -56,7 +56,8 @@ def main() -> None:
     parser.add_argument("--gif", metavar="NAME", help="only film this stage, to docs/drawn.gif")
     options = parser.parse_args()
     if options.gif:
-        return film(options.folder / f"{options.gif}.txt", GIF)
+        film(options.folder / f"{options.gif}.txt", GIF)
+        return
     path = options.output or harness.RESULTS / f"drawn/{options.folder.resolve().name}.json"
     levels = parse_levels(f"{options.folder}/")
     search = searched(levels, path)
@@ -72,7 +73,7 @@ def main() -> None:
     results = {"machine": harness.machine(), **search, "seed": PROTOCOL["seed"]}
     harness.save(path, results | {"players": players})
     print(f"\n{len(clearable)} of {len(levels)} stages can be cleared.\n")
-    harness.print_tables({"Player": name, **scores.cells(own)} for name, own in players.items())
+    harness.print_tables({"Player": name, **scores.cells(score)} for name, score in players.items())
 
 
 if __name__ == "__main__":

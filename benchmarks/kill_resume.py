@@ -27,6 +27,7 @@ _START_SECONDS = 120
 
 
 def _strict_rows(path: Path) -> list[dict[str, Any]]:
+    """Read a log, and fail if any line is not whole."""
     return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
 
@@ -67,9 +68,11 @@ def kill_once(run: RunDirectory, moment: str, delay: float) -> dict[str, Any]:
         process.kill()
         output, errors = process.communicate()
 
-    resumed = re.search(r"Resuming from step ([\d,]+)", output)
-    if moment != "start-up" or "Building" in output:
-        assert (int(resumed[1].replace(",", "")) if resumed else 0) == saved_before, output
+    has_announced = moment != "start-up" or "Building" in output
+    if has_announced:
+        resumed = re.search(r"Resuming from step ([\d,]+)", output)
+        resumed_from = int(resumed[1].replace(",", "")) if resumed else 0
+        assert resumed_from == saved_before, output
     assert "Traceback" not in errors and "damaged" not in errors, errors
     saved = max(_steps_on_disk(run), default=0)
     assert saved >= saved_before

@@ -34,7 +34,8 @@ def scored(name: str, greedy: bool = False) -> dict[str, Any]:
         if name == "random":
             agent = Agent(Config.plain(actions="complex", observation="tiles"))
         measured = {
-            test: evaluate(agent, greedy=greedy, **PROTOCOL, **own) for test, own in TESTS.items()
+            test: evaluate(agent, greedy=greedy, **PROTOCOL, **asked)
+            for test, asked in TESTS.items()
         }
         harness.save(path, to_keep(measured) | {"machine": harness.machine()})
     return json.loads(path.read_text())
@@ -50,23 +51,23 @@ def to_keep(measured: dict[str, Any]) -> dict[str, Any]:
 
 def print_tables(players: dict[str, dict[str, Any]]) -> None:
     harness.print_tables(
-        {"Test": test, "Player": name, **scores.cells(own[test])}
+        {"Test": test, "Player": name, **scores.cells(results[test])}
         for test in TESTS
-        for name, own in players.items()
+        for name, results in players.items()
     )
-    for name, own in players.items():
+    for name, results in players.items():
         for test in ("100 lives", "3 lives"):
-            games = own[test]
+            games = results[test]
             print(
                 f"{name}, {test}: {games['finished']} of {games['episodes']} finished; "
                 f"a median of {games['median_deaths']} deaths"
             )
-        flag_rates = own["all"]["stages"]
+        flag_rates = results["all"]["stages"]
         for row in stage_grid(flag_rates):
             print("|", " | ".join(f"{stage} {flag_rates[stage]:.0%}" for stage in row), "|")
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agents", nargs="*", default=["player-tiles", "player"])
     players: dict[str, dict[str, Any]] = {}
@@ -74,3 +75,7 @@ if __name__ == "__main__":
         players[name] = scored(name)
         players[f"{name} --greedy"] = scored(name, greedy=True)
     print_tables(players | {"random": scored("random")})
+
+
+if __name__ == "__main__":
+    main()

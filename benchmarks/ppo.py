@@ -34,7 +34,7 @@ def make_mario() -> gym.Env:
     return gym.make("mario_a3c:Mario-v0", stage="1-1", sticky_frames=0.25, stall_steps=150)
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=2)
     parser.add_argument("--seed", type=int, default=0)
@@ -51,3 +51,7 @@ if __name__ == "__main__":
     }
     harness.save(harness.RESULTS / "ppo.json", result | {"machine": harness.machine()})
     print(result)
+
+
+if __name__ == "__main__":
+    main()

@@ -20,7 +20,7 @@ from mario_a3c.training.worker import Job, build_worker
 
 
 def gigaflops(side: int = 1024, repeats: int = 20) -> float:
-    """One core's best, on a large matrix product."""
+    """Return the most that one core does in a second, on a large matrix product."""
     square = tf.ones((side, side))
     seconds = min(timeit.repeat(lambda: square @ square, number=1, repeat=repeats))
     return 2 * side**3 / seconds / 1e9
@@ -43,6 +43,7 @@ def main() -> None:
     spent: dict[str, float] = defaultdict(float)
 
     def time_calls(owner: Any, method: str, label: str) -> None:
+        """Replace the method with one that adds its time to `spent[label]`."""
         call = getattr(owner, method)
 
         def timed(*arguments: Any) -> Any:
@@ -61,11 +62,13 @@ def main() -> None:
     time_calls(worker.curiosity.trainer, "gradient", "curiosity: its gradient")
     time_calls(server, "push", "optimiser")
 
-    first_step, start = server.step, time.perf_counter()
+    first_step = server.step
+    start = time.perf_counter()
     while (elapsed := time.perf_counter() - start) < options.seconds:
         worker.train_on_rollout(config.rollout)
     spent["the rest"] = elapsed - sum(spent.values())
-    for label, seconds in [*sorted(spent.items(), key=lambda item: -item[1]), ("total", elapsed)]:
+    slowest_first = sorted(spent.items(), key=lambda item: -item[1])
+    for label, seconds in [*slowest_first, ("total", elapsed)]:
         microseconds = 1e6 * seconds / (server.step - first_step)
         print(f"{label:32}{microseconds:6.0f} us{seconds / elapsed:6.0%}")
     print(f"A large matrix product runs at {gigaflops():.0f} GFLOP/s.")

@@ -20,6 +20,7 @@ def _small_gray(screen: np.ndarray) -> np.ndarray:
 
 
 def stock_env() -> gym.Env:
+    """Return World 1-1 on nes-py, with our frame size and frame skip."""
     import gym_super_mario_bros
     from gym_super_mario_bros.actions import SIMPLE_MOVEMENT
     from nes_py.wrappers import JoypadSpace

@@ -12,7 +12,8 @@ import rough
 from mario_a3c.storage.run_directory import RunDirectory
 
 FOLDER = Path("runs/players")
-ROUGH, ROUGH_SEEDS = FOLDER / "rough", range(1000, 3000)  # scores use the seeds below 100
+ROUGH = FOLDER / "rough"
+ROUGH_SEEDS = range(1000, 3000)  # scores use the seeds below 100
 
 _TILES = "--preset player-tiles --threads 3 --bfloat16"
 _STUDENT = "--preset player --validate-every 0 --teacher"
@@ -21,7 +22,7 @@ _LATE_PIXELS = f"{_STUDENT} {FOLDER}/tiles-5"
 _ROUGH_TOO = f"--env all,generated,{ROUGH}"
 _CAREFUL = "--envs-per-thread 256 --death-penalty 8 --clear-bonus 35 --reward-scale 0.11"
 RUNS = {
-    # A beginner needs low stakes, or it stands still.
+    # A beginner that is charged much for a death learns to stand still, so _CAREFUL comes later.
     "tiles-1": f"{_TILES} {_ROUGH_TOO} --steps 22M --schedule constant --final-gamma 0.993 "
     "--entropy-decay 0.3",
     "tiles-2": f"{_TILES} {_ROUGH_TOO} {_CAREFUL} --steps 96M --gamma 0.995 --final-gamma 0.998 "
@@ -33,7 +34,7 @@ RUNS = {
     # An agent file holds the drawn stages of its last run, so that run has none.
     "tiles-5": f"{_TILES} {_CAREFUL} --steps 3M --gamma 0.997 --final-gamma 0 --entropy-weight 0 "
     "--entropy-decay 0 --learning-rate 0.0002",
-    # The teacher's say shrinks as the student gets better.
+    # The teacher's weight shrinks as the student gets better.
     "pixels-1": f"{_PIXELS} {_ROUGH_TOO} --threads 3 --steps 8M --schedule constant "
     "--final-gamma 0.993 --bfloat16",
     "pixels-2": f"{_PIXELS} {_ROUGH_TOO} {_CAREFUL} --threads 2 --steps 18M --gamma 0.995 "
@@ -52,6 +53,7 @@ RUNS = {
 
 
 def train(name: str) -> None:
+    """Start or resume one of `RUNS`. A new one loads the weights of the run before it."""
     player, _, number = name.rpartition("-")
     flags = RUNS[name].split()
     if int(number) > 1 and not RunDirectory(FOLDER / name).is_run:
@@ -59,12 +61,17 @@ def train(name: str) -> None:
     harness.train(FOLDER / name, flags)
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="*", default=RUNS, help=f"default: {' '.join(RUNS)}")
     names = parser.parse_args().runs
-    if unknown := set(names) - set(RUNS):
+    unknown = set(names) - set(RUNS)
+    if unknown:
         parser.error(f"unknown runs: {', '.join(unknown)}")
     rough.draw(ROUGH, ROUGH_SEEDS)
     for name in names:
         train(name)
+
+
+if __name__ == "__main__":
+    main()

@@ -11,21 +11,25 @@ import numpy as np
 from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.finite import FiniteGuard
-from mario_a3c.wrappers.base import Options, Step, layers
+from mario_a3c.wrappers.base import Options, layers
 
 MOST_PRESSES = 1024  # frames: more than the longest no-op start and four steps
 
 
 class Outcome(NamedTuple):
-    """New arrays, with a value for each game that was stepped."""
+    """New arrays [N], with a value for each of the N games that were stepped."""
 
     rewards: np.ndarray  # float64
-    terminated: np.ndarray
-    truncated: np.ndarray
+    terminated: np.ndarray  # by a death or a win
+    truncated: np.ndarray  # by a time limit
 
 
 class Batch(abc.ABC):
-    """Each game has a slot. One that has ended keeps its last observation until it is reset."""
+    """B games, each known by its *slot*, from 0 to B - 1.
+
+    Unlike a Gymnasium vector environment, it can step just some of its games, and it resets none
+    by itself. A game that has ended keeps its last observation until the caller resets it.
+    """
 
     observations: np.ndarray  # [B, ...], overwritten in place
 
@@ -33,14 +37,20 @@ class Batch(abc.ABC):
         return len(self.observations)
 
     @abc.abstractmethod
-    def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None: ...
+    def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
+        """Start an episode in one slot. With no seed, its random numbers go on from the last.
+
+        `options` are those of Gymnasium's `reset`. In a game that has `Game.saved_states`,
+        `{"state": state}` starts the episode at a moment that `save_state` returned.
+        """
 
     @abc.abstractmethod
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
-        """Step the games in these slots, each with its action."""
+        """Step the games in `slots` [N], with `actions` [N], or [N, A] if they are continuous."""
 
     @abc.abstractmethod
-    def info(self, slot: int) -> dict[str, Any]: ...
+    def info(self, slot: int) -> dict[str, Any]:
+        """Return the `info` of the slot's last step or reset."""
 
     @abc.abstractmethod
     def episode(self, slot: int) -> Episode | None:
@@ -58,15 +68,15 @@ class Batch(abc.ABC):
         return Coverage()
 
     def nudged(self, actions: np.ndarray) -> np.ndarray:
-        """Return the actions to train with. A game may put in some that are worth a try."""
+        """Return the policy's `actions` [B], with any that a training aid forces in their place."""
         return actions
 
     def not_finite(self, slot: int) -> str | None:
-        """Return "reward" or "observation", if a broken one is what cut the episode."""
+        """Return "reward" or "observation", if a NaN or an infinity in it cut the episode."""
         return None
 
     def save_state(self, slot: int) -> Any:
-        """Return what a reset's option "state" goes on from, in a game that has such a thing."""
+        """Return the game's present moment, for a later `reset` to start from."""
         raise NotImplementedError
 
     def take_presses(self, slot: int) -> bytes:
@@ -88,7 +98,8 @@ class BatchWrapper(Batch):
     """Does just what the games inside it do, until a method is overridden."""
 
     def __init__(self, games: Batch) -> None:
-        self._games, self.observations = games, games.observations
+        self._games = games
+        self.observations = games.observations
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
         self._games.reset(slot, seed, options)
@@ -131,7 +142,8 @@ class EnvBatch(Batch):
     """Environments from `Game.make_env`, stepped in turn, or with `threads`, at once."""
 
     def __init__(self, envs: Sequence[gym.Env], threads: int = 0) -> None:
-        self.envs, space = envs, envs[0].observation_space
+        self.envs = envs
+        space = envs[0].observation_space
         self.observations = np.zeros((len(envs), *(space.shape or ())), space.dtype)
         self._infos: list[dict[str, Any]] = [{} for _ in envs]
         self._pool = ThreadPoolExecutor(threads) if threads else None
@@ -141,15 +153,19 @@ class EnvBatch(Batch):
         self.observations[slot], self._infos[slot] = started
 
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
-        each: Any = self._pool.map if self._pool else map
-        plain = actions.tolist() if actions.ndim == 1 else actions
-        _, rewards, *ends, _ = zip(*each(self._step_one, slots.tolist(), plain), strict=True)
-        return Outcome(np.array(rewards, float), *np.array(ends, bool))
+        map_over: Any = self._pool.map if self._pool else map
+        env_actions = actions.tolist() if actions.ndim == 1 else actions  # discrete ones as ints
+        results = map_over(self._step_one, slots.tolist(), env_actions)
+        rewards, terminated, truncated = zip(*results, strict=True)
+        return Outcome(
+            np.array(rewards, float), np.array(terminated, bool), np.array(truncated, bool)
+        )
 
-    def _step_one(self, slot: int, action: Any) -> Step:
-        result = self.envs[slot].step(action)
-        self.observations[slot], self._infos[slot] = result[0], result[4]
-        return result
+    def _step_one(self, slot: int, action: Any) -> tuple[Any, bool, bool]:
+        observation, reward, terminated, truncated, info = self.envs[slot].step(action)
+        self.observations[slot] = observation
+        self._infos[slot] = info
+        return reward, terminated, truncated
 
     def info(self, slot: int) -> dict[str, Any]:
         return self._infos[slot]

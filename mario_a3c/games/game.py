@@ -30,24 +30,36 @@ _Settings = TypeVar("_Settings", bound=GameSettings)
 
 
 class Game(abc.ABC, Generic[_Settings]):
-    """One `--env`. A subclass is a family of them, and is listed in `families.py`."""
+    """One `--env`. A subclass is a family of them, and is listed in `families.py`.
 
-    facts: Mapping[str, type] = MARIO_FACTS  # kept from an episode's last `info`, if it has them
-    protocol: Mapping[str, Any] = {"noops": 30}  # how an episode that is scored starts
-    reads: tuple[str, ...] = ()  # of the settings that only some families read
-    rewards: tuple[str, ...] = ("game", "none")
-    emulator = "builtin"  # the quickest that runs it, if it is an NES game
-    has_buttons = False  # of an NES: a person can play it, and the buttons can slip
-    has_tiles = False  # so a teacher that sees tiles can watch it
-    is_whole_game = False  # stage after stage, with lives
-    has_positions = False  # so `tracker` gives one, and its episodes have a distance
-    is_quick = False  # with no user's wrapper, a few dozen episodes take about a second
-    is_self_registering = False  # so another process finds the id without being sent its spec
+    A family must write two methods, `claims` and `_paced_env`. With those alone its games can be
+    trained on, scored and filmed. All else here has a default, and is grouped by what it adds.
+    """
+
+    # What the family's episodes and settings are like.
+    facts: Mapping[str, type] = MARIO_FACTS  # the keys of an episode's last `info` that are logged
+    protocol: Mapping[str, Any] = {"noops": 30}  # the settings under which an agent is scored
+    reads: tuple[str, ...] = ()  # which it reads, of the settings that only some families do
+    rewards: tuple[str, ...] = ("game", "none")  # the choices of `--reward` that it has
     default_agent = ""  # the shipped agent that plays it, unless one is named after it
-    entry: Options = None  # of one of `stages`: the reset that starts it in the list
+    emulator = "builtin"  # the quickest that runs it, if it is an NES game
+
+    # What it can do.
+    has_buttons = False  # it has an NES's pad, so a person can play, and the buttons can slip
+    has_positions = False  # it has a `tracker`, and its episodes have a distance
+    has_tiles = False  # it has `with_tiles`, so a teacher that sees tiles can watch it
+    is_whole_game = False  # it goes from stage to stage, and has `with_lives` and `stage_of_place`
+    is_quick = False  # with no user's wrapper, a few dozen episodes take about a second
+    is_self_registering = False  # another process finds the id without being sent its spec
+
+    # Only in a game from another's `stages`: the reset options that make that other start here.
+    entry: Options = None
 
     def __init__(self, env_id: str) -> None:
-        self.id = self.short_id = env_id
+        self.id = env_id  # as it is stored, such as SuperMarioBros-1-1-v0
+        self.short_id = env_id  # as it is shown, such as 1-1
+
+    # What every family writes.
 
     @classmethod
     @abc.abstractmethod
@@ -56,12 +68,39 @@ class Game(abc.ABC, Generic[_Settings]):
 
     @abc.abstractmethod
     def _paced_env(self, settings: _Settings, on_frame: FrameListener | None) -> gym.Env:
-        """Return the game with the agent's actions and pace, showing gray images or vectors."""
+        """Return the game with the agent's actions, in which one step is one of its decisions.
+
+        It shows gray images [H, W], planes [H, W, C] or vectors. `make_env` does the rest.
+        """
+
+    # For a game that has several stages.
 
     @property
     def stages(self) -> Mapping[str, "Game"]:
-        """The games that a list of them stands for, which are scored apart."""
+        """If the id is a list of stages, a game for each, by name. They are scored apart."""
         return {}
+
+    def stage_of(self, episode: Episode) -> str:
+        """Return the name under which a run's log counts this episode."""
+        return episode["stage"]
+
+    def stage_grid(self, names: Collection[str]) -> list[list[str]]:
+        """Lay these stages out in rows, for a table. A gap is empty text."""
+        return [[name] for name in names]
+
+    def for_validation(self) -> "Game":
+        """Return the game to pick the best weights on, with no stage that is kept for scoring."""
+        return self
+
+    def stage_of_place(self, place: str) -> str | None:
+        """Return the stage that a place in its `Coverage` is part of, if it `is_whole_game`."""
+        return None
+
+    def with_lives(self, games: Batch, lives: int) -> Batch:
+        """Return games in which one episode lasts for so many lives, if it `is_whole_game`."""
+        raise NotImplementedError
+
+    # For a watcher: windows, films and reports.
 
     @property
     def map(self) -> StageMap | None:
@@ -69,60 +108,56 @@ class Game(abc.ABC, Generic[_Settings]):
         return None
 
     def tracker(self, env: gym.Env) -> Tracker | None:
-        """Return what follows the player of one of `make_env`'s, if it `has_positions`."""
+        """Return what follows the player in `env`, from `make_env`, if it `has_positions`."""
         return None
+
+    def view_of(self, env: gym.Env) -> Rectangle | None:
+        """Return the part of the screen that the agent now sees, or None for all of it."""
+        return None
+
+    # For the archive, and for teachers.
 
     def saved_states(self, settings: _Settings) -> SavedStates | None:
-        """Return how its states are kept in the archive, if it can go on from one."""
+        """Return how to store its states, if an episode can start from one. See `Batch.reset`."""
         return None
-
-    def stage_of_place(self, place: str) -> str | None:
-        """Return the stage that a place in its `Coverage` is part of, if it `is_whole_game`."""
-        return None
-
-    def stage_grid(self, names: Collection[str]) -> list[list[str]]:
-        """Lay these stages out in rows, for a table. A gap is empty text."""
-        return [[name] for name in names]
-
-    def with_lives(self, games: Batch, lives: int) -> Batch:
-        """Return games in which one episode lasts for so many lives, if it `is_whole_game`."""
-        raise NotImplementedError
 
     def with_tiles(self, games: Batch) -> tuple[Batch, np.ndarray]:
-        """Return the games, and an array that keeps up with each one's tiles, if it `has_tiles`."""
+        """Return the games, and a live array [B, ...] of their tiles, if it `has_tiles`."""
         raise NotImplementedError
 
-    def stage_of(self, episode: Episode) -> str:
-        """Return the name under which a run's log counts this episode."""
-        return episode["stage"]
-
-    def for_validation(self) -> "Game":
-        """Return the game to pick weights on, which shows nothing that is kept for scoring."""
-        return self
+    # Building and checking it. Most families leave these as they are.
 
     def check(self, settings: _Settings) -> None:
+        """Raise an `InputError` if the settings ask for something that this game lacks."""
         if settings.reward not in self.rewards:
             raise InputError(f"--reward flag needs a Super Mario Bros. stage, not {self.id}")
         for field in dataclasses.fields(settings):
-            name, needed = field.name, field.metadata["needs"]
-            if needed and getattr(settings, name) != field.default and name not in self.reads:
-                raise InputError(f"{name} is for {needed}, not {self.id}")
+            is_for = field.metadata["needs"]
+            is_changed = getattr(settings, field.name) != field.default
+            if is_for and is_changed and field.name not in self.reads:
+                raise InputError(f"{field.name} is for {is_for}, not {self.id}")
         if settings.noise_kind != GameSettings.noise_kind and not settings.noise:
             raise InputError("--noise-kind needs --noise, such as --noise 0.4")
 
     def spaces(self, settings: _Settings) -> Spaces:
-        """This also shows that the environment can be built and played."""
-        if settings.wrapper and settings.inner_wrapper:  # so that the right one is blamed
+        """Return what the agent sees and can do. A step is played, so a broken game fails here."""
+        if settings.wrapper and settings.inner_wrapper:
+            # The inner one is tried alone first, so that an error names the right wrapper.
             self.spaces(dataclasses.replace(settings, wrapper=""))
         kind = "wrapper" if settings.wrapper else "inner_wrapper"
         with seeded_globals(0), contextlib.closing(self.make_env(settings)) as env:
             with parts.named_in_errors(kind, getattr(settings, kind)):
                 env.reset(seed=0)
-                env.step(np.zeros(shape, np.float32) if (shape := env.action_space.shape) else 0)
+                action_shape = env.action_space.shape
+                env.step(np.zeros(action_shape, np.float32) if action_shape else 0)
             return Spaces.of(env)
 
     def make_env(self, settings: _Settings, on_frame: FrameListener | None = None) -> gym.Env:
-        """The one preprocessing. `on_frame` gets every frame in colour, skipped ones too."""
+        """Return one environment, with all the preprocessing that training, scores and films share.
+
+        Images come out as uint8 [frame_size, frame_size, frame_stack]. `on_frame` is given every
+        frame in colour, the skipped ones too.
+        """
         env = self._paced_env(settings, on_frame)
         if settings.sticky:
             env = wrappers.StickyActions(env, settings.sticky)
@@ -147,39 +182,36 @@ class Game(abc.ABC, Generic[_Settings]):
         return gym.wrappers.TransformReward(env, _nothing) if settings.reward == "none" else env
 
     def scored_env(self, settings: _Settings, on_frame: FrameListener | None = None) -> gym.Env:
-        """Return `make_env`'s, in which only the game ends an episode, and no user's wrapper."""
+        """Like `make_env`, but a user's wrapper cannot end an episode, and so change a score."""
         env = self.make_env(settings, on_frame)
         for wrapper in own_wrappers(env, bool(settings.wrapper) + bool(settings.inner_wrapper)):
             wrapper.leave_ends_to_the_game()
         return env
 
     def games_at_once(self, settings: _Settings) -> int:
-        """Return how many are worth their memory and their start, for scoring."""
+        """Return how many games to score side by side. Each costs memory, and time to start."""
         return 10
 
     def batch(self, settings: _Settings, size: int) -> Batch:
-        """Return games that play just as `scored_env`'s do."""
+        """Return `size` games for scoring, each of which plays just as `scored_env` does."""
         envs = [self.scored_env(settings) for _ in range(size)]
         return EnvBatch(envs, self._scoring_threads(settings))
 
     def training_batch(self, settings: _Settings, size: int) -> Batch:
-        """Return games with whatever helps learning, but would falsify a score."""
+        """Return `size` games for training. They may give help that a score must not have."""
         return EnvBatch([self.make_env(settings) for _ in range(size)])
 
-    def view_of(self, env: gym.Env) -> Rectangle | None:
-        """Return where on the screen the agent's picture lies, unless it is all of it."""
-        return None
-
     def _scoring_threads(self, settings: _Settings) -> int:
-        """Only a slow game repays the hand-over to other threads."""
+        """Return how many threads step a scored batch. Only a slow game gains from any."""
         return 0
 
     def _with_reward(self, env: gym.Env, settings: _Settings) -> gym.Env:
+        """Apply a choice of `rewards` other than "game" and "none"."""
         return env
 
 
 def with_inner_wrapper(env: gym.Env, settings: GameSettings) -> gym.Env:
-    """For a game of ours, which needs no adapting unless the user has wrapped it."""
+    """Put the user's inner wrapper, if any, on a built-in game, and adapt what comes out of it."""
     if not settings.inner_wrapper:
         return env
     env = wrapped(env, settings, "inner_wrapper")
@@ -188,7 +220,7 @@ def with_inner_wrapper(env: gym.Env, settings: GameSettings) -> gym.Env:
 
 
 def console_paced(console: gym.Env, settings: GameSettings) -> gym.Env:
-    """A console starts the same way each time, and its action 0 presses nothing."""
+    """Add a random wait at the start, since a console always starts alike, and skip frames."""
     env = wrappers.NoopStart(console, settings.noops) if settings.noops else console
     return wrappers.FrameSkip(env, settings.frame_skip)
 

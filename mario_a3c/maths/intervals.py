@@ -79,7 +79,8 @@ def _student_quantile(degrees_of_freedom: int) -> float:
 
 def _beta_quantile(probability: float, a: float, b: float) -> float:
     """Invert the beta distribution by bisection. SciPy would be a large install for this alone."""
-    low, high = 0.0, 1.0
+    low = 0.0
+    high = 1.0
     for _ in range(32):
         middle = (low + high) / 2
         if _beta_cdf(middle, a, b) < probability:

@@ -83,6 +83,10 @@ class Checkpoint:
     def caption(self) -> str:
         return caption(self.lineage, self.spaces)
 
+    def name_for_part(self, name: str) -> str:
+        """Return a user's part's name as this file would hold it, to compare with its `config`."""
+        return migrate.part_name_in(self.format_version, name)
+
     def description(self) -> dict[str, Any]:
         """Return what the file keeps as JSON."""
         return {

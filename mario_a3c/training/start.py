@@ -20,7 +20,6 @@ from mario_a3c.settings.groups.learner import OPTION_ALGOS
 from mario_a3c.settings.groups.network import MOST_WEIGHTS
 from mario_a3c.settings.resolve import Request, resolve
 from mario_a3c.settings.table import Settings
-from mario_a3c.storage import migrate
 from mario_a3c.storage.agent_file import Checkpoint
 
 _BYTES_PER_ACTIVATION = 3 * 4  # itself, its gradient, and at times a copy, each a float32
@@ -133,7 +132,7 @@ def check_compatible(saved: Checkpoint, config: Config, spaces: Spaces, resuming
         theirs = getattr(saved.config, name)
         ours = getattr(config, name)
         if name in parts.KINDS:
-            ours = migrate.part_name_in(saved.format_version, ours)
+            ours = saved.name_for_part(ours)
         if theirs != ours:
             fix = "leave it out" if name in fixed else "start a new run with --load"
             owner = "run" if resuming else "agent"
