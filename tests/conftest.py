@@ -1,3 +1,5 @@
+"""Fixtures and small tools for all tests. Each test runs in an empty folder, with no display."""
+
 import gc
 import json
 import os
@@ -29,6 +31,7 @@ needs_nes_py = pytest.mark.skipif(sys.version_info < (3, 13), reason="nes-py 9 n
 
 
 def wait_until(condition, seconds=90):
+    """Return the first true value of `condition()`, or fail after so many seconds."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
@@ -37,14 +40,17 @@ def wait_until(condition, seconds=90):
 
 
 def rows(path):
+    """Return the lines of a .jsonl file, or none if it is missing."""
     return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
 
 def newest(run):
+    """Return a run's last checkpoint."""
     return RunDirectory(run).newest()
 
 
 def files_in(folder):
+    """Return each file's bytes by path, to show that nothing has changed."""
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
@@ -57,7 +63,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session", autouse=True)
 def scratch_cache(tmp_path_factory):
-    """The receipts of what tests write stay out of the user's own cache."""
+    """The product notes in its cache which files it wrote. Keep the tests' out of the user's."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
@@ -105,6 +111,7 @@ def run_copy(debug_run, tmp_path):
 
 @pytest.fixture
 def display(monkeypatch):
+    """A virtual X display, in which real windows open."""
     if not all(map(shutil.which, ("Xvfb", "xdotool", "xwd"))) and not os.environ.get("CI"):
         pytest.skip("needs Xvfb, xdotool and xwd")
     with harness.virtual_display() as name:

@@ -21,8 +21,11 @@ EPISODES = {
 
 def seeded_play(config, steps=300):
     """Return a digest of every observation, and the rewards and the steps that ended episodes."""
-    env, generator = mario_a3c.make_env(config), np.random.default_rng(0)
-    digest, rewards, ends = hashlib.sha256(env.reset(seed=1)[0].tobytes()), [], []
+    env = mario_a3c.make_env(config)
+    generator = np.random.default_rng(0)
+    digest = hashlib.sha256(env.reset(seed=1)[0].tobytes())
+    rewards = []
+    ends = []
     for step in range(steps):
         action = int(generator.integers(env.action_space.n)) if step % 3 else 3
         observation, reward, terminated, truncated, _ = env.step(action)
@@ -43,14 +46,17 @@ def fixed_observations(config):
 
 def outputs_and_values(policy, config):
     """`policy` is the one private part here: no public name gives logits."""
-    previous, memory = policy.distribution.no_previous(2), policy.blank_memory(2)
-    outputs, values = [], []
+    previous = policy.distribution.no_previous(2)
+    memory = policy.blank_memory(2)
+    outputs = []
+    values = []
     for observations in fixed_observations(config):
         decision = policy.decide(observations, previous, memory)
         outputs.append(decision.outputs.tolist())
         values.append(decision.values.tolist())
         actions = policy.distribution.sample(decision.outputs, np.random.default_rng(0))
-        previous, memory = policy.distribution.as_previous(actions), decision.memory
+        previous = policy.distribution.as_previous(actions)
+        memory = decision.memory
     return {"outputs": outputs, "values": values}
 
 

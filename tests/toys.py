@@ -7,7 +7,8 @@ from mario_a3c import Config
 from mario_a3c.games.spaces import Spaces
 
 SIDE = 16
-TOY_SPACES, MARIO_SPACES = Spaces((SIDE, SIDE, 1), 2), Spaces((42, 42, 4), 7)
+TOY_SPACES = Spaces((SIDE, SIDE, 1), 2)
+MARIO_SPACES = Spaces((42, 42, 4), 7)
 
 
 def cue_image(cue):
@@ -24,11 +25,14 @@ class Cue(gym.Env):
 
     def __init__(self, delay=0, prize=1.0, on_step=None):
         self.action_space = gym.spaces.Discrete(2)
-        self.delay, self.prize, self.on_step = delay, prize, on_step
+        self.delay = delay
+        self.prize = prize
+        self.on_step = on_step
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
-        self.cue, self.steps = int(self.np_random.integers(2)), 0
+        self.cue = int(self.np_random.integers(2))
+        self.steps = 0
         return cue_image(self.cue), {}
 
     def step(self, action):
@@ -39,13 +43,8 @@ class Cue(gym.Env):
         # Both actions of the wait are alike to the game, but an agent could use them as a note.
         # So in the memory task the wait's actions must be 0, or the episode is lost.
         cheated = not last and action != 0
-        return (
-            cue_image(None),
-            self.prize * (last and action == self.cue),
-            last or cheated,
-            False,
-            {},
-        )
+        reward = self.prize if last and action == self.cue else 0.0
+        return cue_image(None), reward, last or cheated, False, {}
 
 
 class Walk(gym.Env):
@@ -83,9 +82,11 @@ class Corridor(gym.Env):
         return self.cell, {}
 
     def step(self, action):
-        self.cell = min(self.cell + 1, 9) if action == self.cell % 4 else max(self.cell - 1, 0)
-        is_first_arrival = self.cell == 9 > self.furthest
-        self.steps, self.furthest = self.steps + 1, max(self.furthest, self.cell)
+        leads_on = action == self.cell % 4
+        self.cell = min(self.cell + 1, 9) if leads_on else max(self.cell - 1, 0)
+        is_first_arrival = self.cell == 9 and self.furthest < 9
+        self.steps = self.steps + 1
+        self.furthest = max(self.furthest, self.cell)
         return self.cell, float(is_first_arrival), False, self.steps == 14, {}
 
 
@@ -125,7 +126,8 @@ class Blank(gym.Env):
     """Has any spaces, insists on them, and pays 1 a step for ever."""
 
     def __init__(self, observations, actions):
-        self.observation_space, self.action_space = observations, actions
+        self.observation_space = observations
+        self.action_space = actions
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
@@ -139,21 +141,26 @@ class Blank(gym.Env):
 
 
 _WITH_VECTORS: set[str] = set()
-_WITH_FRAMES = set()
+_WITH_FRAMES: set[str] = set()
 
 
 def register(name, env_class, **options):
+    """Register a toy, in place of any earlier one of that name, and return its id."""
     env_id = f"toys/{name}-v0"
     gym.registry.pop(env_id, None)
     gym.register(env_id, lambda: env_class(**options))
-    (_WITH_FRAMES.add if env_class in (Cue, Walk) else _WITH_FRAMES.discard)(env_id)
+    _WITH_FRAMES.discard(env_id)
+    _WITH_VECTORS.discard(env_id)
+    if env_class in (Cue, Walk):
+        _WITH_FRAMES.add(env_id)
     space = getattr(env_class, "observation_space", None)
-    is_vector = space is not None and len(space.shape or ()) < 2
-    (_WITH_VECTORS.add if is_vector else _WITH_VECTORS.discard)(env_id)
+    if space is not None and len(space.shape or ()) < 2:
+        _WITH_VECTORS.add(env_id)
     return env_id
 
 
 def toy_config(env, **settings):
+    """Return settings under which a toy is learned in seconds, with `settings` laid over them."""
     plain = {"frame_size": SIDE, "frame_skip": 1, "frame_stack": 1, "noops": 0, "hidden_size": 32}
     quick = {"threads": 1, "envs_per_thread": 8, "rollout": 6, "learning_rate": 3e-3}
     quick["schedule"] = "constant"

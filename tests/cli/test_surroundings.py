@@ -116,7 +116,8 @@ def test_a_hint_names_a_module_only_if_the_user_did():
 
 
 def test_a_files_control_characters_never_reach_the_terminal(cli, tmp_path):
-    agent, escape = find_checkpoint("1-1"), "\x1b]0;x\x07\x9b\u202e"
+    agent = find_checkpoint("1-1")
+    escape = "\x1b]0;x\x07\x9b\u202e"
     run = dataclasses.replace(agent.lineage[0], reward=escape, env=escape, teachers=(escape,))
     spaces = dataclasses.replace(agent.spaces, action_names=(escape,) * 7)
     gift = dataclasses.replace(agent, lineage=(run,), spaces=spaces)
@@ -218,7 +219,9 @@ def test_a_trainer_clears_only_its_own_leftovers(run_copy):
 @pytest.mark.parametrize("denials", [2, 10**6])
 def test_training_outlasts_a_reader_that_holds_its_checkpoints(denials, monkeypatch, capsys):
     """This is what Windows does. scripts/check-wine does it for real."""
-    left, replace, unlink = iter(range(denials)), pathlib.Path.replace, pathlib.Path.unlink
+    left = iter(range(denials))
+    replace = pathlib.Path.replace
+    unlink = pathlib.Path.unlink
 
     def deny(path):
         if path.suffix == ".safetensors" and path.exists() and next(left, None) is not None:

@@ -10,7 +10,7 @@ from mario_a3c.learners.rollout import Rollout
 from mario_a3c.learners.self_imitation import SelfImitation
 from mario_a3c.training.parameter_server import ParameterServer
 from mario_a3c.training.weights import first_checkpoint
-from tests.learners.test_agent import actor_for
+from tests.learners.acting import actor_for
 from tests.toys import TOY_SPACES, AlwaysPaid, Cue, Walk, register, toy_config
 
 
@@ -30,7 +30,8 @@ def test_it_keeps_each_ended_episodes_paid_steps_with_their_discounted_reward(se
     for first in range(0, len(ended), length):
         rows = slice(first, first + length)
         learner.remember(numbered_rollout(first, rewards[rows], ended[rows]))
-    expected, start = {}, 0
+    expected = {}
+    start = 0
     for last in np.flatnonzero(ended):
         for step in range(start, last + 1):
             expected[step] = sum(

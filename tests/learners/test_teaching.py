@@ -28,7 +28,8 @@ def test_a_student_with_memory_learns_what_only_its_teacher_was_paid_for(tmp_pat
 
 @pytest.mark.parametrize(("wrapper", "kind"), [("", MarioBatch), (gym.Wrapper, EnvBatch)])
 def test_a_teacher_is_shown_the_tiles_that_it_would_see_itself(wrapper, kind):
-    game, slots = find_game("1-1,2-4"), np.arange(2)
+    game = find_game("1-1,2-4")
+    slots = np.arange(2)
     students = game.batch(Config.plain(wrapper=wrapper), 2)
     assert isinstance(students, kind)
     beside = TilesBeside(students)

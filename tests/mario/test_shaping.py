@@ -12,12 +12,16 @@ from mario_a3c.mario.stages.levels import parse_level
 from mario_a3c.storage.route_file import read_route
 from tests.conftest import ROOT
 
-SLOT, NOOP, RIGHT, HURT_TIMER = np.array([0]), 0, 1, 0x079E
+SLOT = np.array([0])
+NOOP = 0
+RIGHT = 1
+HURT_TIMER = 0x079E  # while it runs, enemies pass through Mario
 CONFIG = Config.plain(actions="complex", observation="tiles", noops=0, stall_steps=0)
 
 
 def started(stage, **settings):
-    mario, config = find_game(stage), Config.plain(**{**CONFIG.given, **settings})
+    mario = find_game(stage)
+    config = Config.plain(**{**CONFIG.given, **settings})
     games = RewardShaping(mario.batch(config, 1), config)
     games.reset(0, 0, {"level": mario.levels[0]})
     return games
@@ -33,16 +37,15 @@ def play(games, actions):
 
 
 def along_the_route(stage, steps=None, **settings):
-    route, games = (
-        read_route(ROOT / f"tests/fixtures/mazes/{stage}.route"),
-        started(stage, **settings),
-    )
+    route = read_route(ROOT / f"tests/fixtures/mazes/{stage}.route")
+    games = started(stage, **settings)
     games.reset(0, 0, {"level": parse_level(route.env), "wait": route.waits[0]})
     return games, play(games, route.actions[:steps])
 
 
 def test_a_death_costs_more_in_training_and_no_more_in_the_logs():
-    plain, raised = started("1-1"), started("1-1", death_penalty=3, clear_bonus=12)
+    plain = started("1-1")
+    raised = started("1-1", death_penalty=3, clear_bonus=12)
     assert play(raised, [RIGHT] * 99)[0] == play(plain, [RIGHT] * 99)[0] - 3
     assert raised.episode(0) == plain.episode(0)
 
@@ -64,9 +67,12 @@ def test_the_right_way_through_a_maze_is_never_cut_and_earns_the_bonus(stage):
 )
 def test_a_wrong_turn_ends_the_episode(stage, steps, y, where):
     games, _ = along_the_route(stage, steps, maze_help=True, death_penalty=3)
-    memory, ended = games.ram(0), False
+    memory = games.ram(0)
+    ended = False
     while not ended:  # carry him along at the wrong height, unhurt
-        memory[ram.PLAYER_Y], memory[ram.FALL_SPEED], memory[HURT_TIMER] = y, 0, 8
+        memory[ram.PLAYER_Y] = y
+        memory[ram.FALL_SPEED] = 0
+        memory[HURT_TIMER] = 8
         reward, ended = play(games, [RIGHT])
     assert reward < -2 and not games.info(0)["dead"] and games.info(0)["x"] in where
 
@@ -74,13 +80,15 @@ def test_a_wrong_turn_ends_the_episode(stage, steps, y, where):
 @pytest.mark.parametrize("maze_help", [False, True])
 def test_a_warp_is_a_clear_unless_mazes_are_strict(maze_help):
     games = started("1-2", maze_help=maze_help, clear_bonus=12, death_penalty=3)
-    games.ram(0)[ram.WORLD], games.ram(0)[ram.MODE_TASK] = 3, 0  # as a warp pipe does
+    games.ram(0)[ram.WORLD] = 3  # as a warp pipe does
+    games.ram(0)[ram.MODE_TASK] = 0
     assert play(games, [NOOP])[0] == pytest.approx(-1 if maze_help else 14, abs=0.1)
     assert games.episode(0)["flag"] != maze_help
 
 
 def test_the_guide_gets_him_up_the_hidden_block_though_his_buttons_slip(monkeypatch):
-    state, wins = along_the_route("8-4", 220)[0].save_state(0), {}
+    state = along_the_route("8-4", 220)[0].save_state(0)
+    wins = {}
     games = started("8-4", maze_help=True, sticky_frames=0.25)
     for share in (0, 1):
         monkeypatch.setattr(mazes, "_GUIDED_SHARE", share)

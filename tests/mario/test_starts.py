@@ -15,7 +15,9 @@ from mario_a3c.mario.stages.levels import rom_path
 from mario_a3c.nes import power_on
 from tests.conftest import needs_nes_py
 
-SLOT, RUN_RIGHT, JUMP_RIGHT = np.array([0]), 3, 4
+SLOT = np.array([0])
+RUN_RIGHT = 3
+JUMP_RIGHT = 4
 
 
 def play_out(games, choose):
@@ -24,26 +26,30 @@ def play_out(games, choose):
 
 
 def test_deep_starts_spread_along_the_stage_and_only_whole_episodes_are_logged():
-    config, dice = Config.plain(env="1-1", deep_starts=0.9), np.random.default_rng(0)
-    games, starts = find_game(config.env).training_batch(config, 1), []
+    config = Config.plain(env="1-1", deep_starts=0.9)
+    generator = np.random.default_rng(0)
+    games = find_game(config.env).training_batch(config, 1)
+    starts = []
     for episode in range(60):
         games.reset(0, seed=None if episode else 0)
-        x, memory = games.info(0)["x"], games.ram(0)
+        x = games.info(0)["x"]
+        memory = games.ram(0)
         assert x == 40 or (ram.on_ground(memory) and games.info(0)["time"] >= 300)
-        play_out(games, lambda: dice.choice([RUN_RIGHT, JUMP_RIGHT], p=[0.15, 0.85]))
+        play_out(games, lambda: generator.choice([RUN_RIGHT, JUMP_RIGHT], p=[0.15, 0.85]))
         assert games.episode(0) is None or x == 40
         starts.append(x)
     assert len({x // 128 for x in starts}) > 6 and max(starts) > 1000
 
 
 def test_a_place_before_a_failure_is_drawn_most_while_play_still_reaches_it():
-    places, dice = Places(), np.random.default_rng(0)
-    assert not places.draw(dice)
+    places = Places()
+    generator = np.random.default_rng(0)
+    assert not places.draw(generator)
     for name, failed in (("easy", False), ("hard", True)):
         places.add(name, name)
         for _ in range(60):
             places.judge([name], failed)
-    drawn = [places.draw(dice)[0] for _ in range(2000)]
+    drawn = [places.draw(generator)[0] for _ in range(2000)]
     assert drawn.count("easy") / 2000 == pytest.approx(0.02 / 1.04, abs=0.01)
     places.judge(["hard"], failed=True)  # and no play has reached it since all those draws
     assert places.weight == pytest.approx(3 * 0.02, abs=0.001)
@@ -54,7 +60,9 @@ def test_a_place_before_a_failure_is_drawn_most_while_play_still_reaches_it():
 @pytest.mark.parametrize("emulator", ["builtin", pytest.param("nes-py", marks=needs_nes_py)])
 def test_varied_starts_are_big_or_small_and_some_are_at_the_games_own_midway_point(emulator):
     config = Config.plain(env="1-1", varied_starts=True, noops=0, emulator=emulator)
-    games, seen, clocks = find_game(config.env).training_batch(config, 1), set(), set()
+    games = find_game(config.env).training_batch(config, 1)
+    seen = set()
+    clocks = set()
     for episode in range(80):
         games.reset(0, seed=None if episode else 0)
         clocks.add(games.ram(0)[ram.FRAME_COUNTER])
@@ -69,7 +77,8 @@ def test_varied_starts_are_big_or_small_and_some_are_at_the_games_own_midway_poi
 @pytest.mark.parametrize(("env", "lines"), [("1-1", range(20, 41)), ("generated-3", range(1, 3))])
 def test_a_real_stages_frames_end_anywhere_on_the_picture_as_in_a_long_game(env, lines):
     config = Config.plain(env=env, varied_starts=True, noops=0)
-    games, ends = find_game(env).training_batch(config, 1), []
+    games = find_game(env).training_batch(config, 1)
+    ends = []
     console = power_on("builtin", rom_path(False))
     for episode in range(60):
         games.reset(0, seed=None if episode else 0)
@@ -82,7 +91,9 @@ def test_a_real_stages_frames_end_anywhere_on_the_picture_as_in_a_long_game(env,
 def test_some_deep_starts_go_back_to_just_before_a_failure_in_any_stage(monkeypatch):
     monkeypatch.setattr(Places, "draw", lambda *_: ())
     config = Config.plain(env="1-1,4-1", deep_starts=0.9, noops=0)
-    games, failures, rewinds = find_game(config.env).training_batch(config, 1), {}, []
+    games = find_game(config.env).training_batch(config, 1)
+    failures = {}
+    rewinds = []
     for episode in range(30):
         games.reset(0, seed=None if episode else 0)
         start = games.info(0)
@@ -96,11 +107,12 @@ def test_some_deep_starts_go_back_to_just_before_a_failure_in_any_stage(monkeypa
 
 
 @pytest.mark.parametrize(("others", "share"), [("1-1,1-2,generated,", 1 / 3), ("", 1)])
-def test_a_crowd_of_drawn_stages_is_one_entry_in_training_and_its_log(others, share, tmp_path):
+def test_many_drawn_stages_are_one_group_in_training_and_its_log(others, share, tmp_path):
     for number in range(100):
         (tmp_path / f"pit-{number}.txt").write_text("M--------F\nXXX---XXXX")
     config = Config.plain(env=f"{others}{tmp_path}", noops=0)
-    game, names = find_game(config.env), []
+    game = find_game(config.env)
+    names = []
     games = game.training_batch(config, 1)
     for episode in range(240):
         games.reset(0, seed=None if episode else 0)
@@ -131,11 +143,14 @@ def test_the_last_axe_finishes_the_game_and_a_skipped_stage_is_a_warp():
     games = WholeGames(find_game("SuperMarioBros-v0").batch(Config.plain(noops=0), 1), lives=200)
     games.reset(0, seed=0)
     memory = games.ram(0)
-    memory[ram.WORLD], memory[ram.STAGE], memory[ram.AREA] = 7, 3, 3
+    memory[ram.WORLD] = 7
+    memory[ram.STAGE] = 3
+    memory[ram.AREA] = 3
     play_out(games, lambda: RUN_RIGHT)  # into the first enemy, and the next life is in 8-4
     assert games.episode(0) is None
     games.reset(0)
-    memory[ram.MODE], memory[ram.MODE_TASK] = ram.CASTLE_WON, 0
+    memory[ram.MODE] = ram.CASTLE_WON
+    memory[ram.MODE_TASK] = 0
     play_out(games, lambda: 0)
     expected = {"finished": True, "deaths": 1, "stages_cleared": 1, "warped": True, "stage": "8-4"}
     assert games.episode(0).items() >= expected.items()

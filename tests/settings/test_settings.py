@@ -7,7 +7,7 @@ import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mario_a3c import Config, load_agent, make_env
+from mario_a3c import Config, load_agent, make_env, train
 from mario_a3c.cli import _parse
 from mario_a3c.cli.train import preset_and_file, typed_settings
 from mario_a3c.errors import InputError
@@ -18,7 +18,8 @@ from mario_a3c.storage.atomic import replacing
 from mario_a3c.storage.config_file import read_settings, write_config
 from mario_a3c.training.run import Training
 from mario_a3c.training.start import plan, with_typed
-from tests.conftest import ROOT, rows
+from tests.conftest import ROOT, newest, rows
+from tests.toys import Cue, register, toy_config
 
 
 @pytest.mark.parametrize("text", ["2e6", "2_000_000", "2M", "2000k", " 2m ", 2e6])
@@ -182,7 +183,6 @@ def test_a_resume_keeps_the_discounts_schedule_unless_it_is_given_a_discount():
     saved = dataclasses.asdict(Config())
     assert plan(Config(steps=9).request, saved, None).config.final_gamma == 0.995
     assert plan(Config(gamma=0.9).request, saved, None).config.final_gamma == 0
-    assert dataclasses.replace(Config(**saved), gamma=0.9).final_gamma == 0
 
 
 def test_the_papers_preset_updates_and_clips_as_the_papers_code_does():
@@ -193,7 +193,6 @@ def test_the_papers_preset_updates_and_clips_as_the_papers_code_does():
 
 def test_a_baseline_has_its_own_boredom_until_another_is_given():
     assert [Config(curiosity=name).boredom for name in ("icm", "e3b", "rnd")] == [0.15, 0, 0.5]
-    assert dataclasses.replace(Config(), curiosity="e3b").boredom == 0
     config = from_flags("--curiosity", "e3b", "--boredom", 0.15)
     assert config.boredom == from_flags(*flags_for(config)).boredom == 0.15
 
@@ -215,15 +214,19 @@ def test_a_resume_takes_what_was_given_and_nothing_from_a_preset(debug_run):
     assert Training(request, debug_run, None).config == dataclasses.replace(saved, gamma=0.5)
 
 
-def test_replace_is_as_if_its_changes_had_been_given_too():
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"gae_lambda": 0.5, "lstm": True},
+        {"gamma": 0.9},
+        {"curiosity": "e3b"},
+        {"env": "CartPole-v1"},
+    ],
+)
+def test_replace_keeps_every_other_value(changes):
     config = Config(preset="debug", seed=3)
-    changed = dataclasses.replace(config, gae_lambda=0.85, lstm=True)
-    assert config.gae_lambda == 0.85  # so a change to the same number is given too
-    assert changed == Config(preset="debug", seed=3, lstm=True)
-    assert changed.given.keys() == {"seed", "gae_lambda", "lstm"}
-    assert dataclasses.replace(config, env="CartPole-v1") == Config(
-        preset="debug", seed=3, env="CartPole-v1"
-    )
+    changed = dataclasses.replace(config, **changes)
+    assert dataclasses.asdict(changed) == dataclasses.asdict(config) | changes
     assert pickle.loads(pickle.dumps(changed)).given == changed.given
 
 
@@ -291,3 +294,16 @@ def test_every_setting_preset_and_metric_is_in_the_docs(debug_run):
     metrics = (ROOT / "docs/metrics.md").read_text()
     logged = rows(debug_run / "metrics.jsonl")[-1] | rows(debug_run / "episodes.jsonl")[-1]
     assert [name for name in logged if f"`{name.removeprefix('validation_')}`" not in metrics] == []
+
+
+def test_a_resume_from_python_keeps_what_the_caller_did_not_give():
+    env = register("Cue", Cue)
+    run = train(toy_config(env, steps=48, seed=5, gamma=0.5), quiet=True)
+    first = load_agent(run).config
+    train(Config(steps=96), run_dir=run, quiet=True)
+    assert newest(run).config == dataclasses.replace(first, steps=96)
+    train(Config(gamma=Config.gamma, steps=144), run_dir=run, quiet=True)
+    assert newest(run).config == dataclasses.replace(first, steps=144, gamma=Config.gamma)
+    copied = dataclasses.replace(first, steps=192)  # which gives every value, so gamma too
+    train(copied, run_dir=run, quiet=True)
+    assert newest(run).config == copied

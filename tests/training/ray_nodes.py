@@ -13,6 +13,7 @@ if __name__ == "__main__":
     with kept_private():
         cluster = Cluster()
         options = {"num_cpus": 1, "object_store_memory": 2**27, **PRIVATE_NODE}
-        _, second = cluster.add_node(**options), cluster.add_node(**options)
+        _ = cluster.add_node(**options)
+        second = cluster.add_node(**options)
     print(cluster.address, second.all_processes["raylet"][0].process.pid, flush=True)
     sys.stdin.read()

@@ -55,7 +55,8 @@ def test_a_live_run_is_guarded_readable_and_outlasts_sleep_until_sigint(
     spawn, cli, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("HOME", str(tmp_path))
-    run, typed = tmp_path / "my run é", "~/my run é"
+    run = tmp_path / "my run é"
+    typed = "~/my run é"
     process = spawn(*ENDLESS, "--run-dir", typed, "--hang-seconds", 3, "--checkpoint-seconds", 0.5)
     wait_until(lambda: rows(run / "metrics.jsonl"))
     status, _, errors = cli("train", "--run-dir", typed)

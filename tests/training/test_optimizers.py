@@ -15,7 +15,8 @@ from tests.toys import Cue, register, toy_config
 
 @pytest.mark.parametrize("kind", ["adam", "rmsprop"])
 def test_adam_and_rmsprop_are_their_formulas_on_a_clipped_gradient(kind):
-    rate, max_norm = 0.1, 2.0
+    rate = 0.1
+    max_norm = 2.0
     optimizer = OptimizedWeights(kind, {"bias": np.ones(3, np.float32)}, rate, max_norm)
     weights = np.ones(3)
     mean = mean_square = 0
@@ -36,7 +37,8 @@ def test_adam_and_rmsprop_are_their_formulas_on_a_clipped_gradient(kind):
 
 @pytest.mark.parametrize("shape", [(40, 16), (16, 40), (3, 3, 4, 20)])
 def test_muon_moves_a_matrix_alike_in_all_its_directions_and_a_bias_as_adam_does(shape):
-    rows, columns = np.prod(shape[:-1]), shape[-1]
+    rows = np.prod(shape[:-1])
+    columns = shape[-1]
     matrix = np.random.default_rng(0).normal(size=(rows, columns))
     left, _, right = np.linalg.svd(matrix, full_matrices=False)
     uneven = left * np.geomspace(1, 0.02, len(right)) @ right

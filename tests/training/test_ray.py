@@ -150,7 +150,8 @@ def kill_node(node):
 
 
 def test_training_goes_on_when_a_node_of_the_cluster_dies(cluster, network, spawn, tmp_path):
-    (address, second_node), run = cluster, tmp_path / "run"
+    (address, second_node) = cluster
+    run = tmp_path / "run"
     flags = ("--preset", "debug", "--steps", "1e9", "--threads", 2, "--ray-address", address)
     flags += ("--observation", "tiles", "--env", "1-1,generated", "--deep-starts", 0.2)
     process = spawn("train", "--run-dir", run, *flags, *PLAIN, program=[*network, *COMMAND])

@@ -20,10 +20,12 @@ from tests.toys import Cue, Walk, register, toy_config
 
 def score(run, episodes=200):
     """Play through the public API, from the files on disk."""
-    agent, total = load_agent(run), 0.0
+    agent = load_agent(run)
+    total = 0.0
     env = make_env(agent.config)
     for seed in range(episodes):
-        (observation, _), ended = env.reset(seed=seed), False
+        (observation, _) = env.reset(seed=seed)
+        ended = False
         agent.reset(seed)
         while not ended:
             observation, reward, ended, _, _ = env.step(agent.act(observation))
@@ -61,7 +63,8 @@ def test_the_inverse_model_beats_the_blind_guess():
 
 
 def test_a_slow_worker_does_not_hold_the_others():
-    steps, others_finished = Counter(), threading.Event()
+    steps = Counter()
+    others_finished = threading.Event()
 
     def on_step():
         name = threading.current_thread().name
@@ -116,7 +119,8 @@ def test_resuming_restores_the_optimiser_the_normaliser_and_the_clock(run_copy, 
     assert after.bonus_moments.weight > before.bonus_moments.weight > 300
     for part, updates in (("policy", 1), ("curiosity", ICM.updates)):
         assert same_tensors(after.part(part), before.part(part))
-        slots, old_slots = after.part(f"optimizer/{part}"), before.part(f"optimizer/{part}")
+        slots = after.part(f"optimizer/{part}")
+        old_slots = before.part(f"optimizer/{part}")
         assert slots["iterations"] == 21 * updates == old_slots["iterations"] + updates
         assert (slots["velocity"] >= 0.99**updates * old_slots["velocity"] - 1e-30).all()
 
@@ -209,7 +213,8 @@ def test_a_best_is_set_aside_when_a_resume_cannot_beat_it_fairly(change, is_kept
 
 def test_a_resume_keeps_a_stale_best_and_a_persons_notes_under_other_names(run_copy, cli):
     run = RunDirectory(run_copy)
-    best, notes = run.best.read_bytes(), f"# my best so far\n{run.config.read_text()}"
+    best = run.best.read_bytes()
+    notes = f"# my best so far\n{run.config.read_text()}"
     run.config.write_text(notes)
     status, _, errors = cli("train", "--run-dir", run_copy, "--steps", 420, "--validate-every", 0)
     assert status == 0 and "best-before-1" in errors and load_agent(run_copy).checkpoint.step == 420
@@ -223,7 +228,8 @@ def test_breakout_trains_with_an_lstm_is_validated_and_resumes():
     run = train(Config(**tiny, steps=200, validate_every=100), quiet=True)
     before = newest(run)
     train(Config(steps=240), run_dir=run, quiet=True)
-    after, logged = newest(run), rows(run / "metrics.jsonl")
+    after = newest(run)
+    logged = rows(run / "metrics.jsonl")
     assert {200, 240} <= {row.get("validation_step") for row in logged}
     assert all(row["replaced_workers"] == row["rejected_updates"] == 0 for row in logged)
     assert not same_tensors(after.part("policy"), before.part("policy"))

@@ -92,7 +92,8 @@ def test_a_broken_validation_is_reported_and_training_goes_on(kind, train_toy, h
 class Glitchy(Cue):
     def __init__(self, what, when):
         super().__init__()
-        self.what, self.when = what, when
+        self.what = what
+        self.when = when
 
     def step(self, action):
         observation, reward, *rest = super().step(action)
@@ -122,7 +123,8 @@ def test_numbers_that_stay_broken_stop_the_run_with_a_diagnosis(what, train_toy)
 def test_a_stale_gradient_is_dropped_and_counted_and_a_replaced_worker_turned_away():
     config = toy_config(register("Cue", Cue), max_staleness=2)
     model = ParameterServer(first_checkpoint(config, TOY_SPACES))
-    slow, quick = LocalClient(config, model), LocalClient(config, model)
+    slow = LocalClient(config, model)
+    quick = LocalClient(config, model)
     for lead, is_applied in ((2, True), (3, False)):
         slow.count(0)
         gradient = np.ones_like(slow.pull("policy"))

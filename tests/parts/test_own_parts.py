@@ -1,11 +1,7 @@
-"""Users' own parts, through the files in examples/, and what Python has of the command line."""
+"""Training with a user's own bonus, encoder and wrapper, also those in examples/."""
 
 import collections
-import csv
-import dataclasses
-import functools
 import json
-import pickle
 import runpy
 import shutil
 import subprocess
@@ -16,7 +12,7 @@ import numpy as np
 import pytest
 
 import mario_a3c
-from mario_a3c import Config, Curiosity, Prediction, evaluate, load_agent, parts, train
+from mario_a3c import Config, Curiosity, Prediction, evaluate, load_agent, train
 from tests.conftest import COMMAND, ROOT, newest, rows
 from tests.toys import Corridor, Cue, Walk, register, toy_config
 
@@ -58,21 +54,6 @@ def test_a_wrapper_changes_what_is_paid_but_not_the_score():
     assert result[1] < -5
     options = {"env": "1-3", "episodes": 2}
     assert evaluate("random", wrapper=cautious, **options) == evaluate("random", **options)
-
-
-def test_any_object_with_reset_and_act_is_scored_traced_and_filmed(tmp_path, capsys):
-    hopper = runpy.run_path(ROOT / "examples/player.py", run_name="__main__")["Hopper"]
-    assert "hopper" in capsys.readouterr().out and (tmp_path / "hopper.mp4").stat().st_size > 1e4
-    assert [row["action"] for row in mario_a3c.trace(hopper())[:10]] == [4] * 9 + [3]
-
-    class Lost(hopper):
-        def act(self, observation):
-            return 7
-
-    with pytest.raises(ValueError, match="from 0 to 6, not 7"):
-        evaluate(Lost())
-    with pytest.raises(ValueError, match="reset and act"):
-        evaluate(object())
 
 
 class Counts(Curiosity):
@@ -202,83 +183,3 @@ def test_objects_work_as_names_do_and_a_callback_sees_each_line_and_can_stop_the
     assert newest(run).part("policy")["encoder/kernel"].shape == (256, 5)
     assert 0 < newest(run).seconds < 30
     assert load_agent(run, encoder=dense).act(np.zeros((16, 16, 1), np.uint8)) in (0, 1)
-
-
-def test_a_resume_from_python_keeps_what_the_caller_did_not_give():
-    env = register("Cue", Cue)
-    run = train(toy_config(env, steps=48, seed=5, gamma=0.5), quiet=True)
-    first = load_agent(run).config
-    train(Config(steps=96), run_dir=run, quiet=True)
-    assert newest(run).config == dataclasses.replace(first, steps=96)
-    train(dataclasses.replace(Config(gamma=Config.gamma), steps=144), run_dir=run, quiet=True)
-    assert newest(run).config == dataclasses.replace(first, steps=144, gamma=Config.gamma)
-
-
-def test_the_trace_is_of_the_scored_episodes_and_the_same_from_python(cli, debug_run, tmp_path):
-    flags = ("eval", debug_run, "--env", "1-3", "--episodes", 2, "--json")
-    status, output, _ = cli(*flags, "--trace", "steps.csv")
-    assert status == 0 and output == cli(*flags)[1]
-    with (tmp_path / "steps.csv").open(newline="") as file:
-        written = list(csv.DictReader(file))
-    steps = mario_a3c.trace(debug_run, env="1-3", episodes=2)
-    for name in ("episode", "step", "x", "y", "action", "value", "reward", "bonus"):
-        assert [float(row[name]) for row in written] == [row[name] for row in steps]
-    score = json.loads(output)
-    assert sum(row["reward"] for row in steps) / 2 == pytest.approx(score["mean_return"])
-    furthest = [max(row["x"] for row in steps if row["episode"] == n) for n in (0, 1)]
-    assert np.mean(furthest) == pytest.approx(score["mean_distance"], abs=8)
-
-
-def test_an_actions_name_is_no_formula_in_the_trace(cli, tmp_path):
-    env = register("Named", type("Named", (Cue,), {"action_names": ("=1+1", "@SUM(A1)")}))
-    assert cli("eval", "random", "--env", env, "--episodes", 9, "--trace", "t.csv")[0] == 0
-    with (tmp_path / "t.csv").open(newline="") as file:
-        assert {row["action_name"] for row in csv.DictReader(file)} == {"'=1+1", "'@SUM(A1)"}
-
-
-def test_lineage_follows_the_weights_through_loads_and_resumes(cli, tmp_path):
-    quick = ("--preset", "debug", "--validate-every", 0, "--run-dir", "run")
-    quick += ("--curiosity", "episodic")
-    shutil.unpack_archive(ROOT / "tests/fixtures/format-3/run.zip", "donor")
-    donor = "donor/run"
-    assert cli("train", "--load", donor, "--reward", "none", *quick, "--steps", 20)[0] == 0
-    assert cli("train", "--run-dir", "run", "--steps", 40)[0] == 0
-    described = json.loads(cli("info", "run", "--json")[1])
-    assert [(run["reward"], run["steps"]) for run in described["lineage"]] == [
-        ("game", 100),
-        ("none", 40),
-    ]
-    assert described["caption"] == "140 steps on pixels, reward: game, then none"
-    assert described["spaces"]["action_names"][4] == "right+A+B"
-    assert "past unknown" in cli("info", ROOT / "tests/fixtures/format-1")[1]
-    assert mario_a3c.report("run", "page.html").read_text().startswith("<!doctype")
-
-
-class Scaled(gym.Wrapper):
-    def __init__(self, env, k=1, name=""):
-        super().__init__(env)
-        self.k = k
-
-
-def test_each_config_holds_its_own_part():
-    ways = [functools.partial(Scaled, k=2), functools.partial(Scaled, k=object)]
-    ways += [lambda env, k=k: Scaled(env, k) for k in (3, 4)]
-    configs = [Config(env="CartPole-v1", wrapper=way) for way in ways]
-    configs += [dataclasses.replace(configs[2], seed=1), pickle.loads(pickle.dumps(configs[0]))]
-    made = [mario_a3c.make_env(config).get_wrapper_attr("k") for config in configs]
-    assert made == [2, object, 3, 4, 3, 2]
-    assert [c.wrapper for c in configs[:2]] == [f"{__name__}:Scaled({a})" for a in ("k=2", "...")]
-    with pytest.raises(ValueError, match="name it yourself"):
-        mario_a3c.make_env(Config(env="CartPole-v1", wrapper=str(configs[0].wrapper)))
-
-
-def test_a_typed_part_takes_plain_arguments():
-    own = parts.trust(wrapper=f" {__name__}:Scaled (name = 'a:b',k=[1,-2.5] )")
-    assert own == {"wrapper": f"{__name__}:Scaled(k=[1, -2.5], name='a:b')"}
-    assert mario_a3c.make_env(Config(env="CartPole-v1", **own)).get_wrapper_attr("k") == [1, -2.5]
-
-
-@pytest.mark.parametrize("call", ["(2)", "(k=print(1))", "(k=x)", "(**{})", "(k=1)(k=2)", "(...)"])
-def test_arguments_that_are_not_keywords_with_plain_values_are_refused(call):
-    with pytest.raises(ValueError, match="keywords with plain values"):
-        parts.trust(wrapper=f"{__name__}:Scaled{call}")
