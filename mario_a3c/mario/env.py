@@ -13,7 +13,7 @@ from mario_a3c.games.filming import FrameListener
 from mario_a3c.mario.rules import judging, ram
 from mario_a3c.mario.rules.screen import STATUS_BAR_HEIGHT
 from mario_a3c.mario.rules.squares import square_number
-from mario_a3c.mario.session import EPISODE_OVER, GameSession, SavedState
+from mario_a3c.mario.session import EPISODE_OVER, GameSession
 from mario_a3c.mario.stages.booting import rom_of, start_level, switch_on, try_frame, wait_for
 from mario_a3c.mario.stages.levels import ANY_GENERATED, Level
 from mario_a3c.mario.stages.options import read_options
@@ -22,7 +22,7 @@ from mario_a3c.mario.views.kinds import VIEW_SHAPES
 from mario_a3c.nes.regions import PAL, region_of
 from mario_a3c.wrappers.base import Options, Reset, Step
 
-__all__ = ["STATUS_BAR_HEIGHT", "MarioEnv", "SavedState", "start_level"]
+__all__ = ["STATUS_BAR_HEIGHT", "MarioEnv", "start_level"]
 
 
 def frames_per_second(level: Level) -> int:

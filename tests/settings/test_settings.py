@@ -119,7 +119,6 @@ def from_flags(*words, run=None):
         {"algo": "option-critic", "reward": "none"},
         {"algo": "option-critic", "env": "FourRooms-v0", "curiosity": "icm", "rollout": 10},
         {"env": "CartPole-v1", "minutes": 2},
-        {"gamma": 0.9},
         {"gamma": 0.98},
         {"gamma": 0.9, "final_gamma": 0.995},
         {"env": "1-2", "sticky_frames": 0, "steps": 5, "minutes": 1},
@@ -183,6 +182,7 @@ def test_a_resume_keeps_the_discounts_schedule_unless_it_is_given_a_discount():
     saved = dataclasses.asdict(Config())
     assert plan(Config(steps=9).request, saved, None).config.final_gamma == 0.995
     assert plan(Config(gamma=0.9).request, saved, None).config.final_gamma == 0
+    assert dataclasses.replace(Config(**saved), gamma=0.9).final_gamma == 0
 
 
 def test_the_papers_preset_updates_and_clips_as_the_papers_code_does():
@@ -218,7 +218,6 @@ def test_a_resume_takes_what_was_given_and_nothing_from_a_preset(debug_run):
     "changes",
     [
         {"gae_lambda": 0.5, "lstm": True},
-        {"gamma": 0.9},
         {"curiosity": "e3b"},
         {"env": "CartPole-v1"},
     ],
