@@ -59,6 +59,7 @@ class Prediction(NamedTuple):
     metrics: Mapping[str, Tensor] = {}  # each [N] or one number; their means are logged
     features: Tensor = None  # [N + B, D], if `bonus` needs them
     guesses: Tensor = None  # [N, A]: an inverse model's guess at the action, for the panel
+    baseline_errors: Tensor = None  # [N]: the errors of predicting that nothing changes, likewise
 
 
 class Experience(NamedTuple):

@@ -50,4 +50,6 @@ class Disagreement(Curiosity):
         loss = tf.reduce_mean(errors * (1 - is_skipped), 0)
 
         variance = tf.reduce_mean(tf.math.reduce_variance(predicted, 0), 1)
-        return Prediction(variance, loss, {"forward_loss": loss})
+        # The same loss for models that predict that nothing changes.
+        baseline = losses.prediction_error(before, after) / _FEATURES * (1 - 1 / _MODELS)
+        return Prediction(variance, loss, {"forward_loss": loss, "forward_baseline_loss": baseline})

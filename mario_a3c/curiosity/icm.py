@@ -70,6 +70,7 @@ class ICM(Curiosity):
         # the easiest features to predict would be constant ones.
         predicted_change = self._forward(tf.stop_gradient(steps.before(features)), steps.actions)
         surprise = tf.reduce_mean(tf.square(predicted_change - tf.stop_gradient(change)), 1)
+        baseline = tf.reduce_mean(tf.square(change), 1)  # the error of "nothing changes"
 
         # The inverse model across one step (equation 2), for the metrics and the panel.
         evidence = self._inverse(change)  # [N, A]
@@ -86,11 +87,18 @@ class ICM(Curiosity):
 
         metrics = models.inverse_metrics(guesses, steps.actions, continuous)
         metrics["forward_loss"] = surprise
+        metrics["forward_baseline_loss"] = baseline
         metrics["contrastive_loss"] = contrastive_loss
-        # In play the batch has one step, so its mean action is the true action. The guess that is
-        # displayed leaves that prior out.
+        # In play the batch has one step, so its mean action is the true action. The panel's guess
+        # therefore leaves that prior out, and has a metric of its own.
+        if not continuous:
+            metrics["inverse_unaided_accuracy"] = models.accuracy(evidence, steps.actions)
         displayed = models.for_display(evidence, continuous)
-        return Prediction(surprise, loss, metrics, features, displayed)
+        return Prediction(surprise, loss, metrics, features, displayed, baseline)
+
+    def gate_shares(self) -> np.ndarray:
+        """Return how much of each number of the view gets through the gate, from 0 to 1."""
+        return self._gate.shares().numpy()
 
     def bonus(self, steps: Experience) -> np.ndarray:
         """Return novelty * surprise^0.25, [T, B]."""

@@ -92,6 +92,11 @@ def blind_guess(actions: Tensor, continuous: bool) -> Tensor:
     return mean if continuous else tf.math.log(mean + 1e-3)
 
 
+def accuracy(guesses: Tensor, actions: Tensor) -> Tensor:
+    """Return [N]: 1 where the likeliest of the guesses [N, A] is the one-hot action, or else 0."""
+    return tf.cast(tf.equal(tf.argmax(guesses, 1), tf.argmax(actions, 1)), tf.float32)
+
+
 def inverse_metrics(guesses: Tensor, actions: Tensor, continuous: bool) -> dict[str, Tensor]:
     """Compare an inverse model's guesses [N, A] with the blind guess.
 
@@ -104,8 +109,7 @@ def inverse_metrics(guesses: Tensor, actions: Tensor, continuous: bool) -> dict[
     for name, guess in (("inverse", guesses), ("inverse_baseline", blind)):
         metrics[f"{name}_loss"] = action_loss(guess, actions, continuous)
         if not continuous:
-            is_right = tf.equal(tf.argmax(guess, 1), tf.argmax(actions, 1))
-            metrics[f"{name}_accuracy"] = tf.cast(is_right, tf.float32)
+            metrics[f"{name}_accuracy"] = accuracy(guess, actions)
     metrics["inverse_gain"] = metrics["inverse_baseline_loss"] - metrics["inverse_loss"]
     return metrics
 

@@ -55,12 +55,16 @@ class PaperICM(Curiosity):
         # features too.
         predicted = self._forward(before, steps.actions)
         errors = 0.5 * tf.reduce_sum(tf.square(predicted - after), 1)
+        baseline = 0.5 * tf.reduce_sum(tf.square(before - after), 1)  # of "nothing changes"
 
         metrics = models.inverse_metrics(guesses, steps.actions, continuous)
         metrics["forward_loss"] = errors
+        metrics["forward_baseline_loss"] = baseline
         loss = (1 - _FORWARD_SHARE) * metrics["inverse_loss"] + _FORWARD_SHARE * errors
         displayed = models.for_display(guesses, continuous)
-        return Prediction(errors, _LOSS_SCALE * loss, metrics, guesses=displayed)
+        return Prediction(
+            errors, _LOSS_SCALE * loss, metrics, guesses=displayed, baseline_errors=baseline
+        )
 
     def bonus(self, steps: Experience) -> np.ndarray:
         """Return the errors [T, B] (equation 6), capped so that the reward is at most 1."""

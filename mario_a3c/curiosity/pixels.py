@@ -33,4 +33,6 @@ class Pixels(Curiosity):
         predicted = steps.before(pixels) + predicted_change
         errors = losses.prediction_error(predicted, steps.after(pixels))
         loss = errors / pixels.shape[1]
-        return Prediction(errors, loss, {"forward_loss": loss})
+        baseline = losses.prediction_error(steps.before(pixels), steps.after(pixels))
+        metrics = {"forward_loss": loss, "forward_baseline_loss": baseline / pixels.shape[1]}
+        return Prediction(errors, loss, metrics, baseline_errors=baseline)

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from mario_a3c.curiosity.base import Curiosity
-from mario_a3c.curiosity.reading import Reading
+from mario_a3c.curiosity.icm import ICM
+from mario_a3c.curiosity.reading import GatedView, Reading
 from mario_a3c.curiosity.scorer import Scorer
+from mario_a3c.curiosity.views import as_picture, in_cells
 from mario_a3c.maths.statistics import Moments
 
 
@@ -26,12 +28,13 @@ class Reader:
         views = self._views(before[None], after[None])
         scores = self._scorer.score(views, action[None, None], ended=np.array([[False]]))
         bonus = self._scorer.normalize(scores.bonus, self._moments("bonus"))
-        usual_error = self._moments("surprise").mean
         return Reading(
             bonus=self._scorer.reward(bonus).item() / self._reward_scale,
-            surprise=float(scores.errors.item() / usual_error) if usual_error else None,
+            surprise=self._in_usual_errors(scores.errors),
             guess=None if scores.guesses is None else scores.guesses[0],
             nearest=self._steps_since_nearest(),
+            baseline=self._in_usual_errors(scores.baseline_errors),
+            gated=self._through_the_gate(views[0, 0], views[1, 0]),
         )
 
     def errors(self, before: np.ndarray, actions: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -50,6 +53,22 @@ class Reader:
 
     def _moments(self, name: str) -> Moments:
         return self.statistics.get(name, Moments())
+
+    def _in_usual_errors(self, error: np.ndarray | None) -> float | None:
+        usual_error = self._moments("surprise").mean
+        return float(error.item() / usual_error) if usual_error and error is not None else None
+
+    def _through_the_gate(self, before: np.ndarray, after: np.ndarray) -> GatedView | None:
+        """Only ICM has a gate. A subclass of it may see and build something else."""
+        icm = self._curiosity
+        if type(icm) is not ICM:
+            return None
+        shares = icm.gate_shares()
+        return GatedView(
+            view=as_picture(after, icm.spaces),
+            shares=in_cells(shares, icm.spaces).mean(-1),
+            change=in_cells(shares * np.abs(after - before), icm.spaces).max(-1),
+        )
 
     def _steps_since_nearest(self) -> int | None:
         """Only a bonus that keeps an `EpisodicMemory` as its `memory` knows this."""

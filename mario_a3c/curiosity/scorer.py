@@ -15,6 +15,7 @@ class Scores(NamedTuple):
     bonus: np.ndarray  # [T, B], at the bonus's own scale
     errors: np.ndarray  # [T, B]
     guesses: np.ndarray | None  # [T * B, A]
+    baseline_errors: np.ndarray | None  # [T * B]
 
 
 class Scorer:
@@ -47,7 +48,7 @@ class Scorer:
         steps = Experience(views.copy(), actions.copy(), ended.copy(), errors.copy(), features)
         bonus = np.asarray(self._curiosity.bonus(steps), np.float64)
         self._check_bonus(bonus, ended)
-        return Scores(bonus, errors, predicted.get("guesses"))
+        return Scores(bonus, errors, predicted.get("guesses"), predicted.get("baseline_errors"))
 
     def errors(self, views: np.ndarray, actions: np.ndarray, ended: np.ndarray) -> np.ndarray:
         """Like `score`, but return only `predict`'s errors, [T * B], and remember nothing."""
@@ -69,6 +70,7 @@ class Scorer:
             "errors": prediction.errors,
             "features": prediction.features,
             "guesses": prediction.guesses,
+            "baseline_errors": prediction.baseline_errors,
         }
         return {name: tensor for name, tensor in tensors.items() if tensor is not None}
 

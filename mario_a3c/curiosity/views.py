@@ -38,5 +38,24 @@ def coarse(observations: np.ndarray, spaces: Spaces) -> np.ndarray:
     return _scaled(small).reshape(count, -1)
 
 
+def as_picture(row: np.ndarray, spaces: Spaces) -> np.ndarray:
+    """Undo `coarse` for one row, as far as that goes: return gray levels [rows, columns].
+
+    Planes are laid over each other, and a vector stays as it is.
+    """
+    if spaces.vector_size:
+        return row
+    if spaces.planes:
+        return np.clip(in_cells(row, spaces).max(-1) * PLANE_UNIT, 0, 255)
+    return in_cells(row, spaces)[..., 0] * _USUAL_CONTRAST + _USUAL_GRAY
+
+
+def in_cells(row: np.ndarray, spaces: Spaces) -> np.ndarray:
+    """From one row of `coarse` to [rows, columns, planes], or for a vector to [size, 1]."""
+    if spaces.vector_size:
+        return row[:, None]
+    return row.reshape(spaces.shape if spaces.planes else (COARSE_SIDE, COARSE_SIDE, 1))
+
+
 def _scaled(gray_levels: np.ndarray) -> np.ndarray:
     return (gray_levels - _USUAL_GRAY) / _USUAL_CONTRAST

@@ -4,7 +4,7 @@ People read these, and no agent does. A game that has neither is shown without t
 """
 
 import abc
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -73,6 +73,11 @@ class StageMap(abc.ABC):
     def goal_x(self) -> int | None:
         """Where the goal is in the picture, if it is in that area."""
 
+    @property
+    @abc.abstractmethod
+    def area(self) -> int:
+        """The number of that area, as a `Spot` has it."""
+
     @abc.abstractmethod
     def locate(self, games: Batch, slot: int) -> Point | None:
         """Return where that game's player is in the picture, or None if it is elsewhere."""
@@ -80,6 +85,30 @@ class StageMap(abc.ABC):
     def sprites(self) -> Sprites | None:
         """Return what a crowd is drawn with, if the game has that."""
         return None
+
+
+class Spot(NamedTuple):
+    """A player anywhere in a game. Its x and y are as a `Sprite`'s, if it is in a map's area."""
+
+    stage: str
+    area: int
+    x: int
+    y: int
+    pose: Hashable
+
+
+class Atlas(abc.ABC):
+    """All the stages of one game. It is small, so it can be sent to another process."""
+
+    # By name. A name that stands for many stages, such as `generated`, has no map.
+    maps: Mapping[str, StageMap | None]
+
+    @abc.abstractmethod
+    def spot(self, games: Batch, slot: int, first_stage: str) -> Spot:
+        """Return where a game's player is. This is quick, and makes no map.
+
+        `first_stage` is the "stage" that the game's `info` had when its episode began.
+        """
 
 
 class Position(NamedTuple):
@@ -106,6 +135,10 @@ class Tracker(abc.ABC):
     @abc.abstractmethod
     def position(self) -> Position:
         """Return the position after the frame that has just been played."""
+
+    @abc.abstractmethod
+    def atlas(self) -> Atlas:
+        """Return every stage that this environment can get to."""
 
     @abc.abstractmethod
     def play_ending(self) -> Iterator[None]:

@@ -3,6 +3,10 @@
 import abc
 from typing import Any
 
+import numpy as np
+
+from mario_a3c.games.maps import Spot
+
 DAMAGED = "a saved state is damaged, or is of another game"
 
 
@@ -19,6 +23,14 @@ class SavedStates(abc.ABC):
     @abc.abstractmethod
     def unpack(self, packed: bytes) -> Any:
         """Return the state again. Bytes that are no state of this game raise an `InputError`."""
+
+    def screen(self, state: Any) -> np.ndarray | None:
+        """Return what the game showed then, as RGB, if that can be told. It is for people."""
+        return None
+
+    def spot(self, state: Any) -> Spot | None:
+        """Return where the player was, in a game that has an `Atlas`. It is for people."""
+        return None
 
     # The rest serve a game with buttons, whose play can be kept as a route.
 

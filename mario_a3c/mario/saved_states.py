@@ -4,14 +4,19 @@ import functools
 import json
 import zlib
 
+import numpy as np
+
 from mario_a3c.errors import InputError
+from mario_a3c.games.maps import Spot
 from mario_a3c.games.saved_states import DAMAGED, SavedStates
+from mario_a3c.mario.pictures.atlas import spot_in
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import Referee
 from mario_a3c.mario.session import SavedState
+from mario_a3c.mario.stages.booting import rom_of, switch_on
 from mario_a3c.mario.stages.levels import ANY_GENERATED, Level, parse_level, parse_levels
 from mario_a3c.mario.stages.pool import StagePool
-from mario_a3c.nes import snapshots
+from mario_a3c.nes import Emulator, snapshots
 
 _MOST_HEADER_BYTES = 2**16
 
@@ -24,8 +29,10 @@ class MarioStates(SavedStates):
     needs_seeds = True  # with none, a whole game goes on with its next life
 
     def __init__(self, pool: StagePool) -> None:
+        self._pool = pool
         self._levels = pool.levels
         self._drawn = {level.name: level for level in pool.levels if level.drawing}
+        self._consoles: dict[bool, Emulator] = {}  # to look at states in, by `Level.lost_levels`
 
     def pack(self, state: SavedState) -> bytes:
         level = state.level
@@ -51,6 +58,23 @@ class MarioStates(SavedStates):
             raise InputError(DAMAGED) from error
         snapshot = snapshots.from_bytes(reader.unused_data)
         return SavedState(snapshot, referee, level, "builtin", buttons, rom_owner=None)
+
+    def screen(self, state: SavedState) -> np.ndarray:
+        return self._console_in(state).rgb()
+
+    def spot(self, state: SavedState) -> Spot:
+        is_whole_game = self._levels[0].whole_game
+        stage = None if is_whole_game else self._pool.key(state.level)
+        return spot_in(self._console_in(state).ram, stage)
+
+    def _console_in(self, state: SavedState) -> Emulator:
+        """It lacks a generated or drawn stage's patches, so it is only for looking at."""
+        lost_levels = state.level.lost_levels
+        if lost_levels not in self._consoles:
+            self._consoles[lost_levels] = switch_on("builtin", rom_of(lost_levels))
+        console = self._consoles[lost_levels]
+        console.restore(state.snapshot)
+        return console
 
     def fits(self, env: str) -> bool:
         levels = parse_levels(env)

@@ -1,5 +1,6 @@
 """What a watcher is given: each frame of a game, and the record of the step that it is part of."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from mario_a3c.curiosity.reading import Reading
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.game import Rectangle
 from mario_a3c.games.maps import Position
+from mario_a3c.playing.nearest_place import NearestPlace
 from mario_a3c.playing.saliency import Explanation
 
 RECENT_STEPS = 96
@@ -41,7 +43,8 @@ class StepRecord:
     values: tuple[float, ...]
     bonuses: tuple[float, ...]  # in the rewards' unit
     surprises: tuple[float, ...]
-    lookalikes: tuple[np.ndarray, np.ndarray] | None  # the screen now, and at `reading.nearest`
+    baselines: tuple[float, ...]  # the surprises of a model that predicts that nothing changes
+    nearest_place: Callable[[], NearestPlace | None]  # looks it up, if the player has an archive
     explanations: dict[str, Explanation]  # of the "action" and the "curiosity", where there are any
     view: Rectangle | None  # the part of the screen that they cover
     info: dict[str, Any]  # after the step

@@ -8,13 +8,12 @@ import numpy as np
 from mario_a3c.curiosity.reading import Reading
 from mario_a3c.playing.frames import RECENT_STEPS, RecapStep
 
-_REMEMBERED_STEPS = 512  # as far back as a `Reading` can point
 _LONGEST_RECAP = 256
 _THUMBNAIL_SIDE = 160
 
 
 class History:
-    """The recent numbers for the charts, recent screens, and a sample of the whole episode."""
+    """The recent numbers for the charts, and a sample of the whole episode."""
 
     def __init__(self) -> None:
         self.steps = 0
@@ -23,9 +22,9 @@ class History:
         self.values = deque[float](maxlen=RECENT_STEPS)
         self.bonuses = deque[float](maxlen=RECENT_STEPS)
         self.surprises = deque[float](maxlen=RECENT_STEPS)
+        self.baselines = deque[float](maxlen=RECENT_STEPS)
         self.recap: list[RecapStep] = []
         self._recap_stride = 1
-        self._thumbnails = deque[np.ndarray](maxlen=_REMEMBERED_STEPS + 1)
 
     def add_step(
         self, reward: float, value: float | None, reading: Reading | None, screens: list[np.ndarray]
@@ -39,23 +38,16 @@ class History:
             self.bonuses.append(reading.bonus)
             if reading.surprise is not None:
                 self.surprises.append(reading.surprise)
+            if reading.baseline is not None:
+                self.baselines.append(reading.baseline)
         if screens:
-            if not self._thumbnails:
-                self._thumbnails.append(_thumbnail(screens[0]))  # from before the first step
-            self._thumbnails.append(_thumbnail(screens[-1]))
-            self._add_to_recap(value, reading.bonus if reading else None)
+            self._add_to_recap(screens[-1], value, reading.bonus if reading else None)
         self.steps += 1
 
-    def lookalikes(self, reading: Reading | None) -> tuple[np.ndarray, np.ndarray] | None:
-        """Return the newest screen, and the earlier one that curiosity finds most like it."""
-        if not reading or reading.nearest is None or not self._thumbnails:
-            return None
-        return self._thumbnails[-1], self._thumbnails[-1 - reading.nearest]
-
-    def _add_to_recap(self, value: float | None, bonus: float | None) -> None:
+    def _add_to_recap(self, screen: np.ndarray, value: float | None, bonus: float | None) -> None:
         if self.steps % self._recap_stride:
             return
-        thumbnail = self._thumbnails[-1]
+        thumbnail = _thumbnail(screen)
         self.recap.append(RecapStep(self.steps, thumbnail, self.total_reward, value, bonus))
         if len(self.recap) > _LONGEST_RECAP:
             self.recap = self.recap[::2]

@@ -15,6 +15,7 @@ from mario_a3c.games.registry import import_named_module
 from mario_a3c.games.routes import Route
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.playing.agent import Agent, load_agent
+from mario_a3c.playing.nearest_place import OpenArchive, archive_of
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.player import OutsidePlayer, Player, RandomPlayer, RoutePlayer
 from mario_a3c.settings.config import Config, merged, parse_setting
@@ -49,6 +50,7 @@ class Match(NamedTuple):
     settings: MarioSettings
     seed: int = 0
     lives: int = 0  # if an episode is a whole game
+    archive: OpenArchive | None = None  # of the run that the player is from, for the panel
 
     def counting_lives(self, games: Batch) -> Batch:
         return self.game.with_lives(games, self.lives) if self.lives else games
@@ -139,6 +141,7 @@ def _route_match(source: Any, env: str | None, greedy: bool, asked: dict[str, An
 
 
 def _agent_match(source: Any, env: str | None, greedy: bool, asked: dict[str, Any]) -> Match:
+    archive = archive_of(source)
     if isinstance(source, str | os.PathLike):
         source = load_agent(source)
     source = _with_own_networks(source, asked)
@@ -147,7 +150,10 @@ def _agent_match(source: Any, env: str | None, greedy: bool, asked: dict[str, An
         config = Config.plain()
     game = find_game(env or config.env)
     settings = _by_protocol(game, config, asked)
-    return Match(_player_for(source, game, game.spaces(settings), greedy), game, settings)
+    player = _player_for(source, game, game.spaces(settings), greedy)
+    if archive and find_game(config.env).id != game.id:
+        archive = None  # its places are another game's
+    return Match(player, game, settings, archive=archive)
 
 
 def _with_own_networks(source: Any, asked: dict[str, Any]) -> Any:

@@ -1,8 +1,9 @@
 """Plays one game at a time, and hands a watcher each of its steps and frames."""
 
+import dataclasses
 import functools
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -16,9 +17,11 @@ from mario_a3c.playing.episodes import Turn, play
 from mario_a3c.playing.frames import Frame, StepRecord
 from mario_a3c.playing.history import History
 from mario_a3c.playing.match import Match
+from mario_a3c.playing.nearest_place import NearestPlace, PlaceFinder
 from mario_a3c.playing.saliency import Explanation
 
 _USUAL_FRAMES_PER_SECOND = 60
+_STEPS_BETWEEN_LOOKUPS = 4  # in the archive: a search is slow, and a picture needs time to be seen
 
 Episodes = int | Iterable[int] | None  # the first so many, those with these numbers, or for ever
 
@@ -39,6 +42,9 @@ class WatchedGame:
         self._unfinished: list[functools.partial[Frame]] = []
         self._clock = 0
         self._has_next_life = False
+        self._age = 0  # steps since power-on, through all the lives of a whole game
+        self._nearest_place: Callable[[], NearestPlace | None] = lambda: None
+        self._place_finder = _place_finder_for(match)
 
     def close(self) -> None:
         self.env.close()
@@ -94,6 +100,8 @@ class WatchedGame:
         if explain_surprise:
             explanations["curiosity"] = explain_surprise
 
+        self._follow_in_the_archive(games, step)
+
         value = None if choices.values is None else float(choices.values[0])
         screens = [frame.keywords["screen"] for frame in self._unfinished]
         history.add_step(float(turn.rewards[0]), value, reading, screens)
@@ -114,13 +122,24 @@ class WatchedGame:
             values=tuple(history.values),
             bonuses=tuple(history.bonuses),
             surprises=tuple(history.surprises),
-            lookalikes=history.lookalikes(reading),
+            baselines=tuple(history.baselines),
+            nearest_place=self._nearest_place,
             explanations={name: functools.cache(make) for name, make in explanations.items()},
             view=self.match.game.view_of(self.env),
             info=info,
             is_last=bool(turn.finished),
             recap=tuple(history.recap) if turn.finished else (),
         )
+
+    def _follow_in_the_archive(self, games: Batch, step: int) -> None:
+        """Every few steps, prepare a search for the nearest place. It runs only if it is shown."""
+        if step == 0 and not self._has_next_life:
+            self._age = 0
+        self._age += 1
+        if self._place_finder and step % _STEPS_BETWEEN_LOOKUPS == 0:
+            observation = games.observations[0].copy()
+            search = functools.partial(self._place_finder.nearest, observation, self._age)
+            self._nearest_place = functools.cache(search)
 
     def _read_curiosity(
         self, seen: np.ndarray, turn: Turn, games: Batch, is_first: bool
@@ -164,3 +183,12 @@ class WatchedGame:
             if record.is_last and frame.clock >= self.episodes[-1]["frames"]:
                 frame = frame._replace(result=self.episodes[-1])
             yield frame
+
+
+def _place_finder_for(match: Match) -> PlaceFinder | None:
+    if not match.archive:
+        return None
+    # An archive's states are of the game's own emulator, whichever plays now.
+    settings = dataclasses.replace(match.settings, emulator=match.game.emulator)
+    states = match.game.saved_states(settings)
+    return PlaceFinder(match.archive, match.player.spaces, states) if states else None

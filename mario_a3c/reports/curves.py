@@ -27,6 +27,7 @@ CURIOSITY = {
     "inverse_gain": "Inverse model: nats better than a blind guess",
     "inverse_accuracy_gain": "Inverse model: accuracy above a blind guess",
     "forward_loss": "Forward model: loss",
+    "forward_gain": 'Forward model: loss below "nothing changes"',
     "contrastive_loss": "Contrastive loss",
     "bonus_variation": "Deviation of the normalised bonus",
 }
@@ -44,12 +45,14 @@ _UNCHARTED = {
     *("rejected_updates", "stale_updates", "replaced_workers"),
     *("policy_loss", "value_loss", "grad_norm", "approx_kl", "clip_fraction"),
     *("inverse_loss", "inverse_baseline_loss", "inverse_accuracy", "inverse_baseline_accuracy"),
+    *("inverse_unaided_accuracy", "forward_baseline_loss"),
     "inverse_uniform_accuracy",  # of older runs
 }
-# What the inverse model adds to a blind guess: the first metric less the second.
+# What a model adds to its baseline: the first metric less the second.
 GAINS = {
     "inverse_gain": ("inverse_baseline_loss", "inverse_loss"),
     "inverse_accuracy_gain": ("inverse_accuracy", "inverse_baseline_accuracy"),
+    "forward_gain": ("forward_baseline_loss", "forward_loss"),
 }
 _MOST_POINTS = 150
 # Seeds never log the very same steps. Each is carried on by this share of the axis at both ends,

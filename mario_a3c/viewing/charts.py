@@ -1,9 +1,11 @@
-"""Small line charts."""
+"""Small charts."""
 
+import functools
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mario_a3c.playing.frames import RECENT_STEPS
 from mario_a3c.viewing.canvas import RIGHT, TRACK, Canvas, Colour
 
 TITLE_HEIGHT = 19
@@ -11,6 +13,7 @@ TITLE_HEIGHT = 19
 _RULE: Colour = (80, 85, 102)
 _PADDING = 3
 _ROOM_FOR_A_NUMBER = 44
+_SHOWN_DEVIATIONS = 3  # of a standardised number, which fill its bar
 
 
 def draw_chart(
@@ -43,6 +46,19 @@ def draw_chart(
         xs = plot.width * (1 - points_ago / max(points - 1, 1))
         plot.line(np.stack([xs, heights(series)], 1), colour)
     return plot
+
+
+draw_recent = functools.partial(draw_chart, points=RECENT_STEPS)
+
+
+def draw_numbers(canvas: Canvas, numbers: np.ndarray, colour: Colour) -> None:
+    """Draw standardised numbers as bars from the middle, as many as there is room for."""
+    canvas.fill(TRACK)
+    middle = canvas.height / 2
+    heights = middle * np.clip(numbers[: int(canvas.width)] / _SHOWN_DEVIATIONS, -1, 1)
+    pitch = canvas.width / len(heights)
+    for index, height in enumerate(heights.tolist()):
+        canvas.box(index * pitch, middle - max(height, 0), max(pitch - 1, 1), abs(height), colour)
 
 
 def rounded(score: float) -> str:

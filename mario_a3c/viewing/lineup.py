@@ -109,6 +109,8 @@ def at_ages(entrant: Entrant, run: RunDirectory, shares: Sequence[float]) -> lis
         with_parts = _with_parts_of(match.player.checkpoint, checkpoint)
         own_match = match._replace(player=NetworkPlayer(with_parts, match.player.greedy))
         is_young = checkpoint is not checkpoints[-1]
+        if is_young:  # the archive is as the run left it
+            own_match = own_match._replace(archive=None)
         ages.append(Entrant(entrant.name, own_match, checkpoint.step, is_young))
     return ages
 

@@ -3,34 +3,34 @@
 All lengths are in points. The panel has two columns.
 """
 
-import functools
+from collections.abc import Sequence
 
 import numpy as np
 
-from mario_a3c.playing.frames import RECENT_STEPS, Frame, StepRecord
+from mario_a3c.playing.frames import Frame, StepRecord
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.playing.person import YOU, Person
 from mario_a3c.playing.player import Player, RoutePlayer
 from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.settings.config import Config
+from mario_a3c.viewing import curiosity_panel
 from mario_a3c.viewing.canvas import ACCENT, BAR, CENTRE, MUTED, RIGHT, TEXT, TRACK, Canvas, Colour
-from mario_a3c.viewing.charts import TITLE_HEIGHT, draw_chart
+from mario_a3c.viewing.charts import TITLE_HEIGHT, draw_numbers, draw_recent
 from mario_a3c.viewing.recap import draw_recap, recap_place
 from mario_a3c.viewing.stage_strip import draw_strip
 
-WIDTH = 416
+WIDTH = 328
 
-_COLUMN_WIDTH = 200
+_COLUMN_WIDTH = 158
 _SECOND_COLUMN = WIDTH - _COLUMN_WIDTH
 _HEADLINE_HEIGHT = 42
 _SIGHT_HEIGHT = 72
-_PAY_HEIGHT = 146
-_HINT_HEIGHT = 14
 _BUTTONS_HEIGHT = 150
 _STRIP_HEIGHT = 40
 _ACTIONS_TOP = 33
-_ACTION_NAME_WIDTH = 86
+_ACTION_NAME_WIDTH = 70
 _TALLEST_ACTION = 24
+_LOWEST_ACTION = 12
 _SIGHT_SIDE = 47
 _BUTTON_SIDE = 32
 _BUTTON_PLACES = {
@@ -44,11 +44,8 @@ _BUTTON_PLACES = {
 }
 
 _SHOWN_FRAMES = 4
-_SHOWN_ACTIONS = 14
-_SHOWN_DEVIATIONS = 3  # of a standardised number, which fill its bar
+_CLEAR_LEAD = 0.05  # in probability, which a guess needs over the next best to be named
 _CELL_KINDS = 11  # MiniGrid's first planes say what kind of thing each cell holds
-
-_draw_recent = functools.partial(draw_chart, points=RECENT_STEPS)
 
 
 def draw_panel(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
@@ -79,6 +76,12 @@ def describe_pay(config: Config, is_mario: bool) -> tuple[str, str]:
         unpaid = "Moving right" if is_mario else "The score"
         return "Paid for curiosity alone", f"Seeing something new earns a bonus. {unpaid} does not."
     return f"Paid for {goal}, and for curiosity", "Seeing something new earns it a bonus."
+
+
+def name_guess(guess: np.ndarray, action_names: Sequence[str]) -> str:
+    """Name the inverse model's likeliest action, unless another is about as likely."""
+    runner_up, best = np.sort(np.append(guess, 0))[-2:]
+    return f"{action_names[guess.argmax()]}?" if best - runner_up >= _CLEAR_LEAD else "unsure"
 
 
 def draw_buttons(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
@@ -115,30 +118,22 @@ def _draw_step(canvas: Canvas, game: WatchedGame, agent: Player, frame: Frame) -
 
     sight = canvas.part(0, top, _COLUMN_WIDTH, _SIGHT_HEIGHT)
     if record.observation.ndim == 1:
-        _draw_numbers(sight, record.observation)
+        sight.text("It sees numbers", 0, 12, bold=True)
+        draw_numbers(sight.part(0, TITLE_HEIGHT, sight.width, _SIGHT_SIDE), record.observation, BAR)
     else:
         _draw_planes(sight, record.observation, are_tiles=agent.spaces.planes)
     if record.values:
         chart = canvas.part(_SECOND_COLUMN, top, _COLUMN_WIDTH, _SIGHT_HEIGHT - 6)
-        _draw_recent(chart, "Pay it expects (value)", f"{record.value:.2f}", {BAR: record.values})
+        draw_recent(chart, "Expected pay", f"{record.value:.2f}", {BAR: record.values})
     top += _SIGHT_HEIGHT
 
     bottom = canvas.height
     has_game_reward = config is not None and config.reward == "game"
     if config and (record.reading or has_game_reward):
-        bottom -= _PAY_HEIGHT
-        _draw_pay(canvas.part(0, bottom, WIDTH, _PAY_HEIGHT), record, has_game_reward)
+        bottom -= curiosity_panel.HEIGHT
+        foot = canvas.part(0, bottom, WIDTH, curiosity_panel.HEIGHT)
+        curiosity_panel.draw_pay(foot, record, has_game_reward, _COLUMN_WIDTH)
     _draw_actions(canvas.part(0, top, WIDTH, bottom - top - 4), game, record)
-
-
-def _draw_numbers(canvas: Canvas, observation: np.ndarray) -> None:
-    canvas.text("It sees numbers", 0, 12, bold=True)
-    bars = canvas.part(0, TITLE_HEIGHT, canvas.width, _SIGHT_SIDE).fill(TRACK)
-    middle = bars.height / 2
-    heights = middle * np.clip(observation[:_COLUMN_WIDTH] / _SHOWN_DEVIATIONS, -1, 1)
-    pitch = bars.width / len(heights)
-    for index, height in enumerate(heights.tolist()):
-        bars.box(index * pitch, middle - max(height, 0), max(pitch - 1, 1), abs(height), BAR)
 
 
 def _draw_planes(canvas: Canvas, observation: np.ndarray, are_tiles: bool) -> None:
@@ -148,8 +143,10 @@ def _draw_planes(canvas: Canvas, observation: np.ndarray, are_tiles: bool) -> No
         kinds = observation[..., :_CELL_KINDS].argmax(-1, keepdims=True)
         observation = (255 * np.sqrt(kinds / _CELL_KINDS)).astype(np.uint8)
     canvas.text(f"It sees {what}", 0, 12, bold=True)
-    for index, plane in enumerate(np.moveaxis(observation, -1, 0)[-_SHOWN_FRAMES:]):
-        canvas.part(index * (_SIGHT_SIDE + 4), TITLE_HEIGHT, _SIGHT_SIDE, _SIGHT_SIDE).image(plane)
+    planes = np.moveaxis(observation, -1, 0)[-_SHOWN_FRAMES:]
+    pitch = min(_SIGHT_SIDE + 4, canvas.width / len(planes))
+    for index, plane in enumerate(planes):
+        canvas.part(index * pitch, TITLE_HEIGHT, pitch - 4, _SIGHT_SIDE).image(plane)
 
 
 def _draw_actions(canvas: Canvas, game: WatchedGame, record: StepRecord) -> None:
@@ -161,11 +158,13 @@ def _draw_actions(canvas: Canvas, game: WatchedGame, record: StepRecord) -> None
         heading = canvas.part(_SECOND_COLUMN, 0, _COLUMN_WIDTH, _ACTIONS_TOP)
         used = heading.text("Inverse model", 0, 12, bold=True)
         if isinstance(record.action, int):
-            name = f"{game.action_names[guess.argmax()]}?"
-            heading.text(name, _COLUMN_WIDTH, 12, ACCENT, align=RIGHT, room=_COLUMN_WIDTH - used)
-        heading.text("guesses the action from its effect", 0, 27, MUTED, 11)
+            name = name_guess(guess, game.action_names)
+            heading.text(
+                name, _COLUMN_WIDTH, 12, ACCENT, align=RIGHT, room=_COLUMN_WIDTH - used - 3
+            )
+        heading.text("guesses from the effect alone", 0, 27, MUTED, 11)
 
-    shown = _actions_to_show(record)
+    shown = _actions_to_show(record, int((canvas.height - _ACTIONS_TOP) // _LOWEST_ACTION))
     pitch = min(_TALLEST_ACTION, (canvas.height - _ACTIONS_TOP) / len(shown))
     size = 11 if pitch >= 15 else 10
     is_signed = isinstance(record.action, list)
@@ -197,12 +196,12 @@ def _write_action_heading(canvas: Canvas, game: WatchedGame, record: StepRecord)
     canvas.text(hint, 0, 27, MUTED, 11)
 
 
-def _actions_to_show(record: StepRecord) -> list[int]:
+def _actions_to_show(record: StepRecord, most: int) -> list[int]:
     """If there is no room for all, return the chosen action and the likeliest, in their order."""
     weights = np.abs(record.levels).astype(float)
     if isinstance(record.action, int):
         weights[record.action] += 1
-    return sorted(np.argsort(-weights, kind="stable")[:_SHOWN_ACTIONS].tolist())
+    return sorted(np.argsort(-weights, kind="stable")[:most].tolist())
 
 
 def _draw_bar(
@@ -218,42 +217,3 @@ def _draw_bar(
     zero = width / 2 if is_signed else 0
     length = (width - zero) * min(max(float(level), -1), 1)
     canvas.box(1 + zero + min(length, 0), top, abs(length), thickness, colour)
-
-
-def _draw_pay(canvas: Canvas, record: StepRecord, has_game_reward: bool) -> None:
-    """Draw curiosity's parts, as far as the bonus has them, and the bonus beside the reward."""
-    reward = f"{record.reward:.4f}"
-    if not record.reading:
-        _draw_recent(canvas, "The game's reward for this step", reward, {BAR: record.rewards})
-        return
-    if record.lookalikes:
-        _draw_memory(canvas.part(0, 0, _COLUMN_WIDTH, canvas.height), record)
-        canvas = canvas.part(_SECOND_COLUMN, 0, _COLUMN_WIDTH, canvas.height)
-
-    top = 0.0
-    if record.surprises:
-        top = canvas.height / 2
-        chart = canvas.part(0, 0, canvas.width, top - _HINT_HEIGHT - 2)
-        surprise = f"{record.surprises[-1]:.1f}x usual"
-        _draw_recent(chart, "Forward model", surprise, {ACCENT: record.surprises}, usual=1)
-        canvas.text("its surprise at the next frame", 0, top - 5, MUTED, 11)
-
-    lines = {BAR: record.rewards} if has_game_reward else {}
-    lines[ACCENT] = record.bonuses
-    chart = canvas.part(0, top, canvas.width, canvas.height - top - _HINT_HEIGHT)
-    _draw_recent(chart, "Curiosity's bonus", f"{record.reading.bonus:.4f}", lines)
-    if has_game_reward:
-        canvas.text(f"and the game's reward, {reward}", 0, canvas.height - 3, BAR, 11)
-    else:
-        canvas.text("for this step", 0, canvas.height - 3, MUTED, 11)
-
-
-def _draw_memory(canvas: Canvas, record: StepRecord) -> None:
-    assert record.reading and record.lookalikes
-    canvas.text("The most similar memory", 0, 12, bold=True)
-    ago = record.reading.nearest
-    captions = "now", "1 step ago" if ago == 1 else f"{ago} steps ago"
-    for left, picture, caption in zip((0, 102), record.lookalikes, captions, strict=True):
-        canvas.part(left, TITLE_HEIGHT, 98, 92).image(picture)
-        canvas.text(caption, left + 49, 125, TEXT, 11, align=CENTRE, room=98)
-    canvas.text("the less alike, the more it is paid", 0, canvas.height - 3, MUTED, 11)

@@ -28,7 +28,7 @@ def draw_recap(canvas: Canvas, recap: Sequence[RecapStep], place: int) -> None:
 
     charts = [("The game's reward so far", GOOD, ".1f", [step.total_reward for step in recap])]
     if now.value is not None:
-        charts.append(("Pay it expects (value)", BAR, ".2f", [step.value or 0 for step in recap]))
+        charts.append(("Expected pay (value)", BAR, ".2f", [step.value or 0 for step in recap]))
     if now.bonus is not None:
         charts.append(("Curiosity's bonus", ACCENT, ".4f", [step.bonus or 0 for step in recap]))
     top = _REPLAY_TOP + replay_height

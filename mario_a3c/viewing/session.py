@@ -57,7 +57,7 @@ class PlaySession:
         if ghost or alone:
             settings = dataclasses.replace(match.settings, **_FOR_A_PERSON)
             person = Person(game.spaces(settings), self._controls.buttons)
-            match = match._replace(player=person, settings=settings)
+            match = match._replace(player=person, settings=settings, archive=None)
         elif can_take_over and not isinstance(match.player, RoutePlayer):
             person = Person(game.spaces(match.settings), self._controls.buttons, match.player)
             person.is_playing = human

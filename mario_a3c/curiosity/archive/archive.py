@@ -43,6 +43,14 @@ class Contents(NamedTuple):
         return b"".join(leg.presses for leg in reversed(legs))
 
 
+class Neighbour(NamedTuple):
+    """The place that is nearest to a sight."""
+
+    place: Place
+    visits: int
+    is_same_place: bool  # or else the sight would be a new one
+
+
 class Archive:
     """A `SharedArchive` that any thread may call."""
 
@@ -112,6 +120,23 @@ class Archive:
             legs = self._legs_behind(place.legs[-1] for place in self._places)
             visits = self._visits[: len(self)].copy()
             return Contents(list(self._places), visits, legs, self._radius_share)
+
+    def census(self) -> tuple[list[Place], np.ndarray]:
+        """Return the places and their visits [N], for a watcher. Nothing is changed."""
+        with self._lock:
+            return list(self._places), self._visits[: len(self)].copy()
+
+    def neighbour(self, key: np.ndarray, age: int) -> Neighbour | None:
+        """Return the place nearest to a sight, for a watcher. It does not count as a visit."""
+        with self._lock:
+            if not self._places:
+                return None
+            gaps = self._points(self._keys[: len(self)], self._ages[: len(self)])
+            gaps -= self._points(key[None], np.array([age]))
+            squares = np.einsum("nd,nd->n", gaps, gaps)
+            index = squares.argmin()
+            is_same_place = bool(squares[index] <= 1)
+            return Neighbour(self._places[index], int(self._visits[index]), is_same_place)
 
     def _weights(self) -> np.ndarray:
         """Return each place's chance of being drawn, which favours the rare and the far.

@@ -59,26 +59,32 @@ class MarioMap(StageMap):
     def goal_x(self) -> int | None:
         return _fly_over(self.level).flagpole_x
 
+    @property
+    def area(self) -> int:
+        return _fly_over(self.level).area
+
     def sprites(self) -> Sprites:
         return MarioSprites(self, self.level)
 
     def locate(self, games: Batch, slot: int) -> Point | None:
         memory = games.ram(slot)
-        if _area_of(memory) != _fly_over(self.level).area:
-            return None
-        x = ram.player_x(memory) + _MARIO_CENTRE[0]
-        y = ram.player_y(memory) + _MARIO_CENTRE[1] - STATUS_BAR_HEIGHT
-        return x, y
+        panorama = _fly_over(self.level)
+        is_here = ram.stage(memory) == panorama.stage and ram.area(memory) == panorama.area
+        return centre_of(memory) if is_here else None
+
+
+def centre_of(memory: Any) -> tuple[int, int]:
+    """Return the x and y of Mario's centre in a picture of the area that he is in."""
+    x = ram.player_x(memory) + _MARIO_CENTRE[0]
+    y = ram.player_y(memory) + _MARIO_CENTRE[1] - STATUS_BAR_HEIGHT
+    return x, y
 
 
 class _Panorama(NamedTuple):
     picture: np.ndarray
     flagpole_x: int | None
-    area: tuple[int, ...]
-
-
-def _area_of(memory: Any) -> tuple[int, ...]:
-    return *ram.stage(memory), ram.area(memory)
+    stage: tuple[int, int]  # the world and the stage, as the game counts them
+    area: int
 
 
 @functools.lru_cache(maxsize=4)
@@ -86,7 +92,8 @@ def _fly_over(level: Level) -> _Panorama:
     """Stitch slices of the screen as it scrolls. If the game freezes, the picture ends there."""
     env = MarioEnv(level, "builtin")
     memory = env.nes.ram
-    area = _area_of(memory)
+    stage = ram.stage(memory)
+    area = ram.area(memory)
     shape = (SCREEN_HEIGHT - STATUS_BAR_HEIGHT, _LONGEST_AREA + SCREEN_WIDTH, 3)
     picture = np.zeros(shape, np.uint8)
     picture[:, :SCREEN_WIDTH] = env.render()[STATUS_BAR_HEIGHT:]
@@ -116,7 +123,7 @@ def _fly_over(level: Level) -> _Panorama:
         end = max(drawn, SCREEN_WIDTH)
     picture = picture[:, :end].copy()
     picture.flags.writeable = False
-    return _Panorama(picture, pole, area)
+    return _Panorama(picture, pole, stage, area)
 
 
 def _flagpole_x(memory: Any) -> int | None:

@@ -3,8 +3,9 @@
 import dataclasses
 from collections.abc import Iterator
 
-from mario_a3c.games.maps import Position, Tracker
+from mario_a3c.games.maps import Atlas, Position, Tracker
 from mario_a3c.mario.env import MarioEnv
+from mario_a3c.mario.pictures.atlas import MarioAtlas
 from mario_a3c.mario.pictures.panorama import MarioMap
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.stages.levels import Level
@@ -48,6 +49,9 @@ class MarioTracker(Tracker):
             in_control=ram.in_control(memory),
             buttons=mario.buttons,
         )
+
+    def atlas(self) -> Atlas:
+        return MarioAtlas(self._mario.pool)
 
     @property
     def has_next_life(self) -> bool:

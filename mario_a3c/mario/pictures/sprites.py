@@ -41,6 +41,12 @@ class _Pose(NamedTuple):
     has_fire: bool
 
 
+def pose_of(memory: Any) -> Hashable:
+    """Return how Mario looks now, for `MarioSprites.picture`."""
+    has_fire = memory[ram.POWER_UP] == _FIRE
+    return _Pose(bytes(memory[_TILES]), bytes(memory[_ATTRIBUTES]), has_fire)
+
+
 class MarioSprites(Sprites):
     name = "Mario"
     centre = (8, 23)  # the console draws a sprite one line below its y
@@ -58,9 +64,7 @@ class MarioSprites(Sprites):
         point = self._stage.locate(games, slot)
         if point is None:
             return None
-        memory = games.ram(slot)
-        has_fire = memory[ram.POWER_UP] == _FIRE
-        return Sprite(*point, _Pose(bytes(memory[_TILES]), bytes(memory[_ATTRIBUTES]), has_fire))
+        return Sprite(*point, pose_of(games.ram(slot)))
 
     def ending(self, games: Batch, slot: int) -> Iterator[Sprite]:
         """It lasts until he has fallen off the screen, or has gone into the castle or a pipe."""
