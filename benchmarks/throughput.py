@@ -3,6 +3,9 @@
 Run it on an idle machine. Stable-Baselines3 is measured if it is installed (`.[benchmark]`), and
 --render if Xvfb is. Measurements alternate over several rounds, because machines drift,
 and each ratio is the median of the rounds' ratios.
+
+`--only window` compares training with and without --render, and saves nothing. It takes
+`--preset NAME`.
 """
 
 import argparse
@@ -107,10 +110,20 @@ def measurements(seconds: float) -> dict[str, Callable[[], float]]:
     return found
 
 
-def compare(seconds: float, rounds: int) -> dict[str, Any]:
+def window_measurements(seconds: float, preset: str | None) -> dict[str, Callable[[], float]]:
+    if not shutil.which("Xvfb"):
+        raise SystemExit("timing the window needs Xvfb")
+    flags = ("--preset", preset) if preset else ()
+    return {
+        "training, --render": lambda: training_speed(seconds, *flags, "--render"),
+        "training": lambda: training_speed(seconds, *flags),
+    }
+
+
+def compare(measures: dict[str, Callable[[], float]], rounds: int) -> dict[str, Any]:
     samples = defaultdict(list)
     for _ in range(rounds):
-        for name, measure in measurements(seconds).items():
+        for name, measure in measures.items():
             samples[name].append(round(measure(), 1))
             print(f"{name:32}{samples[name][-1]:10,.0f}", flush=True)
     ratios = {}
@@ -125,8 +138,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=12, help="for each measurement")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", choices=["window"], help="make just that comparison")
+    parser.add_argument("--preset", help="to train with, for --only window")
     options = parser.parse_args()
-    results = compare(options.seconds, options.rounds)
+    if options.only:
+        compare(window_measurements(options.seconds, options.preset), options.rounds)
+        return
+    if options.preset:
+        parser.error("--preset needs --only window")
+    results = compare(measurements(options.seconds), options.rounds)
     results["peak_megabytes"] = round(train(options.seconds)[1])
     print(f"peak memory, with validation: {results['peak_megabytes']} MB")
     harness.save(harness.RESULTS / "throughput.json", {"machine": harness.machine(), **results})

@@ -104,6 +104,10 @@ class Atlas(abc.ABC):
     maps: Mapping[str, StageMap | None]
 
     @abc.abstractmethod
+    def sprites(self) -> Sprites:
+        """Return what draws the pose of a `Spot`."""
+
+    @abc.abstractmethod
     def spot(self, games: Batch, slot: int, first_stage: str) -> Spot:
         """Return where a game's player is. This is quick, and makes no map.
 

@@ -27,7 +27,7 @@ CURIOSITY = {
     "inverse_gain": "Inverse model: nats better than a blind guess",
     "inverse_accuracy_gain": "Inverse model: accuracy above a blind guess",
     "forward_loss": "Forward model: loss",
-    "forward_gain": 'Forward model: loss below "nothing changes"',
+    "forward_ratio": "Forward model: loss, where “nothing changes” is 1",
     "contrastive_loss": "Contrastive loss",
     "bonus_variation": "Deviation of the normalised bonus",
 }
@@ -48,11 +48,10 @@ _UNCHARTED = {
     *("inverse_unaided_accuracy", "forward_baseline_loss"),
     "inverse_uniform_accuracy",  # of older runs
 }
-# What a model adds to its baseline: the first metric less the second.
+# What the inverse model adds to a blind guess: the first metric less the second.
 GAINS = {
     "inverse_gain": ("inverse_baseline_loss", "inverse_loss"),
     "inverse_accuracy_gain": ("inverse_accuracy", "inverse_baseline_accuracy"),
-    "forward_gain": ("forward_baseline_loss", "forward_loss"),
 }
 _MOST_POINTS = 150
 # Seeds never log the very same steps. Each is carried on by this share of the axis at both ends,
@@ -118,11 +117,13 @@ def _points(run: Run, name: str) -> np.ndarray:
 
 
 def _with_gains(row: Row) -> Row:
-    """Add the `GAINS` that the row can give, and does not have yet."""
+    """Add the comparisons with a baseline that the row can give, and does not have yet."""
     row = dict(row)
     for name, (first, second) in GAINS.items():
         if first in row and second in row:
             row.setdefault(name, row[first] - row[second])
+    if "forward_loss" in row and row.get("forward_baseline_loss"):
+        row.setdefault("forward_ratio", row["forward_loss"] / row["forward_baseline_loss"])
     return row
 
 

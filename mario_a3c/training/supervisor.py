@@ -81,7 +81,7 @@ class Supervisor:
     def open_window(self) -> None:
         from mario_a3c.training.live_view import LiveView
 
-        self._view = LiveView(self._server, self._run, self._progress)
+        self._view = LiveView(self._server, self._run, self._progress, self._archive)
 
     def run(self, interrupted: Callable[[], bool]) -> None:
         """Train until the budget is spent. However it ends, the newest weights are saved."""
@@ -92,7 +92,7 @@ class Supervisor:
             stack.callback(self._report)
             stack.callback(self._best.save, is_last_chance=True)
             try:
-                self._workers.start()
+                self._workers.start(self._view.atlas if self._view else None)
                 self._watch(interrupted)
             finally:
                 if self._view:
@@ -106,6 +106,7 @@ class Supervisor:
     def _watch(self, interrupted: Callable[[], bool]) -> None:
         while self._server.share_done() < 1 and not interrupted() and not self._is_called_off:
             if self._view and self._view.is_open:
+                self._take_reports()
                 self._view.tick()
                 if not self._view.is_open:
                     self._progress.say("The window is closed; training goes on.")
@@ -143,11 +144,17 @@ class Supervisor:
         if self._archive is not None:
             write_archive(self._run.archive, self._archive.contents())
 
+    def _take_reports(self) -> None:
+        reports = self._workers.take_reports()
+        self._tally.add(reports)
+        if self._view and self._view.is_open:
+            self._view.follow(reports)
+
     def _report(self) -> None:
         """Sum up the rollouts since the last report as one row of metrics, and show it."""
         self._reported_at = time.monotonic()
         self._reported_share = self._server.share_done()
-        self._tally.add(self._workers.take_reports())
+        self._take_reports()
         if not self._tally.has_news:
             return
         row, by_worker, episodes = self._tally.close_interval(self._server.seconds)
@@ -163,7 +170,7 @@ class Supervisor:
             self._progress.say(f"Found {stage} at step {step:,}.")
         self._logs.write(row, by_worker, episodes)
         self._progress.show(row, self._server.share_done())
-        if self._view:
+        if self._view and self._view.is_open:
             self._view.report(row, episodes)
         for warning in self._alarms.warnings(row):
             self._progress.warn(warning)

@@ -14,6 +14,7 @@ from mario_a3c.games.batch import Batch
 from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.families import find_game
+from mario_a3c.games.maps import Atlas, Spot
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.learners.actor import Actor
 from mario_a3c.learners.learner import Learner, algorithm, pull_policy
@@ -26,6 +27,7 @@ from mario_a3c.runtime import on_device
 from mario_a3c.settings.config import Config
 from mario_a3c.settings.groups.curiosity import CuriositySettings
 from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.training.spotting import SpottedGames
 
 
 class Job(NamedTuple):
@@ -38,6 +40,7 @@ class Job(NamedTuple):
     teacher: Checkpoint | None = None
     view_wrapper: ViewWrapper | None = None
     archive: SharedArchive | None = None  # if it is to go back
+    atlas: Atlas | None = None  # if a window shows where its players are
 
 
 class Report(NamedTuple):
@@ -48,6 +51,7 @@ class Report(NamedTuple):
     metrics: dict[str, float]
     episodes: list[Episode]
     coverage: Coverage = Coverage()
+    spots: Sequence[Sequence[Spot]] = ()  # of each game, every few steps, if the job has an atlas
 
 
 class Worker(NamedTuple):
@@ -119,8 +123,10 @@ def rollouts(job: Job, client: ParameterClient) -> Generator[Report, None, None]
     config = job.config
     games = find_game(config.env).training_batch(config, config.envs_per_thread)
     with contextlib.closing(games), on_device(config.device, config.bfloat16):
-        worker = build_worker(job, games, client)
+        spotted = SpottedGames(games, job.atlas) if job.atlas else None
+        worker = build_worker(job, spotted or games, client)
         while True:
             step, metrics, episodes = worker.train_on_rollout(config.rollout)
             coverage = games.take_coverage(range(len(games)))
-            yield Report(job.worker, step, metrics, episodes, coverage)
+            spots = spotted.take_spots() if spotted else []
+            yield Report(job.worker, step, metrics, episodes, coverage, spots)

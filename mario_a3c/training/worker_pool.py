@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator
 
 from mario_a3c import machine
 from mario_a3c.errors import InputError, NotFiniteError, RunError, describe_error, users_traceback
+from mario_a3c.games.maps import Atlas
 from mario_a3c.training.clock import AwakeClock
 from mario_a3c.training.local_client import DismissedError, LocalClient
 from mario_a3c.training.parameter_server import ParameterServer
@@ -61,7 +62,9 @@ class WorkerPool:
         self._shown: set[str] = set()
         self.replaced = 0
 
-    def start(self) -> None:
+    def start(self, atlas: Atlas | None = None) -> None:
+        """With an atlas, each report also says where the worker's players were."""
+        self._job = self._job._replace(atlas=atlas)
         self._workers = [self._begin(index) for index in range(self._config.threads)]
 
     def take_reports(self) -> list[Report]:

@@ -47,8 +47,8 @@ class Showing(NamedTuple):
 class Composer:
     """Each picture overwrites the one before, and only what has changed is drawn again.
 
-    `labels`, `overlay` and `race` may be changed between pictures. `below` is so many more points
-    at the bottom, for the caller to draw on.
+    `labels`, `overlay` and `race` may be changed between pictures. `below` and `beside` are so many
+    more points at the bottom and on the right, for the caller to draw on.
     """
 
     def __init__(
@@ -61,6 +61,7 @@ class Composer:
         race: Race | None = None,
         size: Size | None = None,
         below: int = 0,
+        beside: int = 0,
     ) -> None:
         self.labels = labels
         self.overlay = overlay
@@ -69,6 +70,7 @@ class Composer:
         self._title = title
         self._size = size
         self._below = below
+        self._beside = beside
         self._canvas: Canvas | None = None
 
     @property
@@ -87,7 +89,7 @@ class Composer:
         if not self._canvas:
             self._lay_out(players, labels)
         layout = self._layout
-        left = (self.canvas.width - layout.width) / 2
+        left = (self.canvas.width - self._beside - layout.width) / 2
         top = (self.canvas.height - layout.height) / 2
         sheet = self.canvas.part(left, top, layout.width, layout.height)
 
@@ -125,7 +127,8 @@ class Composer:
             name_height=name_height,
             footer_height=footer_height + self._below,
         )
-        self._layout, self._canvas = lay_out(contents, self._size)
+        self._layout, canvas = lay_out(contents, self._size)
+        self._canvas = Canvas(canvas.width + self._beside, canvas.height, canvas.scale)
 
     def _screen_of(self, frame: Frame) -> np.ndarray:
         screen = frame.screen

@@ -14,7 +14,7 @@ from mario_a3c.storage.jsonl import Row
 from mario_a3c.viewing import panel
 from mario_a3c.viewing.canvas import BAD, GOOD, MUTED, RIGHT, TEXT, TRACK, Canvas
 from mario_a3c.viewing.charts import rounded
-from mario_a3c.viewing.layout import MARGIN
+from mario_a3c.viewing.layout import MARGIN, PANEL_MARGIN
 from mario_a3c.viewing.stage_strip import draw_strip, goal_share, share_along
 
 HEIGHT = 116  # points, like the other lengths
@@ -57,12 +57,14 @@ class Dashboard:
         """A game with no map gives the whole width to the curve."""
         report = self._latest.get("step"), self._time_left
         position = frame.position
-        left = canvas.width - MARGIN - panel.WIDTH if position else MARGIN / 2
+        left = canvas.width - PANEL_MARGIN - panel.WIDTH if position else MARGIN / 2
         if canvas.needs("curve", report):
-            self._draw_curve(canvas.part(left, 0, canvas.width - MARGIN - left, HEIGHT).fill())
+            self._draw_curve(
+                canvas.part(left, 0, canvas.width - PANEL_MARGIN - left, HEIGHT).fill()
+            )
         if not position:
             return
-        stage = canvas.part(MARGIN / 2, 0, left - 1.5 * MARGIN, HEIGHT)
+        stage = canvas.part(MARGIN / 2, 0, left - PANEL_MARGIN - MARGIN / 2, HEIGHT)
         if canvas.needs("endings", (report, position.map)):
             bars = stage.part(0, 0, stage.width, _STRIP_TOP).fill()
             self._draw_endings(bars, frame.record.info.get("stage"), position)
@@ -117,7 +119,7 @@ class Dashboard:
         stride = len(self._curve) // _MOST_POINTS + 1
         steps, scores = np.array([*self._curve[:-1:stride], self._curve[-1]]).T
         what = "distance" if "mean_distance" in self._latest else "return"
-        summary = f"Mean {what} of recent episodes: {rounded(scores[-1])}"
+        summary = f"Recent mean {what}: {rounded(scores[-1])}"
         if "flag_rate" in self._latest:
             summary += f", and {self._latest['flag_rate']:.0%} clear the stage"
         canvas.text(summary, 0, 29, GOOD, 11)
@@ -126,7 +128,7 @@ class Dashboard:
         high = max(scores.max(), 1.5 * (self._chance or 0))
         for score, baseline in ((high, 46), (low, HEIGHT - 17)):
             canvas.text(rounded(score), _AXIS_WIDTH - 4, baseline, MUTED, 10, align=RIGHT)
-        progress = f"{steps[-1]:,.0f} steps, {self._done:.0%} of the run"
+        progress = f"{steps[-1]:,.0f} steps ({self._done:.0%})"
         canvas.text(progress, canvas.width, HEIGHT - 4, MUTED, 10, align=RIGHT)
 
         def height_of(score: Any) -> Any:

@@ -13,10 +13,10 @@ from mario_a3c.viewing.canvas import Canvas
 from mario_a3c.viewing.style import Size
 
 MARGIN = 16
+PANEL_MARGIN = 12  # on each side
 GAME_HEIGHT = 480  # with its bars the picture is 540 high, so at 1080p an NES pixel is 4 by 4
 
 _GAP = 8  # between two cells
-_PANEL_MARGIN = 12  # on each side
 _LOW_PANEL_HEIGHT = 412  # below the game, it makes the picture 960 high
 
 Box = tuple[float, float, float, float]  # x, y, width and height
@@ -53,10 +53,10 @@ class Layout:
             self._panel: Box = (left, self._cell_height + _GAP, panel.WIDTH, _LOW_PANEL_HEIGHT)
             self._cell_height += _GAP + _LOW_PANEL_HEIGHT
         else:
-            left = contents.game_width + _PANEL_MARGIN
+            left = contents.game_width + PANEL_MARGIN
             self._panel = (left, contents.name_height, panel.WIDTH, GAME_HEIGHT)
             if contents.has_panel:
-                self._cell_width += panel.WIDTH + 2 * _PANEL_MARGIN
+                self._cell_width += panel.WIDTH + 2 * PANEL_MARGIN
         rows = math.ceil(contents.players / columns)
         self.footer_top = contents.header_height + rows * self._cell_height
         self.width = columns * (self._cell_width + _GAP) - _GAP

@@ -9,10 +9,14 @@ from mario_a3c.viewing.canvas import BACKGROUND
 
 
 class Screen:
-    """Opens at the size of the first picture. A later one is shown in the middle."""
+    """Opens at the first picture's size, if the desktop has room. Pictures go in the middle."""
 
     def __init__(self, picture: np.ndarray) -> None:
-        self._window = pygame.Window("mario-a3c", picture.shape[1::-1], resizable=True)
+        height, width = picture.shape[:2]
+        desktop_width, desktop_height = pygame.display.get_desktop_sizes()[0]
+        scale = min(1, desktop_width / width, desktop_height / height)
+        size = (int(width * scale), int(height * scale))
+        self._window = pygame.Window("mario-a3c", size, resizable=True)
         self._is_full = False
         filming.has_window = True
 

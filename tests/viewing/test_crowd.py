@@ -116,6 +116,12 @@ def test_a_crowd_that_is_stuck_is_sped_through_and_takes_no_more_memory_for_its_
     assert speeds[0] == 1 and (1 / speeds).sum() / tracks.steps_per_second < 12
 
 
+def test_a_player_that_gains_no_ground_is_stopped_after_half_a_minute():
+    (episode,) = record(Holding(0), "still.png", crowd=1, size=240, at=0)
+    seconds = episode["length"] * prepare(Holding(0)).settings.frame_skip / RATE
+    assert seconds == pytest.approx(30, abs=1) and episode["ending"] == "ran out of time"
+
+
 @pytest.mark.parametrize("env", ["generated", "generated-3", str(DRAWN)])
 def test_any_stage_has_an_upright_crowd(env):
     played = record(Holding(1), "crowd.png", crowd=2, env=env, at=0.5, size="540x960")

@@ -6,6 +6,7 @@ import datetime
 import itertools
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,17 +14,19 @@ from hypothesis import strategies as st
 from PIL import Image, ImageSequence
 
 from mario_a3c import Config, evaluate, record, train
-from mario_a3c.curiosity.reading import Reading
+from mario_a3c.curiosity.reading import GatedView, Reading
 from mario_a3c.errors import InputError
 from mario_a3c.nes import palette
 from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import prepare
+from mario_a3c.playing.nearest_place import NearestPlace
 from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.viewing import canvas, dashboard
 from mario_a3c.viewing.canvas import Canvas
 from mario_a3c.viewing.composer import Composer, Showing
 from mario_a3c.viewing.labels import split_shared
 from mario_a3c.viewing.lineup import Entrant, Lineup
+from mario_a3c.viewing.panel import name_guess
 from mario_a3c.viewing.screen_film import ScreenFilm
 from mario_a3c.viewing.style import Size, Style
 from tests.toys import Walk, register, toy_config
@@ -79,7 +82,7 @@ def test_a_gif_has_the_exact_pixels_and_lasts_as_long_as_the_game(screens, tmp_p
 def test_1080p_has_whole_pixels_and_no_label_on_the_game(screens, panel):
     options = {"size": " 1080P", "at": "1.5s", "panel": panel, **SHORT}
     shown = picture("random", title="Caf\u0065\u0301\nau lait, Марио", **options)
-    assert shown.shape == (1080, 1920 if panel else 1024, 3)
+    assert shown.shape == (1080, 1728 if panel else 1024, 3)
     assert np.array_equal(shown[56:1016, :1024], enlarged(screens[75], 4))
     assert np.array_equal(shown, picture("random", title="Café au lait, Марио", **options))
     assert not np.array_equal(shown[:56], picture("random", title="Tea", **options)[:56])
@@ -110,8 +113,9 @@ def test_the_panel_changes_as_the_agent_plays(debug_run, cli):
     status, output, _ = cli("record", debug_run, *flags.split())
     _, frames = decoded("mario.mp4")
     assert status == 0 and "Episode 1" in output and "sticky frames 0.25" in output
-    assert frames[0].shape == (540, 960, 3) and sound_of("mario.mp4") is None
-    view, bonus = np.s_[89:136, 528:728], np.s_[455:494, 744:944]
+    assert frames[0].shape == (540, 864, 3) and sound_of("mario.mp4") is None
+    assert frames[0][28:508, :512].size > frames[0].size / 2  # the game has most of the frame
+    view, bonus = np.s_[89:136, 524:682], np.s_[443:491, 694:852]
     for part in (view, bonus):
         assert np.abs(frames[0][part].astype(int) - frames[-1][part]).max() > 60
 
@@ -122,21 +126,42 @@ def test_the_panel_shows_each_part_of_a_reading_and_no_more(curious):
     actions = len(game.action_names)
 
     def panel(guess=None, **changes):
-        plain = {"reading": Reading(0.1, None, guess, 3), "surprises": (), "lookalikes": None}
+        plain = {"reading": Reading(0.1, None, guess, 3), "surprises": (), "baselines": ()}
         step = dataclasses.replace(frame.record, **plain | changes)
-        return Composer(True).compose([Showing(game, frame._replace(record=step))])[28:508, 528:944]
+        return Composer(True).compose([Showing(game, frame._replace(record=step))])[28:508, 524:852]
 
     def guessed_rows(action):
-        bars = panel(np.eye(actions)[action])[147:330, 400]
+        bars = panel(np.eye(actions)[action])[147:310, 320]
         return np.flatnonzero((bars == canvas.ACCENT).all(-1))
 
     assert guessed_rows(0).max() < guessed_rows(1).min() <= guessed_rows(actions - 1).min()
-    assert not len(columns_of(canvas.ACCENT, panel()[:330]))
+    assert not len(columns_of(canvas.ACCENT, panel()[:310]))
     assert not len(columns_of(canvas.ACCENT, panel(reading=None, bonuses=())))
     assert not np.array_equal(panel(surprises=(1.0, 1.0)), panel(surprises=(1.0, 3.0)))
-    now, then = (np.full((150, 160, 3), colour, np.uint8) for colour in ((1, 2, 3), (4, 5, 6)))
-    shown = panel(lookalikes=(now, then))
-    assert columns_of((1, 2, 3), shown).max() < columns_of((4, 5, 6), shown).min()
+    low, high = (panel(surprises=(1.0, 1.0), baselines=(1.0, last)) for last in (0.5, 1.5))
+    assert not np.array_equal(low, high)
+
+    place = NearestPlace(np.full((240, 256, 3), (1, 2, 3), np.uint8), 7, is_same_place=True)
+    shown = panel(nearest_place=lambda: place)
+    assert len(columns_of((1, 2, 3), shown))
+    assert not np.array_equal(shown, panel(nearest_place=lambda: place._replace(visits=8)))
+
+    def gray_width(shares):
+        gated = GatedView(np.full((14, 14), 77), shares, change=np.zeros((14, 14)))
+        return np.ptp(
+            columns_of((77, 77, 77), panel(reading=Reading(0.1, gated=gated))[332:388, :60])
+        )
+
+    half_shut = np.tile(np.repeat([1.0, 0.0], 7), (14, 1))
+    assert (gray_width(np.ones((14, 14))), gray_width(half_shut)) == (59, 29)
+
+
+@pytest.mark.parametrize(
+    ("guess", "name"),
+    [([1 / 3] * 3, "unsure"), ([0.46, 0.44, 0.1], "unsure"), ([0.3, 0.5, 0.2], "b?")],
+)
+def test_no_guess_is_named_while_the_best_bars_are_level(guess, name):
+    assert name_guess(np.array(guess), "abc") == name
 
 
 def test_the_panel_replays_the_episode_through_its_last_scene():
@@ -168,13 +193,17 @@ def test_what_is_true_of_every_player_is_said_once():
     assert split_shared(facts) == (["1-1", "sticky"], [["an agent"], ["random", "greedy"]])
 
 
-def test_the_remembered_picture_is_the_one_from_so_many_steps_ago(debug_run):
-    game = WatchedGame(prepare(debug_run, env="1-1", seed=1))  # the first pipe holds him up
-    steps = list(dict.fromkeys(frame.record for frame in itertools.islice(game.frames(1), 600)))
-    recalled = [step for step in steps if step.reading.nearest <= step.step]
-    assert len({step.reading.nearest for step in recalled}) > 1
-    for step in recalled:
-        assert step.lookalikes[1] is steps[step.step - step.reading.nearest].lookalikes[0]
+def test_icm_is_shown_its_own_view_and_a_still_frame_has_no_change_or_baseline(curious):
+    game, frames = curious
+    observation = frames[50].record.observation
+    action = np.eye(len(game.action_names), dtype=np.float32)[0]
+    meter = game.match.player.meter
+    still = meter.read(observation, action, observation)
+    coarse = cv2.resize(observation[..., -1], (14, 14), interpolation=cv2.INTER_AREA)
+    assert np.allclose(still.gated.view, coarse, atol=0.01)
+    assert still.baseline == pytest.approx(0, abs=1e-6) and not still.gated.change.any()
+    moved = meter.read(observation, action, 255 - observation)
+    assert moved.baseline > 0.1 and moved.gated.change.any()
 
 
 def test_drawing_only_what_changed_gives_the_picture_that_drawing_all_does(curious):
@@ -189,7 +218,7 @@ def test_drawing_only_what_changed_gives_the_picture_that_drawing_all_does(curio
 def test_the_dashboard_puts_endings_the_flag_and_mario_where_they_are_on_the_stage(curious):
     frame = curious[1][-1]
     board = dashboard.Dashboard([], 0, chance=300)
-    sheet = Canvas(960, dashboard.HEIGHT)
+    sheet = Canvas(864, dashboard.HEIGHT)
     board.draw(sheet, frame)
     endings = [("1-3", 1000, False)] * 3 + [("1-3", 2400, True), ("1-1", 100, False)]
     episodes = [dict(zip(("stage", "distance", "flag"), e, strict=True)) for e in endings]
@@ -205,8 +234,8 @@ def test_the_dashboard_puts_endings_the_flag_and_mario_where_they_are_on_the_sta
         (canvas.TEXT, frame.position.x, sheet.picture[100:110, 8:400]),
     ):
         assert np.abs(columns_of(colour, part) - 504 * x / level.picture.shape[1]).max() < 6
-    curve = (sheet.picture[37:100, 572:944] == canvas.GOOD).all(-1)
-    assert curve[:, 190].argmax() > 40 and 0 <= curve[:, -3].argmax() < 4 and curve[:, -3].any()
+    curve = (sheet.picture[37:100, 568:852] == canvas.GOOD).all(-1)
+    assert curve[:, 144].argmax() > 40 and 0 <= curve[:, -3].argmax() < 4 and curve[:, -3].any()
 
 
 def test_render_with_no_display_says_so_once_and_films_validations_of_any_game(capsys):

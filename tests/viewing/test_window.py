@@ -50,7 +50,7 @@ class RemoteWindow:
 
     def picture(self):
         dump = subprocess.run(["xwd", "-silent", "-id", self.id], capture_output=True, check=True)
-        return dump.stdout[-960 * 540 * 4 :]
+        return dump.stdout[-864 * 540 * 4 :]
 
     def is_still(self):
         time.sleep(0.3)
@@ -102,7 +102,7 @@ def test_a_person_races_in_a_window_of_any_size_and_keeps_the_route(display, spa
     flags = "random --race --env 1-3 --episodes 1 --save-route mine.route"
     process = spawn("play", *flags.split())
     window = RemoteWindow(process)
-    assert window.size() == "960x562" and window.is_still()
+    assert window.size() == "864x562" and window.is_still()
     window.resize(1000, 700)
     wait_until(lambda: window.size() == "1000x700" and window.is_still(), 20)
     for size in ("1024x768", "1000x700"):
@@ -180,15 +180,16 @@ def test_the_training_window_shows_marios_stage_the_curve_and_random_play(monkey
     monkeypatch.setattr(
         Screen, "show", lambda _, picture, title: shown.append(picture[540:].copy())
     )
+    monkeypatch.setattr(Screen, "size", (1280, 678))
 
     def count(colour, part):
         return (shown[-1][part] == colour).all(-1).sum() if shown else 0
 
     def goes_on(row):
         return not (
-            count(canvas.BAD, np.s_[36:72, :512]) and count(canvas.GOOD, np.s_[37:100, 572:])
+            count(canvas.BAD, np.s_[36:72, :512]) and count(canvas.GOOD, np.s_[37:100, 572:852])
         )
 
     config = Config(preset="debug", steps=20_000, lstm=False, curiosity="none", validate_every=0)
     train(config, render=True, quiet=True, callback=goes_on)
-    assert not goes_on(None) and count(canvas.MUTED, np.s_[37:100, 572:]) > 100
+    assert not goes_on(None) and count(canvas.MUTED, np.s_[37:100, 572:852]) > 100

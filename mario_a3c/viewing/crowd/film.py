@@ -1,6 +1,7 @@
 """The film of a crowd. Several players, or the ages of a run, have their crowds in turn."""
 
 import contextlib
+import dataclasses
 import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,7 +14,7 @@ from mario_a3c.games.episodes import Episode
 from mario_a3c.games.maps import Sprites, StageMap
 from mario_a3c.playing.endings import CLEARED, DIED
 from mario_a3c.playing.match import Match
-from mario_a3c.playing.player import RandomPlayer
+from mario_a3c.playing.player import RandomPlayer, RoutePlayer
 from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.viewing.crowd.curve import Curve
@@ -29,6 +30,7 @@ from mario_a3c.viewing.style import Style
 _SECONDS_FOR_AN_AGE = 9  # so that five ages, each with its result, take under a minute
 _SECONDS_TO_GROW = 1.5  # the curve, from one age to the next
 _BANNER_SECONDS = 2
+_SECONDS_STUCK = 30  # with no ground gained, after which a player is stopped
 
 
 class _Instant(NamedTuple):
@@ -82,7 +84,8 @@ class CrowdFilm:
                 raise InputError(f"{stage.env} has no sprites to draw a crowd with")
             music = sprites.music()
             for player in lineup.players:
-                tracks = Tracks(player.match, stage, sprites, self._style.crowd)
+                match = _without_long_waits(player.match, sprites)
+                tracks = Tracks(match, stage, sprites, self._style.crowd)
                 with contextlib.closing(tracks):
                     tracks.play()
                     self._played += [
@@ -141,9 +144,19 @@ class CrowdFilm:
         who = sprites.name if tracks.size == 1 else f"{tracks.size:,} {sprites.name}s"
         crowd = f"{who} on {stage}"
         facts = [player.caption, *protocol_labels(player.match)]
+        if OUT_OF_TIME in _counts(tracks, 0) and not isinstance(player.match.player, RoutePlayer):
+            facts.append(f"stopped when stuck for {_SECONDS_STUCK} s")
         if self._style.title:
             facts.insert(0, crowd)
         return Words(self._style.title or crowd, SEPARATOR.join(facts), {}, heading, "", "")
+
+
+def _without_long_waits(match: Match, sprites: Sprites) -> Match:
+    """Standing at a wall until the game's clock runs out takes long to play, and shows nothing."""
+    if isinstance(match.player, RoutePlayer):
+        return match
+    steps = round(_SECONDS_STUCK * sprites.frames_per_second / match.settings.frame_skip)
+    return match._replace(settings=dataclasses.replace(match.settings, stall_steps=steps))
 
 
 def _instants(tracks: Tracks, rate: float, longest_seconds: float) -> Iterator[_Instant]:

@@ -6,6 +6,7 @@ import numpy as np
 from mario_a3c.games.maps import Sprites, StageMap
 from mario_a3c.playing.endings import DIED
 from mario_a3c.viewing.crowd.tracks import Tracks
+from mario_a3c.viewing.stamps import Stamp
 
 _OUTLINE = (0, 0, 0)
 _CROSS_ARM = 3  # pixels
@@ -20,9 +21,9 @@ class World:
         self._ground = stage.picture.copy()
         self._picture = self._ground.copy()
         self._centre = [side + 1 for side in sprites.centre]  # the outline adds a pixel
-        self._poses = {}  # each one's colours and mask, by its number
+        self._poses = {}  # each one's stamp, by its number
         for pose, number in tracks.poses.items():
-            self._poses[number] = _outlined(sprites.picture(pose))
+            self._poses[number] = Stamp.outlined(sprites.picture(pose), _OUTLINE)
         deaths = [fate for fate in tracks.fates if fate.episode["ending"] == DIED]
         self._unmarked = sorted(deaths, key=lambda fate: fate.step, reverse=True)
 
@@ -34,7 +35,7 @@ class World:
                 self._mark(round(sprite.x), round(sprite.y))
         self._picture[:] = self._ground
         for x, y, pose, _ in figures.tolist():
-            self._stamp(x - self._centre[0], y - self._centre[1], *self._poses[pose])
+            self._poses[pose].draw(self._picture, x - self._centre[0], y - self._centre[1])
         return self._picture
 
     def _mark(self, x: int, y: int) -> None:
@@ -44,21 +45,3 @@ class World:
         for colour, thickness in ((_CROSS_OUTLINE, 2), (_CROSS_COLOUR, 1)):
             cv2.line(self._ground, (x - arm, y - arm), (x + arm, y + arm), colour, thickness)
             cv2.line(self._ground, (x - arm, y + arm), (x + arm, y - arm), colour, thickness)
-
-    def _stamp(self, left: int, top: int, colours: np.ndarray, mask: np.ndarray) -> None:
-        height, width = mask.shape
-        bottom = max(top + height, 0)
-        right = max(left + width, 0)
-        target = self._picture[max(top, 0) : bottom, max(left, 0) : right]
-        if target.size:
-            rows = slice(max(-top, 0), max(-top, 0) + target.shape[0])
-            columns = slice(max(-left, 0), max(-left, 0) + target.shape[1])
-            cv2.copyTo(colours[rows, columns], mask[rows, columns], target)
-
-
-def _outlined(rgba: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return a pose's colours and mask. Without an outline, a pack would melt into one blot."""
-    padded = np.pad(rgba, ((1, 1), (1, 1), (0, 0)))
-    colours = np.where(padded[..., 3:] > 0, padded[..., :3], _OUTLINE).astype(np.uint8)
-    mask = cv2.dilate(padded[..., 3].copy(), cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
-    return colours, mask
