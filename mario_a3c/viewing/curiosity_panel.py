@@ -16,7 +16,7 @@ HEIGHT = 168
 _HINT_HEIGHT = 17
 _PICTURE_SIDE = 60
 _LINE_HEIGHT = 14
-_SHUT: Colour = (136, 72, 200)
+_SHUT: Colour = (150, 88, 214)
 _FULL_CHANGE = 0.5  # which is drawn at full brightness
 
 

@@ -28,7 +28,7 @@ _GAP = 2  # between two rows
 _UNLIT_HEIGHT = 12  # of a lane. The lit ones share all the rest
 _MOST_LANES = 48  # both games' stages. Any more share the last lane
 _OTHERS = "others"
-_BLANK = Survey(np.full((208, 3584, 3), TRACK, np.uint8), area=None)  # of a usual stage's size
+_FLOOR = (96, 102, 124)
 _LIT = 0.8  # a stage's brightness, which lets the players stand out
 _LIT_UNDER_MARKS = 0.6
 _UNLIT = 0.3
@@ -36,6 +36,16 @@ _SMALLEST_PLAYER = 0.5  # as a share of the sprite's own size
 # From the rarest place to the most visited: yellow, through red, to violet.
 _LEVELS = np.arange(255, 55, -1, dtype=np.uint8)[:, None]
 _RARITY = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_PLASMA)[:, 0, ::-1]
+
+
+def _blank_stage() -> Survey:
+    """Return a plain floor of a usual stage's size, for a lane that has no map."""
+    picture = np.full((208, 3584, 3), TRACK, np.uint8)
+    picture[-32:] = _FLOOR
+    return Survey(picture, area=None)
+
+
+_BLANK = _blank_stage()
 
 
 class LiveMap:
@@ -56,7 +66,7 @@ class LiveMap:
         self._lit = set() if to_find else set(self._names)
         maps = {name: stage for name, stage in atlas.maps.items() if stage and name in self._names}
         self._mapped = set(maps)
-        self._surveyor = Surveyor(maps, wanted=self._lit)
+        self._surveyor = Surveyor(maps)
         self._sprites = atlas.sprites()
         self._stamp = functools.lru_cache(maxsize=1024)(self._make_stamp)
         self._lanes: dict[str, Lane] = {}
@@ -100,14 +110,12 @@ class LiveMap:
             if canvas.needs(f"lane {name}", (box, survey.area)):  # shrinking a stage is slow
                 x, y, w, h = (round(length * canvas.scale) for length in box)
                 self._lanes[name] = Lane(survey, (x, y, w, h), round(_GAP * canvas.scale))
-            self._lanes[name].paint(canvas.picture, self._brightness(name, survey))
+            self._lanes[name].paint(canvas.picture, self._brightness(name))
         if self._marks:
             self._draw_marks(canvas, self._marks)
             _draw_legend(canvas.part(0, bottom, width, _LEGEND_HEIGHT), self._marks)
 
-    def _brightness(self, name: str, survey: Survey) -> float:
-        if survey is _BLANK:
-            return _LIT
+    def _brightness(self, name: str) -> float:
         if name not in self._lit:
             return _UNLIT
         return _LIT_UNDER_MARKS if self._marks else _LIT
