@@ -1,5 +1,6 @@
 """Looks up the place in a run's archive that is nearest to what a watched game shows."""
 
+import contextlib
 import functools
 import math
 import os
@@ -62,7 +63,9 @@ class PlaceFinder:
         neighbour = archive.neighbour(key, age)
         if neighbour is None:
             return None
-        picture = self._states.screen(self._states.unpack(neighbour.place.state))
+        picture = None
+        with contextlib.suppress(InputError):  # a state that cannot be read still has its key
+            picture = self._states.screen(self._states.unpack(neighbour.place.state))
         if picture is None:
             picture = _as_picture(neighbour.place.key)
         return NearestPlace(picture, neighbour.visits, neighbour.is_same_place)

@@ -49,8 +49,8 @@ class Layout:
         self._cell_width = contents.game_width
         self._cell_height = contents.name_height + GAME_HEIGHT
         if contents.has_panel and is_panel_below:
-            left = (contents.game_width - panel.WIDTH) / 2
-            self._panel: Box = (left, self._cell_height + _GAP, panel.WIDTH, _LOW_PANEL_HEIGHT)
+            width = contents.game_width - MARGIN
+            self._panel: Box = (MARGIN / 2, self._cell_height + _GAP, width, _LOW_PANEL_HEIGHT)
             self._cell_height += _GAP + _LOW_PANEL_HEIGHT
         else:
             left = contents.game_width + PANEL_MARGIN

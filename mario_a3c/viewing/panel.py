@@ -19,10 +19,9 @@ from mario_a3c.viewing.charts import TITLE_HEIGHT, draw_numbers, draw_recent
 from mario_a3c.viewing.recap import draw_recap, recap_place
 from mario_a3c.viewing.stage_strip import draw_strip
 
-WIDTH = 328
+WIDTH = 328  # beside the game. Below it, the panel is wider
 
-_COLUMN_WIDTH = 158
-_SECOND_COLUMN = WIDTH - _COLUMN_WIDTH
+_COLUMN_GAP = 12
 _HEADLINE_HEIGHT = 42
 _SIGHT_HEIGHT = 72
 _BUTTONS_HEIGHT = 150
@@ -81,7 +80,9 @@ def describe_pay(config: Config, is_mario: bool) -> tuple[str, str]:
 def name_guess(guess: np.ndarray, action_names: Sequence[str]) -> str:
     """Name the inverse model's likeliest action, unless another is about as likely."""
     runner_up, best = np.sort(np.append(guess, 0))[-2:]
-    return f"{action_names[guess.argmax()]}?" if best - runner_up >= _CLEAR_LEAD else "unsure"
+    if best - runner_up < _CLEAR_LEAD:
+        return "unsure"
+    return f"{action_names[int(guess.argmax())]}?"
 
 
 def draw_buttons(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
@@ -99,16 +100,23 @@ def draw_buttons(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
 def _draw_presses(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
     """A person or a route has nothing to explain, so this shows the buttons and the stage."""
     if canvas.needs("buttons", (frame.record.action, bool(frame.frames_since_the_end))):
-        draw_buttons(canvas.part(0, 0, WIDTH, _BUTTONS_HEIGHT).fill(), game, frame)
+        draw_buttons(canvas.part(0, 0, canvas.width, _BUTTONS_HEIGHT).fill(), game, frame)
     if frame.position:
-        strip = canvas.part(0, _BUTTONS_HEIGHT, WIDTH, _STRIP_HEIGHT)
+        strip = canvas.part(0, _BUTTONS_HEIGHT, canvas.width, _STRIP_HEIGHT)
         draw_strip(strip, frame.position.map, {TEXT: frame.position.along})
+
+
+def _columns(canvas: Canvas) -> tuple[float, float]:
+    """Return the width of each column, and the x of the second."""
+    width = (canvas.width - _COLUMN_GAP) / 2
+    return width, width + _COLUMN_GAP
 
 
 def _draw_step(canvas: Canvas, game: WatchedGame, agent: Player, frame: Frame) -> None:
     """The actions get whatever height the other parts leave."""
     record = frame.record
     config = agent.checkpoint.config if isinstance(agent, NetworkPlayer) else None
+    column_width, second_column = _columns(canvas)
     top = 0
     if config:
         headline, detail = describe_pay(config, is_mario=frame.position is not None)
@@ -116,14 +124,14 @@ def _draw_step(canvas: Canvas, game: WatchedGame, agent: Player, frame: Frame) -
         canvas.text(detail, 0, 32, MUTED, 11)
         top += _HEADLINE_HEIGHT
 
-    sight = canvas.part(0, top, _COLUMN_WIDTH, _SIGHT_HEIGHT)
+    sight = canvas.part(0, top, column_width, _SIGHT_HEIGHT)
     if record.observation.ndim == 1:
         sight.text("It sees numbers", 0, 12, bold=True)
         draw_numbers(sight.part(0, TITLE_HEIGHT, sight.width, _SIGHT_SIDE), record.observation, BAR)
     else:
         _draw_planes(sight, record.observation, are_tiles=agent.spaces.planes)
     if record.values:
-        chart = canvas.part(_SECOND_COLUMN, top, _COLUMN_WIDTH, _SIGHT_HEIGHT - 6)
+        chart = canvas.part(second_column, top, column_width, _SIGHT_HEIGHT - 6)
         draw_recent(chart, "Expected pay", f"{record.value:.2f}", {BAR: record.values})
     top += _SIGHT_HEIGHT
 
@@ -131,9 +139,9 @@ def _draw_step(canvas: Canvas, game: WatchedGame, agent: Player, frame: Frame) -
     has_game_reward = config is not None and config.reward == "game"
     if config and (record.reading or has_game_reward):
         bottom -= curiosity_panel.HEIGHT
-        foot = canvas.part(0, bottom, WIDTH, curiosity_panel.HEIGHT)
-        curiosity_panel.draw_pay(foot, record, has_game_reward, _COLUMN_WIDTH)
-    _draw_actions(canvas.part(0, top, WIDTH, bottom - top - 4), game, record)
+        foot = canvas.part(0, bottom, canvas.width, curiosity_panel.HEIGHT)
+        curiosity_panel.draw_pay(foot, record, has_game_reward, column_width)
+    _draw_actions(canvas.part(0, top, canvas.width, bottom - top - 4), game, record)
 
 
 def _draw_planes(canvas: Canvas, observation: np.ndarray, are_tiles: bool) -> None:
@@ -151,17 +159,16 @@ def _draw_planes(canvas: Canvas, observation: np.ndarray, are_tiles: bool) -> No
 
 def _draw_actions(canvas: Canvas, game: WatchedGame, record: StepRecord) -> None:
     """Draw a row for each action: its name, the policy's bar, and the inverse model's bar."""
+    column_width, second_column = _columns(canvas)
     guess = record.reading.guess if record.reading else None
-    policy_width = canvas.width if guess is None else _COLUMN_WIDTH
+    policy_width = canvas.width if guess is None else column_width
     _write_action_heading(canvas.part(0, 0, policy_width, _ACTIONS_TOP), game, record)
     if guess is not None:
-        heading = canvas.part(_SECOND_COLUMN, 0, _COLUMN_WIDTH, _ACTIONS_TOP)
+        heading = canvas.part(second_column, 0, column_width, _ACTIONS_TOP)
         used = heading.text("Inverse model", 0, 12, bold=True)
         if isinstance(record.action, int):
             name = name_guess(guess, game.action_names)
-            heading.text(
-                name, _COLUMN_WIDTH, 12, ACCENT, align=RIGHT, room=_COLUMN_WIDTH - used - 3
-            )
+            heading.text(name, column_width, 12, ACCENT, align=RIGHT, room=column_width - used - 3)
         heading.text("guesses from the effect alone", 0, 27, MUTED, 11)
 
     shown = _actions_to_show(record, int((canvas.height - _ACTIONS_TOP) // _LOWEST_ACTION))
@@ -178,7 +185,7 @@ def _draw_actions(canvas: Canvas, game: WatchedGame, record: StepRecord) -> None
         room = canvas.part(_ACTION_NAME_WIDTH, top, policy_width - _ACTION_NAME_WIDTH, pitch)
         _draw_bar(room, record.levels[action], BAR, is_chosen, is_signed)
         if guess is not None:
-            room = canvas.part(_SECOND_COLUMN, top, _COLUMN_WIDTH, pitch)
+            room = canvas.part(second_column, top, column_width, pitch)
             _draw_bar(room, guess[action], ACCENT, is_chosen, is_signed)
 
 

@@ -1,6 +1,7 @@
 """Many episodes at once on the stage's map."""
 
 import contextlib
+import gc
 import itertools
 import tracemalloc
 from pathlib import Path
@@ -109,6 +110,7 @@ def test_a_crowd_that_is_stuck_is_sped_through_and_takes_no_more_memory_for_its_
         pass
     tracemalloc.start()
     with tracks_of(match, 1) as tracks:
+        gc.collect()  # the closed games are garbage by now
         kept, _ = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         speeds = speeds_of(tracks)

@@ -164,6 +164,13 @@ def test_a_damaged_archive_does_not_stop_a_film(explored, capsys):
     assert capsys.readouterr().err.count("cannot be read") == 1
 
 
+def test_a_place_whose_state_cannot_be_read_is_shown_by_its_key(explored):
+    contents = read_archive(RunDirectory(explored).archive)
+    places = [place._replace(state=b"other") for place in contents.places]
+    match = prepare(explored)._replace(archive=lambda: Archive(contents._replace(places=places)))
+    assert next(WatchedGame(match).steps(1)).nearest_place().picture.shape == (7, 7)
+
+
 def test_the_log_has_the_panels_inverse_model_and_the_forward_baseline(explored):
     last = rows(explored / "metrics.jsonl")[-1]
     assert 0 <= last["inverse_unaided_accuracy"] <= 1 and last["forward_baseline_loss"] > 0

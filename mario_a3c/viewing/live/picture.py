@@ -70,7 +70,7 @@ class LiveMap:
         self._sprites = atlas.sprites()
         self._stamp = functools.lru_cache(maxsize=1024)(self._make_stamp)
         self._lanes: dict[str, Lane] = {}
-        self._ground = np.zeros(0)  # all but the players
+        self._ground: np.ndarray = np.zeros(0)  # all but the players
 
     def close(self) -> None:
         self._surveyor.close()
