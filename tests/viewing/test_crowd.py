@@ -1,7 +1,6 @@
 """Many episodes at once on the stage's map."""
 
 import contextlib
-import gc
 import itertools
 import tracemalloc
 from pathlib import Path
@@ -43,9 +42,9 @@ class Holding:
 
 
 @contextlib.contextmanager
-def tracks_of(match, size):
+def tracks_of(match, size, sprites=None):
     stage = match.game.map
-    with contextlib.closing(Tracks(match, stage, stage.sprites(), size)) as tracks:
+    with contextlib.closing(Tracks(match, stage, sprites or stage.sprites(), size)) as tracks:
         tracks.play()
         yield tracks
 
@@ -106,11 +105,11 @@ def test_the_camera_keeps_the_pack_in_view(at):
 
 def test_a_crowd_that_is_stuck_is_sped_through_and_takes_no_more_memory_for_its_length():
     match = prepare(Holding(0))
-    with tracks_of(match, 1):  # so that nothing is first loaded under the measure
+    sprites = match.game.map.sprites()  # which keep a console of their own
+    with tracks_of(match, 1, sprites):  # so that nothing is first loaded under the measure
         pass
     tracemalloc.start()
-    with tracks_of(match, 1) as tracks:
-        gc.collect()  # the closed games are garbage by now
+    with tracks_of(match, 1, sprites) as tracks:
         kept, _ = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         speeds = speeds_of(tracks)

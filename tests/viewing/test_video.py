@@ -208,8 +208,10 @@ def test_icm_is_shown_its_own_view_and_a_still_frame_has_no_change_or_baseline(c
 
 @pytest.mark.parametrize("options", [{"env": "CartPole-v1"}, {"observation": "tiles"}])
 def test_the_gate_is_drawn_for_numbers_and_for_tiles(options):
-    config = Config(preset="debug", curiosity="icm", lstm=False, steps=20, validate_every=0)
-    shown = picture(train(dataclasses.replace(config, **options), quiet=True), at=0.1)
+    config = Config(
+        preset="debug", curiosity="icm", lstm=False, steps=20, validate_every=0, **options
+    )
+    shown = picture(train(config, quiet=True), at=0.1)
     assert len(np.unique(shown[358:418, 524:584].reshape(-1, 3), axis=0)) > 1
 
 
