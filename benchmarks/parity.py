@@ -16,8 +16,9 @@ import pilot
 from console_speed import GAMES
 
 from mario_a3c.machine import usable_cores
-from mario_a3c.mario.env import STATUS_BAR_HEIGHT, start_level
 from mario_a3c.mario.rules import ram
+from mario_a3c.mario.rules.screen import STATUS_BAR_HEIGHT
+from mario_a3c.mario.stages.booting import start_level
 from mario_a3c.mario.stages.levels import STAGES, Level, rom_path
 from mario_a3c.nes import Emulator, power_on
 from mario_a3c.nes.buttons import START
