@@ -48,6 +48,7 @@ if not (_FOLDER / "wrappers" / "__init__.py").exists():
     __path__.append(str(_FOLDER.parent))
 
 gymnasium.register("FourRooms-v0", "mario_a3c.games.four_rooms:FourRooms", max_episode_steps=100)
+gymnasium.register("NES-v0", "mario_a3c.games.roms.gym:make_nes")
 gymnasium.register(
     "Mario-v0",
     entry_point="mario_a3c.mario.gym.envs:Mario",

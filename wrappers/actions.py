@@ -1,5 +1,6 @@
 """Wrappers that change which buttons are pressed."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,12 +9,38 @@ from gymnasium.utils import RecordConstructorArgs
 from mario_a3c.wrappers.base import Options, Reset, Step, check_share
 
 # Each button's bit in the controller's byte.
-_BUTTON_BITS = {"noop": 0, "A": 1, "B": 2, "up": 16, "down": 32, "left": 64, "right": 128}
+_BUTTON_BITS = {
+    "noop": 0,
+    "up": 16,
+    "down": 32,
+    "left": 64,
+    "right": 128,
+    "A": 1,
+    "B": 2,
+    "select": 4,
+    "start": 8,
+}
 _MOST_ACTIONS = 256
+_MOST_FRAMES = 100_000  # that `parse_presses` reads
 
 _RIGHT_ONLY = ("noop", "right", "right+A", "right+B", "right+A+B")
 _SIMPLE = (*_RIGHT_ONLY, "A", "left")
 _COMPLEX = (*_SIMPLE, "left+A", "left+B", "left+A+B", "down", "up")
+# For a game of which nothing is known, so it favours no direction. Start pauses most games, so it
+# is one action only, and is never held with another button.
+_GENERAL = (
+    *("noop", "A", "B", "start"),
+    *("left", "left+A", "left+B", "left+A+B"),
+    *("right", "right+A", "right+B", "right+A+B"),
+    *("up", "up+A", "down", "down+A"),
+)
+_EVERY = tuple(
+    "+".join(name for name, bit in _BUTTON_BITS.items() if byte & bit) or "noop"
+    for byte in range(_MOST_ACTIONS)
+)
+
+GENERAL = "general"
+EVERY_PRESS = "every"  # in which an action is the controller's byte itself
 
 # Saved agents index into these, so their order can never change.
 ACTION_SETS: dict[str, tuple[str, ...]] = {
@@ -21,6 +48,10 @@ ACTION_SETS: dict[str, tuple[str, ...]] = {
     "simple": _SIMPLE,
     "complex": _COMPLEX,
     "paper": (*_COMPLEX, "B", "A+B"),
+    GENERAL: _GENERAL,
+    # Select most often picks a game for two, whose second player would never get a press.
+    "with-select": (*_GENERAL, "select"),
+    EVERY_PRESS: _EVERY,
 }
 
 
@@ -57,6 +88,24 @@ def button_bytes(actions: Actions) -> list[int]:
         sum(_BUTTON_BITS[button] for button in action.split("+"))
         for action in action_names(actions)
     ]
+
+
+def has_button(actions: Actions, button: str) -> bool:
+    return any(byte & _BUTTON_BITS[button] for byte in button_bytes(actions))
+
+
+def parse_presses(text: str) -> bytes:
+    """Return the byte of each frame of text such as "noop*60 start right+A*8", or ValueError."""
+    presses = b""
+    for word in text.split():
+        match = re.fullmatch(r"([^*]+)(?:\*([0-9]{1,9}))?", word)
+        if not match:
+            raise ValueError(f"a press is buttons and frames, as in right+A*8; not {word!r}")
+        frames = int(match[2] or 1)
+        if len(presses) + frames > _MOST_FRAMES:
+            raise ValueError(f"presses may last for {_MOST_FRAMES:,} frames at most")
+        presses += bytes(button_bytes([match[1]])) * frames
+    return presses
 
 
 class ActionSet(gym.ActionWrapper, RecordConstructorArgs):

@@ -39,6 +39,11 @@ def run(options: argparse.Namespace) -> None:
     from mario_a3c.mario.stages.pool import StagePool
     from mario_a3c.storage.route_file import ROUTE_SUFFIX
 
+    if find_game(options.env).is_unknown:
+        raise InputError(
+            f"explore reads Super Mario Bros.'s memory, and {options.env} is another game; "
+            "train on it, and then `record RUN --journey` shows what was found"
+        )
     levels = parse_levels(options.env)
     if not levels or levels[0].whole_game or ANY_GENERATED in levels:
         raise InputError(

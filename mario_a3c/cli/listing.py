@@ -11,6 +11,9 @@ _OTHER_STAGES = {
     "SuperMarioBros-v0": "the whole game",
     "SuperMarioBros2-v0": "Lost Levels",
     "SuperMarioBros2-1-1-v0": "one of its stages, from 1-1 to 4-4",
+    "game.nes, game.zip": "a ROM of your own",
+    "SuperMarioBros2USA-v0": "the American Super Mario Bros. 2, played like any ROM",
+    "SuperMarioBros3-v0": "likewise, Super Mario Bros. 3",
 }
 
 

@@ -24,23 +24,21 @@ def add_agent_arguments(parser: argparse.ArgumentParser, episodes: int | None) -
     parser.add_argument(
         "--env",
         help="a stage such as 1-1, a list, all, generated, a drawn stage (.txt or folder), "
-        "a Gymnasium id, or module:Id (default: the agent's own)",
+        "a ROM (.nes or .zip), a Gymnasium id, or module:Id (default: the agent's own)",
     )
     parser.add_argument(
         "--episodes", metavar="N", default=episodes, help=f"(default: {episodes or 'no limit'})"
     )
     parser.add_argument("--seed", metavar="N", default=0, help="(default: 0)")
     parser.add_argument("--greedy", action="store_true", help="always take the likeliest action")
-    for name, default in (("sticky_frames", f"{STICKY_FRAMES} on Mario"), ("sticky", "0")):
+    for name, default in (("sticky_frames", f"{STICKY_FRAMES} on NES games"), ("sticky", "0")):
         meaning = f"{SETTINGS[name].metadata['meaning']} (default: {default})"
         parser.add_argument(flag(name), metavar="P", help=meaning)
     parser.add_argument("--noops", metavar="N", help="most no-op frames at a start (default: 30)")
     parser.add_argument(
         "--lives", metavar="N", help="an episode is a whole game, with so many lives"
     )
-    parser.add_argument(
-        "--emulator", help="builtin or nes-py (default: builtin, if it runs the game)"
-    )
+    parser.add_argument("--emulator", help="builtin or nes-py (default: builtin)")
     add_part_arguments(parser)
 
 

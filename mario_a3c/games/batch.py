@@ -14,6 +14,7 @@ from mario_a3c.games.finite import FiniteGuard
 from mario_a3c.wrappers.base import Options, layers
 
 MOST_PRESSES = 1024  # frames: more than the longest no-op start and four steps
+EPISODE_OVER = "the episode is over; call reset()"
 
 
 class Outcome(NamedTuple):
@@ -82,7 +83,7 @@ class Batch(abc.ABC):
     def take_presses(self, slot: int) -> bytes:
         """Return the buttons of each frame since the reset or the last call, if it has buttons.
 
-        Only the latest `MOST_PRESSES` are kept.
+        A game need keep only the latest `MOST_PRESSES`.
         """
         return b""
 

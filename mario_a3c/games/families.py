@@ -7,7 +7,7 @@ from mario_a3c.games.game import Game
 # The first that claims an id gets it. They are named and not imported, so that the rest of the
 # package depends on `Game` alone.
 FAMILIES = (
-    "mario_a3c.mario.sequels:SequelGame",
+    "mario_a3c.games.roms.game:RomGame",
     "mario_a3c.mario.game:MarioGame",
     "mario_a3c.games.four_rooms:FourRoomsGame",
     "mario_a3c.games.doom:DoomGame",

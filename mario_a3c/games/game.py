@@ -11,6 +11,7 @@ import numpy as np
 
 from mario_a3c import parts, wrappers
 from mario_a3c.errors import InputError
+from mario_a3c.games import rom_files
 from mario_a3c.games.batch import Batch, EnvBatch
 from mario_a3c.games.coverage import CoverageTally
 from mario_a3c.games.episodes import MARIO_FACTS, Episode, EpisodeTotals, ShapedReturn
@@ -49,6 +50,7 @@ class Game(abc.ABC, Generic[_Settings]):
     has_positions = False  # it has a `tracker`, and its episodes have a distance
     has_tiles = False  # it has `with_tiles`, so a teacher that sees tiles can watch it
     is_whole_game = False  # it goes from stage to stage, and has `with_lives` and `stage_of_place`
+    is_unknown = False  # we know only its picture, so it pays nothing and is scored by places
     is_quick = False  # with no user's wrapper, a few dozen episodes take about a second
     is_self_registering = False  # another process finds the id without being sent its spec
 
@@ -58,6 +60,10 @@ class Game(abc.ABC, Generic[_Settings]):
     def __init__(self, env_id: str) -> None:
         self.id = env_id  # as it is stored, such as SuperMarioBros-1-1-v0
         self.short_id = env_id  # as it is shown, such as 1-1
+
+    def has_id(self, stored: str) -> bool:
+        """Return whether a stored id means this game. A ROM's file may have been renamed."""
+        return rom_files.without_name(stored) == rom_files.without_name(self.id)
 
     # What every family writes.
 
@@ -217,6 +223,12 @@ def with_inner_wrapper(env: gym.Env, settings: GameSettings) -> gym.Env:
     env = wrapped(env, settings, "inner_wrapper")
     with parts.named_in_errors("inner_wrapper", settings.inner_wrapper):
         return adapted(env, "its environment", settings.float_images)
+
+
+def with_action_set(env: gym.Env, actions: str) -> gym.Env:
+    """Offer the named actions, unless a user's inner wrapper has already chosen some."""
+    has_every_press = env.action_space == gym.spaces.Discrete(256)
+    return wrappers.ActionSet(env, actions) if has_every_press else env
 
 
 def console_paced(console: gym.Env, settings: GameSettings) -> gym.Env:

@@ -12,6 +12,7 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from mario_a3c import parts
 from mario_a3c.errors import InputError, describe_error, nearest_hint
+from mario_a3c.games import rom_files
 from mario_a3c.terminal import quoted
 
 
@@ -19,7 +20,9 @@ def import_named_module(env_id: str) -> None:
     """Import the module of `module:Id`. Never call this with an id that came from a file."""
     module, _, name = env_id.strip().rpartition(":")
     # A path on Windows has a colon too.
-    is_path = "\\" in name or name.startswith("/") or name.lower().endswith((".txt", ".nes"))
+    is_path = (
+        "\\" in name or name.startswith("/") or name.lower().endswith((".txt", *rom_files.SUFFIXES))
+    )
     if re.fullmatch(r"[\w.-]+", module) and not is_path:
         parts.import_module(module)
 

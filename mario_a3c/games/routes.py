@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
-from mario_a3c.wrappers.actions import button_bytes
+from mario_a3c.games import rom_files
+from mario_a3c.wrappers.actions import EVERY_PRESS, button_bytes
 
-_EVERY_PRESS = "paper"  # the action set that holds every other
-_ACTION_OF = {buttons: action for action, buttons in enumerate(button_bytes(_EVERY_PRESS))}
+
+def fullest_action_set(env: str) -> str:
+    """Return the set that has every press which anyone can make in the game with this id."""
+    is_any_rom = rom_files.is_id(env) or env in rom_files.INSTALLED
+    return EVERY_PRESS if is_any_rom else "paper"
 
 
 class Route(NamedTuple):
@@ -19,4 +23,6 @@ class Route(NamedTuple):
     @classmethod
     def of_presses(cls, env: str, presses: bytes) -> "Route":
         """Return the route that holds each of these bytes of buttons for one frame."""
-        return cls(env, _EVERY_PRESS, 1, bytes(_ACTION_OF[buttons] for buttons in presses))
+        action_set = fullest_action_set(env)
+        action_of = {buttons: action for action, buttons in enumerate(button_bytes(action_set))}
+        return cls(env, action_set, 1, bytes(action_of[buttons] for buttons in presses))

@@ -8,17 +8,18 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from mario_a3c.games.batch import MOST_PRESSES
+from mario_a3c.games.batch import EPISODE_OVER, MOST_PRESSES
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.mario.rules import judging, ram
 from mario_a3c.mario.rules.screen import STATUS_BAR_HEIGHT
 from mario_a3c.mario.rules.squares import square_number
-from mario_a3c.mario.session import EPISODE_OVER, GameSession
-from mario_a3c.mario.stages.booting import rom_of, start_level, switch_on, try_frame, wait_for
+from mario_a3c.mario.session import GameSession
+from mario_a3c.mario.stages.booting import rom_of, start_level, try_frame, wait_for
 from mario_a3c.mario.stages.levels import ANY_GENERATED, Level
 from mario_a3c.mario.stages.options import read_options
 from mario_a3c.mario.stages.pool import StagePool
 from mario_a3c.mario.views.kinds import VIEW_SHAPES
+from mario_a3c.nes import power_on
 from mario_a3c.nes.regions import PAL, region_of
 from mario_a3c.wrappers.base import Options, Reset, Step
 
@@ -58,7 +59,7 @@ class MarioEnv(GameSession, gym.Env):
         noops: int = 0,
     ) -> None:
         pool = levels if isinstance(levels, StagePool) else StagePool.of(levels)
-        super().__init__(pool, emulator, functools.partial(switch_on, emulator))
+        super().__init__(pool, emulator, functools.partial(power_on, emulator))
         self.observation_space = gym.spaces.Box(0, 255, VIEW_SHAPES[view], np.uint8)
         self.action_space = gym.spaces.Discrete(256)
         self.metadata = self.metadata | {"render_fps": frames_per_second(pool.levels[0])}

@@ -12,8 +12,9 @@ from mario_a3c.errors import InputError
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.filming import FrameListener
-from mario_a3c.games.game import Game, Rectangle, with_inner_wrapper
+from mario_a3c.games.game import Game, Rectangle, with_action_set, with_inner_wrapper
 from mario_a3c.games.maps import StageMap, Tracker
+from mario_a3c.games.noisy import NoisyBatch
 from mario_a3c.games.own_wrappers import wrapped
 from mario_a3c.games.saved_states import SavedStates
 from mario_a3c.games.spaces import Spaces
@@ -38,7 +39,7 @@ from mario_a3c.mario.stages.levels import (
 )
 from mario_a3c.mario.stages.pool import DRAWN_GROUP, StagePool, grouped_drawings
 from mario_a3c.mario.views.kinds import KINDS, observation_shape
-from mario_a3c.mario.wrappers import FlagReward, StallLimit, stall_frames, with_action_set
+from mario_a3c.mario.wrappers import FlagReward, StallLimit, refuse_start, stall_frames
 from mario_a3c.settings.groups.mario import (
     SHAPING_SETTINGS,
     START_SETTINGS,
@@ -132,6 +133,7 @@ class MarioGame(Game[MarioSettings]):
 
     def check(self, settings: MarioSettings) -> None:
         super().check(settings)
+        refuse_start(settings.actions)
         if settings.noise and KINDS[settings.observation].shape:
             pictures = " or ".join(name for name, kind in KINDS.items() if not kind.shape)
             raise InputError(f"--noise needs --observation {pictures}, not {settings.observation}")
@@ -152,10 +154,9 @@ class MarioGame(Game[MarioSettings]):
         if _needs_wrappers(settings):
             return super().batch(settings, size)
         from mario_a3c.mario.batch.games import MarioBatch  # which imports Numba
-        from mario_a3c.mario.batch.noise import NoisyBatch
 
         games = MarioBatch(self.pool, settings, size)
-        return NoisyBatch(games, settings) if settings.noise else games
+        return NoisyBatch(games, games.generator, settings) if settings.noise else games
 
     def training_batch(self, settings: MarioSettings, size: int) -> Batch:
         unscored = self.for_validation()

@@ -13,10 +13,10 @@ from mario_a3c.mario.pictures.atlas import spot_in
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import Referee
 from mario_a3c.mario.session import SavedState
-from mario_a3c.mario.stages.booting import rom_of, switch_on
+from mario_a3c.mario.stages.booting import rom_of
 from mario_a3c.mario.stages.levels import ANY_GENERATED, Level, parse_level, parse_levels
 from mario_a3c.mario.stages.pool import StagePool
-from mario_a3c.nes import Emulator, snapshots
+from mario_a3c.nes import Emulator, power_on, snapshots
 
 _MOST_HEADER_BYTES = 2**16
 
@@ -71,7 +71,7 @@ class MarioStates(SavedStates):
         """It lacks a generated or drawn stage's patches, so it is only for looking at."""
         lost_levels = state.level.lost_levels
         if lost_levels not in self._consoles:
-            self._consoles[lost_levels] = switch_on("builtin", rom_of(lost_levels))
+            self._consoles[lost_levels] = power_on("builtin", rom_of(lost_levels))
         console = self._consoles[lost_levels]
         console.restore(state.snapshot)
         return console

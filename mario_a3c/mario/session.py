@@ -16,8 +16,6 @@ from mario_a3c.mario.stages.pool import StagePool
 from mario_a3c.nes import Emulator
 from mario_a3c.wrappers.base import Options
 
-EPISODE_OVER = "the episode is over; call reset()"
-
 _TITLES = {False: "Super Mario Bros.", True: "Lost Levels"}  # by `Level.lost_levels`
 # Frames. In a real or generated stage, no enemy can reach an idle Mario within the first.
 _SAFE_WAIT = 30

@@ -5,9 +5,10 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.utils import RecordConstructorArgs
 
+from mario_a3c.errors import InputError
 from mario_a3c.mario.env import MarioEnv
 from mario_a3c.settings.groups.mario import MarioSettings
-from mario_a3c.wrappers.actions import ActionSet
+from mario_a3c.wrappers.actions import Actions, has_button
 from mario_a3c.wrappers.base import Step
 
 
@@ -50,6 +51,7 @@ def stall_frames(settings: MarioSettings) -> int:
     return settings.stall_steps * settings.frame_skip if settings.reward == "game" else 0
 
 
-def with_action_set(env: gym.Env, actions: str) -> gym.Env:
-    """Offer the named actions, unless a user's inner wrapper has already chosen some."""
-    return ActionSet(env, actions) if env.action_space == gym.spaces.Discrete(256) else env
+def refuse_start(actions: Actions) -> None:
+    """Start pauses the game and its clock, so an episode might never end."""
+    if has_button(actions, "start"):
+        raise InputError("Start would pause Mario, so choose actions without it, such as complex")

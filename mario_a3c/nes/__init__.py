@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from mario_a3c.errors import InputError
+from mario_a3c.nes.rom_file import RomSource
 from mario_a3c.terminal import quoted
 
 
@@ -67,15 +68,17 @@ def check_available(name: str) -> None:
         raise InputError(f"nes-py is not installed; run: pip install {quoted('nes-py==9.0.*')}")
 
 
-def power_on(name: str, rom: Path, extra_code: tuple[tuple[int, bytes], ...] = ()) -> Emulator:
-    """Return the emulator of this name, "builtin" or "nes-py", with a ROM file in it."""
+def power_on(name: str, rom: RomSource) -> Emulator:
+    """Return the emulator of this name, "builtin" or "nes-py", with a ROM in it."""
     check_available(name)
     # Imported here so that each emulator's start-up cost is paid only when it is used.
     if name == "nes-py":
         from mario_a3c.nes.reference import NesPy
 
+        if not isinstance(rom, Path):
+            raise InputError("a ROM of your own runs on the built-in console; leave out --emulator")
         return NesPy(rom)
     from mario_a3c.nes.cartridge import load_cartridge
     from mario_a3c.nes.console import Console
 
-    return Console(load_cartridge(rom, extra_code))
+    return Console(load_cartridge(rom))

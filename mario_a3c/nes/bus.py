@@ -65,6 +65,7 @@ def _sees_vblank_early(nes: Machine) -> bool:
 
 @inlined
 def _read_controller(nes: Machine) -> int:
+    nes.has_read_controller = 1
     if nes.strobe:
         return nes.buttons & 1
     bit = nes.latched_buttons & 1

@@ -10,7 +10,7 @@ import numpy as np
 from mario_a3c.nes import mappers
 from mario_a3c.nes.memory_map import PATTERNS_SIZE, PROGRAM_BANK_SIZE, PROGRAM_SIZE, VIDEO_BANK_SIZE
 from mario_a3c.nes.native import load_native
-from mario_a3c.nes.rom_file import Rom, parse_rom, read_rom
+from mario_a3c.nes.rom_file import Rom, RomSource, parse_rom, rom_in
 from mario_a3c.nes.state import CARTRIDGE
 
 _LOADING = threading.Lock()
@@ -27,7 +27,8 @@ def _filled(chip: bytes, least: int) -> np.ndarray:
     return np.resize(np.frombuffer(whole, np.uint8), max(size, least))
 
 
-def _cartridge_of(rom: Rom) -> np.ndarray:
+def interpreted_cartridge(rom: Rom) -> np.ndarray:
+    """Return a cartridge with no translation, which is slower to run but is ready at once."""
     cartridge = np.zeros(1, CARTRIDGE)
     cartridge["mapper"] = rom.mapper
     cartridge["is_banked"] = rom.mapper in mappers.WITH_PROGRAM_BANKS
@@ -52,36 +53,36 @@ def _cartridge_of(rom: Rom) -> np.ndarray:
 
 def parse_cartridge(image: bytes, name: str) -> np.ndarray:
     """Return a cartridge that is only interpreted, from the bytes of a .nes file."""
-    return _cartridge_of(parse_rom(image, name))
+    return interpreted_cartridge(parse_rom(image, name))
 
 
 class _Translated(np.ndarray):
-    """It holds an address in this process, so a pickle of it loads the file again."""
+    """It holds an address in this process, so a pickle of it loads the ROM again."""
 
-    path: Path  # a view of one of its fields has none
+    source: RomSource  # a view of one of its fields has none
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        if hasattr(self, "path"):
-            return load_cartridge, (self.path,)
+        if hasattr(self, "source"):
+            return load_cartridge, (self.source,)
         return np.asarray(self).__reduce_ex__(protocol)
 
     def __deepcopy__(self, _: Any) -> Any:
-        return self if hasattr(self, "path") else np.array(self)
+        return self if hasattr(self, "source") else np.array(self)
 
 
-def load_cartridge(path: Path, extra_code: tuple[tuple[int, bytes], ...] = ()) -> np.ndarray:
-    """Read a ROM file and translate its program. Consoles share the result.
+def load_cartridge(source: RomSource) -> np.ndarray:
+    """Read a ROM and translate its program. Consoles share the result.
 
     Raises InputError if the console cannot run it. A ROM's translation is kept on disk.
     """
-    rom = read_rom(path)
+    rom = rom_in(source)
     with _LOADING:
-        return _load(path.absolute(), rom)
+        return _load(source.absolute() if isinstance(source, Path) else source, rom)
 
 
 @functools.cache
-def _load(path: Path, rom: Rom) -> np.ndarray:
-    cartridge = _cartridge_of(rom).view(_Translated)
+def _load(source: RomSource, rom: Rom) -> np.ndarray:
+    cartridge = interpreted_cartridge(rom).view(_Translated)
     cartridge["native"] = load_native(cartridge)
-    cartridge.path = path
+    cartridge.source = source
     return cartridge

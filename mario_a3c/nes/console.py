@@ -120,6 +120,11 @@ class Console:
         """The CPU has stopped for good. The screen still shows, and `restore` starts it again."""
         return bool(self.machine["jammed"])
 
+    @property
+    def has_read_controller(self) -> bool:
+        """Whether the frame that has just been run looked at the buttons."""
+        return bool(self.machine["has_read_controller"])
+
     def rgb(self) -> np.ndarray:
         self._shades[:] = palette.INDICES
         self._redraw()

@@ -73,6 +73,7 @@ def run_frame(nes: Machine, rom: Cartridge, canvas: Canvas, buttons: int, first_
     canvas.prepared = 0
     nes.buttons = buttons & 0xFF
     nes.audio_writes = 0
+    nes.has_read_controller = 0
     nes.frame_end += FRAME_CYCLES
 
     # The CPU runs ahead to the next event, and then the devices catch up with it.

@@ -1,10 +1,9 @@
 """The two kinds of NES: NTSC (America and Japan) and PAL (Europe)."""
 
 import functools
-from pathlib import Path
 from typing import NamedTuple
 
-from mario_a3c.nes.rom_file import read_rom
+from mario_a3c.nes.rom_file import RomSource, rom_in
 
 
 class Region(NamedTuple):
@@ -34,6 +33,6 @@ PAL = Region(
 
 
 @functools.cache
-def region_of(rom: Path) -> Region:
-    """Return the kind of NES that the ROM in this file was made for."""
-    return PAL if read_rom(rom).is_pal else NTSC
+def region_of(rom: RomSource) -> Region:
+    """Return the kind of NES that this ROM was made for."""
+    return PAL if rom_in(rom).is_pal else NTSC

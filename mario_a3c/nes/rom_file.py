@@ -88,6 +88,13 @@ class Rom(NamedTuple):
         return hashlib.sha256(self.trainer + self.program + self.patterns).hexdigest()
 
 
+RomSource = Path | Rom  # a file, or what has already been read from one
+
+
+def rom_in(source: RomSource) -> Rom:
+    return source if isinstance(source, Rom) else read_rom(source)
+
+
 def read_rom(path: Path) -> Rom:
     """Read a ROM, or raise InputError with one line that says why the console cannot run it."""
     if not path.is_file():

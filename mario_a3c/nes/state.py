@@ -127,6 +127,7 @@ MACHINE = _with_views(
         ("deadline", np.int64),  # the cycle on which the CPU must stop for the next event
         ("poll_registers", np.int64),  # as at the last status read, or 0 after any write
         ("poll_clock", np.int64),
+        ("has_read_controller", np.int64),  # during the last frame
         ("program_banks", np.uint8, 2 * PROGRAM_SLOTS),  # by slot; the rest is padding
         ("pattern_banks", np.uint8, PATTERN_SLOTS),
         ("cpu_windows", np.int64, 8),  # see windows.py

@@ -9,6 +9,7 @@ from typing import Any
 
 from mario_a3c import parts
 from mario_a3c.games import drawings as drawn_stages
+from mario_a3c.games import rom_files
 from mario_a3c.storage.agent_file import Checkpoint
 
 _STRING_LITERAL = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""")
@@ -39,15 +40,17 @@ def part_name(name: str) -> str:
 
 
 def env_for_command(env: str, typed: str | None = None) -> str:
-    """Return an `--env` that runs beside the files of its drawn stages.
+    """Return an `--env` that runs beside the files of its drawn stages, or its ROM.
 
     Args:
         env: the game's id, in which drawn stages have names of ours, such as `hills@3f09c2b1aa`.
         typed: what the user typed for this game, if that is known.
     """
-    if not drawn_stages.ids_in(env):
+    if rom_id := rom_files.id_in(env):
+        env = env.replace(rom_id, rom_files.name_of(rom_id))
+    elif not drawn_stages.ids_in(env):
         return env
-    if typed is not None:
+    elif typed is not None:
         env = _without_folders(typed)
     for drawn_id in drawn_stages.ids_in(env):
         drawings = drawn_stages.look_up(drawn_id)

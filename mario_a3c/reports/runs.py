@@ -169,4 +169,6 @@ def _random_means(settings: MarioSettings) -> dict[str, float]:
     except InputError as error:  # the curves can be drawn without the environment
         warn(f"the random policy is left out: {error}")
         return {}
+    if game.is_unknown:  # it pays nothing, and a run's places are those of all its episodes
+        return {}
     return episode_means(list(play_episodes(Match(player, game, settings), RANDOM_EPISODES)))

@@ -66,7 +66,8 @@ def resolve(
     defaults = general_defaults()
     if not request.stored or "env" in request.chosen:
         game = game_of(asked.get("env", AllSettings.env))
-        asked["env"] = game.id
+        # A run keeps its own name for a ROM whose file has been renamed.
+        asked["env"] = saved["env"] if saved and game.has_id(saved["env"]) else game.id
         defaults = defaults_for(game, asked)
     values = merged(defaults, asked)
     if not values["steps"] and not values["minutes"]:

@@ -12,6 +12,7 @@ from mario_a3c.settings.config import Config, parse_setting
 from mario_a3c.settings.fields import parse_number
 from mario_a3c.storage import migrate
 from mario_a3c.storage.atomic import write_whole
+from mario_a3c.storage.rom_note import keep_rom_path, recall_rom_path
 from mario_a3c.storage.stage_copies import keep_stages, recall_stages
 
 _MAX_CHARACTERS = 32_000  # a run's own file has about 1,500
@@ -41,6 +42,7 @@ def read_config_file(path: Path) -> migrate.Stored:
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} lacks a setting of its format, or has a wrong one") from error
     recall_stages(stored.settings.get("env", ""), path)
+    recall_rom_path(stored.settings.get("env", ""), path.parent)
     return stored
 
 
@@ -75,7 +77,8 @@ def is_replaceable(path: Path) -> bool:
 
 
 def write_config(path: Path, config: Config) -> None:
-    """Write every setting, with copies of any drawn stages beside the file."""
+    """Write every setting, and beside the file, any drawn stages or a note of the ROM's path."""
     keep_stages(config.env, path)
+    keep_rom_path(config.env, path.parent)
     table = {_VERSION: migrate.FORMAT_VERSION, **dataclasses.asdict(config)}
     write_whole(path, tomli_w.dumps(table).encode())

@@ -9,6 +9,7 @@ from mario_a3c.errors import InputError, nearest_hint
 from mario_a3c.settings import removed
 from mario_a3c.settings.fields import parse_path
 from mario_a3c.storage.agent_file import SUFFIX, Checkpoint, DamagedAgentError, read_checkpoint
+from mario_a3c.storage.rom_note import recall_rom_path
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, looks_like_route
 from mario_a3c.storage.run_directory import RunDirectory
 
@@ -39,6 +40,7 @@ def find_checkpoint(source: str | os.PathLike[str]) -> Checkpoint:
         if path.is_file():
             return _read_agent(path)
         if checkpoint := RunDirectory(path).best_or_newest():
+            recall_rom_path(checkpoint.config.env, path)
             return checkpoint
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror or error}") from error

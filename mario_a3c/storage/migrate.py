@@ -10,6 +10,7 @@ Nothing here may follow today's defaults: an old agent must play as it did. To m
 
 import contextlib
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -51,6 +52,13 @@ _ADDED_BEFORE_FORMAT_3 = {
 }
 # fmt: on
 
+# The sequels' package passed their titles itself, so the agents of those games have no Start.
+_INTO_THE_FIRST_STAGE = {
+    "SuperMarioBros2USA": "noop*66 start*6 noop*120 A*6 noop*800",
+    "SuperMarioBros3": "noop*66 start*6 noop*60 start*6 noop*360 right*6 noop*40 up*6 noop*40 "
+    "A*6 noop*150",
+}
+
 _LEAST_STILL_SHARE = 0.06  # `blank_static` hid a pixel that held still on a smaller share of steps
 
 
@@ -80,9 +88,24 @@ def _to_format_3(stored: Stored) -> None:
     _fix_mask(stored)
 
 
+def _to_format_4(stored: Stored) -> None:
+    """Move the sequels from nes-py and their package's rules to the console, as plain ROMs."""
+    settings = stored.settings
+    sequel = re.fullmatch(r"(SuperMarioBros(?:2USA|3))(-\d+-\d+)?-v0", settings["env"])
+    if not sequel:
+        return
+    settings["env"] = f"{sequel[1]}-v0"
+    settings["emulator"] = "builtin"
+    settings["lead_in"] = _INTO_THE_FIRST_STAGE[sequel[1]]
+    stored.notices.append(
+        "its game now runs on the built-in console, starts in 1-1, and has no reward and no "
+        "deaths, so only curiosity teaches it"
+    )
+
+
 _FORMATS = {
     3: _Format(_ADDED_BEFORE_FORMAT_3, _to_format_3),
-    4: _Format({"go_back": 0.0, "show": ""}),
+    4: _Format({"go_back": 0.0, "show": "", "lead_in": ""}, _to_format_4),
 }
 FORMAT_VERSION = max(_FORMATS)
 

@@ -1,4 +1,4 @@
-"""The route file: the buttons that take Mario through one episode, as JSON."""
+"""The route file: the buttons that play one episode of an NES game, as JSON."""
 
 import itertools
 import json
@@ -8,12 +8,14 @@ from typing import Any
 
 from mario_a3c.errors import InputError
 from mario_a3c.games import drawings as drawn_stages
+from mario_a3c.games import rom_files
 from mario_a3c.games.families import find_game
 from mario_a3c.games.routes import Route
 from mario_a3c.settings.config import parse_setting
 from mario_a3c.settings.fields import parse_number
 from mario_a3c.storage.outputs import MayReplace, write_output
 from mario_a3c.wrappers import ACTION_SETS
+from mario_a3c.wrappers.actions import has_button
 
 FORMAT_VERSION = 1
 ROUTE_SUFFIX = ".route"
@@ -77,6 +79,8 @@ def _parse(fields: dict[str, Any]) -> Route:
     drawn_stages.unpack(fields.get("stages", ""))
     env = _game_id(fields["env"])
     action_set = parse_setting("actions", fields["actions"])
+    if find_game(env).is_unknown and not has_button(action_set, "start"):
+        raise InputError(f"a ROM's route needs actions with Start, not {action_set}")
     actions = bytearray()
     for name, length in fields["presses"]:
         steps = parse_number("a press's length", length, int, 1, _MOST_STEPS - len(actions))
@@ -91,8 +95,8 @@ def _parse(fields: dict[str, Any]) -> Route:
 
 def _game_id(env: str) -> str:
     """Return the id of the route's game. A path is refused: a route must open no other file."""
-    if drawn_stages.is_id(env) or re.fullmatch(r"[\w-]+", env):
+    if drawn_stages.is_id(env) or rom_files.is_id(env) or re.fullmatch(r"[\w-]+", env):
         game = find_game(env)
-        if game.map is not None:
+        if game.map is not None or game.is_unknown:
             return game.id
     raise InputError("it does not name one stage, or a whole game")

@@ -16,7 +16,7 @@ from mario_a3c import evaluate, load_agent, make_env, train
 from mario_a3c.games import registered, registry
 from mario_a3c.games.families import find_game
 from mario_a3c.games.spaces import Spaces
-from tests.conftest import COMMAND, ROOT, needs_nes_py, newest, rows
+from tests.conftest import COMMAND, ROOT, newest, rows
 from tests.toys import TOY_SPACES, Aim, Blank, Drift, register, toy_config
 
 TWO = spaces.Discrete(2)
@@ -46,15 +46,6 @@ def test_each_kind_of_space_trains_resumes_scores_and_records(env, flags, cli, m
     with av.open("run.mp4") as video:
         frames = [frame.to_ndarray(format="gray") for frame in video.decode()]
     assert len(frames) > 5 and frames[-1].std() > 10 and np.ptp(np.stack(frames), axis=0).max() > 40
-
-
-@needs_nes_py
-def test_a_later_game_trains_on_nes_py(cli, tmp_path):
-    game = "SuperMarioBros2USA-v0"
-    flags = "--steps 10 --envs-per-thread 1 --validate-every 0 --curiosity none --run-dir run"
-    flags += " --no-lstm"
-    assert cli("train", "--preset", "debug", "--env", game, *flags.split())[0] == 0
-    assert newest(tmp_path / "run").config.emulator == "nes-py"
 
 
 @pytest.mark.parametrize(

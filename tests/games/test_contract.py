@@ -15,7 +15,6 @@ from gymnasium.spaces import Box, Dict, Discrete, Sequence
 from gymnasium.utils.env_checker import check_env
 
 from mario_a3c import Config, evaluate, load_agent, make_env, record, train
-from mario_a3c.mario import sequels
 from tests.conftest import needs_nes_py, rows
 from tests.toys import register, toy_config
 
@@ -196,14 +195,6 @@ def test_filming_starts_no_real_display(display, monkeypatch):
     pygame.quit()
     record("random", "pole.mp4", env="CartPole-v1")
     assert drivers == ["dummy"]
-
-
-@needs_nes_py
-def test_a_game_with_no_clock_ends(monkeypatch):
-    monkeypatch.setattr(sequels, "LONGEST_EPISODE", 80)
-    env = make_env(Config.plain(env="SuperMarioBros2USA-v0", emulator="nes-py", noops=0))
-    env.reset(seed=0)
-    assert [env.step(0)[3] for _ in range(20)] == [False] * 19 + [True]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -8,6 +8,7 @@ import pickle
 import gymnasium as gym
 import numpy as np
 import pytest
+from mario_a3c.wrappers.images import resize_passes
 
 from mario_a3c import wrappers
 from mario_a3c.errors import InputError
@@ -16,7 +17,7 @@ from mario_a3c.games.families import find_game
 from mario_a3c.mario.env import MarioEnv
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.stages.levels import Level
-from mario_a3c.mario.views import resizing
+from mario_a3c.nes import resizing
 from mario_a3c.nes.compiling import array_of, compiled
 from mario_a3c.settings.groups.mario import MarioSettings
 
@@ -48,7 +49,7 @@ def step_alike(fast, slow, actions, slots):
 def any_settings(generator):
     choices = {
         "reward": ["game", "game", "flag", "none"],
-        "actions": list(wrappers.ACTION_SETS),
+        "actions": ["right-only", "simple", "complex", "paper"],
         "observation": ["pixels", "closeup", "tiles"],
         "frame_skip": [1, 4, 7, 12],
         "frame_size": [14, 42, 53, 84],
@@ -160,7 +161,7 @@ def test_every_frame_size_gets_the_bytes_of_opencv(shape):
     env = gym.Env()
     env.observation_space = gym.spaces.Box(0, 255, image.shape, np.uint8)
     for size in range(14, 257):
-        resize(plans := resizing.new_resizer(*shape, size), image.ravel())
+        resize(plans := resizing.new_resizer(*shape, resize_passes(*shape, size)), image.ravel())
         expected = wrappers.Resize(env, size).observation(image)
         assert np.array_equal(plans["scaled"][0, : size * size], expected.ravel()), size
 

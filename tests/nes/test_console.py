@@ -11,7 +11,7 @@ import parity
 import pilot
 import pytest
 
-from mario_a3c import Config, evaluate, make_env
+from mario_a3c import Config, make_env
 from mario_a3c.errors import InputError, RunError
 from mario_a3c.mario.env import MarioEnv
 from mario_a3c.mario.stages.levels import Level, rom_path
@@ -98,15 +98,6 @@ def test_the_start_of_every_stage_is_safe_to_restore_on_nes_py():
             nes.advance(0)
             outcomes.add(bytes(nes.ram))
         assert len(outcomes) == 1, level
-
-
-@needs_nes_py
-def test_other_nes_games_run_on_nes_py_only():
-    with pytest.raises(ValueError, match="--emulator nes-py"):
-        evaluate("random", env="SuperMarioBros3-v0", emulator="builtin")
-    env = make_env("SuperMarioBros3-v0")
-    env.reset(seed=0)
-    assert env.step(1)[0].shape == (42, 42, 4)
 
 
 def test_other_threads_run_while_a_frame_does():

@@ -89,7 +89,9 @@ def test_bad_arguments_are_refused(wrapper, argument):
 
 def test_action_sets_press_the_buttons_that_saved_agents_expect():
     sizes = {name: len(actions) for name, actions in wrappers.ACTION_SETS.items()}
-    assert sizes == {"right-only": 5, "simple": 7, "complex": 12, "paper": 14}
+    for_mario = {"right-only": 5, "simple": 7, "complex": 12, "paper": 14}
+    assert sizes == for_mario | {"general": 16, "with-select": 17, "every": 256}
+    assert wrappers.actions.button_bytes("every") == list(range(256))
     env = wrappers.ActionSet(LiveScreen(), "paper")
     env.reset()
     for action in range(14):

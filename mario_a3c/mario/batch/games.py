@@ -9,7 +9,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.utils import seeding
 
-from mario_a3c.games.batch import Batch, Outcome
+from mario_a3c.games.batch import EPISODE_OVER, Batch, Outcome
 from mario_a3c.games.coverage import Coverage
 from mario_a3c.games.episodes import MARIO_FACTS, Episode, facts_in
 from mario_a3c.mario.batch import records, stepping
@@ -17,22 +17,23 @@ from mario_a3c.mario.batch.first_start import compile_once
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import Referee
 from mario_a3c.mario.rules.screen import SCREEN_HEIGHT, SCREEN_WIDTH, STATUS_BAR_HEIGHT
-from mario_a3c.mario.session import EPISODE_OVER, GameSession, SavedState
-from mario_a3c.mario.stages.booting import extra_code, rom_of
+from mario_a3c.mario.session import GameSession, SavedState
+from mario_a3c.mario.stages.booting import rom_of
 from mario_a3c.mario.stages.options import read_options
 from mario_a3c.mario.stages.pool import StagePool
 from mario_a3c.mario.views import closeup
 from mario_a3c.mario.views.kinds import observation_shape
-from mario_a3c.mario.views.resizing import new_resizer
 from mario_a3c.mario.wrappers import stall_frames
 from mario_a3c.nes import palette
 from mario_a3c.nes.cartridge import load_cartridge
 from mario_a3c.nes.console import Console
 from mario_a3c.nes.frame import gray_canvas
+from mario_a3c.nes.resizing import new_resizer
 from mario_a3c.nes.state import MACHINE
 from mario_a3c.settings.groups.mario import MarioSettings
 from mario_a3c.wrappers.actions import button_bytes
 from mario_a3c.wrappers.base import Options
+from mario_a3c.wrappers.images import resize_passes
 
 _REFUSALS = {
     stepping.BAD_SLOT: (IndexError, "the batch has no such slot"),
@@ -67,17 +68,14 @@ def _canvas(settings: MarioSettings) -> np.ndarray:
 
 
 def _resizer(settings: MarioSettings) -> np.ndarray:
+    shape = (SCREEN_HEIGHT - STATUS_BAR_HEIGHT, SCREEN_WIDTH)
     if settings.observation == "closeup":
-        return new_resizer(closeup.SIDE, closeup.SIDE, settings.frame_size)
-    return new_resizer(SCREEN_HEIGHT - STATUS_BAR_HEIGHT, SCREEN_WIDTH, settings.frame_size)
-
-
-def _cartridge(rom: Path) -> np.ndarray:
-    return load_cartridge(rom, extra_code(rom))
+        shape = (closeup.SIDE, closeup.SIDE)
+    return new_resizer(*shape, resize_passes(*shape, settings.frame_size))
 
 
 def _console_on(machine: np.ndarray, rom: Path) -> Console:
-    return Console(_cartridge(rom), machine)
+    return Console(load_cartridge(rom), machine)
 
 
 class MarioBatch(Batch):
@@ -111,8 +109,8 @@ class MarioBatch(Batch):
             _plan(pool, settings),
             _resizer(settings),
             _canvas(settings),
-            _cartridge(rom_of(roms[0])),
-            _cartridge(rom_of(roms[-1])),
+            load_cartridge(rom_of(roms[0])),
+            load_cartridge(rom_of(roms[-1])),
             self._machines,
             self._referees,
             self._slots,

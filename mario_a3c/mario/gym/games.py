@@ -15,6 +15,7 @@ from mario_a3c.mario.env import frames_per_second
 from mario_a3c.mario.game import MarioGame
 from mario_a3c.mario.session import SavedState
 from mario_a3c.mario.stages.options import read_options, stage_text
+from mario_a3c.mario.wrappers import refuse_start
 from mario_a3c.settings.fields import parse_choice, parse_number, parse_value
 from mario_a3c.settings.groups.mario import MarioSettings
 from mario_a3c.wrappers.actions import ACTION_SETS, action_names
@@ -104,6 +105,7 @@ class GymGames:
     ) -> None:
         settings = _settings(observation, keywords)
         self.action_names = action_names(settings.actions)
+        refuse_start(settings.actions)
         # As for `gym.make`, -1 is no limit.
         self._most_steps = parse_number("max_episode_steps", most_steps or -1, int, -1, 10**12)
         if render_mode not in (None, "rgb_array"):

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from mario_a3c.errors import RunError
@@ -12,9 +11,8 @@ from mario_a3c.mario.rules.judging import LONGEST_CUTSCENE
 from mario_a3c.mario.stages.drawn import patching
 from mario_a3c.mario.stages.drawn.grid import parse_grid
 from mario_a3c.mario.stages.drawn.layout import Layout, lay_out
-from mario_a3c.mario.stages.drawn.routine import CODE
 from mario_a3c.mario.stages.generator import generate
-from mario_a3c.mario.stages.levels import FIRST_ROM, Level, rom_path
+from mario_a3c.mario.stages.levels import Level, rom_path
 from mario_a3c.nes import Emulator, power_on
 
 _START_BUTTON = 8
@@ -121,7 +119,7 @@ class Start(NamedTuple):
 
 
 def _boot(emulator: str, level: Level, midway: bool) -> Start:
-    nes = switch_on(emulator, rom_of(level.lost_levels))
+    nes = power_on(emulator, rom_of(level.lost_levels))
     patches = patches_of(level)
     if patches:
         switched_on = nes.snapshot()
@@ -143,13 +141,3 @@ def start_of(emulator: str, level: Level, midway: bool = False) -> Start:
     if level.is_original:
         return _real_start(emulator, level, midway)
     return _made_start(emulator, level, False)
-
-
-def extra_code(rom: Path) -> tuple[tuple[int, bytes], ...]:
-    """Return the routines that drawn stages add to this ROM, each with its address."""
-    return tuple(CODE.items()) if rom.name == FIRST_ROM else ()
-
-
-def switch_on(emulator: str, rom: Path) -> Emulator:
-    """Return a console that can run any stage of this ROM."""
-    return power_on(emulator, rom, extra_code(rom))

@@ -1,6 +1,5 @@
 """The ways to name a Mario stage, and where its ROM is."""
 
-import importlib.util
 import os
 import re
 from collections.abc import Collection
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c.errors import InputError
-from mario_a3c.games import drawings
+from mario_a3c.games import drawings, rom_files
 from mario_a3c.games.drawings import Drawing
 from mario_a3c.mario.stages.drawn import files
 
@@ -26,7 +25,6 @@ ALL = "all"
 LOST_LEVELS = "lost-levels"
 GENERATED = "generated"
 LOST_PREFIX = "lost-"
-FIRST_ROM = "super-mario-bros.nes"
 # Training never draws a generated stage that scoring can draw.
 SCORING_SEEDS = range(100_000)
 TRAINING_SEEDS = range(100_000, 2**32)
@@ -202,12 +200,9 @@ def short_id(levels: list[Level]) -> str:
 
 
 def rom_path(lost_levels: bool) -> Path:
-    """Find the ROM without importing its package, whose 7.x releases fail under NumPy 2."""
-    package = importlib.util.find_spec("gym_super_mario_bros")
-    if package is None or package.origin is None:
-        raise InputError("the game is not installed; run: pip install gym-super-mario-bros")
-    folder = Path(package.origin).parent / "_roms"
+    """Return the file of one of the two installed games."""
+    folder = rom_files.installed_folder()
     if not lost_levels:
-        return folder / FIRST_ROM
+        return folder / "super-mario-bros.nes"
     path = folder / "super-mario-bros-lost-levels.nes"
     return path if path.exists() else folder / "super-mario-bros-2.nes"  # its name in 7.x

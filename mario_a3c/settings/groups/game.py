@@ -18,6 +18,10 @@ _MAY_SHOW_FLOATS = Condition(
     lambda run: not run.game.has_buttons or run.config.wrapper or run.config.inner_wrapper,
     "on {game.id}, whose frames are bytes",
 )
+_MAY_PAY = Condition(
+    lambda run: not run.game.is_unknown or run.config.wrapper or run.config.inner_wrapper,
+    "on {game.short_id}, which pays nothing unless a wrapper of yours does",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,11 +30,13 @@ class GameSettings:
 
     # fmt: off
     env: str = setting("SuperMarioBros-1-1-v0", "a stage such as 1-1, a list of stages, all, "
-                       "generated, a drawn stage (.txt or folder), or any Gymnasium id")
+                       "generated, a drawn stage (.txt or folder), a ROM (.nes or .zip), or any "
+                       "Gymnasium id")
     wrapper: str = setting("", "your own Gymnasium wrapper, as module:Class, after our "
                            "preprocessing", read=read_part)
     inner_wrapper: str = setting("", "the same, before our preprocessing", read=read_part)
-    reward: str = setting("game", "what the game pays", "game", "flag", "none")
+    reward: str = setting("game", "what the game pays", "game", "flag", "none",
+                          applies=[_MAY_PAY], off="none")
     frame_skip: int = setting(4, "frames that an action is held for", 1, 60, fixed=True,
                               applies=[_IMAGES, _NO_GRID], off=1)
     frame_size: int = setting(42, "side of the frame that the agent sees", 14, 256, fixed=True,

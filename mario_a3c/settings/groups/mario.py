@@ -1,6 +1,7 @@
-"""The settings that only the Mario games read."""
+"""The settings that only NES games read."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from mario_a3c.settings.conditions import (
     NO_OPTIONS,
@@ -18,6 +19,7 @@ STICKY_FRAMES = 0.25  # of the protocol by which an agent is scored
 START_SETTINGS = ("deep_starts", "varied_starts")
 SHAPING_SETTINGS = ("clear_bonus", "death_penalty", "maze_help")
 
+_WITH_START = ("general", "with-select", "every")  # the choices of `actions` for any NES game
 _STAGES = "Mario's stages"
 _GAME_REWARD = Condition(lambda run: run.config.reward == "game", "with reward {config.reward}")
 _READS_MEMORY = a_reward("{name} must read Mario's memory")
@@ -27,25 +29,37 @@ _TILES_HAVE_A_REWARD = Requirement(
     "tiles are read from Mario's memory, so they need a reward",
     "reward",
 )
+_A_WAY_IN = Condition(
+    lambda run: not run.game.is_unknown or run.config.can_pass_a_title,
+    "on {game.short_id}, where {config.actions} has no Start to pass the title with",
+)
+
+
+def _read_presses(name: str, value: Any) -> str:
+    """`RomGame.check` reads each press."""
+    return " ".join(str(value).split())
 
 
 @dataclass(frozen=True, kw_only=True)
 class MarioSettings(GameSettings):
-    """Mario"""
+    """Mario, and other NES games"""
 
     # fmt: off
     emulator: str = setting("builtin", "the NES that runs the game", "builtin", "nes-py",
                             applies=[read_by_the_game("emulator")])
     actions: str = setting("simple", "the NES button combinations on offer",
-                           "right-only", "simple", "complex", "paper", fixed=True,
-                           applies=[read_by_the_game("actions")])
+                           "right-only", "simple", "complex", "paper", *_WITH_START, fixed=True,
+                           applies=[read_by_the_game("actions"), _A_WAY_IN])
+    lead_in: str = setting("", "a ROM: presses from power-on until the agent takes over, such as "
+                           "'noop*60 start*2'", read=_read_presses, off="",
+                           applies=[read_by_the_game("lead_in")])
     observation: str = setting("pixels", "what the agent sees: the screen, a square of it that "
                                "follows Mario, or a grid around him that is read from RAM",
                                "pixels", "closeup", "tiles", fixed=True,
                                needs="Super Mario Bros. and Lost Levels",
                                requires=[_TILES_HAVE_A_REWARD])
     sticky_frames: float = setting(0.0, "chance, on each frame, that the buttons of the frame "
-                                   "before stay down", 0, 1, needs="the Mario games")
+                                   "before stay down", 0, 1, needs="NES games")
     stall_steps: int = setting(150, "with game reward, cut a training episode after so many "
                                "steps without progress; 0 never", 0, 10**9,
                                applies=[read_by_the_game("stall_steps"), _GAME_REWARD])
@@ -63,6 +77,11 @@ class MarioSettings(GameSettings):
                               "at times show the way down the pipes of 8-4", needs=_STAGES,
                               requires=[NO_OPTIONS, _TELLS_PROGRESS])
     # fmt: on
+
+    @property
+    def can_pass_a_title(self) -> bool:
+        """Whether a game that is played from power-on can get to its first stage."""
+        return self.actions in _WITH_START or bool(self.lead_in)
 
 
 def describe_protocol(sticky_frames: float) -> str:

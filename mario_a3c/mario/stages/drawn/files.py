@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mario_a3c.errors import InputError
+from mario_a3c.games import rom_files
 from mario_a3c.games.drawings import MOST_STAGES, SUFFIX, Drawing, check_count
 from mario_a3c.mario.stages.drawn.grid import (
     MOST_COLUMNS,
@@ -34,7 +35,7 @@ _warn_once = functools.cache(warn)
 
 def is_path(name: str) -> bool:
     """Return whether an env is meant as a stage's file or folder, which need not exist."""
-    if name.lower().endswith((SUFFIX, ".nes", "/", os.sep)):
+    if name.lower().endswith((SUFFIX, *rom_files.SUFFIXES, "/", os.sep)):
         return True
     if _BUILT_IN.fullmatch(name) or _GYMNASIUM_ID.fullmatch(name):
         return False
@@ -82,11 +83,8 @@ def _paths_of(name: str) -> list[Path]:
         if not paths:
             raise InputError(f"the folder {name} holds no stage, which is a {SUFFIX} file")
         return paths
-    if path.suffix.lower() == ".nes":
-        raise InputError(
-            f"{name}: other ROMs are not supported; only the installed Super Mario Bros. and Lost "
-            f"Levels run. A stage of your own is a {SUFFIX} file: see docs/drawn-stages.md"
-        )
+    if rom_files.is_file_name(name):
+        raise InputError(f"{name} is a ROM, and this needs a stage, such as 1-1 or a {SUFFIX} file")
     if not os.path.isfile(path):
         raise InputError(f"there is no file or folder {name}")
     return [path]

@@ -1,20 +1,29 @@
-"""`--noise` for the compiled batch, with the same bytes as the wrappers give."""
+"""`--noise` for a compiled batch, with the same bytes as the wrappers give."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from mario_a3c.games.batch import BatchWrapper, Outcome
-from mario_a3c.mario.batch.games import MarioBatch
+from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.settings.groups.game import GameSettings
 from mario_a3c.wrappers.base import Options
 from mario_a3c.wrappers.noise import NOISES, Static
 
 
 class NoisyBatch(BatchWrapper):
-    """Covers the top of each newest frame. Stacks shift in place, so older frames stay covered."""
+    """Covers the top of each newest frame. Stacks shift in place, so older frames stay covered.
 
-    def __init__(self, games: MarioBatch, settings: GameSettings) -> None:
+    `generator_of` gives the generator that a slot's game has drawn from since its last reset.
+    """
+
+    def __init__(
+        self,
+        games: Batch,
+        generator_of: Callable[[int], np.random.Generator],
+        settings: GameSettings,
+    ) -> None:
         super().__init__(games)
-        self._generator_of = games.generator
+        self._generator_of = generator_of
         self._source = NOISES[settings.noise_kind].source
         rows = round(settings.noise * settings.frame_size)
         self._covered = games.observations[:, :rows]  # a view, [B, rows, width, frames]

@@ -7,7 +7,6 @@ import numpy as np
 from numpy import uint8, uint16, uint32, uint64
 
 from mario_a3c.nes.state import WIDTH, inlined, int64, kernel
-from mario_a3c.wrappers.images import resize_passes
 
 _ONE = 256  # OpenCV's exact linear filter has weights of eight bits
 
@@ -40,9 +39,12 @@ def _taps(source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
     return np.floor(centres), np.rint(centres % 1 * _ONE)
 
 
-def new_resizer(height: int, width: int, size: int) -> np.ndarray:
-    """Return a one-element RESIZER array for images that are no larger than the screen."""
-    passes = resize_passes(height, width, size)
+def new_resizer(height: int, width: int, passes: list[tuple[tuple[int, int], int]]) -> np.ndarray:
+    """Return a one-element RESIZER array for images that are no larger than the screen.
+
+    `passes` come from `wrappers.images.resize_passes`, for the same height and width.
+    """
+    (size, _), _ = passes[-1]
     resizer = np.zeros(1, RESIZER)
     halvings = [kind for _, kind in passes].index(cv2.INTER_LINEAR_EXACT)
     side = passes[halvings][0][0]
