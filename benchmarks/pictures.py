@@ -1,4 +1,4 @@
-"""Makes the docs' pictures of the curious agent, from the best episode of ten seeds."""
+"""Makes the docs' picture of what the curious agent looks at, from the best episode of ten seeds."""
 
 from pathlib import Path
 
@@ -9,7 +9,5 @@ AGENT = "1-1-curious"
 
 if __name__ == "__main__":
     seed = max(range(10), key=lambda s: evaluate(AGENT, episodes=1, seed=s)["mean_return"])
-    for name in ("curious.gif", "saliency.png"):
-        (DOCS / name).unlink(missing_ok=True)
-    record(AGENT, DOCS / "curious.gif", seed=seed, panel=False, size=240, speed=2)
+    (DOCS / "saliency.png").unlink(missing_ok=True)
     record(AGENT, DOCS / "saliency.png", seed=seed, saliency="action", at=4)
