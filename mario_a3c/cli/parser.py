@@ -8,7 +8,7 @@ from mario_a3c.settings import removed
 from mario_a3c.settings.fields import setting_hint
 
 # Someone who repeats one of these wants both, so the second must not replace the first.
-_ADDITIVE = ("config", "wrapper", "inner_wrapper", "teacher", "show", "race", "versus")
+_ADDITIVE = ("config", "wrapper", "inner_wrapper", "teacher", "show")
 
 
 class Parser(argparse.ArgumentParser):

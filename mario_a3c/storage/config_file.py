@@ -71,9 +71,9 @@ def _read_table(path: Path) -> dict[str, Any]:
 
 
 def is_replaceable(path: Path) -> bool:
-    """Return whether rewriting it loses nothing: no comments, and no keys of the past."""
+    """Return whether rewriting it loses nothing: it has no comments, and today's format."""
     text = path.read_bytes()
-    return b"#" not in text and _VERSION.encode() in text
+    return b"#" not in text and f"{_VERSION} = {migrate.FORMAT_VERSION}".encode() in text
 
 
 def write_config(path: Path, config: Config) -> None:

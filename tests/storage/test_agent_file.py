@@ -42,7 +42,7 @@ def describe(checkpoint, **changes):
 
 def write_signed(path, description, tensors):
     """Write a file whose checksum is right, whatever it holds."""
-    metadata = {"mario-a3c": description, "sha256": agent_file._checksum(description, tensors)}
+    metadata = {"mario-a3c": description, "sha256": agent_file.checksum(description, tensors)}
     safetensors.numpy.save_file(tensors, path, metadata)
 
 
