@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from mario_a3c.cli.shared import add_agent_arguments, play_options
+from mario_a3c.cli.shared import add_agent_arguments, play_options, say_rules
 from mario_a3c.settings.fields import parse_path
 from mario_a3c.settings.groups.mario import describe_protocol
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _LINES = {
     "mean_return": ("mean return", ".1f"),
     "mean_distance": ("mean distance", ".0f"),
+    "mean_places": ("mean places", ".0f"),
     "flag_rate": ("flag rate", ".0%"),
     "solved_rate": ("solved", ".0%"),
 }
@@ -43,6 +44,7 @@ def run(options: argparse.Namespace) -> None:
     # An environment may print, and stdout must hold the score alone.
     with contextlib.redirect_stdout(sys.stderr):
         match = prepare(options.agent, **play_options(options))
+        say_rules(match.game)
         with tracing(trace) if trace else contextlib.nullcontext(play_stages) as play_all:
             show_bar = sys.stderr.isatty() and not options.json
             summary = _score_with_progress(match, episodes, play_all, show_bar)
@@ -97,6 +99,9 @@ def _print_figures(match: "Match", summary: dict[str, Any]) -> None:
         print(f"{label:14}{summary[key]:>7{style}}  ({spread})")
     if "coverage" in summary:
         print(f"{'coverage':14}{summary['coverage']:>7g}")
+    if "random_coverage" in summary:
+        places = summary["random_mean_places"]
+        print(f"Random play has mean places {places:.0f}, coverage {summary['random_coverage']:g}")
 
 
 def _print_stages(match: "Match", stages: dict[str, dict[str, Any]], episodes: int) -> None:

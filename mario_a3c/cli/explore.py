@@ -53,7 +53,7 @@ def run(options: argparse.Namespace) -> None:
     seconds = 60 * parse_setting("minutes", options.minutes)
     seed = parse_setting("seed", options.seed)
     folder = parse_path("the routes", options.output)
-    names = (level.name if level.drawing else level.short_id for level in levels)
+    names = (level.name if level.drawing or level.own_rom else level.short_id for level in levels)
     paths = [folder / f"{name}{ROUTE_SUFFIX}" for name in names]
     for level, path in zip(levels, paths, strict=True):
         _check_route_file(path, level)

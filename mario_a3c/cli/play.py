@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from mario_a3c.cli.record import print_episode
-from mario_a3c.cli.shared import add_agent_arguments, play_options
+from mario_a3c.cli.shared import add_agent_arguments, play_options, say_rules
 from mario_a3c.errors import InputError
 from mario_a3c.settings.fields import parse_path
 from mario_a3c.terminal import flag
@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from mario_a3c.playing.match import input_files, parse_episodes, prepare
     from mario_a3c.playing.player import RoutePlayer
+    from mario_a3c.playing.press_recorder import PressRecorder
     from mario_a3c.playing.route_recorder import RouteRecorder
     from mario_a3c.viewing.labels import name_of
     from mario_a3c.viewing.race import refuse_a_wait
@@ -52,10 +53,14 @@ def run(options: argparse.Namespace) -> None:
         _record_instead(options, episodes or 1)
         return
 
-    recorder = None
+    recorder: RouteRecorder | PressRecorder | None = None
     if options.save_route is not None:
         path = parse_path("the route", options.save_route)
-        recorder = RouteRecorder(session.match, path, input_files([options.agent], options.env))
+        if match.game.is_unknown:
+            recorder = PressRecorder(session.match, path)
+        else:
+            recorder = RouteRecorder(session.match, path, input_files([options.agent], options.env))
+    say_rules(match.game)
     what = (
         "a route, not an agent, through " if isinstance(session.match.player, RoutePlayer) else ""
     )

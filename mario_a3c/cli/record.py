@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from mario_a3c import parts
-from mario_a3c.cli.shared import add_agent_arguments, describe_episode, play_options
+from mario_a3c.cli.shared import add_agent_arguments, describe_episode, play_options, say_rules
 from mario_a3c.settings.groups.mario import describe_protocol
 from mario_a3c.terminal import flag, printable
 
@@ -66,10 +66,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from mario_a3c.games.families import find_game
     from mario_a3c.viewing.recording import record
 
     film = {name: getattr(options, name) for name in _FILM_OPTIONS}
     episodes = record(options.agent, options.output, **film, **play_options(options))
+    if options.env:
+        say_rules(find_game(options.env.strip()))
     if options.crowd:
         _print_crowds(episodes)
     else:

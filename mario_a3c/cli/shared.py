@@ -1,13 +1,17 @@
 """The arguments and output that several verbs have in common."""
 
 import argparse
-from typing import Any
+import sys
+from typing import TYPE_CHECKING, Any
 
 from mario_a3c import parts
 from mario_a3c.settings.config import SETTINGS
 from mario_a3c.settings.groups.game import PLAY_SETTINGS
 from mario_a3c.settings.groups.mario import STICKY_FRAMES
 from mario_a3c.terminal import flag, printable
+
+if TYPE_CHECKING:
+    from mario_a3c.games.game import Game
 
 _PLAY_OPTIONS = ("env", "seed", "greedy", "lives", *PLAY_SETTINGS, *parts.KINDS)
 
@@ -53,12 +57,21 @@ def play_options(options: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(options, name) for name in _PLAY_OPTIONS}
 
 
+def say_rules(game: "Game") -> None:
+    """Say whose rules a user's ROM was given. Any other game needs no such line."""
+    if game.rules_note:
+        print(game.rules_note, file=sys.stderr, flush=True)
+
+
 def describe_episode(number: int, episode: dict[str, Any]) -> str:
     """Return one line. An episode of a learning film goes by its agent's age, not by `number`."""
     name = f"Episode {number}"
     if "age" in episode:
         name = f"After {episode['age']:,} steps of training"
-    text = f"{name}: return {episode['return']:.1f} in {episode['length']} steps"
+    score = f"return {episode['return']:.1f}"
+    if "place_count" in episode:
+        score = f"{episode['place_count']} places"
+    text = f"{name}: {score} in {episode['length']} steps"
     if "distance" in episode:
         text += f", distance {episode['distance']} in {printable(episode['stage'])}"
     return f"{text}, {episode['ending']}"

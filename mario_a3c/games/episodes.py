@@ -14,6 +14,7 @@ Episode = dict[str, Any]  # its "return" and "length", and any facts of its game
 
 # Mario has these in `info`. Any other game that has them too is scored in the same way.
 MARIO_FACTS = {"distance": int, "flag": bool, "stage": str}
+ROM_FACTS = {"place_count": int}  # the score of an NES game of which nothing is known
 
 # The metric that is the mean of each key over episodes.
 _MEANS = {
@@ -23,6 +24,7 @@ _MEANS = {
     "distance": "mean_distance",
     "flag": "flag_rate",
     "solved": "solved_rate",
+    "place_count": "mean_places",
 }
 
 
@@ -105,9 +107,11 @@ def episode_means(episodes: Sequence[Episode]) -> dict[str, float]:
 
 
 def merit(episode: Episode) -> tuple[float, ...]:
-    """Return a sort key: clears rank highest, by return, and the rest by distance or return."""
+    """Return a sort key: clears rank highest, by return, and the rest by their own score."""
     if episode.get("flag"):
         return 1, episode["return"]
     if "distance" in episode:
         return 0, episode["distance"]
+    if "place_count" in episode:
+        return 0, episode["place_count"]
     return 0, episode["return"]

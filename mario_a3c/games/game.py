@@ -43,7 +43,7 @@ class Game(abc.ABC, Generic[_Settings]):
     reads: tuple[str, ...] = ()  # which it reads, of the settings that only some families do
     rewards: tuple[str, ...] = ("game", "none")  # the choices of `--reward` that it has
     default_agent = ""  # the shipped agent that plays it, unless one is named after it
-    emulator = "builtin"  # the quickest that runs it, if it is an NES game
+    rules_note = ""  # for a user's ROM, a sentence that says whose rules it was given
 
     # What it can do.
     has_buttons = False  # it has an NES's pad, so a person can play, and the buttons can slip

@@ -42,8 +42,8 @@ def is_id(env: str) -> bool:
 
 def id_in(env: str) -> str | None:
     """Return the ROM's id in a stored `env`, which may go on with a slash and a stage."""
-    rom_id = env.partition("/")[0]
-    return rom_id if is_id(rom_id) else None
+    rom_id, _, stage = env.partition("/")
+    return rom_id if is_id(rom_id) and re.fullmatch(r"[\w-]*", stage) else None
 
 
 def name_of(rom_id: str) -> str:
@@ -102,11 +102,23 @@ def look_up(rom_id: str) -> Rom:
     raise InputError(f"this needs the ROM {name}, and {reason}; {_how_to_name(name)}")
 
 
+def check_playable(rom_id: str, emulator: str) -> None:
+    """Raise an `InputError` unless the ROM is at hand, and this emulator is the one for it."""
+    if emulator != "builtin":
+        raise InputError("this game runs only on the built-in console; leave out --emulator")
+    look_up(rom_id)
+
+
 def refuse_namesake(stored_env: str, given_env: str) -> None:
     """Refuse a file that has the name of the ROM in `stored_env`, but other contents."""
     stored = id_in(stored_env)
     given = id_in(given_env)
-    if stored and given and name_of(stored) == name_of(given) and stored != given:
+    if (
+        stored
+        and given
+        and name_of(stored) == name_of(given)
+        and digest_of(stored) != digest_of(given)
+    ):
         raise InputError(
             f"this {name_of(given)} is a different file from the one that was played: its digest "
             f"begins {digest_of(given)}, not {digest_of(stored)}"

@@ -14,7 +14,7 @@ from mario_a3c.mario.rules import judging, ram
 from mario_a3c.mario.rules.screen import STATUS_BAR_HEIGHT
 from mario_a3c.mario.rules.squares import square_number
 from mario_a3c.mario.session import GameSession
-from mario_a3c.mario.stages.booting import rom_of, start_level, try_frame, wait_for
+from mario_a3c.mario.stages.booting import start_level, try_frame, wait_for
 from mario_a3c.mario.stages.levels import ANY_GENERATED, Level
 from mario_a3c.mario.stages.options import read_options
 from mario_a3c.mario.stages.pool import StagePool
@@ -28,7 +28,7 @@ __all__ = ["STATUS_BAR_HEIGHT", "MarioEnv", "start_level"]
 
 def frames_per_second(level: Level) -> int:
     """Return the rate of the level's ROM. The first game's is the European one, at 50 Hz."""
-    return region_of(rom_of(level.lost_levels)).frames_per_second
+    return region_of(level.rom).frames_per_second
 
 
 class MarioEnv(GameSession, gym.Env):

@@ -9,6 +9,7 @@ import numpy as np
 
 from mario_a3c import nes, wrappers
 from mario_a3c.errors import InputError
+from mario_a3c.games import rom_files
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.filming import FrameListener
@@ -69,6 +70,11 @@ class MarioGame(Game[MarioSettings]):
         self.short_id = short_id(self.levels)
         self.id = self.levels[0].id if len(self.levels) == 1 else self.short_id
         self.is_whole_game = self.levels[0].whole_game
+        if self.levels[0].own_rom:
+            self.rules_note = (
+                f"{self.levels[0].title} keeps the memory of Super Mario Bros., "
+                "so it has Mario's rules and scores."
+            )
         self.reads = ("emulator", "actions", "noops", "sticky_frames", "observation", "stall_steps")
         if not self.is_whole_game:
             self.reads += START_SETTINGS + SHAPING_SETTINGS
@@ -134,6 +140,8 @@ class MarioGame(Game[MarioSettings]):
     def check(self, settings: MarioSettings) -> None:
         super().check(settings)
         refuse_start(settings.actions)
+        if self.levels[0].own_rom:
+            rom_files.check_playable(self.levels[0].own_rom, settings.emulator)
         if settings.noise and KINDS[settings.observation].shape:
             pictures = " or ".join(name for name, kind in KINDS.items() if not kind.shape)
             raise InputError(f"--noise needs --observation {pictures}, not {settings.observation}")

@@ -13,7 +13,6 @@ from mario_a3c.mario.pictures.atlas import spot_in
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import Referee
 from mario_a3c.mario.session import SavedState
-from mario_a3c.mario.stages.booting import rom_of
 from mario_a3c.mario.stages.levels import ANY_GENERATED, Level, parse_level, parse_levels
 from mario_a3c.mario.stages.pool import StagePool
 from mario_a3c.nes import Emulator, power_on, snapshots
@@ -32,7 +31,7 @@ class MarioStates(SavedStates):
         self._pool = pool
         self._levels = pool.levels
         self._drawn = {level.name: level for level in pool.levels if level.drawing}
-        self._consoles: dict[bool, Emulator] = {}  # to look at states in, by `Level.lost_levels`
+        self._consoles: dict[Level, Emulator] = {}  # to look at states in, by `Level.game`
 
     def pack(self, state: SavedState) -> bytes:
         level = state.level
@@ -69,10 +68,10 @@ class MarioStates(SavedStates):
 
     def _console_in(self, state: SavedState) -> Emulator:
         """It lacks a generated or drawn stage's patches, so it is only for looking at."""
-        lost_levels = state.level.lost_levels
-        if lost_levels not in self._consoles:
-            self._consoles[lost_levels] = power_on("builtin", rom_of(lost_levels))
-        console = self._consoles[lost_levels]
+        game = state.level.game
+        if game not in self._consoles:
+            self._consoles[game] = power_on("builtin", game.rom)
+        console = self._consoles[game]
         console.restore(state.snapshot)
         return console
 
@@ -83,7 +82,7 @@ class MarioStates(SavedStates):
     def _has(self, level: Level) -> bool:
         first = self._levels[0]
         if first.whole_game:
-            return level.is_original and level.lost_levels == first.lost_levels
+            return level.is_original and level.game == first
         return level in self._levels or (level.seed is not None and ANY_GENERATED in self._levels)
 
     def route_env(self, state: SavedState) -> str | None:

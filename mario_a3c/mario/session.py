@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +9,13 @@ import numpy as np
 from mario_a3c.errors import InputError
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import Referee
-from mario_a3c.mario.stages.booting import patches_of, rom_of, start_of, try_frame, wait_for
+from mario_a3c.mario.stages.booting import patches_of, start_of, try_frame, wait_for
 from mario_a3c.mario.stages.levels import Level, stage_name
 from mario_a3c.mario.stages.pool import StagePool
 from mario_a3c.nes import Emulator
+from mario_a3c.nes.rom_file import RomSource
 from mario_a3c.wrappers.base import Options
 
-_TITLES = {False: "Super Mario Bros.", True: "Lost Levels"}  # by `Level.lost_levels`
 # Frames. In a real or generated stage, no enemy can reach an idle Mario within the first.
 _SAFE_WAIT = 30
 _TIME_TO_REACT = 60
@@ -36,23 +35,23 @@ class SavedState(NamedTuple):
 class GameSession:
     """One game, without its stepping, which `MarioEnv` does in Python and the batch compiles.
 
-    `switch_on` takes a ROM's path and returns a console. It is called again if the ROM changes.
+    `switch_on` takes a ROM and returns a console. It is called again if the ROM changes.
     """
 
     def __init__(
-        self, pool: StagePool, emulator: str, switch_on: Callable[[Path], Emulator]
+        self, pool: StagePool, emulator: str, switch_on: Callable[[RomSource], Emulator]
     ) -> None:
         self.pool = pool
         self.whole_game = pool.levels[0].whole_game
-        self.level = Level(pool.levels[0].lost_levels)
-        self.nes = switch_on(rom_of(self.level.lost_levels))
+        self.level = pool.levels[0].game
+        self.nes = switch_on(self.level.rom)
         self.referee = Referee()
         self.buttons = 0  # of the last frame
         self.is_running = False
         self.has_next_life = False
         self._emulator = emulator
         self._switch_on = switch_on
-        self._roms = {level.lost_levels for level in pool.levels}
+        self._games = {level.game for level in pool.levels}
         self._rom_owner: Emulator | None = None
 
     def begin(self, generator: np.random.Generator, is_seeded: bool, options: Options) -> None:
@@ -158,14 +157,13 @@ class GameSession:
         self.has_next_life = has_spares and not self.is_running
 
     def _check_rom(self, level: Level, what: str) -> None:
-        if level.lost_levels not in self._roms:
-            theirs = _TITLES[level.lost_levels]
-            ours = _TITLES[not level.lost_levels]
-            raise InputError(f"this {what} is of another ROM: {theirs}, not {ours}")
+        if level.game not in self._games:
+            ours = self.level.title
+            raise InputError(f"this {what} is of another ROM: {level.title}, not {ours}")
 
     def _load(self, level: Level, snapshot: Any, rom_owner: Emulator | None) -> None:
         if level.lost_levels != self.level.lost_levels:
-            self.nes = self._switch_on(rom_of(level.lost_levels))
+            self.nes = self._switch_on(level.rom)
         if level != self.level and not (level.is_original and self.level.is_original):
             self.nes.patch(patches_of(level))
         self.nes.restore(snapshot)

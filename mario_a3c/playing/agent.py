@@ -29,7 +29,7 @@ def make_env(config: Config | str = "1-1") -> gym.Env:
     """
     if isinstance(config, str):
         import_named_module(config)
-        config = Config.plain(env=config, emulator=find_game(config).emulator)
+        config = Config.plain(env=config)
     game = find_game(config.env)
     game.check(config)
     return game.make_env(config)

@@ -15,6 +15,8 @@ def describe_ending(episode: Episode, info: dict[str, Any], terminated: bool) ->
         outcome = "finished the game" if episode["finished"] else "ran out of lives"
         counts = f"stages cleared: {episode['stages_cleared']}, deaths: {episode['deaths']}"
         return f"{outcome} ({counts})"
+    if info.get("frozen") is True:
+        return "crashed or froze"
     if not terminated:
         return OUT_OF_TIME
     if info.get("dead") is True:

@@ -12,7 +12,7 @@ from mario_a3c.games.global_draws import seeded_globals
 from mario_a3c.maths.intervals import mean_interval, rate_interval
 from mario_a3c.playing.episodes import EVALUATION, play
 from mario_a3c.playing.match import Match, parse_episodes, prepare
-from mario_a3c.playing.player import RoutePlayer
+from mario_a3c.playing.player import RandomPlayer, RoutePlayer
 from mario_a3c.wrappers.base import Options
 
 Scored = Iterator[tuple[int, Episode]]  # each episode, after the index of its stage in the list
@@ -21,6 +21,7 @@ Scored = Iterator[tuple[int, Episode]]  # each episode, after the index of its s
 _FIGURES: dict[str, tuple[str, Callable[[Sequence[float]], tuple[float, float] | None]]] = {
     "mean_return": ("return", mean_interval),
     "mean_distance": ("distance", lambda distances: mean_interval(distances, floor=0)),
+    "mean_places": ("place_count", lambda counts: mean_interval(counts, floor=0)),
     "flag_rate": ("flag", rate_interval),
     "solved_rate": ("solved", rate_interval),
 }
@@ -81,8 +82,16 @@ def by_stage(match: Match) -> list[Match]:
     return [match._replace(game=game) for game in match.game.stages.values()] or [match]
 
 
+def _has_baseline(match: Match) -> bool:
+    """Return whether `score` also plays at random. A count of places says little by itself."""
+    return match.game.is_unknown and not isinstance(match.player, RandomPlayer)
+
+
 def score(
-    match: Match, episodes: int, play_all: Callable[[Match, int], Scored] = play_stages
+    match: Match,
+    episodes: int,
+    play_all: Callable[[Match, int], Scored] = play_stages,
+    with_baseline: bool = True,
 ) -> dict[str, Any]:
     """Play `episodes` on each stage with `play_all`, and return what `evaluate` does."""
     if isinstance(match.player, RoutePlayer):
@@ -93,6 +102,12 @@ def score(
             played[stage].append(episode)
     protocol: dict[str, Any] = {"sticky_frames": match.settings.sticky_frames}
     summary = summarize(match.game.id, played) | protocol
+    if match.game.is_unknown:  # it pays nothing
+        del summary["mean_return"], summary["mean_return_ci95"]
+    if with_baseline and _has_baseline(match):
+        chance = score(match._replace(player=RandomPlayer(match.player.spaces)), episodes)
+        summary["random_mean_places"] = chance["mean_places"]
+        summary["random_coverage"] = chance["coverage"]
     if match.game.stages:
         summary["stages"] = {
             name: summarize(game.id, [own]) | protocol

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from mario_a3c import parts
 from mario_a3c.errors import InputError
+from mario_a3c.games import rom_files
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.families import find_game
 from mario_a3c.games.game import Game
@@ -35,7 +36,7 @@ _FRAMES_AFTER_A_ROUTE = 180  # one that stops short would otherwise idle until t
 
 # How an agent was trained must not change its score. So these settings go back to their defaults,
 # and no episode is cut short.
-_TRAINING_SETTINGS = ("reward", "goal_episodes", "sticky", "sticky_frames")
+_TRAINING_SETTINGS = ("reward", "emulator", "goal_episodes", "sticky", "sticky_frames")
 _WITHOUT_TRAINING_AIDS = {
     name: getattr(MarioSettings, name)
     for name in (*_TRAINING_SETTINGS, *START_SETTINGS, *SHAPING_SETTINGS)
@@ -123,7 +124,7 @@ def check_fit(checkpoint: Checkpoint, env: str, offered: Spaces) -> None:
 
 def _route_match(source: Any, env: str | None, greedy: bool, asked: dict[str, Any]) -> Match:
     route = source if isinstance(source, Route) else read_route(parse_path("the agent", source))
-    if env and find_game(env).id != route.env:
+    if env and not find_game(env).has_id(route.env):
         stage = find_game(route.env).short_id
         raise InputError(f"the route is through {stage}; leave out --env")
     config = Config.plain(env=route.env, actions=route.action_set, frame_skip=route.frame_skip)
@@ -149,6 +150,7 @@ def _agent_match(source: Any, env: str | None, greedy: bool, asked: dict[str, An
     if not isinstance(config, Config):
         config = Config.plain()
     game = find_game(env or config.env)
+    rom_files.refuse_namesake(config.env, game.id)
     settings = _by_protocol(game, config, asked)
     player = _player_for(source, game, game.spaces(settings), greedy)
     if archive and find_game(config.env).id != game.id:
@@ -172,7 +174,7 @@ def _by_protocol(game: Game, config: Config, asked: dict[str, Any]) -> MarioSett
     """Return the game's settings: the agent's own, then the protocol's, then the user's."""
     chosen = {name: asked[name] for name in PLAY_SETTINGS if name in asked}
     chosen |= parts.trust(**{kind: asked.get(kind) for kind in parts.WRAPPERS})
-    changes = merged(_WITHOUT_TRAINING_AIDS, game.protocol, {"emulator": game.emulator}, chosen)
+    changes = merged(_WITHOUT_TRAINING_AIDS, game.protocol, chosen)
     settings = dataclasses.replace(config.game_settings, **changes, env=game.id)
     game.check(settings)
     return settings

@@ -107,8 +107,8 @@ def _settings(
         names |= {"actions", "frame_skip"}
     if game and game.has_tiles:
         names.add("observation")
-    if game and game.emulator != Game.emulator:
-        names.add("emulator")
+    if game and game.is_unknown and config.lead_in:
+        names.add("lead_in")
     names |= {name for name in parts.WRAPPERS if getattr(config, name)}
     if not config.float_images:
         names.add("float_images")

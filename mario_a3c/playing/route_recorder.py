@@ -25,8 +25,7 @@ class RouteRecorder:
 
     def __init__(self, match: Match, path: Path, inputs: Sequence[Path] = ()) -> None:
         game = match.game
-        if path.suffix.lower() != ROUTE_SUFFIX:
-            raise InputError(f"cannot write {path}: the name must end in {ROUTE_SUFFIX}")
+        check_suffix(path)
         if not game.has_positions or game.is_whole_game:
             raise InputError(f"a route is through one of Mario's stages, not {game.id}")
         if match.settings.wrapper or match.settings.inner_wrapper:
@@ -67,6 +66,11 @@ class RouteRecorder:
             write_route(self.path, route, may_replace=_is_route)
             self._best = standing(episode)
             self.has_saved = True
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() != ROUTE_SUFFIX:
+        raise InputError(f"cannot write {path}: the name must end in {ROUTE_SUFFIX}")
 
 
 def _is_route(path: Path) -> bool:

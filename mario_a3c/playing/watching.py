@@ -188,7 +188,7 @@ class WatchedGame:
 def _place_finder_for(match: Match) -> PlaceFinder | None:
     if not match.archive:
         return None
-    # An archive's states are of the game's own emulator, whichever plays now.
-    settings = dataclasses.replace(match.settings, emulator=match.game.emulator)
+    # An archive's states are of the built-in console, whichever plays now.
+    settings = dataclasses.replace(match.settings, emulator="builtin")
     states = match.game.saved_states(settings)
     return PlaceFinder(match.archive, match.player.spaces, states) if states else None

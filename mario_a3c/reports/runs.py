@@ -154,7 +154,7 @@ def _short_runs(runs: list[Run]) -> list[Run]:
 
 def _quickest_emulator(config: Config) -> str:
     game = find_game(config.env)
-    return game.emulator if game.is_quick else config.emulator
+    return "builtin" if game.is_quick else config.emulator
 
 
 def _random_settings(config: Config) -> MarioSettings:
@@ -168,7 +168,5 @@ def _random_means(settings: MarioSettings) -> dict[str, float]:
         player = RandomPlayer(game.spaces(settings))
     except InputError as error:  # the curves can be drawn without the environment
         warn(f"the random policy is left out: {error}")
-        return {}
-    if game.is_unknown:  # it pays nothing, and a run's places are those of all its episodes
         return {}
     return episode_means(list(play_episodes(Match(player, game, settings), RANDOM_EPISODES)))

@@ -16,6 +16,7 @@ FIGURES = {
     "flag_rate": ("Flag rate", ".0%"),
     "solved_rate": ("Solved", ".0%"),
     "mean_distance": ("Mean distance", ",.0f"),
+    "mean_places": ("Mean places", ",.0f"),
     "mean_return": ("Mean return", ",.2f"),
     "coverage": ("Coverage", ",.0f"),
 }
@@ -65,7 +66,10 @@ def score_table(match: Match, episodes: int) -> Table:
     """Score the player, and a random policy with the same actions and pace."""
     players = {} if isinstance(match.player, RandomPlayer) else {"this agent": match.player}
     players["random policy"] = RandomPlayer(match.player.spaces)
-    scores = {who: score(match._replace(player=own), episodes) for who, own in players.items()}
+    scores = {
+        who: score(match._replace(player=own), episodes, with_baseline=False)
+        for who, own in players.items()
+    }
     keys = [key for key in FIGURES if all(key in summary for summary in scores.values())]
     return [
         ["Player", *(FIGURES[key][0] for key in keys)],

@@ -95,7 +95,7 @@ def _parse(fields: dict[str, Any]) -> Route:
 
 def _game_id(env: str) -> str:
     """Return the id of the route's game. A path is refused: a route must open no other file."""
-    if drawn_stages.is_id(env) or rom_files.is_id(env) or re.fullmatch(r"[\w-]+", env):
+    if drawn_stages.is_id(env) or rom_files.id_in(env) or re.fullmatch(r"[\w-]+", env):
         game = find_game(env)
         if game.map is not None or game.is_unknown:
             return game.id

@@ -51,7 +51,7 @@ class LiveView:
         self._player = NetworkPlayer(server.checkpoint())
         config = self._player.checkpoint.config
         game = find_game(config.env).for_validation()
-        settings = dataclasses.replace(config.game_settings, emulator=game.emulator)
+        settings = dataclasses.replace(config.game_settings, emulator="builtin")
         match = Match(self._player, game, settings, config.seed)
         self._marks: ArchiveMarks | None = None
         states = game.saved_states(settings)
@@ -69,7 +69,7 @@ class LiveView:
                 self._light_up(Coverage.of(read_rows(run.places)))
         earlier = read_rows(run.metrics)
         chance = _distance_by_chance(match)
-        self._dashboard = dashboard.Dashboard(earlier, server.share_done(), chance)
+        self._dashboard = dashboard.Dashboard(earlier, server.share_done(), chance, game.is_unknown)
         self._beside = picture.WIDTH if self._map else 0
         below = dashboard.HEIGHT + KEYS_HEIGHT
         self._window = Window(

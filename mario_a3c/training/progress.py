@@ -21,6 +21,8 @@ def describe_play(means: dict[str, float]) -> str:
     """Return a few words on how well the agent plays, from the means of some episodes."""
     if "flag_rate" in means:
         return f"distance {means['mean_distance']:.0f}  flag {means['flag_rate']:.0%}"
+    if "mean_places" in means:
+        return f"{means['mean_places']:.0f} places an episode"
     if "mean_return" in means:
         return f"return {means['mean_return']:.2f}"
     return "no episode yet"

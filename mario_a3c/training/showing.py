@@ -44,7 +44,8 @@ def show(route: Route, archive: Archive, config: Config, spaces: Spaces) -> None
         frame_skip=route.frame_skip,
         sticky=0.0,
         sticky_frames=0.0,
-        episode_steps=0,
+        episode_steps=len(route.actions),
+        lead_in="",
         stall_steps=0,
     )
     states = find_game(config.env).saved_states(config)

@@ -71,7 +71,7 @@ def plan(request: Request, saved: Settings | None, donor: Checkpoint | None) -> 
     changed = [name for name, value in request.chosen.items() if value != anyway[name]]
     pointless = [name for name in changed if name in unused]
 
-    notices = []
+    notices = [game.rules_note] if game.rules_note else []
     if request.preset and saved:
         notices.append(f"A resumed run keeps its own settings, not the preset {request.preset}'s.")
     elif request.preset and donor:

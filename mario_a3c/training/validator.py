@@ -23,6 +23,8 @@ Verdict = tuple[Checkpoint, dict[str, float]]
 
 _START_SECONDS = 30  # more for the first step, which waits for its environments and its graph
 _JOIN_SECONDS = 2.0
+# What makes one checkpoint better than another. A game uses the first of these that it has.
+_RANKINGS = (("flag_rate", "mean_distance"), ("mean_places",), ("mean_return",))
 
 
 def _settings_for(config: Config) -> MarioSettings:
@@ -118,7 +120,7 @@ class Validator:
             trouble += f"; skipping it\n{users_traceback(job.error)}".rstrip()
             self._warn(f"the validation of step {job.checkpoint.step:,} {trouble}")
             return None
-        ranking = ("flag_rate", "mean_distance") if "flag_rate" in job.means else ("mean_return",)
+        ranking = next(names for names in _RANKINGS if names[0] in job.means)
         score = [job.means[name] for name in ranking]
         return dataclasses.replace(job.checkpoint, score=score), job.means
 

@@ -10,6 +10,8 @@ _KEYS = {
     pygame.K_DOWN: "down",
     pygame.K_x: "A",
     pygame.K_z: "B",
+    pygame.K_RETURN: "start",
+    pygame.K_RSHIFT: "select",
 }
 _PAD_BUTTONS = {
     pygame.CONTROLLER_BUTTON_DPAD_LEFT: "left",
@@ -19,6 +21,8 @@ _PAD_BUTTONS = {
     pygame.CONTROLLER_BUTTON_A: "A",
     pygame.CONTROLLER_BUTTON_B: "B",
     pygame.CONTROLLER_BUTTON_X: "B",
+    pygame.CONTROLLER_BUTTON_START: "start",
+    pygame.CONTROLLER_BUTTON_BACK: "select",
 }
 _STICK = {
     pygame.CONTROLLER_AXIS_LEFTX: ("left", "right"),

@@ -31,10 +31,14 @@ _MOST_POINTS = 400
 class Dashboard:
     """`earlier` has the metrics from before a resume, and `done` is the share of the run so far.
 
-    `chance` is the score of random play, if that is known.
+    `chance` is the score of random play, if that is known. With `by_coverage`, the curve is of the
+    places that the run has reached, for a game that has no other score.
     """
 
-    def __init__(self, earlier: Iterable[Row], done: float, chance: float | None) -> None:
+    def __init__(
+        self, earlier: Iterable[Row], done: float, chance: float | None, by_coverage: bool = False
+    ) -> None:
+        self._by_coverage = by_coverage
         self._done = done
         self._chance = chance
         self._curve: list[tuple[int, float]] = []  # step, and mean distance or return
@@ -75,6 +79,8 @@ class Dashboard:
     def _add(self, row: Row) -> None:
         self._latest = row
         score = row.get("mean_distance", row.get("mean_return"))
+        if self._by_coverage:
+            score = row.get("coverage")
         if score is not None:
             self._curve.append((row["step"], score))
 
@@ -120,6 +126,8 @@ class Dashboard:
         steps, scores = np.array([*self._curve[:-1:stride], self._curve[-1]]).T
         what = "distance" if "mean_distance" in self._latest else "return"
         summary = f"Recent mean {what}: {rounded(scores[-1])}"
+        if self._by_coverage:
+            summary = f"Places reached, told apart by the picture: {scores[-1]:,.0f}"
         if "flag_rate" in self._latest:
             summary += f", and {self._latest['flag_rate']:.0%} clear the stage"
         canvas.text(summary, 0, 29, GOOD, 11)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mario_a3c.games.episodes import MARIO_FACTS, facts_in
+from mario_a3c.games.episodes import MARIO_FACTS, ROM_FACTS, facts_in
 from mario_a3c.games.routes import Route
 from mario_a3c.playing.frames import Frame
 from mario_a3c.playing.match import Match
@@ -46,6 +46,8 @@ def describe_score(frame: Frame) -> list[str]:
     """Return the stage, if the game has stages, and then the score with how the episode ended."""
     facts = facts_in(frame.record.info, MARIO_FACTS)
     score = f"distance {facts['distance']}" if facts else f"return {frame.record.total_reward:.1f}"
+    if places := facts_in(frame.record.info, ROM_FACTS):
+        score = f"places {places['place_count']}"
     if frame.result:
         score += f", {frame.result['ending']}"
     return [facts["stage"], score] if facts else [score]

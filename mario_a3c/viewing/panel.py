@@ -93,8 +93,12 @@ def draw_buttons(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
     canvas.text("Buttons", 0, 15, bold=True)
     for name, (x, y) in _BUTTON_PLACES.items():
         canvas.box(x, y, _BUTTON_SIDE, _BUTTON_SIDE, BAR if name in held else TRACK)
-    canvas.text("B runs", 186, 110, MUTED, align=CENTRE)
-    canvas.text("A jumps", 266, 110, MUTED, align=CENTRE)
+    is_mario = not game.match.game.is_unknown
+    canvas.text("B runs" if is_mario else "B", 186, 110, MUTED, align=CENTRE)
+    canvas.text("A jumps" if is_mario else "A", 266, 110, MUTED, align=CENTRE)
+    if not is_mario:
+        for name, x in (("select", 186), ("start", 266)):
+            canvas.text(name.title(), x, 15, BAR if name in held else MUTED, align=CENTRE)
 
 
 def _draw_presses(canvas: Canvas, game: WatchedGame, frame: Frame) -> None:
@@ -195,7 +199,7 @@ def _write_action_heading(canvas: Canvas, game: WatchedGame, record: StepRecord)
     if isinstance(record.action, int):
         heading += f": {game.action_names[record.action]}"
         hint = "Each action's probability"
-    if game.match.game.has_buttons:
+    if game.match.game.has_buttons and not game.match.game.is_unknown:
         hint = "A is jump, B is run"
     if record.note and record.note != YOU:
         hint = f"{record.note}. {hint}"

@@ -10,10 +10,12 @@ import gymnasium as gym
 from mario_a3c.errors import InputError
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.global_draws import seeded_globals
+from mario_a3c.games.routes import fullest_action_set
 from mario_a3c.playing.frames import Frame
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.person import YOU, Person
 from mario_a3c.playing.player import RoutePlayer
+from mario_a3c.playing.press_recorder import PressRecorder
 from mario_a3c.playing.route_recorder import RouteRecorder
 from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.viewing.composer import Composer
@@ -26,10 +28,10 @@ from mario_a3c.wrappers import StickyActions
 # start, and none of an agent's wrappers.
 _FOR_A_PERSON: dict[str, Any] = {
     "frame_skip": 1,
-    "actions": "paper",
     "observation": "pixels",
     "noops": 0,
-    "episode_steps": 0,
+    "episode_steps": 10**9,  # with 0, a ROM's episode would have its usual length
+    "lead_in": "",
     "sticky": 0,
     "sticky_frames": 0,
     "noise": 0,
@@ -51,11 +53,13 @@ class PlaySession:
         is_wrapped = bool(match.settings.wrapper or match.settings.inner_wrapper)
         can_take_over = game.has_buttons and not is_wrapped
         if (human and not can_take_over) or (ghost and not game.has_buttons):
-            raise InputError(f"a person can play the Mario games, unwrapped, and not {game.id}")
+            raise InputError(f"a person can play NES games, unwrapped, and not {game.id}")
         self._controls = Controls()
         self._ghost = (on_the_start_line(match), ghost) if ghost else None
         if ghost or alone:
-            settings = dataclasses.replace(match.settings, **_FOR_A_PERSON)
+            settings = dataclasses.replace(
+                match.settings, actions=fullest_action_set(game.id), **_FOR_A_PERSON
+            )
             person = Person(game.spaces(settings), self._controls.buttons)
             match = match._replace(player=person, settings=settings, archive=None)
         elif can_take_over and not isinstance(match.player, RoutePlayer):
@@ -69,7 +73,7 @@ class PlaySession:
     def run(
         self,
         episodes: int | None,
-        recorder: RouteRecorder | None,
+        recorder: RouteRecorder | PressRecorder | None,
         mute: bool,
         tell: Callable[[Episode], None],
     ) -> None:

@@ -139,6 +139,8 @@ class Window:
         keys = ["Space pause", "Left, Right step", "Up, Down speed"]
         if self._is_yours:
             keys = ["Arrows move", "X jump (A)", "Z run (B)", "Space pause"]
+        if self._is_yours and self._person and "start" in self._person.spaces.action_names:
+            keys = ["Arrows", "X is A", "Z is B", "Enter Start", "R Shift Select", "Space pause"]
         if self._person and self._person.agent:
             keys.append("Tab hand back" if self._is_yours else "Tab take over")
         if frame.record.explanations:

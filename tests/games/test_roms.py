@@ -1,13 +1,17 @@
 """`--env game.nes`, on small ROMs that the tests assemble."""
 
 import contextlib
+import itertools
 import json
 import shutil
+import sys
 import zipfile
 from pathlib import Path
 
 import gymnasium as gym
+import harness
 import numpy as np
+import pygame
 import pytest
 from gymnasium.utils.env_checker import check_env
 from mario_a3c.wrappers import ACTION_SETS
@@ -20,9 +24,13 @@ from mario_a3c.games.families import find_game
 from mario_a3c.games.roms.game import EPISODE_FRAMES
 from mario_a3c.nes import buttons
 from mario_a3c.playing.journey import journey_of
+from mario_a3c.playing.match import prepare
+from mario_a3c.playing.press_recorder import PressRecorder
+from mario_a3c.playing.watching import WatchedGame
 from mario_a3c.storage.archive_file import read_archive
 from mario_a3c.storage.route_file import read_route, write_route
 from mario_a3c.storage.run_directory import RunDirectory
+from mario_a3c.viewing.session import PlaySession
 from tests.conftest import ROOT, files_in, needs_nes_py, newest
 from tests.nes.roms import NO_AUDIO_IRQ, PICTURE_OFF, at_video, rom, store
 
@@ -227,7 +235,13 @@ def test_an_export_has_no_path_and_asks_for_the_rom_by_name(run, game_file, cli)
 
     status, _, errors = evaluate()
     assert status == 2 and f"needs the ROM {game_file.name}" in errors
-    assert json.loads(evaluate("--env", game_file)[1])["coverage"] > 1
+    score = json.loads(evaluate("--env", game_file)[1])
+    chance = cli("eval", "random", "--env", game_file, "--episodes", 1, "--json")[1]
+    assert score["coverage"] == score["mean_places"] > 1 and "mean_return" not in score
+    assert score["random_coverage"] == json.loads(chance)["coverage"]
+    Path(game_file.name).write_bytes(corridor(CRASH))
+    status, _, errors = evaluate("--env", game_file.name)
+    assert status == 2 and "different file" in errors
     shutil.copy(game_file, game_file.name)
     assert evaluate()[0] == 0
 
@@ -252,6 +266,27 @@ def test_bad_input_gets_one_line(contents, flags, cause, cli):
     status, _, errors = cli("train", "--env", "game.nes", *flags)
     assert status == 2 and cause in errors and errors.count("\n") == 1
     assert not Path("runs").exists()
+
+
+def test_a_persons_presses_become_a_route_that_can_be_shown(game_file, cli):
+    session = PlaySession(prepare("random", env=str(game_file)), alone=True, human=True)
+    recorder = PressRecorder(session.match, Path("mine.route"))
+    keys = {5: pygame.K_RETURN, 6: pygame.K_RSHIFT, 10: pygame.K_RIGHT}
+    game = WatchedGame(session.match)
+    for frame in itertools.islice(game.frames(1), 200):
+        recorder.note(frame)
+        if frame.clock in keys:
+            session._controls.handle(pygame.event.Event(pygame.KEYDOWN, key=keys[frame.clock]))
+    recorder.close()
+    assert read_route(Path("mine.route")).actions[-1] == (
+        buttons.START | buttons.SELECT | buttons.RIGHT
+    )
+    assert game.env.unwrapped.nes.ram[ROOM] > 150
+
+    flags = ("--env", game_file, *TINY, "--steps", 1, "--run-dir", "run", "--show", "mine.route")
+    assert cli("train", *flags)[0] == 0
+    places = read_archive(RunDirectory(Path("run")).archive).places
+    assert any(buttons.SELECT & press for place in places for press in place.legs[-1].presses)
 
 
 def test_mario_is_never_paused(cli):
@@ -304,3 +339,12 @@ def test_a_sequels_run_from_the_last_release_plays_and_resumes(name, is_in_a_sta
     after = newest(Path(name))
     assert after.step == 20 and "built-in console" in capsys.readouterr().err
     np.testing.assert_equal(after.part("policy"), before.part("policy"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Ray is tested on Linux")
+def test_a_worker_on_ray_is_sent_the_rom(game_file):
+    pytest.importorskip("ray")
+    flags = ["--env", game_file, *TINY, "--steps", 512, "--backend", "ray"]
+    harness.train(Path("run"), list(map(str, flags)))
+    assert newest(Path("run")).step == 512
+    assert read_archive(RunDirectory(Path("run")).archive).places

@@ -94,7 +94,7 @@ def test_a_bad_stage_is_refused_with_its_file_and_cause(text, says):
 @pytest.mark.parametrize(
     ("env", "says"),
     [
-        ("1-1,zelda.NES", "is a ROM"),
+        ("zelda.NES,1-1", "is a ROM"),
         ("zelda.NES", "does not exist"),
         ("1-1,gone.txt", "no file or folder gone.txt"),
         ("gone/", "no file or folder gone/"),

@@ -18,11 +18,10 @@ from mario_a3c.mario.pictures.scenes import MarioTracker
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.search import explorer
 from mario_a3c.mario.search.replay import wins
-from mario_a3c.mario.stages.booting import rom_of
 from mario_a3c.mario.stages.drawn import blocks, routine
 from mario_a3c.mario.stages.drawn.grid import parse_grid
 from mario_a3c.mario.stages.drawn.layout import lay_out
-from mario_a3c.mario.stages.levels import Level
+from mario_a3c.mario.stages.levels import Level, rom_path
 from mario_a3c.nes.blocks import find_blocks
 from mario_a3c.nes.cartridge import parse_cartridge
 from mario_a3c.settings.groups.mario import MarioSettings
@@ -98,7 +97,7 @@ def test_the_game_collides_with_every_block_that_is_drawn(width):
 
 
 def test_the_routines_are_not_where_the_console_has_translated_code():
-    translated = find_blocks(parse_cartridge(rom_of(False).read_bytes(), "the ROM"))
+    translated = find_blocks(parse_cartridge(rom_path(False).read_bytes(), "the ROM"))
     for start, code in routine.CODE.items():
         assert translated and not translated.keys() & range(start, start + len(code))
 

@@ -11,8 +11,7 @@ from gymnasium.utils import seeding
 
 from mario_a3c.games.batch import EPISODE_OVER, Batch, Outcome
 from mario_a3c.games.coverage import Coverage
-from mario_a3c.games.episodes import Episode
-from mario_a3c.games.roms.places import place_of
+from mario_a3c.games.episodes import ROM_FACTS, Episode, facts_in
 from mario_a3c.games.roms.session import RomSession, RomState
 from mario_a3c.nes import resizing
 from mario_a3c.nes.cartridge import load_cartridge
@@ -125,8 +124,7 @@ class RomBatch(Batch):
             if session.has_stopped:
                 truncated[row] = True
                 self.observations[slot, ..., -1] = 0
-            else:
-                self._note_place(slot)
+            self._note_place(slot)
         return Outcome(np.zeros(len(chosen)), np.zeros(len(chosen), bool), truncated)
 
     def _check(self, slot: int, action: int) -> None:
@@ -157,13 +155,15 @@ class RomBatch(Batch):
         return has_read_controller.tolist()
 
     def _note_place(self, slot: int) -> None:
-        self._places[slot].add(place_of(self._screens[slot].reshape(HEIGHT, WIDTH)))
+        screen = self._screens[slot].reshape(HEIGHT, WIDTH)
+        self._places[slot].add(self._sessions[slot].note_place(screen))
 
     def info(self, slot: int) -> dict[str, Any]:
         return self._sessions[slot].info()
 
     def episode(self, slot: int) -> Episode | None:
-        return {"return": 0.0, "length": int(self._lengths[slot])}
+        totals = {"return": 0.0, "length": int(self._lengths[slot])}
+        return totals | facts_in(self.info(slot), ROM_FACTS)
 
     def take_coverage(self, slots: Iterable[int]) -> Coverage:
         reached = Coverage()

@@ -9,7 +9,6 @@ import numpy as np
 from mario_a3c.errors import RunError
 from mario_a3c.games.batch import EPISODE_OVER
 from mario_a3c.games.filming import FrameListener
-from mario_a3c.games.roms.places import place_of
 from mario_a3c.games.roms.session import RomSession
 from mario_a3c.nes.regions import region_of
 from mario_a3c.nes.rom_file import Rom
@@ -82,11 +81,9 @@ class RomEnv(RomSession, gym.Env):
     def _observe(self) -> np.ndarray:
         if self.has_stopped:
             return np.zeros(self.observation_space.shape or (), np.uint8)
-        return self.nes.rgb() if self._in_colour else self.nes.gray()
-
-    def coverage_place(self) -> str | None:
-        """Return the name of the place on the screen. A crash is none."""
-        return None if self.has_stopped else place_of(self.nes.gray())
+        screen = self.nes.gray()
+        self.note_place(screen)
+        return self.nes.rgb() if self._in_colour else screen
 
     def render(self) -> Any:
         return self.nes.rgb()

@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-from collections.abc import Mapping
 
 import gymnasium as gym
 
@@ -10,6 +9,7 @@ from mario_a3c import wrappers
 from mario_a3c.errors import InputError
 from mario_a3c.games import rom_files
 from mario_a3c.games.batch import Batch
+from mario_a3c.games.episodes import ROM_FACTS
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.games.game import Game, with_action_set, with_inner_wrapper
 from mario_a3c.games.noisy import NoisyBatch
@@ -31,7 +31,7 @@ class RomGame(Game[MarioSettings]):
     in two ways that give the same bytes: `make_env` is wrappers, and `batch` is compiled code.
     """
 
-    facts: Mapping[str, type] = {}
+    facts = ROM_FACTS
     protocol = {**Game.protocol, "sticky_frames": STICKY_FRAMES}  # noqa: RUF012
     reads = ("emulator", "actions", "noops", "sticky_frames", "lead_in")
     has_buttons = True
@@ -44,6 +44,10 @@ class RomGame(Game[MarioSettings]):
         super().__init__(rom_files.open_file(env_id) if rom_files.is_file_name(env_id) else env_id)
         if rom_files.is_id(self.id):
             self.short_id = rom_files.name_of(self.id)
+            self.rules_note = (
+                f"{self.short_id} is not Super Mario Bros., so it has no reward and no deaths, "
+                "and is scored by the places reached."
+            )
 
     @classmethod
     def claims(cls, env_id: str) -> bool:
@@ -57,13 +61,11 @@ class RomGame(Game[MarioSettings]):
 
     def check(self, settings: MarioSettings) -> None:
         super().check(settings)
-        if settings.emulator != "builtin":
-            raise InputError(f"{self.short_id} runs on the built-in console; leave out --emulator")
         try:
             parse_presses(settings.lead_in)
         except ValueError as error:
             raise InputError(f"lead_in: {error}") from None
-        rom_files.look_up(self.id)
+        rom_files.check_playable(self.id, settings.emulator)
 
     def spaces(self, settings: MarioSettings) -> Spaces:
         """This also compiles what the workers will need, before they are timed."""

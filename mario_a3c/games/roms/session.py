@@ -2,11 +2,12 @@
 
 import functools
 import operator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mario_a3c.errors import InputError, RunError
+from mario_a3c.games.roms.places import place_of
 from mario_a3c.nes.cartridge import load_cartridge
 from mario_a3c.nes.console import Console
 from mario_a3c.nes.rom_file import Rom
@@ -56,6 +57,8 @@ class RomSession:
         self._presses = bytearray()
         self._unheard_steps = 0
         self._frames_known_alive = 0
+        self._place = ""
+        self._places: set[str] = set()  # of this episode
 
     def begin(self, generator: np.random.Generator, options: Options) -> bytes:
         """Start an episode, and return the buttons of the frames to run before its first step.
@@ -76,6 +79,7 @@ class RomSession:
         self._presses = bytearray(presses)
         self._unheard_steps = 0
         self._frames_known_alive = 0
+        self._places.clear()
         self.has_stopped = False
         self.is_running = True
         return presses
@@ -141,5 +145,12 @@ class RomSession:
         self._presses.clear()
         return presses
 
-    def info(self) -> dict[str, bool]:
-        return {"frozen": self.has_stopped}
+    def note_place(self, screen: np.ndarray) -> str:
+        """Count the gray screen after a step or a reset, and return its place. A crash has none."""
+        if not self.has_stopped:
+            self._place = place_of(screen)
+            self._places.add(self._place)
+        return self._place
+
+    def info(self) -> dict[str, Any]:
+        return {"place": self._place, "place_count": len(self._places), "frozen": self.has_stopped}

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from mario_a3c.machine import compiling
 from mario_a3c.mario.batch.stepping import compiled_stepper
-from mario_a3c.mario.stages.booting import rom_of
-from mario_a3c.mario.stages.levels import Level
+from mario_a3c.mario.stages.levels import Level, rom_path
 from mario_a3c.mario.views.tiles.view import compiled_painter
 from mario_a3c.nes.cartridge import load_cartridge
 from mario_a3c.nes.compiling import CONSOLE_SOURCES, CacheFile
@@ -23,7 +22,7 @@ _FIRST_START = threading.Lock()
 def compile_once(level: Level) -> None:
     """On the very first start, compile for this level's ROM. Later calls return at once."""
     with _FIRST_START:
-        _compile_unless_cached(rom_of(level.lost_levels))
+        _compile_unless_cached(rom_path(level.lost_levels))
 
 
 @functools.cache

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
@@ -18,7 +17,6 @@ from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.judging import Referee
 from mario_a3c.mario.rules.screen import SCREEN_HEIGHT, SCREEN_WIDTH, STATUS_BAR_HEIGHT
 from mario_a3c.mario.session import GameSession, SavedState
-from mario_a3c.mario.stages.booting import rom_of
 from mario_a3c.mario.stages.options import read_options
 from mario_a3c.mario.stages.pool import StagePool
 from mario_a3c.mario.views import closeup
@@ -29,6 +27,7 @@ from mario_a3c.nes.cartridge import load_cartridge
 from mario_a3c.nes.console import Console
 from mario_a3c.nes.frame import gray_canvas
 from mario_a3c.nes.resizing import new_resizer
+from mario_a3c.nes.rom_file import RomSource
 from mario_a3c.nes.state import MACHINE
 from mario_a3c.settings.groups.mario import MarioSettings
 from mario_a3c.wrappers.actions import button_bytes
@@ -74,7 +73,7 @@ def _resizer(settings: MarioSettings) -> np.ndarray:
     return new_resizer(*shape, resize_passes(*shape, settings.frame_size))
 
 
-def _console_on(machine: np.ndarray, rom: Path) -> Console:
+def _console_on(machine: np.ndarray, rom: RomSource) -> Console:
     return Console(load_cartridge(rom), machine)
 
 
@@ -102,15 +101,15 @@ class MarioBatch(Batch):
         self._squares = [set[int]() for _ in range(size)]
         self._places = [set[str]() for _ in range(size)]
 
-        roms = sorted({level.lost_levels for level in pool.levels})
+        games = sorted({level.game for level in pool.levels}, key=lambda game: game.lost_levels)
         four_axes = (*self.observations.shape, 1, 1)[:4]  # RAM has only two of its own
         self._run = functools.partial(
             stepping.compiled_stepper(),
             _plan(pool, settings),
             _resizer(settings),
             _canvas(settings),
-            load_cartridge(rom_of(roms[0])),
-            load_cartridge(rom_of(roms[-1])),
+            load_cartridge(games[0].rom),
+            load_cartridge(games[-1].rom),
             self._machines,
             self._referees,
             self._slots,

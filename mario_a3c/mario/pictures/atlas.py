@@ -7,7 +7,7 @@ from mario_a3c.games.maps import Atlas, Spot, Sprites
 from mario_a3c.mario.pictures.panorama import MarioMap, centre_of
 from mario_a3c.mario.pictures.sprites import pose_of
 from mario_a3c.mario.rules import ram
-from mario_a3c.mario.stages.levels import ANY_GENERATED, LOST_STAGES, STAGES, Level, stage_name
+from mario_a3c.mario.stages.levels import ANY_GENERATED, LOST_STAGES, STAGES, stage_name
 from mario_a3c.mario.stages.pool import StagePool
 
 
@@ -17,16 +17,17 @@ class MarioAtlas(Atlas):
     def __init__(self, pool: StagePool) -> None:
         levels = pool.levels
         self._is_whole_game = levels[0].whole_game
-        self._is_lost_levels = levels[0].lost_levels
+        self._game = levels[0].game
         if self._is_whole_game:
-            levels = LOST_STAGES if self._is_lost_levels else STAGES
+            installed = LOST_STAGES if self._game.lost_levels else STAGES
+            levels = [self._game.stage_at(level.world, level.stage) for level in installed]
         self.maps = {
             pool.key(level): None if level == ANY_GENERATED else MarioMap(level) for level in levels
         }
 
     def sprites(self) -> Sprites:
         """Mario looks the same on every stage."""
-        return MarioMap(Level(self._is_lost_levels, 1, 1)).sprites()
+        return MarioMap(self._game.stage_at(1, 1)).sprites()
 
     def spot(self, games: Batch, slot: int, first_stage: str) -> Spot:
         return spot_in(games.ram(slot), None if self._is_whole_game else first_stage)

@@ -12,7 +12,7 @@ from mario_a3c.mario.stages.drawn import patching
 from mario_a3c.mario.stages.drawn.grid import parse_grid
 from mario_a3c.mario.stages.drawn.layout import Layout, lay_out
 from mario_a3c.mario.stages.generator import generate
-from mario_a3c.mario.stages.levels import Level, rom_path
+from mario_a3c.mario.stages.levels import Level
 from mario_a3c.nes import Emulator, power_on
 
 _START_BUTTON = 8
@@ -25,7 +25,6 @@ _LAYOUTS_KEPT = 512
 _PAGE_PAST_ANY_MIDWAY = 15
 
 _generated = functools.lru_cache(_LAYOUTS_KEPT)(generate)
-rom_of = functools.cache(rom_path)
 
 
 def try_frame(nes: Emulator, buttons: int = 0, gray_next: bool = False) -> bool:
@@ -119,7 +118,7 @@ class Start(NamedTuple):
 
 
 def _boot(emulator: str, level: Level, midway: bool) -> Start:
-    nes = power_on(emulator, rom_of(level.lost_levels))
+    nes = power_on(emulator, level.rom)
     patches = patches_of(level)
     if patches:
         switched_on = nes.snapshot()

@@ -1,5 +1,6 @@
 """The ways to name a Mario stage, and where its ROM is."""
 
+import functools
 import os
 import re
 from collections.abc import Collection
@@ -11,6 +12,8 @@ from mario_a3c.errors import InputError
 from mario_a3c.games import drawings, rom_files
 from mario_a3c.games.drawings import Drawing
 from mario_a3c.mario.stages.drawn import files
+from mario_a3c.mario.stages.hacks import keeps_marios_memory
+from mario_a3c.nes.rom_file import RomSource, read_rom
 
 _ID = re.compile(
     # "SuperMarioBros2-1-v0" is World 2-1 of the first game; only "2-1-1" means Lost Levels.
@@ -20,6 +23,9 @@ _ID = re.compile(
 )
 
 _GENERATED_ID = re.compile(r"generated(?:-(?!(?:.*-)?v\d+$)(?P<seed>.*))?", re.IGNORECASE)
+# What may follow a user's ROM, as in hack.nes/1-2.
+_WHOLE_ROM = "mario"
+_IN_A_ROM = re.compile(rf"(?P<rom>.*?)(?:/(?P<part>{_WHOLE_ROM}|\d{{1,4}}-\d{{1,4}}))?", re.DOTALL)
 
 ALL = "all"
 LOST_LEVELS = "lost-levels"
@@ -41,6 +47,23 @@ class Level:
     stage: int = 0
     seed: int | None = None  # of a generated stage
     drawing: Drawing | None = None
+    own_rom: str = ""  # the id of a user's copy or hack of the game, in place of the installed ROM
+
+    @property
+    def game(self) -> "Level":
+        """The whole game of the same ROM."""
+        return Level(self.lost_levels, own_rom=self.own_rom)
+
+    @property
+    def title(self) -> str:
+        """Of its ROM, for people."""
+        if self.own_rom:
+            return rom_files.name_of(self.own_rom)
+        return "Lost Levels" if self.lost_levels else "Super Mario Bros."
+
+    @property
+    def rom(self) -> RomSource:
+        return rom_files.look_up(self.own_rom) if self.own_rom else rom_path(self.lost_levels)
 
     @property
     def is_original(self) -> bool:
@@ -58,7 +81,8 @@ class Level:
 
     def stage_at(self, world: int, stage: int) -> "Level":
         """Return that stage of the same ROM, or the nearest: a glitch can lead to world 36."""
-        return Level(self.lost_levels, min(world, self.last_world), min(stage, STAGES_IN_A_WORLD))
+        world = min(world, self.last_world)
+        return Level(self.lost_levels, world, min(stage, STAGES_IN_A_WORLD), own_rom=self.own_rom)
 
     @property
     def following(self) -> "Level":
@@ -83,6 +107,8 @@ class Level:
             return drawings.id_of([self.drawing])
         if self.seed is not None:
             return self.name
+        if self.own_rom:
+            return f"{self.own_rom}/{_WHOLE_ROM if self.whole_game else self.name}"
         stage = "" if self.whole_game else f"-{self.name}"
         title = "SuperMarioBros2" if self.lost_levels else "SuperMarioBros"
         return f"{title}{stage}-v0"
@@ -90,6 +116,8 @@ class Level:
     @property
     def short_id(self) -> str:
         """The shortest `--env` that means this level."""
+        if self.own_rom:
+            return self.title if self.whole_game else f"{self.title}/{self.name}"
         return self.id if self.whole_game or self.lost_levels or self.drawing else self.name
 
 
@@ -124,8 +152,52 @@ def _generated_level(env_id: str, seed: str | None) -> Level:
     return Level(seed=int(seed))
 
 
+def _rom_and_part(env_id: str) -> tuple[str, str] | None:
+    """Split the file or id of a user's ROM from what follows it. Return None for any other env."""
+    match = _IN_A_ROM.fullmatch(env_id)
+    assert match
+    rom = match["rom"]
+    if rom_files.is_id(rom) or rom_files.is_file_name(rom):
+        return rom, match["part"] or ""
+    return None
+
+
+def _level_in_rom(rom: str, part: str) -> Level | None:
+    """A stored id says whether its ROM is Mario, so only a file has to be played to find out."""
+    if rom_files.is_id(rom):
+        rom_id = rom
+        is_mario = bool(part)
+    else:
+        rom_id = rom_files.open_file(rom)
+        is_mario = keeps_marios_memory(rom_files.look_up(rom_id))
+    if part and not is_mario:
+        raise InputError(f"{rom} is not Super Mario Bros., so it starts only at power-on")
+    if not is_mario:
+        return None
+    game = Level(_lost_levels_digest().startswith(rom_files.digest_of(rom_id)), own_rom=rom_id)
+    if part in ("", _WHOLE_ROM):
+        return game
+    return _checked_stage(game, *part.split("-"))
+
+
+@functools.cache
+def _lost_levels_digest() -> str:
+    return read_rom(rom_path(lost_levels=True)).digest
+
+
+def _checked_stage(game: Level, world: str, stage: str) -> Level:
+    world_number = int(world) if world.isdigit() else 0
+    if not (1 <= world_number <= game.last_world and 1 <= int(stage) <= STAGES_IN_A_WORLD):
+        raise InputError(
+            f"there is no stage {world}-{int(stage)}; stages run from 1-1 to {game.last_world}-4"
+        )
+    return game.stage_at(world_number, int(stage))
+
+
 def parse_level(env_id: str) -> Level | None:
     """Return the level that this id names, or None if it is not one of Mario's."""
+    if in_a_rom := _rom_and_part(env_id):
+        return _level_in_rom(*in_a_rom)
     if generated := _GENERATED_ID.fullmatch(env_id):
         return _generated_level(env_id, generated["seed"])
     if re.fullmatch(r"SuperMarioBros2?RandomStages(-v\d+)?", env_id, re.IGNORECASE):
@@ -137,20 +209,15 @@ def parse_level(env_id: str) -> Level | None:
         return None
     if match["version"] not in (None, "0"):
         raise InputError(f"{env_id!r} does not exist; Mario has only -v0 ids")
-    lost_levels = bool(match["lost"])
-    if not match["world"]:
-        return Level(lost_levels)
-    world = match["world"]
-    level = Level(lost_levels, int(world) if world.isdigit() else 0, int(match["stage"]))
-    if not (1 <= level.world <= level.last_world and 1 <= level.stage <= STAGES_IN_A_WORLD):
-        raise InputError(
-            f"there is no stage {world}-{level.stage}; stages run from 1-1 to {level.last_world}-4"
-        )
-    return level
+    game = Level(lost_levels=bool(match["lost"]))
+    return _checked_stage(game, match["world"], match["stage"]) if match["world"] else game
 
 
 def parse_levels(env_id: str) -> list[Level]:
     """Return the levels of an id, a group or a list of them; none if the game is not Mario."""
+    if in_a_rom := _rom_and_part(env_id):
+        level = _level_in_rom(*in_a_rom)
+        return [level] if level else []
     is_one_file = os.path.exists(env_id)  # a file's name may have a comma
     names = [env_id] if is_one_file else [name.strip() for name in env_id.split(",")]
     drawings.check_count(len(names))
@@ -199,6 +266,7 @@ def short_id(levels: list[Level]) -> str:
     return ",".join(dict.fromkeys(names.values()))
 
 
+@functools.cache
 def rom_path(lost_levels: bool) -> Path:
     """Return the file of one of the two installed games."""
     folder = rom_files.installed_folder()

@@ -17,6 +17,7 @@ import numpy as np
 from mario_a3c.curiosity.archive.places import Place, Sightings
 from mario_a3c.errors import InputError, describe_error
 from mario_a3c.games import drawings as drawn_stages
+from mario_a3c.games import rom_files
 from mario_a3c.games.global_draws import seeded_globals
 
 Request = tuple[str, tuple[Any, ...]]  # what is asked for, such as "pull", and its arguments
@@ -32,6 +33,14 @@ class Relay:
 
     def is_placed(self) -> None:
         """Return as soon as Ray has found a core. `first_request` also has TensorFlow to import."""
+
+    def load_rom(self, rom: Any, settings: Any) -> None:
+        """Take the trainer's copy of the game's ROM, which stays in memory, and compile for it."""
+        from mario_a3c.games.families import find_game
+
+        if rom:
+            rom_files.make_known(rom)
+        find_game(settings.env).batch(settings, 1).close()
 
     def first_request(self, job: Any, spec: Any, stages: str, has_archive: bool) -> Request:
         """Start the worker. It needs its game's Gymnasium `spec` and any drawn `stages`."""

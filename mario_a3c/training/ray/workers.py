@@ -10,7 +10,9 @@ import ray
 
 from mario_a3c.errors import InputError, RunError
 from mario_a3c.games import drawings as drawn_stages
+from mario_a3c.games import rom_files
 from mario_a3c.games.families import find_game
+from mario_a3c.machine import compiling
 from mario_a3c.training.local_client import LocalClient
 from mario_a3c.training.ray.relay import Relay
 from mario_a3c.training.worker import Job, Report
@@ -27,6 +29,7 @@ def remote_rollouts(job: Job, client: LocalClient) -> Generator[Report, None, No
     try:
         _result(actor.is_placed.remote(), client)
         client.awaits_a_core = False
+        _load_rom(actor, job, client)
         method, arguments = _result(_start(actor, job), client)
         while method != "fail":
             answer = None
@@ -46,6 +49,17 @@ def remote_rollouts(job: Job, client: LocalClient) -> Generator[Report, None, No
     finally:
         if ray.is_initialized():
             ray.kill(actor)
+
+
+def _load_rom(actor: Any, job: Job, client: LocalClient) -> None:
+    """A node may lack a user's ROM, and may take minutes to translate one. That is no hang."""
+    env = job.config.env
+    rom_id = rom_files.id_in(env)
+    if rom_id or env in rom_files.INSTALLED:
+        rom = rom_files.look_up(rom_id) if rom_id else None
+        settings = dataclasses.replace(job.config.game_settings, wrapper="", inner_wrapper="")
+        with compiling():
+            _result(actor.load_rom.remote(rom, settings), client)
 
 
 def _start(actor: Any, job: Job) -> Any:
