@@ -1,4 +1,4 @@
-"""Makes the docs' picture of what the curious agent looks at, from the best episode of ten seeds."""
+"""Makes the docs' picture of what the curious agent looks at, in its best episode of ten."""
 
 from pathlib import Path
 

@@ -48,7 +48,7 @@ def test_hiding_what_is_marked_changes_the_action_and_the_surprise_more_than_hid
         before, after = (
             saliency.faded(view, masks, player.spaces) for view in (seen, following.observation)
         )
-        errors = player.meter._reward.errors(before, action, after)
+        errors = player.meter.reader.errors(before, action, after)
         drops.append(1 - errors[:2] / errors[2])
     assert len(shifts) > 15
     marked, other = np.mean(shifts, 0)
