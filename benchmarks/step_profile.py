@@ -1,18 +1,21 @@
-"""Shows where the time of one training step goes, for one worker with the default settings."""
+"""Shows where the time of one training step goes, for one worker."""
 
 import argparse
 import os
 import time
 import timeit
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # as the command sets them
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+from mario_a3c.curiosity.archive.archive import Archive
 from mario_a3c.games.families import find_game
 from mario_a3c.runtime import tf
 from mario_a3c.settings.config import Config
+from mario_a3c.storage.archive_file import read_archive
 from mario_a3c.training.local_client import LocalClient
 from mario_a3c.training.parameter_server import ParameterServer
 from mario_a3c.training.weights import first_checkpoint
@@ -29,13 +32,14 @@ def gigaflops(side: int = 1024, repeats: int = 20) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=15)
-    parser.add_argument("--envs-per-thread", type=int, default=Config().envs_per_thread)
-    parser.add_argument("--rollout", type=int, default=Config().rollout)
+    parser.add_argument("--preset")
+    parser.add_argument("--archive", type=Path, help="a run's archive.safetensors, to start with")
     options = parser.parse_args()
 
-    config = Config(envs_per_thread=options.envs_per_thread, rollout=options.rollout)
+    config = Config(preset=options.preset)
     game = find_game(config.env)
-    job = Job(config, game.spaces(config))
+    archive = Archive(read_archive(options.archive) if options.archive else None)
+    job = Job(config, game.spaces(config), archive=archive if config.go_back else None)
     server = ParameterServer(first_checkpoint(config, job.spaces))
     games = game.training_batch(config, config.envs_per_thread)
     worker: Any = build_worker(job, games, LocalClient(config, server))
@@ -61,11 +65,16 @@ def main() -> None:
     time_calls(worker.curiosity.scorer, "score", "curiosity: the bonus")
     time_calls(worker.curiosity.trainer, "gradient", "curiosity: its gradient")
     time_calls(server, "push", "optimiser")
+    if config.go_back:
+        time_calls(worker.actor._games, "step", "going back")
+        time_calls(worker.actor._games, "reset", "going back")
 
     first_step = server.step
     start = time.perf_counter()
     while (elapsed := time.perf_counter() - start) < options.seconds:
         worker.train_on_rollout(config.rollout)
+    if config.go_back:
+        spent["going back"] -= spent["games"]  # which are stepped inside it
     spent["the rest"] = elapsed - sum(spent.values())
     slowest_first = sorted(spent.items(), key=lambda item: -item[1])
     for label, seconds in [*slowest_first, ("total", elapsed)]:

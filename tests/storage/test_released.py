@@ -12,6 +12,7 @@ import safetensors.numpy
 from mario_a3c import Config, load_agent, trace
 from mario_a3c.storage import migrate
 from mario_a3c.storage.agent_file import read_checkpoint
+from mario_a3c.storage.archive_file import read_archive
 from mario_a3c.storage.config_file import read_settings
 from tests import probes
 from tests.conftest import ROOT, files_in, newest, rows
@@ -184,3 +185,15 @@ def test_a_new_format_is_one_row_and_older_steps_are_not_repeated(monkeypatch):
     stored = migrate.Stored({"algo": "a3c", "minibatches": 4, "rollout": 10})
     expected = {"algo": "a3c", "minibatches": 4, "rollout": 20, "new": 0.5}
     assert migrate.upgrade(stored, today).settings == expected
+
+
+def test_a_run_of_format_4_plays_the_same_and_resumes_with_its_archive(cli, tmp_path):
+    shutil.unpack_archive(FIXTURES / "format-4/run.zip")
+    run = tmp_path / "run"
+    expected = json.loads((FIXTURES / "format-4/expected.json").read_text())
+    assert_same_network(load_agent(run), expected)
+    assert_same_score(run, expected)
+    before = read_archive(run / "archive.safetensors")
+    assert len(before.places) > 10 and newest(run).config.go_back == 0.5
+    assert cli("train", "--run-dir", run, "--steps", 420)[0] == 0
+    np.testing.assert_equal(read_archive(run / "archive.safetensors"), before)

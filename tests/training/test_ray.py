@@ -99,11 +99,11 @@ def test_a_run_moves_to_a_private_ray_survives_a_killed_worker_and_moves_back(
     assert status == 0 and f"from step {step:,}" in output and newest(run_copy).step == step + 20
 
 
-def test_a_users_own_parts_and_drawn_stage_reach_the_actors(network, spawn, tmp_path):
+def test_a_users_own_parts_a_drawn_stage_and_the_archive_reach_the_actors(network, spawn, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "mine")
     own = "--curiosity mine.bonus:RIDE --encoder mine.encoder:residual"
     flags = f"{own} --wrapper mine.wrapper:Cautious --validate-every 0 --backend ray --run-dir run"
-    flags += " --no-lstm --steps 200 --env pit.txt"
+    flags += " --no-lstm --steps 200 --env pit.txt --go-back 0.5"
     (stage := tmp_path / "pit.txt").write_text("--M--------------F\nXXXXXX----XXXXXXXX\n")
     process = spawn("train", "--preset", "debug", *flags.split(), program=[*network, *COMMAND])
     while "Building" not in process.stdout.readline():
@@ -111,6 +111,7 @@ def test_a_users_own_parts_and_drawn_stage_reach_the_actors(network, spawn, tmp_
     stage.unlink()  # as on another machine
     assert process.communicate(timeout=120)[1] == "" and process.returncode == 0
     assert last_row(tmp_path / "run")["forward_loss"] > 0
+    assert last_row(tmp_path / "run")["archive_size"] > 0
     assert {episode["stage"] for episode in rows(tmp_path / "run/episodes.jsonl")} == {"pit"}
 
 
