@@ -1,18 +1,14 @@
 """Measures the console, our training and the stock stack in one run, and prints their ratios.
 
-Run it on an idle machine. Stable-Baselines3 is measured if it is installed (`.[benchmark]`), and
---render if Xvfb is. Measurements alternate over several rounds, because machines drift,
-and each ratio is the median of the rounds' ratios.
-
-`--only window` compares training with and without --render, and saves nothing. It takes
-`--preset NAME`.
+Run it on an idle machine. Stable-Baselines3 is measured if it is installed (`.[benchmark]`).
+Measurements alternate over several rounds, because machines drift, and each ratio is the median
+of the rounds' ratios.
 """
 
 import argparse
 import importlib.util
 import math
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -39,7 +35,6 @@ _RATIOS = [
     ("console frames/s", "nes-py frames/s"),
     ("training", "stock stepping"),
     ("training", "Stable-Baselines3 A2C"),
-    ("training, --render", "training"),
 ]
 
 
@@ -60,7 +55,7 @@ def frames_per_second(emulator: str, seconds: float) -> float:
     return frames / elapsed
 
 
-def train(seconds: float, *flags: str, display: str = "") -> tuple[float, float]:
+def train(seconds: float, *flags: str) -> tuple[float, float]:
     """Run the real command. Return its steps a second after warm-up, and its peak megabytes."""
     with tempfile.TemporaryDirectory() as folder:
         minutes = str((seconds + _WARM_UP_SECONDS) / 60)
@@ -68,7 +63,6 @@ def train(seconds: float, *flags: str, display: str = "") -> tuple[float, float]
         process = subprocess.Popen(
             [*command, "--minutes", minutes, *flags],
             stdout=subprocess.DEVNULL,
-            env=os.environ | {"DISPLAY": display},
         )
         _, status, usage = os.wait4(process.pid, 0)
         if status:
@@ -80,12 +74,8 @@ def train(seconds: float, *flags: str, display: str = "") -> tuple[float, float]
     return speed, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def training_speed(seconds: float, *flags: str) -> float:
-    flags = ("--validate-every", "0", *flags)
-    if "--render" not in flags:
-        return train(seconds, *flags)[0]
-    with harness.virtual_display() as display:
-        return train(seconds, *flags, display=display)[0]
+def training_speed(seconds: float) -> float:
+    return train(seconds, "--validate-every", "0")[0]
 
 
 def _in_own_process(function: Callable[[float], float], seconds: float) -> float:
@@ -98,26 +88,13 @@ def measurements(seconds: float) -> dict[str, Callable[[], float]]:
     found = {
         "console frames/s": lambda: frames_per_second("builtin", seconds / 6),
         "nes-py frames/s": lambda: frames_per_second("nes-py", seconds / 6),
-        "training, --render": lambda: training_speed(seconds, "--render"),
         "training": lambda: training_speed(seconds),
         "Stable-Baselines3 A2C": lambda: _in_own_process(stock.stable_baselines_a2c, seconds),
         "stock stepping": lambda: stock.stepping_alone(seconds),
     }
     if not importlib.util.find_spec("stable_baselines3"):
         found.pop("Stable-Baselines3 A2C", None)
-    if not shutil.which("Xvfb"):
-        found = {name: measure for name, measure in found.items() if "--render" not in name}
     return found
-
-
-def window_measurements(seconds: float, preset: str | None) -> dict[str, Callable[[], float]]:
-    if not shutil.which("Xvfb"):
-        raise SystemExit("timing the window needs Xvfb")
-    flags = ("--preset", preset) if preset else ()
-    return {
-        "training, --render": lambda: training_speed(seconds, *flags, "--render"),
-        "training": lambda: training_speed(seconds, *flags),
-    }
 
 
 def compare(measures: dict[str, Callable[[], float]], rounds: int) -> dict[str, Any]:
@@ -138,14 +115,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=12, help="for each measurement")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--only", choices=["window"], help="make just that comparison")
-    parser.add_argument("--preset", help="to train with, for --only window")
     options = parser.parse_args()
-    if options.only:
-        compare(window_measurements(options.seconds, options.preset), options.rounds)
-        return
-    if options.preset:
-        parser.error("--preset needs --only window")
     results = compare(measurements(options.seconds), options.rounds)
     results["peak_megabytes"] = round(train(options.seconds)[1])
     print(f"peak memory, with validation: {results['peak_megabytes']} MB")

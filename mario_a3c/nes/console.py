@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import cv2
 import numba
 import numpy as np
 
@@ -23,6 +24,7 @@ from mario_a3c.nes.snapshots import Memories
 from mario_a3c.nes.state import CANVAS, CARTRIDGE, HEIGHT, MACHINE, WIDTH
 
 _AGAIN = -1  # in place of the buttons: draw the last frame
+_COLOUR_MAP = np.resize(palette.RGB, (256, 1, 3))  # OpenCV wants a colour for every byte
 _NOT_DRAWN = -1
 
 # The registers that do not start at 0. They are nes-py's, which starts with the picture on.
@@ -130,7 +132,7 @@ class Console:
         self._redraw()
         self._shades[:] = palette.GRAY
         self._gray_frame_end = _NOT_DRAWN
-        return palette.RGB.take(self._pixels, axis=0)
+        return cv2.applyColorMap(self._pixels, _COLOUR_MAP)
 
     def gray(self) -> np.ndarray:
         if self._gray_frame_end != self._frame_end[0]:

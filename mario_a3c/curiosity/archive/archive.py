@@ -24,7 +24,7 @@ _POWER = 1.5  # how steeply a place's chance falls with its visits, or behind th
 _WIDENING = 1.1
 _REMEMBERED_VISITS = 50_000
 _REMEMBERED_DRAWS = 20_000
-_ROWS_AT_ONCE = 128  # of a table of distances
+_ROWS_AT_ONCE = 64  # of a table of distances
 
 
 class Contents(NamedTuple):
@@ -179,12 +179,13 @@ class Archive:
         known = self._points(self._keys[: len(self)], self._ages[: len(self)])
         points = self._points(keys, ages)
         # |p - k|^2 = |p|^2 - 2 (p.k - |k|^2 / 2), and |p|^2 is the same for every k.
+        # With one more coordinate, a single product gives that bracket.
         half_squares = 0.5 * np.einsum("nd,nd->n", known, known)
+        columns = np.column_stack([known, -half_squares]).T
+        rows = np.column_stack([points, np.ones(len(points), np.float32)])
         for first in range(0, len(points), _ROWS_AT_ONCE):
-            rows = slice(first, first + _ROWS_AT_ONCE)
-            nearness = points[rows] @ known.T
-            nearness -= half_squares
-            nearest[rows] = nearness.argmax(1)
+            some = slice(first, first + _ROWS_AT_ONCE)
+            nearest[some] = (rows[some] @ columns).argmax(1)
         is_inside = np.square(points - known[nearest]).sum(1) <= 1
         return np.where(is_inside, nearest, -1)
 
