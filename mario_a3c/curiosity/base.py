@@ -84,6 +84,7 @@ class Curiosity(Network):
     replayed_steps = 0  # the updates draw from so many of the latest steps; 0 uses the rollout
     whitens = False  # standardise each number of the view by its running mean and deviation
     is_normalized = True  # bring the bonus to unit size, and take `boredom` from it
+    runs_past_deaths = False  # the return goes on into the next episode, so a death loses nothing
 
     def __init__(self, spaces: Spaces, settings: CuriositySettings, seed: int) -> None:
         super().__init__(seed)

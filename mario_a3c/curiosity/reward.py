@@ -26,6 +26,7 @@ class IntrinsicReward:
             generator: draws the minibatches. It may be a seed.
         """
         self.curiosity = curiosity
+        self.runs_past_deaths = curiosity.runs_past_deaths
         self.scorer = Scorer(curiosity)
         self.trainer = Trainer(curiosity, np.random.default_rng(generator))
         self._reward_scale = reward_scale

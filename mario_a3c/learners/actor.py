@@ -104,10 +104,9 @@ class Actor:
         return _Inputs(self._games.observations, self._previous, self._memory)
 
     def _next_values(self, arrays: dict[str, np.ndarray], timed_out: list[_Inputs]) -> np.ndarray:
-        """Return the value of the state that each step led to. After a death or a win, it is 0."""
+        """Return the value of the state after each step, as `Rollout.next_values` has it."""
         last_values = self.policy.decide(*self._inputs()).values
         next_values = np.concatenate([arrays["values"][1:], last_values[None]])
-        next_values[arrays["terminated"]] = 0
         if timed_out:
             inputs = _Inputs(*(np.concatenate(parts) for parts in zip(*timed_out, strict=True)))
             next_values[arrays["truncated"]] = self._values_of(inputs)

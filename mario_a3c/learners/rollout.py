@@ -16,7 +16,8 @@ class Rollout:
     outputs: np.ndarray  # [T, B, O]: the policy's logits, or its means and log deviations
     actions: np.ndarray  # [T, B, A] if they are continuous
     values: np.ndarray  # the critic's, before each step; [T, B, V] if the policy has several
-    next_values: np.ndarray  # the same, of the state that each step led to, before any reset
+    # The same, after each step: at a time-out of its last state, and at a death of the next start.
+    next_values: np.ndarray
     rewards: np.ndarray  # the game's
     terminated: np.ndarray  # by a death or a win, so nothing more could have been earned
     truncated: np.ndarray  # by a time limit, so more could have been earned
@@ -27,6 +28,11 @@ class Rollout:
     @property
     def ended(self) -> np.ndarray:
         return self.terminated | self.truncated
+
+    def run_on_past_deaths(self) -> None:
+        """Credit a death or a win with the value of the next episode's start, in place of 0."""
+        self.truncated = self.ended
+        self.terminated = np.zeros_like(self.terminated)
 
     def earned(self, reward_scale: float) -> np.ndarray:
         """Return [T, B]: the reward that is learned from, the game's and curiosity's together."""

@@ -80,6 +80,8 @@ class Worker(NamedTuple):
             seen = policy.standardize(rollout.observations)
             actions = policy.distribution.encode(rollout.actions)
             rollout.bonuses, metrics = self.curiosity.learn(seen, actions, rollout.ended, client)
+            if self.curiosity.runs_past_deaths:
+                rollout.run_on_past_deaths()
         for learner in self.learners:
             metrics |= learner.learn(rollout, client)
         return client.count(rollout.rewards.size), metrics, episodes

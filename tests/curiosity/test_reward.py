@@ -9,9 +9,12 @@ from mario_a3c import Curiosity, load_agent, train
 from mario_a3c.curiosity.base import Transitions
 from mario_a3c.curiosity.normalizer import normalized
 from mario_a3c.curiosity.replay import Replay
+from mario_a3c.games.families import find_game
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.settings.groups.curiosity import BUILT_IN
+from mario_a3c.training.parameter_server import ParameterServer
 from mario_a3c.training.weights import first_checkpoint
+from mario_a3c.training.worker import Job, build_worker
 from tests.conftest import newest, rows
 from tests.curiosity.bench import CONTINUOUS, FRAMES, TILES, VECTORS, Bench, noise
 from tests.toys import Cue, Walk, register, toy_config
@@ -88,6 +91,39 @@ def test_only_a_bored_agent_leaves_a_place_where_nothing_is_new(boredom):
     config = toy_config(register("Wait", Cue, delay=30), steps=4000, boredom=boredom, **unpaid)
     length = rows(train(config, quiet=True) / "metrics.jsonl")[-1]["mean_length"]
     assert (length < 2.3) == bool(boredom), length
+
+
+@pytest.mark.parametrize("runs_on", [False, True])
+def test_a_death_is_worth_the_next_start_only_to_a_bonus_that_runs_on(runs_on):
+    class Constant(Curiosity):
+        is_normalized = False
+        runs_past_deaths = runs_on
+
+        def bonus(self, steps):
+            return np.ones(steps.ended.shape)
+
+    class Keeper:
+        def learn(self, rollout, client):
+            rollouts.append(rollout)
+            return {}
+
+    env = register("Wait", Cue, delay=3)  # action 1 is a death
+    config = toy_config(env, curiosity=Constant, reward="none", curiosity_weight=1, gamma=0.5)
+    game = find_game(env)
+    spaces = game.spaces(config)
+    server = ParameterServer(first_checkpoint(config, spaces))
+    worker = build_worker(Job(config, spaces), game.training_batch(config, 8), server)
+    (learner,) = worker.learners
+    rollouts = []
+    for _ in range(2):  # nothing is learned, so the second goes on with the first's critic
+        worker._replace(learners=[Keeper()]).train_on_rollout(6)
+
+    first, second = rollouts
+    deaths = first.ended
+    next_starts = np.concatenate([first.values[1:], second.values[:1]])[deaths]
+    assert deaths[-1].any() and next_starts.all()
+    returns = learner.steps_of(first).returns[deaths]
+    np.testing.assert_allclose(returns, 0.5 * next_starts * runs_on, atol=1e-6)
 
 
 def test_a_resume_gets_its_normalisers_back_and_load_takes_only_the_same_bonus():
