@@ -8,6 +8,7 @@ Shapes are written with these letters, here and in every bonus:
 """
 
 import functools
+import math
 import pkgutil
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -16,6 +17,7 @@ import numpy as np
 
 from mario_a3c import parts
 from mario_a3c.games.spaces import Spaces
+from mario_a3c.maths.statistics import Moments
 from mario_a3c.networks.network import Network
 from mario_a3c.runtime import Tensor, building, tf
 from mario_a3c.settings.groups.curiosity import BUILT_IN, CuriositySettings
@@ -82,8 +84,10 @@ class Curiosity(Network):
     updates = 1  # gradient steps after each rollout
     minibatches = 1  # parts that the games are split into; each update learns from one part
     replayed_steps = 0  # the updates draw from so many of the latest steps; 0 uses the rollout
-    whitens = False  # standardise each number of the view by its running mean and deviation
+    whitens = False  # keep the view's running mean and deviation, and `whiten` it by them
+    whitening_steps: float = math.inf  # after so many steps of a run, those stay fixed
     is_normalized = True  # bring the bonus to unit size, and take `boredom` from it
+    scales_by_return = False  # normalise it by the deviation of its discounted return
     runs_past_deaths = False  # the return goes on into the next episode, so a death loses nothing
 
     def __init__(self, spaces: Spaces, settings: CuriositySettings, seed: int) -> None:
@@ -106,6 +110,10 @@ class Curiosity(Network):
             [rows, *view_shape].
         """
         return observations
+
+    def whiten(self, rows: np.ndarray, moments: Moments) -> np.ndarray:
+        """Return views [..., *view_shape] as float32, each number standardised by its moments."""
+        return moments.standardize(rows)
 
     def build(self) -> None:
         """Make the layers, each with `self.add(name, layer, input_shape)`."""

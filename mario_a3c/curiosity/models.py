@@ -58,21 +58,36 @@ class Gate(Block):
         return let_through / (tf.reduce_sum(total_changes) + 1e-8)
 
 
+class RandomFeatures(Block):
+    """A frozen network like an `encoder`, but whose last layer is linear."""
+
+    trainable = False
+
+    def __init__(self, bonus: Curiosity, name: str, size: int) -> None:
+        with bonus.adding_to(self):
+            self._hidden = _leaky_layers(bonus, size, last_widths=[], prefix=f"{name}_")
+            self._output = bonus.dense(name, self._hidden.size, size)
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        """From the bonus's view, [rows, *view_shape], to features, [rows, size]."""
+        return self._output(self._hidden(rows))
+
+
 def encoder(bonus: Curiosity, size: int, name: str = "") -> Encoder:
     """Return layers from the bonus's view, [rows, *view_shape], to features, [rows, size].
 
     An image goes through convolutions first. `name` is put before the name of each layer.
     """
-    is_image = len(bonus.view_shape) == 3
+    return _leaky_layers(bonus, size, last_widths=[size], prefix=name)
+
+
+def _leaky_layers(bonus: Curiosity, size: int, last_widths: list[int], prefix: str) -> Encoder:
+    """Return convolutions for an image or `size` units for a vector, and then the last layers."""
+    shape = bonus.view_shape
+    is_image = len(shape) == 3
     if is_image:
-        return stacked_encoder(bonus, bonus.view_shape, _CONVOLUTIONS, [size], "leaky_relu", name)
-    return stacked_encoder(bonus, bonus.view_shape, (), [size, size], "leaky_relu", name)
-
-
-def standardized(features: Tensor) -> Tensor:
-    """Give each row of features [rows, D] a mean of 0 and a deviation of 1."""
-    mean, variance = tf.nn.moments(features, [1], keepdims=True)
-    return (features - mean) * tf.math.rsqrt(variance + 1e-5)
+        return stacked_encoder(bonus, shape, _CONVOLUTIONS, last_widths, "leaky_relu", prefix)
+    return stacked_encoder(bonus, shape, (), [size, *last_widths], "leaky_relu", prefix)
 
 
 def action_loss(guesses: Tensor, actions: Tensor, continuous: bool) -> Tensor:

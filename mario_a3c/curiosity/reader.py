@@ -48,7 +48,7 @@ class Reader:
     def _views(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
         views = self._scorer.view(np.stack([before, after]))
         if self._curiosity.whitens:
-            return self._moments("whitening").standardize(views)
+            return self._curiosity.whiten(views, self._moments("whitening"))
         return views
 
     def _moments(self, name: str) -> Moments:

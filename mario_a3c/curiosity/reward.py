@@ -3,6 +3,7 @@
 import numpy as np
 
 from mario_a3c.curiosity.base import Curiosity, as_rows
+from mario_a3c.curiosity.normalizer import RunningReturns
 from mario_a3c.curiosity.scorer import Scorer
 from mario_a3c.curiosity.trainer import Trainer
 from mario_a3c.maths.statistics import Moments
@@ -30,6 +31,7 @@ class IntrinsicReward:
         self.scorer = Scorer(curiosity)
         self.trainer = Trainer(curiosity, np.random.default_rng(generator))
         self._reward_scale = reward_scale
+        self._returns = RunningReturns()
 
     def learn(
         self,
@@ -55,13 +57,12 @@ class IntrinsicReward:
         in_one_episode = ~ended
         views = self.scorer.view(observations)
         if self.curiosity.whitens:
-            whitening = client.merge("whitening", Moments.of(as_rows(views)))
-            views = whitening.standardize(views)
+            views = self._whitened(views, client)
 
         self.trainer.pull(client)
         scores = self.scorer.score(views, actions, ended)
         client.merge("surprise", Moments.of(scores.errors[in_one_episode]))
-        bonus_moments = client.merge("bonus", Moments.of(scores.bonus[in_one_episode]))
+        bonus_moments = client.merge("bonus", self._moments_to_scale_by(scores.bonus, ended))
         bonus = self.scorer.normalize(scores.bonus, bonus_moments)
         rewards = self.scorer.reward(np.where(ended, 0, bonus))
 
@@ -70,3 +71,16 @@ class IntrinsicReward:
         if np.count_nonzero(in_one_episode) > 1:
             metrics["bonus_variation"] = float(bonus[in_one_episode].std())
         return rewards, metrics
+
+    def _whitened(self, views: np.ndarray, client: ParameterClient) -> np.ndarray:
+        moments = client.merge("whitening", Moments())  # which adds nothing, and only reads them
+        if moments.weight < self.curiosity.whitening_steps:
+            moments = client.merge("whitening", Moments.of(as_rows(views)))
+        return self.curiosity.whiten(views, moments)
+
+    def _moments_to_scale_by(self, bonus: np.ndarray, ended: np.ndarray) -> Moments:
+        """Return those of the raw bonus [T, B], or of its discounted return if it asks for that."""
+        if self.curiosity.scales_by_return:
+            returns = self._returns.after(np.where(ended, 0, bonus))
+            return Moments.of(returns.ravel())
+        return Moments.of(bonus[~ended])

@@ -9,9 +9,11 @@ import numpy as np
 from mario_a3c.curiosity import models, views
 from mario_a3c.curiosity.base import Curiosity, Prediction, Transitions
 from mario_a3c.maths import losses
+from mario_a3c.maths.statistics import Moments
 
 _FEATURES = 128
 _HIDDEN_UNITS = 128
+_MOST_DEVIATIONS = 5
 
 
 class Distillation(Curiosity):
@@ -21,13 +23,17 @@ class Distillation(Curiosity):
     updates = 16
     minibatches = 4
     whitens = True
+    scales_by_return = True
+    runs_past_deaths = True
 
     def view(self, observations: np.ndarray) -> np.ndarray:
         return views.newest(observations, self.spaces)
 
+    def whiten(self, rows: np.ndarray, moments: Moments) -> np.ndarray:
+        return np.clip(moments.standardize(rows), -_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+
     def build(self) -> None:
-        self._target = models.encoder(self, _FEATURES, "target_")
-        self._target.trainable = False
+        self._target = models.RandomFeatures(self, "target", _FEATURES)
         self._encoder = models.encoder(self, _FEATURES)
         self._predictor = models.Perceptron(self, "copy", _FEATURES, _HIDDEN_UNITS, _FEATURES)
 

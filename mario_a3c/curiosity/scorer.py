@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mario_a3c.curiosity.base import Curiosity, Experience, Prediction, Transitions, as_rows
-from mario_a3c.curiosity.normalizer import normalized
+from mario_a3c.curiosity.normalizer import in_deviations, normalized
 from mario_a3c.errors import NotFiniteError
 from mario_a3c.maths.statistics import Moments
 from mario_a3c.runtime import Graph, Tensor, tf
@@ -55,8 +55,12 @@ class Scorer:
         return self._predict(Transitions.of(views, actions, ended))["errors"].numpy()
 
     def normalize(self, bonus: np.ndarray, moments: Moments) -> np.ndarray:
-        """Bring a raw bonus to unit size by its running moments, unless it asks not to be."""
-        return normalized(bonus, moments) if self._curiosity.is_normalized else bonus
+        """Scale a raw bonus by the running moments that training keeps, unless it asks not to."""
+        if not self._curiosity.is_normalized:
+            return bonus
+        if self._curiosity.scales_by_return:
+            return in_deviations(bonus, moments)
+        return normalized(bonus, moments)
 
     def reward(self, normalized_bonus: np.ndarray) -> np.ndarray:
         """Return curiosity_weight * (normalised bonus - boredom)."""

@@ -19,7 +19,7 @@ def try_out(curiosity: Curiosity) -> None:
     scorer = Scorer(curiosity)
     views = scorer.view(_random_observations(spaces, _STEPS + 1, _GAMES))
     if curiosity.whitens:
-        views = Moments().standardize(views)
+        views = curiosity.whiten(views, Moments())
     actions = np.zeros((_STEPS, _GAMES, spaces.action_size), np.float32)
     actions[..., 0] = 1
     ended = np.zeros((_STEPS, _GAMES), bool)

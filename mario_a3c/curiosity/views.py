@@ -11,15 +11,22 @@ _USUAL_GRAY = np.float32(128)
 _USUAL_CONTRAST = np.float32(40)
 
 
+def whole(observations: np.ndarray, spaces: Spaces) -> np.ndarray:
+    """Return observations [N, ...] in their own shape. A stack of frames shows speed too."""
+    if spaces.vector_size:
+        return observations
+    if spaces.planes:
+        return observations / np.float32(PLANE_UNIT)
+    return _scaled(observations)
+
+
 def newest(observations: np.ndarray, spaces: Spaces) -> np.ndarray:
     """From stacks of frames [N, H, W, C] to the newest of each, [N, H, W, 1].
 
     Planes and vectors have no older part, and keep their shape.
     """
-    if spaces.vector_size:
-        return observations
-    if spaces.planes:
-        return observations / np.float32(PLANE_UNIT)
+    if spaces.vector_size or spaces.planes:
+        return whole(observations, spaces)
     return _scaled(observations[..., -1:])
 
 

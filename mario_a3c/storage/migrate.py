@@ -89,6 +89,11 @@ def _to_format_3(stored: Stored) -> None:
 
 
 def _to_format_4(stored: Stored) -> None:
+    _move_sequel(stored)
+    _replace_baseline(stored)
+
+
+def _move_sequel(stored: Stored) -> None:
     """Move the sequels from nes-py and their package's rules to the console, as plain ROMs."""
     settings = stored.settings
     sequel = re.fullmatch(r"(SuperMarioBros(?:2USA|3))(-\d+-\d+)?-v0", settings["env"])
@@ -231,10 +236,22 @@ def _replace_bonus(stored: Stored) -> None:
     new = "icm" if old in REMOVED_CHOICES["curiosity"] else old
     if new == "icm" and settings["paper_icm"]:
         new = "paper"
-    settings["curiosity"] = new
-    for name in list(tensors):
-        if name.startswith(("curiosity/", "optimizer/curiosity/")):
-            del tensors[name]
+    _start_bonus_afresh(stored, new)
+
+
+def _replace_baseline(stored: Stored) -> None:
+    """Drop the weights of `rnd` and `disagreement`, whose networks format 4 changed."""
+    bonus = stored.settings.get("curiosity")
+    if bonus in ("rnd", "disagreement") and not stored.is_bonus_replaced:
+        _start_bonus_afresh(stored, bonus)
+
+
+def _start_bonus_afresh(stored: Stored, new: str) -> None:
+    old = stored.settings["curiosity"]
+    stored.settings["curiosity"] = new
+    for name in list(stored.tensors):
+        if name.startswith(("curiosity/", "optimizer/curiosity/", "surprise/", "whitening/")):
+            del stored.tensors[name]
     stored.is_bonus_replaced = True
     stored.notices.append(f"its bonus {old} is replaced by today's {new}, which starts afresh")
 

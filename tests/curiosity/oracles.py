@@ -85,13 +85,20 @@ def convolution(weights, name, image, stride):
     return maps
 
 
-def small_encoder(weights, view, prefix=""):
+def first_layers(weights, view, prefix=""):
     if view.ndim == 1:
-        hidden = leaky_relu(dense(weights, f"{prefix}dense1", view))
-        return leaky_relu(dense(weights, f"{prefix}dense2", hidden))
+        return leaky_relu(dense(weights, f"{prefix}dense1", view))
     maps = leaky_relu(convolution(weights, f"{prefix}conv1", view, stride=3))
-    maps = leaky_relu(convolution(weights, f"{prefix}conv2", maps, stride=2))
-    return leaky_relu(dense(weights, f"{prefix}dense1", maps.ravel()))
+    return leaky_relu(convolution(weights, f"{prefix}conv2", maps, stride=2)).ravel()
+
+
+def small_encoder(weights, view):
+    last = "dense2" if view.ndim == 1 else "dense1"
+    return leaky_relu(dense(weights, last, first_layers(weights, view)))
+
+
+def random_features(weights, name, view):
+    return dense(weights, name, first_layers(weights, view, f"{name}_"))
 
 
 def novelty(rollout, keys):
@@ -195,29 +202,34 @@ def rnd(weights, rollout):
     def error(step, game):
         view = rollout.views[step + 1, game]
         predicted = perceptron(weights, "copy", small_encoder(weights, view))
-        return np.mean((predicted - small_encoder(weights, view, "target_")) ** 2) / 2
+        return np.mean((predicted - random_features(weights, "target", view)) ** 2) / 2
 
     errors = rollout.for_each_step(error)
     return errors, errors
 
 
 def disagreement(weights, rollout):
-    def encoder(view):
-        features = small_encoder(weights, view, "features_")
-        return (features - features.mean()) / np.sqrt(features.var() + 1e-5)
+    features = rollout.encoded(lambda view: random_features(weights, "features", view))
 
-    features = rollout.encoded(encoder)
+    def forward_model(name, before, action):
+        def layer(part, x):
+            return dense(weights, f"{name}_{part}", np.concatenate([x, action]))
+
+        x = leaky_relu(layer("first", before))
+        for block in range(4):
+            x = x + layer(f"outer{block}", leaky_relu(layer(f"inner{block}", x)))
+        return layer("last", x)
 
     def predictions(step, game):
         inputs = features[step, game], rollout.actions[step, game]
-        return [perceptron(weights, f"change{model}", *inputs) for model in range(5)]
+        return [forward_model(f"forward{model}", *inputs) for model in range(5)]
 
     def variance(step, game):
         return np.var(predictions(step, game), axis=0).mean()
 
     def loss(step, game):
-        change = features[step + 1, game] - features[step, game]
-        errors = [np.mean((each - change) ** 2) / 2 for each in predictions(step, game)]
+        after = features[step + 1, game]
+        errors = [np.mean((each - after) ** 2) / 2 for each in predictions(step, game)]
         skipping_model = (step * rollout.ended.shape[1] + game) % 5
         return (sum(errors) - errors[skipping_model]) / 5
 
@@ -236,3 +248,13 @@ def e3b(weights, rollout):
 
     bonus = rollout.for_each_step(outside_the_ellipse)
     return bonus, one_step_inverse_loss(weights, rollout, features)
+
+
+def running_returns(bonus):
+    """Return [T, B]: the sum of a game's bonuses up to each step, the older ones discounted."""
+    return np.array(
+        [
+            sum(0.99 ** (step - earlier) * bonus[earlier] for earlier in range(step + 1))
+            for step in range(len(bonus))
+        ]
+    )

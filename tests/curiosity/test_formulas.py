@@ -9,11 +9,12 @@ from mario_a3c.curiosity import e3b, memory, views
 from mario_a3c.curiosity.base import Transitions, build_curiosity
 from mario_a3c.curiosity.scorer import Scorer
 from mario_a3c.games.spaces import Spaces
+from mario_a3c.maths.statistics import Moments
 from mario_a3c.networks.distributions import one_hot
 from mario_a3c.runtime import tf
 from mario_a3c.settings.groups.curiosity import BUILT_IN, CuriositySettings
 from tests.curiosity import oracles
-from tests.curiosity.bench import CONTINUOUS, FRAMES, TILES, noise
+from tests.curiosity.bench import CONTINUOUS, FRAMES, TILES, VECTORS, Bench, noise
 
 STEPS = 6
 GAMES = 3
@@ -58,6 +59,53 @@ def test_a_bonus_and_its_loss_are_their_formulas(kind, spaces):
     steps = tf.nest.map_structure(tf.constant, Transitions.of(seen, actions, ended))
     loss = np.broadcast_to(curiosity.predict(steps).loss, STEPS * GAMES)
     np.testing.assert_allclose(loss, expected_loss.ravel(), rtol=1e-4)
+
+
+def test_rnd_is_divided_by_the_deviation_of_a_return_that_no_death_resets():
+    bench = Bench("rnd")
+    assert bench.reward.runs_past_deaths
+    bench.curiosity.updates = 0
+    bench.curiosity.bonus = lambda steps: next(halves)
+    bonus = np.random.default_rng(0).exponential(size=(STEPS, GAMES))
+    halves = iter([bonus[:3], bonus[3:], np.ones((1, 1))])
+    observations = noise(VECTORS, STEPS + 1, GAMES)
+    ended = np.zeros((STEPS, GAMES), bool)
+    ended[1, 0] = ended[4, 1] = True
+
+    bench.learn(observations[:4], ended=ended[:3])
+    rewards, _ = bench.learn(observations[3:], ended=ended[3:])
+    paid = bonus * ~ended
+    deviation = oracles.running_returns(paid).std() * np.sqrt(1 - 0.99**2)
+    np.testing.assert_allclose(rewards, paid[3:] / deviation)
+
+    bench.reader.statistics = bench.server.checkpoint().statistics
+    watched = bench.reader.read(observations[0, 0], np.float32([1, 0]), observations[1, 0])
+    assert watched.bonus == pytest.approx(1 / deviation)
+
+
+def test_rnd_whitens_each_pixel_of_the_newest_frame_and_clips_at_5():
+    rnd = Bench("rnd", FRAMES).curiosity
+    assert rnd.view_shape == (16, 16, 1)
+    moments = Moments(100, mean=np.array([1, 1, 1]), variance=np.array([4, 0.01, 0.01]))
+    np.testing.assert_allclose(rnd.whiten(np.array([2, 2, 0]), moments), [0.5, 5, -5])
+
+
+def test_disagreement_whitens_the_whole_stack_by_one_deviation_that_is_soon_fixed():
+    bench = Bench("disagreement", FRAMES)
+    disagreement = bench.curiosity
+    assert disagreement.scales_by_return and disagreement.runs_past_deaths
+    frames = noise(FRAMES, 5, 4)
+    np.testing.assert_allclose(40 * disagreement.view(frames[0]) + 128, frames[0], atol=1e-4)
+    moments = Moments(100, mean=np.array([1, 2]), variance=np.array([1, 9]))
+    np.testing.assert_allclose(disagreement.whiten(np.array([2, 62]), moments), [0.5, 30])
+    assert disagreement.whiten(np.ones(2), Moments.of(np.zeros((9, 2)))).max() == 100
+
+    disagreement.updates = 0
+    disagreement.whitening_steps = 40
+    for rollout in (frames, frames, frames // 2):
+        bench.learn(rollout)
+    kept = bench.server.checkpoint().statistics["whitening"]
+    np.testing.assert_allclose(40 * kept.mean + 128, frames.mean((0, 1)), atol=1e-3)
 
 
 @given(st.integers(0, 10_000), st.integers(1, 7))

@@ -10,6 +10,7 @@ import pytest
 import safetensors.numpy
 
 from mario_a3c import Config, load_agent, trace
+from mario_a3c.maths.statistics import Moments
 from mario_a3c.storage import migrate
 from mario_a3c.storage.agent_file import read_checkpoint
 from mario_a3c.storage.archive_file import read_archive
@@ -21,6 +22,8 @@ FIXTURES = ROOT / "tests/fixtures"
 FIRST = json.loads((FIXTURES / "release-0.1/expected.json").read_text())
 FEATURES = json.loads((FIXTURES / "format-2-features/expected.json").read_text())
 THIRD = json.loads((FIXTURES / "release-0.3/expected.json").read_text())
+BASELINES = json.loads((FIXTURES / "release-0.3/baselines.json").read_text())
+THIRD |= BASELINES
 # What each stored run gave in the release that wrote it.
 RUNS = {f"release-0.1/{name}": own for name, own in FIRST["runs"].items()} | FEATURES | THIRD
 SECOND_CRITICS = {"curiosity-critic": 0.5, "two-critics": 0.01}  # with their curiosity_weight
@@ -115,6 +118,23 @@ def test_a_stored_run_resumes_whole_and_keeps_its_old_files(name, cli):
     for path, data in old_files.items():
         assert data in now.values() or (path.suffix == ".jsonl" and now[path].startswith(data))
     assert rows(run / "metrics.jsonl")[-1]["step"] == after.step
+
+
+@pytest.mark.parametrize("name", BASELINES)
+def test_a_baseline_of_format_3_drops_its_bonus_says_so_and_is_filmed_with_a_panel(name, cli):
+    run = stored_run(name)
+    stored = newest(run)
+    (notice,) = stored.notices
+    assert f"today's {name}, which starts afresh" in notice
+    assert not stored.part("curiosity") and stored.statistics == {"bonus": Moments()}
+    assert cli("record", run, "--panel", "--at", 1, "-o", "old.png")[0] == 0
+
+
+def test_a_resumed_baseline_of_format_3_shows_its_curiosity_again(cli):
+    run = stored_run("rnd")
+    assert cli("train", "--run-dir", run, "--steps", 60)[0] == 0
+    steps = trace(run / "checkpoints/step-000000000060.safetensors")
+    assert all(step["surprise"] > 0 for step in steps)
 
 
 def test_a_run_that_imitated_routes_says_so_and_outlives_the_pruning_of_checkpoints(cli):
