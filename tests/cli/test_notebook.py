@@ -27,12 +27,14 @@ def test_the_tour_is_stored_clean_and_runs_in_a_real_kernel():
         (cell,) = (cell for cell in code if long in cell.source)
         cell.source = cell.source.replace(long, short)
     charted = "assert rows[-1].keys() >= CURVES.keys() - {'mean_distance'}\n"
+    charted += "assert np.isclose(advantages @ discounts, returns[0] - values[0])\n"
     charted += "assert all(step[name] is not None for step in steps[1:] for name in TRACES)"
     notebook.cells.append(nbformat.v4.new_code_cell(charted))
     nbclient.NotebookClient(notebook, timeout=300).execute()
-    _, watch, train, score, models, bonus = (str(cell.outputs) for cell in code)
+    _, watch, actor, critic, train, score, models, bonus = (str(cell.outputs) for cell in code)
     assert "cleared" in watch and "data:video/mp4" in watch
-    assert "<progress" in train and "image/png" in train
+    assert "image/png" in actor and "image/png" in critic
+    assert "workers: 1" in train and "<progress" in train and "image/png" in train
     assert "random: 0%" in score and "image/png" in score
     assert "image/png" in models and "distance with no reward" in bonus
 
