@@ -3,8 +3,8 @@
 import io
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import matplotlib as mpl
 import numpy as np
@@ -15,14 +15,18 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from mario_a3c.reports import curves
 from mario_a3c.reports.names import rough_count, shortened
-from mario_a3c.reports.runs import RANDOM_LABEL, Variant
+from mario_a3c.reports.runs import RANDOM_LABEL, Variant, by_task
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+# Okabe and Ito's seven colours, which colour-blind readers can tell apart, and three more.
+COLOURS = (
+    *("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"),
+    *("#882255", "#999933", "#7a5cd6"),
+)
 INK = "#1c1e26"
 GRAY = "#5f6573"
 
 Palette = Mapping[Variant, str]
+_Name = TypeVar("_Name", bound=Hashable)
 
 _CHARTS_IN_A_ROW = 3
 
@@ -56,14 +60,22 @@ def encoded(figure: Figure, kind: str = "png") -> bytes:
     return buffer.getvalue()
 
 
-def palette(variants: list[Variant]) -> Palette:
+def colours_for(names: Iterable[_Name]) -> dict[_Name, str]:
+    """Return a colour for each different name, in their order."""
+    distinct = list(dict.fromkeys(names))
     colours: Sequence[str] = COLOURS
-    if len(variants) > len(COLOURS):
-        colours = list(map(to_hex, mpl.colormaps["turbo"](np.linspace(0, 1, len(variants)))))
-    return {
-        variant: GRAY if variant.is_random else colour
-        for variant, colour in zip(variants, colours, strict=False)
-    }
+    if len(distinct) > len(COLOURS):
+        colours = list(map(to_hex, mpl.colormaps["turbo"](np.linspace(0, 1, len(distinct)))))
+    return dict(zip(distinct, colours, strict=False))
+
+
+def palette(variants: list[Variant]) -> Palette:
+    """Return each variant's colour. On several tasks, a method has one colour on all of them."""
+    if by_task(variants):
+        of_method = colours_for(variant.method for variant in variants)
+        return {variant: of_method[variant.method] for variant in variants}
+    colours = colours_for(variants)
+    return {variant: GRAY if variant.is_random else colours[variant] for variant in variants}
 
 
 @style(10)
@@ -92,14 +104,23 @@ def draw_curves(axes: Any, name: str, colours: Palette, width: float = 1.8) -> N
     for variant, colour in reversed(list(colours.items())):  # so that the first is on top
         curve = curves.curve(variant, name)
         if curve:
-            marker = "o" if len(curve.steps) == 1 else ""
-            axes.plot(curve.steps, curve.median, color=colour, lw=width, marker=marker)
-            axes.fill_between(curve.steps, curve.low, curve.high, color=colour, alpha=0.16, lw=0)
+            draw_curve(axes, curve, colour, width)
             _mark_resumes_and_ends(axes, variant, colour)
-    _scale_y_axis(axes, name)
     title = shortened(curves.TITLES.get(name, name), 90)
     axes.set_title(textwrap.fill(title, 46), size="medium")
-    last_step = max(run.steps for variant in colours for run in variant.runs)
+    scale_axes(axes, name, max(run.steps for variant in colours for run in variant.runs))
+
+
+def draw_curve(axes: Any, curve: curves.Curve, colour: str, width: float) -> None:
+    """Draw the median of the seeds as a line, and their range as a band."""
+    marker = "o" if len(curve.steps) == 1 else ""
+    axes.plot(curve.steps, curve.median, color=colour, lw=width, marker=marker)
+    axes.fill_between(curve.steps, curve.low, curve.high, color=colour, alpha=0.16, lw=0)
+
+
+def scale_axes(axes: Any, name: str, last_step: int) -> None:
+    """Fit the axes to this metric and to so many steps, once all the curves are drawn."""
+    _scale_y_axis(axes, name)
     axes.set(xlabel="training steps", xlim=(0, 1.03 * last_step or 1))
     axes.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(5))
     axes.grid(alpha=0.2)
@@ -125,8 +146,8 @@ def _scale_y_axis(axes: Any, name: str) -> None:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if name in curves.RATES:
         axes.set_ylim(-0.03, 1.03)
-    elif name in ("mean_distance", "coverage"):
-        axes.set_ylim(0, 1.05 * axes.dataLim.y1 or 1)
+    elif name in ("mean_distance", "coverage", "stages_found"):
+        axes.set_ylim(0, 1.05 * max(axes.dataLim.y1, 0) or 1)
 
 
 def legend_entries(colours: Palette, names: list[str]) -> list[Line2D]:
@@ -137,10 +158,14 @@ def legend_entries(colours: Palette, names: list[str]) -> list[Line2D]:
         if variant.runs
     ]
     if any(name in variant.baseline for variant in colours for name in names):
-        entries.append(Line2D([], [], color=GRAY, lw=2, linestyle=":", label=RANDOM_LABEL))
+        entries.append(random_entry())
     if any(variant.short_runs for variant in colours):
         entries.append(Line2D([], [], color=GRAY, lw=1, linestyle="--", label="a run ends early"))
     return entries
+
+
+def random_entry() -> Line2D:
+    return Line2D([], [], color=GRAY, lw=2, linestyle=":", label=RANDOM_LABEL)
 
 
 def _legend_label(variant: Variant) -> str:

@@ -1,10 +1,8 @@
 """What `compare` writes: every run's score as a table, the page, and its figure."""
 
 import functools
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from mario_a3c import parts
@@ -14,10 +12,10 @@ from mario_a3c.playing.agent import Agent
 from mario_a3c.playing.evaluation import score
 from mario_a3c.playing.match import Match, prepare
 from mario_a3c.playing.player import RandomPlayer
-from mario_a3c.reports import markup, scorecard
+from mario_a3c.reports import markup, scorecard, tasks
 from mario_a3c.reports.history import Run
 from mario_a3c.reports.page import write_figure, write_page
-from mario_a3c.reports.runs import RANDOM_LABEL, read_variants
+from mario_a3c.reports.runs import RANDOM_LABEL, Variant, by_task, read_variants
 from mario_a3c.reports.scorecard import FIGURES
 from mario_a3c.settings.config import Config
 from mario_a3c.settings.groups.mario import MarioSettings
@@ -31,16 +29,15 @@ _OUTPUTS = ("report.html", "figure.png", "scores.csv")
 class _Result(NamedTuple):
     """One run's score, and random play's on the same game."""
 
-    label: str
     run: Run
     step: int  # of the checkpoint that was scored
     score: dict[str, Any]
     random: dict[str, Any]
 
 
-def check_outputs(folder: Path) -> None:
-    """Say before any training if one of the files cannot be written."""
-    for name in _OUTPUTS:
+def check_outputs(folder: Path, names: Sequence[str] = _OUTPUTS) -> None:
+    """Say before any training if one of the folder's files cannot be written."""
+    for name in names:
         check_output(folder / name)
     if not any(folder.iterdir()):
         keep_receipts_in(folder)
@@ -69,10 +66,10 @@ def write_comparison(
             match = prepare(Agent(run.config, run.checkpoint))
             own = score(match, episodes)
             random = random_score(match.settings, match.player.spaces)
-            results[run.path] = _Result(variant.label, run, run.checkpoint.step, own, random)
+            results[run.path] = _Result(run, run.checkpoint.step, own, random)
     page, figure, table = (folder / name for name in _OUTPUTS)
     _write_scores(table, [_csv_row(varied, results[path]) for varied, path, _ in runs])
-    write_page(page, variants, _scores_section(list(results.values())))
+    write_page(page, variants, _scores_section(variants, results))
     write_figure(figure, variants)
     return [page, figure, table]
 
@@ -97,33 +94,29 @@ def _write_scores(path: Path, rows: list[dict[str, Any]]) -> None:
             write(row)
 
 
-def _scores_section(results: list[_Result]) -> str:
+def _scores_section(variants: list[Variant], results: dict[Path, _Result]) -> str:
     """With one run a variant, brackets hold 95% intervals. With more, they hold only ranges."""
-    groups = defaultdict(list)
-    for result in results:
-        groups[result.label].append(result)
-    has_seeds = len(groups) < len(results)
-    keys = [key for key in FIGURES if any(key in result.score for result in results)]
+    has_seeds = len(variants) < len(results)
 
-    def cells(scores: list[dict[str, Any]]) -> list[str]:
+    def cell(key: str, scores: Sequence[Mapping[str, Any]]) -> str:
         if has_seeds:
-            return [_mean_and_range(key, scores) for key in keys]
-        return scorecard.score_cells(scores[0], keys)
+            return scorecard.mean_and_range(key, scores)
+        return scorecard.score_cells(scores[0], [key])[0]
 
+    scores = {variant: [results[run.path].score for run in variant.runs] for variant in variants}
+    random = {variant: results[variant.runs[0].path].random for variant in variants}
+    html = markup.section("Scores", _explain_scores(list(results.values()), has_seeds))
+    if by_task(variants):
+        return html + tasks.figures_table(scores, random, cell)
+
+    keys = [key for key in FIGURES if any(key in result.score for result in results.values())]
     table = [["Variant", *(FIGURES[key][0] for key in keys)]]
-    for label, group in groups.items():
-        table.append([label, *cells([result.score for result in group])])
-    random_rows = {label: cells([group[0].random]) for label, group in groups.items()}
+    for variant in variants:
+        table.append([variant.label, *(cell(key, scores[variant]) for key in keys)])
+    random_rows = {each.label: [cell(key, [random[each]]) for key in keys] for each in variants}
     for whose, row in scorecard.merged_alike(random_rows):
         table.append([f"{RANDOM_LABEL}, {whose}" if whose else RANDOM_LABEL, *row])
-    return markup.section("Scores", _explain_scores(results, has_seeds)) + markup.table(table)
-
-
-def _mean_and_range(key: str, scores: list[dict[str, Any]]) -> str:
-    values = [each[key] for each in scores if key in each]
-    if not values:
-        return ""
-    return scorecard.with_interval(key, fmean(values), (min(values), max(values)))
+    return html + markup.table(table)
 
 
 def _explain_scores(results: list[_Result], has_seeds: bool) -> str:

@@ -81,8 +81,12 @@ def charted(variants: Iterable[Variant]) -> list[str]:
 
 def curve(variant: Variant, name: str) -> Curve | None:
     """Return the median and range of a metric over the variant's runs, if any of them has it."""
-    series = [_points(run, name) for run in variant.runs]
-    series = [points for points in series if len(points)]
+    return pooled(points_of(run, name) for run in variant.runs)
+
+
+def pooled(seeds: Iterable[np.ndarray]) -> Curve | None:
+    """Return the median and range of each seed's steps and values [P, 2], if any seed has some."""
+    series = [points for points in seeds if len(points)]
     if not series:
         return None
     steps = np.unique(np.concatenate([points[:, 0] for points in series]))
@@ -106,13 +110,13 @@ def write_curves(path: Path, variants: list[Variant]) -> None:
                     write({printable(name): value for name, value in row.items()} | names)
 
 
-def _points(run: Run, name: str) -> np.ndarray:
+def points_of(run: Run, name: str, most: int = _MOST_POINTS) -> np.ndarray:
     """Return steps and values [P, 2]. A long log is averaged down, which also smooths it."""
     rows = map(_with_gains, run.rows)
     points = [(row["step"], row[name]) for row in rows if isinstance(row.get(name), int | float)]
     if not points:
         return np.zeros((0, 2))
-    bins = np.array_split(np.array(points, float), min(len(points), _MOST_POINTS))
+    bins = np.array_split(np.array(points, float), min(len(points), most))
     return np.array([each.mean(0) for each in bins])
 
 

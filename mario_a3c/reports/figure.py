@@ -9,11 +9,11 @@ from matplotlib.lines import Line2D
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.playing.player import RandomPlayer
-from mario_a3c.reports import charts, curves, path_charts
+from mario_a3c.reports import charts, curves, path_charts, tasks
 from mario_a3c.reports.history import START
 from mario_a3c.reports.labels import varied_settings
 from mario_a3c.reports.names import game_title, shortened
-from mario_a3c.reports.runs import RANDOM_LABEL, Variant
+from mario_a3c.reports.runs import RANDOM_LABEL, Variant, by_task
 from mario_a3c.reports.trails import Survey, survey
 
 _MOST_CURVES = 3
@@ -68,7 +68,7 @@ class _Slide:
 
 
 def headline_curves(variants: list[Variant]) -> list[str]:
-    """Return the metrics that the figure shows."""
+    """Return the metrics that the figure shows, if the variants are on one task."""
     return curves.charted(variants)[:_MOST_CURVES]
 
 
@@ -78,9 +78,14 @@ def has_figure(variants: list[Variant]) -> bool:
 
 @charts.style(14)
 def talk_figure(variants: list[Variant]) -> Figure:
-    """Return the figure: a title, a row of curves, a strip of paths for each player, and a note."""
+    """Return the figure: a title, a row of curves, a strip of paths for each player, and a note.
+
+    Runs on several tasks get a chart for each task instead.
+    """
     if not has_figure(variants):
         raise InputError("there is nothing to draw: a figure needs a run, or an agent on a stage")
+    if by_task(variants):
+        return tasks.runs_figure(variants, _note(variants, []))
     colours = charts.palette(variants)
     names = headline_curves(variants)
     strips = _strips(colours)

@@ -1,6 +1,7 @@
 """The pieces of an HTML page that has nothing to fetch. All text is escaped."""
 
 import base64
+import re
 from html import escape
 
 from matplotlib.figure import Figure
@@ -14,11 +15,14 @@ body { font: 15px/1.5 system-ui, sans-serif; max-width: 1200px; margin: 2em auto
 h2 { margin-top: 1.8em }  img { width: 100% }  p, small { color: #555b6b }
 .save { text-align: right; font-size: 13px; margin: 0 }
 .table { overflow-x: auto }  table { border-collapse: collapse; width: 100% }
-th, td { padding: .35em .7em; border-bottom: 1px solid #dde; text-align: right }
-tr > * { white-space: nowrap }
-tr > :first-child { text-align: left; white-space: normal; min-width: 9em }
+th, td { padding: .35em .7em; border-bottom: 1px solid #dde; text-align: right;
+         overflow-wrap: normal }
+tr > :first-child { text-align: left }  .long { overflow-wrap: anywhere; min-width: 13em }
+.range { display: block; white-space: nowrap }
 .stages td { text-align: left; width: 25% }
 """
+_LONGEST_WHOLE_WORD = 24  # a longer one, such as a path, may be broken so that its table fits
+_WITH_A_RANGE = re.compile(r"(\S+ )(\(\S+ to \S+\))")
 
 
 def document(body: str) -> bytes:
@@ -46,7 +50,15 @@ def table(rows: Table) -> str:
 
 
 def _row(tag: str, cells: list[str]) -> str:
-    return "<tr>" + "".join(f"<{tag}>{escape(cell)}" for cell in cells)
+    return "<tr>" + "".join(_cell(tag, text) for text in cells)
+
+
+def _cell(tag: str, text: str) -> str:
+    if parts := _WITH_A_RANGE.fullmatch(text):
+        return f'<{tag}>{escape(parts[1])}<small class="range">{escape(parts[2])}</small>'
+    if any(len(word) > _LONGEST_WHOLE_WORD for word in text.split()):
+        return f'<{tag} class="long">{escape(text)}'
+    return f"<{tag}>{escape(text)}"
 
 
 def _data_url(kind: str, data: bytes) -> str:

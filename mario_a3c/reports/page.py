@@ -78,7 +78,7 @@ def write_page(path: Path, variants: list[Variant], scores: str = "") -> None:
     colours = charts.palette(variants)
     trained = [variant for variant in variants if variant.runs]
     body = markup.chart(talk_figure(variants)) if has_figure(variants) else ""
-    body += scores
+    body += scores or sections.methods_by_tasks(variants)
     if trained:
         body += sections.training(trained)
         body += sections.more_curves(trained, colours)

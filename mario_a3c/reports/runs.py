@@ -39,7 +39,7 @@ _FULL_LENGTH = 0.95  # a run with this share of the longest run's steps did not 
 
 @dataclasses.dataclass(eq=False)
 class Variant:
-    """One colour in a report: runs that differ only in their seed, an agent, or random play."""
+    """One line in a report: runs that differ only in their seed, an agent, or random play."""
 
     label: str
     name: str  # of the run or agent that plays for it, as the user gave it
@@ -48,6 +48,8 @@ class Variant:
     runs: list[Run] = dataclasses.field(default_factory=list)
     baseline: dict[str, float] = dataclasses.field(default_factory=dict)  # random play's means
     env: str | None = None  # the game that it was asked to play, in place of its own
+    task: str = ""  # this and the method are given only where runs are on several tasks
+    method: str = ""
 
     @property
     def is_random(self) -> bool:
@@ -100,12 +102,48 @@ def read_variants(
         for directory in directories:
             if directory.path.resolve() not in runs:
                 runs[directory.path.resolve()] = read_run(directory, parts_for(source))
-    variants = _grouped(runs.values()) + agents
+    variants = _grouped(runs.values())
+    _name_tasks_and_methods(variants)
+    variants += agents
     wanted = [variant.label for variant in variants]
     names = [variant.name for variant in variants]
     for variant, label in zip(variants, distinct_labels(wanted, names), strict=True):
         variant.label = label
     return variants
+
+
+def by_task(variants: Iterable[Variant]) -> dict[str, list[Variant]]:
+    """Return the variants of each task, if a report on them goes task by task, or else nothing.
+
+    With a lone agent, or another game to play, the report is about how they all play.
+    """
+    tasks = defaultdict(list)
+    for variant in variants:
+        if not variant.task or variant.env:
+            return {}
+        tasks[variant.task].append(variant)
+    return dict(tasks)
+
+
+def _name_tasks_and_methods(variants: list[Variant]) -> None:
+    """If the runs are on several tasks, label each variant by its task and its method."""
+    runs = [variant.runs[0] for variant in variants]
+    tasks = [labels.task_of(run) for run in runs]
+    if len(set(tasks)) < 2:
+        return
+    methods = labels.methods_of(runs)
+    is_one_game = len({run.config.env for run in runs}) == 1
+    if is_one_game and len(set(methods)) == 1:
+        return  # the noise is what is compared, and that reads best in one chart
+    for variant, task, method in zip(variants, tasks, methods, strict=True):
+        variant.task = task
+        variant.method = method
+    for task in set(tasks):
+        own = [variant for variant in variants if variant.task == task]
+        distinct = distinct_labels([each.method for each in own], [each.name for each in own])
+        for variant, method in zip(own, distinct, strict=True):
+            variant.method = method
+            variant.label = f"{task}: {method}"
 
 
 def _runs_in(path: Path) -> list[RunDirectory]:

@@ -1,7 +1,8 @@
 """An agent's scores beside the random policy's, and its lineage, as rows of plain text."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 from mario_a3c.playing.evaluation import score
@@ -19,12 +20,25 @@ FIGURES = {
     "mean_places": ("Mean places", ",.0f"),
     "mean_return": ("Mean return", ",.2f"),
     "coverage": ("Coverage", ",.0f"),
+    "stages_found": ("Stages found", ".3g"),
 }
 
 
 def with_interval(key: str, value: float, interval: Sequence[float] | None) -> str:
-    """Return such as "90% (82% to 95%)". Ends that print alike would claim certainty, so go."""
-    style = FIGURES[key][1]
+    """Return such as "90% (82% to 95%)", in the number format of this figure."""
+    return bracketed(value, interval, FIGURES[key][1])
+
+
+def mean_and_range(key: str, seeds: Sequence[Mapping[str, Any]]) -> str:
+    """Return the mean of a figure over the seeds that have it, with its range across them."""
+    values = [figures[key] for figures in seeds if key in figures]
+    if not values:
+        return ""
+    return with_interval(key, fmean(values), (min(values), max(values)))
+
+
+def bracketed(value: float, interval: Sequence[float] | None, style: str) -> str:
+    """Format a value and its interval. Ends that print alike would claim certainty, so go."""
     text = format(value, style)
     if not interval:
         return text
@@ -32,7 +46,7 @@ def with_interval(key: str, value: float, interval: Sequence[float] | None) -> s
     return text if low == high else f"{text} ({low} to {high})"
 
 
-def score_cells(summary: dict[str, Any], keys: Sequence[str]) -> list[str]:
+def score_cells(summary: Mapping[str, Any], keys: Sequence[str]) -> list[str]:
     """Return these figures of a score, each with its 95% interval."""
     return [
         with_interval(key, summary[key], summary.get(f"{key}_ci95")) if key in summary else ""

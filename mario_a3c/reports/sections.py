@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from mario_a3c.games.families import find_game
-from mario_a3c.reports import charts, curves, labels, markup, path_charts, scorecard
+from mario_a3c.reports import charts, curves, labels, markup, path_charts, scorecard, tasks
 from mario_a3c.reports.figure import headline_curves
 from mario_a3c.reports.history import Run
 from mario_a3c.reports.names import game_title
-from mario_a3c.reports.runs import RANDOM_EPISODES, RANDOM_LABEL, Variant
+from mario_a3c.reports.runs import RANDOM_EPISODES, RANDOM_LABEL, Variant, by_task
 from mario_a3c.settings.config import flags_for
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.terminal import printable, quoted
@@ -42,15 +42,30 @@ def training(variants: list[Variant]) -> str:
         for run in variant.runs:
             name = run.name.removesuffix(f",seed={run.config.seed}")
             rows.append([f"{name}, seed {run.config.seed}", variant.label, *cells(ends[run])])
-    baselines = {variant.label: cells(variant.baseline) for variant in variants if variant.baseline}
-    rows += [[RANDOM_LABEL, whose, *own] for whose, own in scorecard.merged_alike(baselines)]
+    groups = by_task(variants) or {"": variants}
+    for task, group in groups.items():
+        baselines = {each.label: cells(each.baseline) for each in group if each.baseline}
+        for whose, own in scorecard.merged_alike(baselines):
+            rows.append([RANDOM_LABEL, whose or task, *own])
     text = (
         "Where each run ended. The figures are means of its last 100 or more training episodes, "
         "and are blank if it stopped before its longer episodes could end."
     )
-    if baselines:
+    if any(variant.baseline for variant in variants):
         text += f" Random play had {RANDOM_EPISODES} episodes, with the same actions and cut-offs."
-    return markup.section("Training", text) + markup.table(rows) + _recipes(variants)
+    recipes = "".join(map(_recipes, groups.values()))
+    return markup.section("Training", text) + markup.table(rows) + recipes
+
+
+def methods_by_tasks(variants: list[Variant]) -> str:
+    """A table of where each method ended on each task, if there are several."""
+    if not by_task(variants):
+        return ""
+    ends = {variant: [_last_figures(run) for run in variant.runs] for variant in variants}
+    random = {variant: variant.baseline for variant in variants}
+    text = "Means of each run's last training episodes, with the range across seeds if they differ."
+    table = tasks.figures_table(ends, random, scorecard.mean_and_range)
+    return markup.section("Methods by tasks", text) + table
 
 
 def _last_figures(run: Run) -> dict[str, Any]:
@@ -71,8 +86,10 @@ def _recipes(variants: list[Variant]) -> str:
             for name, value in run.recipe.items()
             if hasattr(run.config, name) and value != str(getattr(run.config, name))
         ]
-        description = labels.describe(run, list(dict.fromkeys(varied + unlike_its_flags)))
-        if description != variant.label:
+        names = list(dict.fromkeys(varied + unlike_its_flags))
+        describe = labels.describe_method if variant.method else labels.describe
+        description = describe(run, names)
+        if description not in (variant.label, variant.method):
             html += markup.paragraph(f"{variant.label}: {description}.")
         if run.donor and run.checkpoint:
             html += markup.paragraph(f"{variant.label} began with --load. Its lineage:")
@@ -81,8 +98,19 @@ def _recipes(variants: list[Variant]) -> str:
 
 
 def more_curves(variants: list[Variant], colours: charts.Palette) -> str:
-    """Charts of the metrics that the figure leaves out."""
-    in_figure = headline_curves(variants)
+    """Charts of the metrics that the figure leaves out. Each task has its own."""
+    variants_of = by_task(colours)
+    if not variants_of:
+        return _curves_beyond(headline_curves(variants), variants, colours, "")
+    return "".join(
+        _curves_beyond([tasks.charted_metric(own)], own, colours, f": {task}")
+        for task, own in variants_of.items()
+    )
+
+
+def _curves_beyond(
+    in_figure: list[str], variants: list[Variant], colours: charts.Palette, title_ending: str
+) -> str:
     remaining = [name for name in curves.charted(variants) if name not in in_figure]
     of_curiosity = [name for name in remaining if name in curves.CURIOSITY]
     others = [name for name in remaining if name not in curves.CURIOSITY]
@@ -97,7 +125,8 @@ def more_curves(variants: list[Variant], colours: charts.Palette) -> str:
             if set(names) & set(curves.charted([variant]))
         }
         if drawn:
-            html += markup.section(title, text) + markup.chart(charts.curve_grid(names, drawn))
+            html += markup.section(title + title_ending, text)
+            html += markup.chart(charts.curve_grid(names, drawn))
     return html
 
 

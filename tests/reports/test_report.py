@@ -45,6 +45,8 @@ class Page(HTMLParser):
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
         self.sources += [value for name, value in attributes if name in ("src", "href")]
+        if tag == "small":  # a part of its cell
+            return
         self._in_cell = tag in ("td", "th")
         if tag == "tr":
             self.rows.append([])
