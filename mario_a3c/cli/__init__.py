@@ -16,6 +16,7 @@ import threadpoolctl
 
 from mario_a3c import machine
 from mario_a3c.cli import (
+    benchmark,
     compare,
     evaluate,
     explore,
@@ -39,6 +40,7 @@ _VERBS = {
     "record": record,
     "eval": evaluate,
     "compare": compare,
+    "benchmark": benchmark,
     "report": report,
     "explore": explore,
     "export": export,

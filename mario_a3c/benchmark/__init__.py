@@ -1,0 +1,1 @@
+"""One benchmark for curiosity: fixed tasks, the same search for every bonus, and one score."""
