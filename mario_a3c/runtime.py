@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import optree
 
 from mario_a3c import machine
 from mario_a3c.errors import InputError
@@ -175,7 +176,7 @@ class _Trace(NamedTuple):
     function: Any  # a concrete function, of a flat list of tensors
     captured: list[Tensor]  # the variables and constants that it uses
     output_types: list[Any]
-    output_structure: Any
+    output_structure: optree.PyTreeSpec
 
 
 class Graph:
@@ -192,7 +193,7 @@ class Graph:
         self._traces: dict[tuple[Any, ...], _Trace] = {}
 
     def __call__(self, *arguments: Any) -> Any:
-        arrays = tf.nest.flatten(arguments)
+        arrays = optree.tree_leaves(arguments)  # which is several times as quick as tf.nest
         shapes = tuple(tuple(np.shape(array)) for array in arrays)
         with tf.device(self._device):
             if shapes not in self._traces:
@@ -208,15 +209,18 @@ class Graph:
                 f=trace.function,
                 config_proto=self._options,
             )
-        return tf.nest.pack_sequence_as(trace.output_structure, outputs or [])
+        return trace.output_structure.unflatten(outputs or [])
 
     def _trace(self, arguments: Any) -> _Trace:
-        def on_flat(*tensors: Tensor) -> Any:
-            return self._function(*tf.nest.pack_sequence_as(arguments, tensors))
+        arrays, structure = optree.tree_flatten(arguments)
 
-        examples = map(tf.convert_to_tensor, tf.nest.flatten(arguments))
+        def on_flat(*tensors: Tensor) -> Any:
+            return self._function(*structure.unflatten(tensors))
+
+        examples = map(tf.convert_to_tensor, arrays)
         with _TRACING, _default_keras_settings():
             traced = tf.function(on_flat, autograph=False).get_concrete_function(*examples)
         traced.add_to_graph()
         output_types = [output.dtype for output in traced.outputs]
-        return _Trace(traced, traced.captured_inputs, output_types, traced.structured_outputs)
+        output_structure = optree.tree_structure(traced.structured_outputs)
+        return _Trace(traced, traced.captured_inputs, output_types, output_structure)

@@ -116,8 +116,12 @@ def resize(plan: Any, image: np.ndarray) -> None:
         image = halved
         height = height // 2
         width = width // 2
-    _scale(plan, image, height, width)
     side = plan.side
+    if height == side and width == side:
+        for index in range(uint64(side * side)):
+            scaled[index] = image[index]
+    else:
+        _scale(plan, image, height, width)
     while side > plan.size:
         _halve(scaled, halved, side, side)
         side //= 2

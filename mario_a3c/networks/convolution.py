@@ -1,5 +1,7 @@
 """Keras's convolution with a quicker gradient on a CPU. It computes the same function."""
 
+import numpy as np
+
 from mario_a3c.runtime import Tensor, keras, record, tf
 
 
@@ -21,11 +23,31 @@ class Conv2D(keras.layers.Conv2D):
     def _on_patches(self, inputs: Tensor, side: int) -> Tensor:
         """Convolve by one matrix product, whose gradient is three times as quick."""
         _, height, width, depth = inputs.shape
-        strips = tf.reshape(inputs, (-1, side, width // side, side * depth))
-        patches = tf.reshape(tf.transpose(strips, (0, 2, 1, 3)), (-1, side * side * depth))
+        patches = tf.reshape(_by_patch(inputs, side), (-1, side * side * depth))
         sums = patches @ tf.reshape(self.kernel, (-1, self.filters))
         maps = _biased_relu(sums, tf.identity(self.bias))
         return tf.reshape(maps, (-1, height // side, width // side, self.filters))
+
+
+def _by_patch(images: Tensor, side: int) -> Tensor:
+    """Reorder images [N, H, W, C] so that each square patch lies together. The shape is kept.
+
+    It is a transposition, which a gather does in two thirds of the time.
+    """
+    _, _, width, depth = images.shape
+    pieces = np.arange(width).reshape(side, width // side)  # a strip of patches, by row and patch
+    order = pieces.T.ravel()
+
+    def reordered(tensor: Tensor, indices: np.ndarray) -> Tensor:
+        strips = tf.reshape(tensor, (-1, width, side * depth))
+        return tf.reshape(tf.gather(strips, indices, axis=1), images.shape)
+
+    with record.stop_recording():
+        patches = reordered(images, order)
+    record.record_operation(
+        "ByPatch", [patches], [images], lambda gradient: [reordered(gradient, order.argsort())]
+    )
+    return patches
 
 
 def _biased_relu(maps: Tensor, bias: Tensor) -> Tensor:

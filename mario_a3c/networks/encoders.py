@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from mario_a3c import parts
 from mario_a3c.networks.convolution import Conv2D
 from mario_a3c.networks.network import Block, Network
@@ -23,14 +25,11 @@ def contrast(observations: Tensor) -> Tensor:
 
     The median is that of every fourth row and column of the newest frame.
     """
-    count = observations.shape[0]
-    samples = tf.cast(observations[:, ::4, ::4, -1], tf.float32)
-    samples = tf.reshape(samples, (count, -1))
-    # NthElement would give the median at once, but has no kernel for a GPU.
-    upper_half = tf.math.top_k(samples, (samples.shape[1] + 1) // 2, sorted=False).values
-    median = tf.reduce_min(upper_half, 1)
-    # Broadcasting is slow along a short last axis, so an observation is handled as one row.
+    count, *shape = observations.shape
+    # Slicing and broadcasting are slow along a short last axis, so an observation is one row.
     pixels = tf.cast(tf.reshape(observations, (count, -1)), tf.float32)
+    sampled = np.arange(math.prod(shape)).reshape(shape)[::4, ::4, -1].ravel()
+    median = tf.raw_ops.NthElement(input=tf.gather(pixels, sampled, axis=1), n=len(sampled) // 2)
     levels = _LARGEST_INPUT * tf.nn.softsign((pixels - median[:, None]) * (1 / _FAINT_CONTRAST))
     return tf.reshape(levels, observations.shape)
 

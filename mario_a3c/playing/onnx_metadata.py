@@ -20,6 +20,7 @@ from mario_a3c.games.game import Game
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.settings.config import Config
 from mario_a3c.storage.agent_file import Checkpoint
+from mario_a3c.wrappers import closeup
 from mario_a3c.wrappers.base import layers
 
 # What decides how an agent sees and acts, where its game has a use for it.
@@ -189,6 +190,18 @@ def _sentence(step: gym.Wrapper) -> str:
         return f"A frame loses {' and '.join(margins)}."
     if kind is wrappers.Grayscale:
         return f"A frame is made gray, {_GRAY}."
+    if kind is wrappers.Closeup:
+        return (
+            f"mario_a3c.wrappers.Closeup turns the screen into a square of {closeup.SIDE} pixels. "
+            f"The screen is made gray, {_GRAY}, and 1 is added where its colour was "
+            f"{tuple(closeup.BROWN.tolist())}. Mario is the pixels from row {closeup.FIRST_ROW} "
+            f"down that are {closeup.PLAIN_CLOTHES} or {closeup.FIERY_CLOTHES}. The square starts "
+            f"{closeup.BEHIND} pixels left of (his first column + his last) // 2, and "
+            f"{closeup.ABOVE_FEET} above his last row. With no such pixel it stays where it was, "
+            f"at first with its left and top at {closeup.FIRST_CORNER}. What lies off the screen "
+            f"or above row {closeup.FIRST_ROW} is filled with the first pixel of row "
+            f"{closeup.BACKDROP_ROW}."
+        )
     if kind is wrappers.Resize:
         return f"A frame is scaled to {_by(after.shape)} by mario_a3c.wrappers.Resize."
     if kind is wrappers.FrameStack:

@@ -5,8 +5,10 @@ Muon is from Jordan et al. 2024. The first two are TensorFlow's fused updates, s
 optimisers make a dozen passes over the weights.
 """
 
+import functools
 import math
 from collections.abc import Collection
+from contextlib import AbstractContextManager
 
 import numpy as np
 
@@ -34,11 +36,15 @@ def orthogonalized(matrix: Tensor) -> Tensor:
         return tf.transpose(orthogonalized(tf.transpose(matrix)))
     matrix /= tf.norm(matrix) + 1e-12
     linear, cubic, quintic = _NEWTON_SCHULZ_COEFFICIENTS
-    identity = tf.eye(rows)
+    # Each iteration multiplies the matrix by a polynomial of its Gram matrix. Those are small, so
+    # they are multiplied together first, and the matrix itself is multiplied only once.
+    gram = tf.matmul(matrix, matrix, transpose_b=True)
+    factors = []
     for _ in range(_NEWTON_SCHULZ_ITERATIONS):
-        gram = tf.matmul(matrix, matrix, transpose_b=True)
-        matrix = (linear * identity + cubic * gram + quintic * (gram @ gram)) @ matrix
-    return matrix
+        factor = linear * tf.eye(rows) + cubic * gram + quintic * (gram @ gram)
+        gram = factor @ gram @ factor
+        factors.append(factor)
+    return functools.reduce(tf.matmul, [*reversed(factors), matrix])
 
 
 class OptimizedWeights:
@@ -50,7 +56,6 @@ class OptimizedWeights:
         slots: the optimiser's state, by the names that a file stores it under.
         rate: the learning rate at the start of the run.
         norm: `norm(gradient)` gives a flat gradient's length.
-        apply: `apply(gradient, norm, rate)` clips a flat gradient of that norm, and takes a step.
     """
 
     def __init__(
@@ -83,18 +88,33 @@ class OptimizedWeights:
         self.slots = {name: averages[name] for name in SLOTS[kind]}
         self.slots["iterations"] = self._iterations
         self.norm = Graph(tf.norm)
-        self.apply = Graph(self._apply)
+        self._take_in = Graph(self._take_gradient_in)
+        self._move = Graph(self._move_by_muon)
 
-    def _apply(self, gradient: Tensor, norm: Tensor, rate: Tensor) -> list[Tensor]:
+    def apply(
+        self, gradient: Tensor, norm: np.float32, rate: np.float32, lock: AbstractContextManager
+    ) -> None:
+        """Clip a flat gradient of this norm, and take a step.
+
+        Only the running averages need the lock. Muon's step is most of the work, so several
+        workers may compute theirs at once, and TensorFlow subtracts each of them whole.
+        """
+        with lock:
+            directions = self._take_in(gradient, norm, rate)
+        if directions:
+            self._move(directions, rate)
+
+    def _take_gradient_in(self, gradient: Tensor, norm: Tensor, rate: Tensor) -> dict[str, Tensor]:
+        """Update the running averages. Adam and RMSProp step too, and Muon returns directions."""
         clipped = gradient * (self._max_norm / tf.maximum(norm, self._max_norm))
         count = tf.cast(self._iterations.assign_add(1), tf.float32)
         if self._kind == "muon":
-            self._apply_muon(clipped, rate, count)
-        elif self._kind == "adam":
+            return self._directions(clipped, count)
+        if self._kind == "adam":
             self._apply_adam(clipped, rate, count)
         else:
             self._apply_rmsprop(clipped, rate)
-        return []
+        return {}
 
     def _apply_adam(self, gradient: Tensor, rate: Tensor, count: Tensor) -> None:
         tf.raw_ops.ResourceApplyAdam(
@@ -122,21 +142,30 @@ class OptimizedWeights:
             epsilon=_RMSPROP_EPSILON,
         )
 
-    def _apply_muon(self, gradient: Tensor, rate: Tensor, count: Tensor) -> None:
+    def _directions(self, gradient: Tensor, count: Tensor) -> dict[str, Tensor]:
+        """Return Nesterov's momentum for each hidden matrix, and Adam's step for the rest."""
         mean = self._mean.assign(_BETA1 * self._mean + (1 - _BETA1) * gradient)
         square = self._mean_square.assign(_BETA2 * self._mean_square + (1 - _BETA2) * gradient**2)
-        weights = self._by_name(self.vector)
         gradients = self._by_name(gradient)
         means = self._by_name(mean)
         squares = self._by_name(square)
-        steps = []
-        for name in sorted(self.shapes):
+        directions = {}
+        for name in self.shapes:
             if name in self._hidden_matrices:
-                step = _muon_step(weights[name], gradients[name], means[name], self.shapes[name])
+                directions[name] = _BETA1 * means[name] + (1 - _BETA1) * gradients[name]
             else:
-                step = _adam_step(means[name], squares[name], count)
+                directions[name] = _adam_step(means[name], squares[name], count)
+        return directions
+
+    def _move_by_muon(self, directions: dict[str, Tensor], rate: Tensor) -> list[Tensor]:
+        steps = []
+        for name, weights in self._by_name(self.vector).items():
+            step = directions[name]
+            if name in self._hidden_matrices:
+                step = _muon_step(weights, step, self.shapes[name])
             steps.append(step)
         self.vector.assign_sub(rate * tf.concat(steps, 0))
+        return []
 
     def _by_name(self, flat: Tensor) -> dict[str, Tensor]:
         """Split a vector into a flat piece for each weight."""
@@ -151,15 +180,15 @@ def _adam_step(mean: Tensor, mean_square: Tensor, count: Tensor) -> Tensor:
     return mean / (1 - _BETA1**count) / deviation
 
 
-def _muon_step(weights: Tensor, gradient: Tensor, mean: Tensor, shape: tuple[int, ...]) -> Tensor:
+def _muon_step(weights: Tensor, momentum: Tensor, shape: tuple[int, ...]) -> Tensor:
     """Return a step that moves a kernel about equally far in every direction of its gradient.
 
     The tensors are flat, and `shape` is the kernel's. A convolution's counts as a matrix with a
     column for each filter.
     """
     matrix_shape = (math.prod(shape[:-1]), shape[-1])
-    nesterov_momentum = tf.reshape(_BETA1 * mean + (1 - _BETA1) * gradient, matrix_shape)
+    matrix = tf.reshape(momentum, matrix_shape)
     scale = _ADAMS_USUAL_STEP * math.sqrt(max(matrix_shape))
     # A kernel that no gradient reaches does not decay either.
-    decay = _WEIGHT_DECAY * tf.sign(tf.norm(nesterov_momentum))
-    return scale * tf.reshape(orthogonalized(nesterov_momentum), [-1]) + decay * weights
+    decay = _WEIGHT_DECAY * tf.sign(tf.norm(matrix))
+    return scale * tf.reshape(orthogonalized(matrix), [-1]) + decay * weights

@@ -22,7 +22,7 @@ _LONGEST_GAP = 10.0  # seconds; any longer, and the machine was asleep
 class ParameterServer:
     """Any thread may call it. Its methods are described in `ParameterClient`.
 
-    The lock is held only for one update or copy, so no worker waits for another's rollout.
+    The lock is held only for a part of one update, or a copy, so workers seldom wait.
     """
 
     def __init__(self, start: Checkpoint) -> None:
@@ -69,14 +69,14 @@ class ParameterServer:
     def push(self, name: str, gradient: Tensor) -> float:
         """Clip and apply a gradient, unless it is not finite. Return its norm before clipping."""
         network = self._networks[name]
-        with self._lock:
-            norm = np.float32(network.norm(gradient).numpy())
-            if np.isfinite(norm):
-                network.apply(gradient, norm, np.float32(network.rate * self.rate_share))
-                self.updates[name] += 1
-            else:
-                self.dropped["rejected_updates"] += 1
+        norm = np.float32(network.norm(gradient).numpy())
+        if not np.isfinite(norm):
+            self.count_dropped("rejected_updates")
             return float(norm)
+        network.apply(gradient, norm, np.float32(network.rate * self.rate_share), self._lock)
+        with self._lock:
+            self.updates[name] += 1
+        return float(norm)
 
     def count_dropped(self, metric: str) -> None:
         with self._lock:
@@ -94,7 +94,7 @@ class ParameterServer:
             return self.step
 
     def checkpoint(self) -> Checkpoint:
-        """Return a copy of the weights, the optimiser and the statistics, all of one moment."""
+        """Return a copy of the weights, the optimiser and the statistics."""
         tensors = {}
         with self._lock:
             for name, network in self._networks.items():

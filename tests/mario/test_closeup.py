@@ -4,11 +4,11 @@ import importlib.util
 
 import numpy as np
 import pytest
+from mario_a3c.wrappers import closeup
 
 from mario_a3c import Config
 from mario_a3c.games.families import find_game
 from mario_a3c.mario.rules import ram
-from mario_a3c.mario.views import closeup
 from mario_a3c.nes import palette
 
 needs_nes_py = pytest.mark.skipif(not importlib.util.find_spec("nes_py"), reason="needs nes-py")

@@ -21,7 +21,13 @@ ID = "mario_a3c:Mario-v0"
 NES_PY = pytest.param(
     "nes-py", marks=pytest.mark.skipif(not importlib.util.find_spec("nes_py"), reason="no nes-py")
 )
-SHAPES = {"pixels": (42, 42, 4), "tiles": (32, 24, 4), "ram": (2048,), "rgb": (240, 256, 3)}
+SHAPES = {
+    "closeup": (42, 42, 4),
+    "pixels": (42, 42, 4),
+    "tiles": (32, 24, 4),
+    "ram": (2048,),
+    "rgb": (240, 256, 3),
+}
 
 
 def played(env, steps=8):
@@ -80,7 +86,7 @@ def test_info_tells_what_the_screen_shows():
 
 
 @pytest.mark.parametrize("emulator", ["builtin", NES_PY])
-@pytest.mark.parametrize("observation", ["pixels", "tiles"])
+@pytest.mark.parametrize("observation", ["pixels", "closeup", "tiles"])
 def test_a_state_goes_on_exactly(observation, emulator):
     keywords = {"observation": observation, "emulator": emulator, "sticky_frames": 0.5}
     env = gym.make(ID, stage="3-2", **keywords)
@@ -163,7 +169,7 @@ def test_episode_statistics_are_recorded():
 @pytest.mark.parametrize(
     ("keywords", "says"),
     [
-        ({"observation": "sound"}, "one of pixels, tiles, ram, rgb"),
+        ({"observation": "sound"}, "one of pixels, closeup, tiles, ram, rgb"),
         ({"frame_skip": 0}, "frame_skip must be"),
         ({"frameskip": 2}, "did you mean 'frame_skip'"),
         ({"stage": "CartPole-v1"}, "stage must be"),

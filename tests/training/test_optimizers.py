@@ -1,6 +1,8 @@
 """Adam, RMSProp and Muon."""
 
 import dataclasses
+from concurrent.futures import ThreadPoolExecutor
+from threading import Lock
 
 import numpy as np
 import pytest
@@ -22,7 +24,7 @@ def test_adam_and_rmsprop_are_their_formulas_on_a_clipped_gradient(kind):
     mean = mean_square = 0
     gradients = np.random.default_rng(0).normal(size=(8, 3)).astype(np.float32)
     for count, gradient in enumerate(gradients, 1):
-        optimizer.apply(gradient, optimizer.norm(gradient), np.float32(rate))
+        optimizer.apply(gradient, optimizer.norm(gradient), np.float32(rate), Lock())
         clipped = gradient * min(1, max_norm / np.linalg.norm(gradient))
         if kind == "adam":
             mean = 0.9 * mean + 0.1 * clipped
@@ -46,13 +48,24 @@ def test_muon_moves_a_matrix_alike_in_all_its_directions_and_a_bias_as_adam_does
 
     weights = {"a/bias": np.zeros(3, np.float32), "a/kernel": np.zeros(shape, np.float32)}
     optimizer = OptimizedWeights("muon", weights, 1.0, 0.5, hidden_matrices={"a/kernel"})
-    optimizer.apply(gradient, np.float32(0), np.float32(1))  # a norm of 0 is not clipped
+    optimizer.apply(gradient, np.float32(0), np.float32(1), Lock())  # a norm of 0 is not clipped
 
     bias_step, kernel_step = np.split(-optimizer.vector.numpy(), [3])
     assert bias_step == pytest.approx([1, -1, 1], abs=1e-3)
     along_each_direction = left.T @ kernel_step.reshape(rows, columns) @ right.T
     usual_step = 0.2 * max(rows, columns) ** 0.5
     assert along_each_direction / usual_step == pytest.approx(np.eye(len(right)), abs=0.35)
+
+
+def test_no_step_of_muon_is_lost_when_threads_step_at_once():
+    weights = {"a/bias": np.zeros(50_000, np.float32)}
+    optimizer = OptimizedWeights("muon", weights, 1.0, 1e6)
+    gradient = np.ones(50_000, np.float32)  # with a constant gradient, each of Adam's steps is 1
+    lock = Lock()
+    with ThreadPoolExecutor(4) as pool:
+        for _ in range(200):
+            pool.submit(optimizer.apply, gradient, np.float32(1), np.float32(1), lock)
+    np.testing.assert_allclose(optimizer.vector.numpy(), -200, atol=0.1)
 
 
 def test_muon_leaves_a_head_to_adam_however_many_actions_it_has():

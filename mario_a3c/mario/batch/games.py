@@ -19,7 +19,7 @@ from mario_a3c.mario.rules.screen import SCREEN_HEIGHT, SCREEN_WIDTH, STATUS_BAR
 from mario_a3c.mario.session import GameSession, SavedState
 from mario_a3c.mario.stages.options import read_options
 from mario_a3c.mario.stages.pool import StagePool
-from mario_a3c.mario.views import closeup
+from mario_a3c.mario.views import following
 from mario_a3c.mario.views.kinds import observation_shape
 from mario_a3c.mario.wrappers import stall_frames
 from mario_a3c.nes import palette
@@ -30,6 +30,7 @@ from mario_a3c.nes.resizing import new_resizer
 from mario_a3c.nes.rom_file import RomSource
 from mario_a3c.nes.state import MACHINE
 from mario_a3c.settings.groups.mario import MarioSettings
+from mario_a3c.wrappers import closeup
 from mario_a3c.wrappers.actions import button_bytes
 from mario_a3c.wrappers.base import Options
 from mario_a3c.wrappers.images import resize_passes
@@ -60,7 +61,7 @@ def _canvas(settings: MarioSettings) -> np.ndarray:
     """Return where the games draw, in the shades that the observation is made from."""
     canvas = gray_canvas()
     if settings.observation == "closeup":
-        canvas["shades"] = closeup.SHADES
+        canvas["shades"] = following.SHADES
     elif settings.observation == "rgb":
         canvas["shades"] = palette.INDICES
     return canvas
@@ -227,6 +228,13 @@ class MarioBatch(Batch):
 
     def go_on_from(self, slot: int, observation: np.ndarray) -> None:
         self.observations[slot] = observation
+
+    def closeup_corner(self, slot: int) -> tuple[int, int]:
+        left, top = self._slots["window"][slot].tolist()
+        return left, top
+
+    def move_closeup(self, slot: int, corner: tuple[int, int]) -> None:
+        self._slots["window"][slot] = corner
 
     def set_frames_without_progress(self, slot: int, frames: int) -> None:
         self._referees["frames_without_progress"][slot] = frames

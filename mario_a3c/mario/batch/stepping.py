@@ -12,13 +12,13 @@ from mario_a3c.mario import SOURCES
 from mario_a3c.mario.batch.records import NO_ACTION, OBSERVATIONS, PLAN, REFEREE, REWARDS, SLOT
 from mario_a3c.mario.rules.jitable import judging, ram, squares
 from mario_a3c.mario.rules.screen import STATUS_BAR_HEIGHT
-from mario_a3c.mario.views import closeup
 from mario_a3c.mario.views.following import follow
 from mario_a3c.mario.views.tiles.painting import paint
 from mario_a3c.nes import palette, resizing
 from mario_a3c.nes.compiling import array_of, compiled
 from mario_a3c.nes.frame import UNDRAWN, redraw, run_frame
 from mario_a3c.nes.state import CANVAS, CARTRIDGE, MACHINE, WIDTH, inlined, int64, kernel
+from mario_a3c.wrappers import closeup
 
 FINE, BAD_SLOT, BAD_ACTION, NOT_RUNNING = range(4)  # what `_run` returns, as it cannot raise
 

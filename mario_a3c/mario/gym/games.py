@@ -15,6 +15,7 @@ from mario_a3c.mario.env import frames_per_second
 from mario_a3c.mario.game import MarioGame
 from mario_a3c.mario.session import SavedState
 from mario_a3c.mario.stages.options import read_options, stage_text
+from mario_a3c.mario.views.kinds import KINDS
 from mario_a3c.mario.wrappers import refuse_start
 from mario_a3c.settings.fields import parse_choice, parse_number, parse_value
 from mario_a3c.settings.groups.mario import MarioSettings
@@ -22,7 +23,6 @@ from mario_a3c.wrappers.actions import ACTION_SETS, action_names
 from mario_a3c.wrappers.base import Options
 
 _FIELDS = {field.name: field for field in dataclasses.fields(MarioSettings)}
-_OBSERVATIONS = ("pixels", "tiles", "ram", "rgb")  # a saved state would lack a closeup's place
 _KEYWORDS = (
     "actions",
     "frame_skip",
@@ -43,6 +43,7 @@ class GymState(NamedTuple):
     generator: np.random.Generator
     steps: int
     has_ended: bool
+    closeup_corner: tuple[int, int] | None  # a flashing Mario could not be found again
 
 
 class _WrapperBatch(EnvBatch):
@@ -61,6 +62,12 @@ class _WrapperBatch(EnvBatch):
         self.observations[slot] = observation
         if self.envs[slot].has_wrapper_attr("go_on_from"):
             self.envs[slot].get_wrapper_attr("go_on_from")(observation)
+
+    def closeup_corner(self, slot: int) -> tuple[int, int]:
+        return self.envs[slot].get_wrapper_attr("corner")
+
+    def move_closeup(self, slot: int, corner: tuple[int, int]) -> None:
+        self.envs[slot].set_wrapper_attr("corner", corner)
 
     def set_frames_without_progress(self, slot: int, frames: int) -> None:
         self.envs[slot].get_wrapper_attr("referee").frames_without_progress = frames
@@ -85,7 +92,7 @@ def _settings(observation: str, keywords: dict[str, Any]) -> MarioSettings:
         actions = parse_choice("actions", actions, tuple(ACTION_SETS))
     return MarioSettings(
         actions=actions,  # which here may also be a list
-        observation=parse_choice("observation", observation, _OBSERVATIONS),
+        observation=parse_choice("observation", observation, tuple(KINDS)),
         **{name: parse_value(_FIELDS[name], value) for name, value in given.items()},
     )
 
@@ -122,6 +129,7 @@ class GymGames:
         else:
             self.batch = _WrapperBatch([game.make_env(settings) for _ in range(size)])
         self._pool = game.pool
+        self._has_closeup = settings.observation == "closeup"
         self._steps = np.zeros(size, int)
         self.steps_per_second = frames_per_second(game.levels[0]) / settings.frame_skip
         self.has_begun = np.zeros(size, bool)
@@ -157,6 +165,8 @@ class GymGames:
         batch.set_frames_without_progress(slot, state.game.referee.frames_without_progress)
         if state.observation.shape == batch.observations.shape[1:]:
             batch.go_on_from(slot, state.observation)
+        if self._has_closeup and state.closeup_corner:
+            batch.move_closeup(slot, state.closeup_corner)
         if seed is None:
             batch.use_generator(slot, copy.deepcopy(state.generator))
 
@@ -176,6 +186,7 @@ class GymGames:
             copy.deepcopy(self.batch.generator(slot)),
             int(self._steps[slot]),
             bool(self.has_ended[slot]),
+            self.batch.closeup_corner(slot) if self._has_closeup else None,
         )
 
     def render(self, slot: int) -> np.ndarray:

@@ -1,12 +1,16 @@
-"""`closeup.Closeup` for compiled code, to the same bytes. Images are flat."""
+"""`wrappers.Closeup` for compiled code, to the same bytes. Images are flat."""
 
 import numpy as np
 from numpy import uint8, uint64
 
-from mario_a3c.mario.rules.screen import STATUS_BAR_HEIGHT
-from mario_a3c.mario.views import closeup
-from mario_a3c.mario.views.closeup import SIDE
-from mario_a3c.nes.state import HEIGHT, WIDTH, inlined, kernel
+from mario_a3c.nes import palette
+from mario_a3c.nes.state import HEIGHT, WIDTH, inlined, int64, kernel
+from mario_a3c.wrappers import closeup
+from mario_a3c.wrappers.closeup import FIRST_ROW, SIDE
+
+# The gray that each of the console's colours is drawn in.
+SHADES = palette.GRAY + (palette.RGB == closeup.BROWN).all(1)
+_LAST_COLUMN = uint8(WIDTH - 1)
 
 
 @inlined
@@ -17,22 +21,22 @@ def _is_clothing(shade: int) -> bool:
 @inlined
 def _centre_on_mario(screen: np.ndarray, corner: np.ndarray) -> None:
     """Move the square's corner, unless he is nowhere to be seen."""
-    leftmost = WIDTH
-    rightmost = -1
+    leftmost = _LAST_COLUMN
+    rightmost = uint8(0)
     feet = -1
-    for row in range(STATUS_BAR_HEIGHT, HEIGHT):
+    for row in range(FIRST_ROW, HEIGHT):
         first = uint64(row * WIDTH)
         has_clothing = False
         for column in range(uint64(WIDTH)):  # with no branch, many pixels are tested at once
             has_clothing |= _is_clothing(screen[first + column])
         if has_clothing:
             feet = row
-            for x in range(WIDTH):
-                if _is_clothing(screen[row * WIDTH + x]):
-                    leftmost = min(leftmost, x)
-                    rightmost = max(rightmost, x)
+            for column in range(uint64(WIDTH)):
+                is_clothing = _is_clothing(screen[first + column])
+                leftmost = min(leftmost, uint8(column) if is_clothing else _LAST_COLUMN)
+                rightmost = max(rightmost, uint8(column) if is_clothing else uint8(0))
     if feet >= 0:
-        corner[0] = (leftmost + rightmost) // 2 - closeup.BEHIND
+        corner[0] = (int64(leftmost) + int64(rightmost)) // 2 - closeup.BEHIND
         corner[1] = feet - closeup.ABOVE_FEET
 
 
@@ -49,7 +53,7 @@ def follow(screen: np.ndarray, square: np.ndarray, corner: np.ndarray, is_first:
         square[index] = backdrop
     first = max(left, 0)
     last = min(left + SIDE, WIDTH)
-    for row in range(max(top, STATUS_BAR_HEIGHT), min(top + SIDE, HEIGHT)):
+    for row in range(max(top, FIRST_ROW), min(top + SIDE, HEIGHT)):
         source = uint64(row * WIDTH + first)
         target = uint64((row - top) * SIDE + first - left)
         for column in range(uint64(last - first)):

@@ -15,8 +15,8 @@ import gymnasium as gym
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.screen import SCREEN_SHAPE, STATUS_BAR_HEIGHT
 from mario_a3c.mario.views import tiles
-from mario_a3c.mario.views.closeup import Closeup
 from mario_a3c.settings.groups.mario import MarioSettings
+from mario_a3c.wrappers.closeup import Closeup
 from mario_a3c.wrappers.images import Crop
 
 # What `MarioEnv` itself can show. All are uint8.
