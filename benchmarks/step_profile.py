@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument("--archive", type=Path, help="a run's archive.safetensors, to start with")
     options = parser.parse_args()
 
-    config = Config(preset=options.preset)
+    config = Config(preset=options.preset, threads=2)
     game = find_game(config.env)
     archive = Archive(read_archive(options.archive) if options.archive else None)
     job = Job(config, game.spaces(config), archive=archive if config.go_back else None)

@@ -13,7 +13,7 @@ PAGE = Path(__file__).parent.parent / "docs/configuration.md"
 
 def row(name: str) -> str:
     field = SETTINGS[name]
-    default = "cores" if name == "threads" else f"`{json.dumps(field.default)}`"
+    default = "cores, up to 8" if name == "threads" else f"`{json.dumps(field.default)}`"
     if name in DEFAULTS["mario"]:
         default += f"; Mario `{json.dumps(DEFAULTS['mario'][name])}`"
     fixed = " (fixed)" if field.metadata["fixed"] else ""

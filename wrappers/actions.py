@@ -26,6 +26,8 @@ _MOST_FRAMES = 100_000  # that `parse_presses` reads
 _RIGHT_ONLY = ("noop", "right", "right+A", "right+B", "right+A+B")
 _SIMPLE = (*_RIGHT_ONLY, "A", "left")
 _COMPLEX = (*_SIMPLE, "left+A", "left+B", "left+A+B", "down", "up")
+# Enough for every stage of Super Mario Bros. `down` enters pipes, and elsewhere waits.
+_FEW = ("down", "right+B", "right+A+B", "A", "left")
 # For a game of which nothing is known, so it favours no direction. Start pauses most games, so it
 # is one action only, and is never held with another button.
 _GENERAL = (
@@ -44,6 +46,7 @@ EVERY_PRESS = "every"  # in which an action is the controller's byte itself
 
 # Saved agents index into these, so their order can never change.
 ACTION_SETS: dict[str, tuple[str, ...]] = {
+    "few": _FEW,
     "right-only": _RIGHT_ONLY,
     "simple": _SIMPLE,
     "complex": _COMPLEX,

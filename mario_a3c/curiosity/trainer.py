@@ -79,5 +79,8 @@ class Trainer:
 
     def _minibatches(self, games: int) -> np.ndarray:
         """Return the games of each update, [updates, size], going round one shuffled order."""
-        size = math.ceil(games / self._curiosity.minibatches)
-        return np.resize(self._generator.permutation(games), (self._curiosity.updates, size))
+        share = self._curiosity.settings.curiosity_update_share
+        updates = math.ceil(share * self._curiosity.updates)
+        minibatches = math.ceil(share * self._curiosity.minibatches)
+        size = math.ceil(games / minibatches)
+        return np.resize(self._generator.permutation(games), (updates, size))

@@ -9,12 +9,14 @@ from mario_a3c.errors import InputError
 from mario_a3c.settings.conflicts import ConflictError, check_conflicts
 from mario_a3c.settings.groups.learner import OPTION_ALGOS
 from mario_a3c.settings.groups.network import NetworkSettings
-from mario_a3c.settings.groups.run import DEFAULT_STEPS
+from mario_a3c.settings.groups.run import DEFAULT_STEPS, default_workers
 from mario_a3c.settings.presets import DEFAULTS, preset_settings
 from mario_a3c.settings.table import FIXED_SETTINGS, SETTINGS, AllSettings, Settings, merged
 
 if TYPE_CHECKING:
     from mario_a3c.games.game import Game
+
+_ROLLOUT_SHAPE = ("envs_per_thread", "rollout", "minibatches")
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,23 @@ def defaults_for(game: "Game", asked: Settings) -> dict[str, Any]:
     if asked.get("reward") == "none":  # so the algorithm's default must not turn curiosity off
         of_algorithm.pop("curiosity", None)
     of_bonus = DEFAULTS.get(asked.get("curiosity", ""), {})
-    return merged(general_defaults(), DEFAULTS.get(family, {}), of_algorithm, of_bonus)
+    of_family = _marios_defaults(asked) if family == "mario" else DEFAULTS.get(family, {})
+    return merged(general_defaults(), of_family, of_algorithm, of_bonus)
+
+
+def _marios_defaults(asked: Settings) -> dict[str, Any]:
+    """Return Mario's recipe, as it follows the view and the number of workers."""
+    defaults = dict(DEFAULTS["mario"])
+    # An inner wrapper may change the screen's size, or the colours that the closeup goes by.
+    usual_view = "pixels" if asked.get("inner_wrapper") else "closeup"
+    if asked.get("observation", usual_view) == "pixels":
+        defaults |= DEFAULTS["mario-screen"]
+    if asked.keys().isdisjoint(_ROLLOUT_SHAPE):
+        workers = asked.get("threads", default_workers())
+        for least, settings in DEFAULTS["mario-workers"].items():
+            if workers >= int(least):
+                defaults |= settings
+    return defaults
 
 
 def game_of(env: str) -> "Game":

@@ -50,6 +50,7 @@ _ADDED_BEFORE_FORMAT_3 = {
     "novelty_radius": 20.0, "self_imitation": 0, "boredom": 0.0, "endless_curiosity": False,
     "blank_static": False, "float_images": False,
 }
+_ADDED_IN_FORMAT_4 = {"go_back": 0.0, "show": "", "lead_in": "", "curiosity_update_share": 1.0}
 # fmt: on
 
 # The sequels' package passed their titles itself, so the agents of those games have no Start.
@@ -110,7 +111,7 @@ def _move_sequel(stored: Stored) -> None:
 
 _FORMATS = {
     3: _Format(_ADDED_BEFORE_FORMAT_3, _to_format_3),
-    4: _Format({"go_back": 0.0, "show": "", "lead_in": ""}, _to_format_4),
+    4: _Format(_ADDED_IN_FORMAT_4, _to_format_4),
 }
 FORMAT_VERSION = max(_FORMATS)
 

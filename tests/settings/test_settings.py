@@ -192,7 +192,7 @@ def test_the_papers_preset_updates_and_clips_as_the_papers_code_does():
 
 
 def test_a_baseline_has_its_own_boredom_until_another_is_given():
-    assert [Config(curiosity=name).boredom for name in ("icm", "e3b", "rnd")] == [0.15, 0, 0.5]
+    assert [Config(curiosity=name).boredom for name in ("icm", "e3b", "pixels")] == [0.15, 0, 0.4]
     config = from_flags("--curiosity", "e3b", "--boredom", 0.15)
     assert config.boredom == from_flags(*flags_for(config)).boredom == 0.15
 

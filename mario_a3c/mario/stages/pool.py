@@ -1,5 +1,6 @@
 """The stages that a game's episodes are drawn from."""
 
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -63,13 +64,18 @@ class StagePool(NamedTuple):
         return named[generator.integers(len(named))]
 
     def square_names(self, level: Level, numbers: Iterable[int]) -> Iterator[str]:
-        """Yield "stage/area/column/row" for packed squares of this level.
+        """Return "stage/area/column/row" for packed squares of this level.
 
         The stages that `generated` draws share one name, or coverage would grow without end.
         """
         is_named = level.seed is None or level.seed in self.listed_seeds
         name = self.key(level) if is_named else GENERATED
-        for square in map(Square.unpacked, numbers):
-            if level.whole_game:
-                name = stage_name(square.world, square.stage)
-            yield f"{name}/{square.area}/{square.column}/{square.row}"
+        return map(functools.partial(_square_name, None if level.whole_game else name), numbers)
+
+
+@functools.lru_cache(maxsize=2**15)  # most steps are in a square that has been named before
+def _square_name(stage: str | None, number: int) -> str:
+    """With no stage, the square's own is used."""
+    square = Square.unpacked(number)
+    stage = stage or stage_name(square.world, square.stage)
+    return f"{stage}/{square.area}/{square.column}/{square.row}"

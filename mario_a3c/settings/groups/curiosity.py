@@ -64,6 +64,9 @@ class CuriositySettings:
                              applies=[_A_BONUS, _NORMALISED, turned_on("curiosity_weight")])
     curiosity_learning_rate: float = setting(3e-4, "step size for curiosity", 0, 1,
                                              applies=[_A_BONUS, _LEARNS])
+    curiosity_update_share: float = setting(1.0, "multiplies the updates that the bonus makes "
+                                            "after a rollout, and its minibatches", 0.01, 1,
+                                            applies=[_A_BONUS, _LEARNS])
     go_back: float = setting(0.0, "share of training episodes that start from the archive of "
                              "places; 0 keeps no archive", 0, 1, applies=[_SAVES_STATES],
                              requires=[_NO_DEEP_STARTS])

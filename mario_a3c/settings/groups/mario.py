@@ -48,8 +48,8 @@ class MarioSettings(GameSettings):
     emulator: str = setting("builtin", "the NES that runs the game", "builtin", "nes-py",
                             applies=[read_by_the_game("emulator")])
     actions: str = setting("simple", "the NES button combinations on offer",
-                           "right-only", "simple", "complex", "paper", *_WITH_START, fixed=True,
-                           applies=[read_by_the_game("actions"), _A_WAY_IN])
+                           "few", "right-only", "simple", "complex", "paper", *_WITH_START,
+                           fixed=True, applies=[read_by_the_game("actions"), _A_WAY_IN])
     lead_in: str = setting("", "a ROM: presses from power-on until the agent takes over, such as "
                            "'noop*60 start*2'", read=_read_presses, off="",
                            applies=[read_by_the_game("lead_in")])

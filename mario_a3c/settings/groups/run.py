@@ -7,6 +7,7 @@ from mario_a3c.settings.conditions import Condition, Requirement, turned_on
 from mario_a3c.settings.fields import setting
 
 DEFAULT_STEPS = 1_500_000
+_MOST_DEFAULT_WORKERS = 8
 
 _VALIDATIONS = Requirement(
     lambda config: config.validate_every,
@@ -20,6 +21,11 @@ _DECAY = Condition(lambda run: run.config.schedule != "constant", "with a consta
 _OTHER_WORKERS = Condition(lambda run: run.config.threads > 1, "with one worker")
 
 
+def default_workers() -> int:
+    """One for each core, up to where more would mostly wait for Python's lock."""
+    return min(usable_cores(), _MOST_DEFAULT_WORKERS)
+
+
 @dataclass(frozen=True, kw_only=True)
 class RunSettings:
     """The run"""
@@ -30,7 +36,7 @@ class RunSettings:
     minutes: float = setting(0.0, "training minutes for the whole run", 0, 10**7)
     seed: int = setting(0, "seeds the weights, the environments and the actions", 0, 2**32 - 1)
     backend: str = setting("threads", "where the workers run", "threads", "ray")
-    threads: int = setting(usable_cores, "workers, each a thread or a Ray actor", 1, MAX_THREADS)
+    threads: int = setting(default_workers, "workers, each a thread or a Ray actor", 1, MAX_THREADS)
     envs_per_thread: int = setting(32, "environments that a worker steps as one batch", 1, 1024)
     device: str = setting("cpu", "where the networks run", "cpu", "gpu")
     bfloat16: bool = setting(False, "train with 16-bit products; faster only on a CPU that has "
