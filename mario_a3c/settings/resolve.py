@@ -16,8 +16,6 @@ from mario_a3c.settings.table import FIXED_SETTINGS, SETTINGS, AllSettings, Sett
 if TYPE_CHECKING:
     from mario_a3c.games.game import Game
 
-_ROLLOUT_SHAPE = ("envs_per_thread", "rollout", "minibatches")
-
 
 @dataclass(frozen=True)
 class Request:
@@ -102,23 +100,24 @@ def defaults_for(game: "Game", asked: Settings) -> dict[str, Any]:
     if asked.get("reward") == "none":  # so the algorithm's default must not turn curiosity off
         of_algorithm.pop("curiosity", None)
     of_bonus = DEFAULTS.get(asked.get("curiosity", ""), {})
-    of_family = _marios_defaults(asked) if family == "mario" else DEFAULTS.get(family, {})
-    return merged(general_defaults(), of_family, of_algorithm, of_bonus)
+    of_family = merged(DEFAULTS.get(family, {}), _marios_view(asked) if family == "mario" else {})
+    of_workers = _for_workers(asked) if game.has_buttons else {}
+    return merged(general_defaults(), of_family, of_workers, of_algorithm, of_bonus)
 
 
-def _marios_defaults(asked: Settings) -> dict[str, Any]:
-    """Return Mario's recipe, as it follows the view and the number of workers."""
-    defaults = dict(DEFAULTS["mario"])
+def _marios_view(asked: Settings) -> dict[str, Any]:
+    """Return what Mario's recipe changes if the agent does not see the closeup."""
     # An inner wrapper may change the screen's size, or the colours that the closeup goes by.
-    usual_view = "pixels" if asked.get("inner_wrapper") else "closeup"
-    if asked.get("observation", usual_view) == "pixels":
-        defaults |= DEFAULTS["mario-screen"]
-    if asked.keys().isdisjoint(_ROLLOUT_SHAPE):
-        workers = asked.get("threads", default_workers())
-        for least, settings in DEFAULTS["mario-workers"].items():
-            if workers >= int(least):
-                defaults |= settings
-    return defaults
+    usual = "pixels" if asked.get("inner_wrapper") else DEFAULTS["mario"]["observation"]
+    sees_the_screen = asked.get("observation", usual) == "pixels"
+    return {"observation": usual} | (DEFAULTS["mario-screen"] if sees_the_screen else {})
+
+
+def _for_workers(asked: Settings) -> dict[str, Any]:
+    """Return what an NES game's recipe changes for this number of workers."""
+    workers = asked.get("threads", default_workers())
+    tables = DEFAULTS["nes-workers"]
+    return merged(*(tables[least] for least in tables if workers >= int(least)))
 
 
 def game_of(env: str) -> "Game":

@@ -191,6 +191,29 @@ def test_the_papers_preset_updates_and_clips_as_the_papers_code_does():
     assert config.max_grad_norm * 20 == 40
 
 
+@pytest.mark.parametrize("preset", [None, "explorer"])
+@pytest.mark.parametrize("threads", [2, 3, 4, 6, 8, 12, 16])
+def test_more_workers_do_not_put_more_steps_in_play(preset, threads):
+    config = Config(preset=preset, threads=threads)
+    assert 1500 <= threads * config.envs_per_thread * config.rollout <= 2100
+    assert Config(env="CartPole-v1", threads=threads).rollout == 10
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"threads": 8}, {"threads": 8, "rollout": 32, "minibatches": 4}, {"observation": "pixels"}],
+)
+def test_a_cards_flags_repeat_a_recipe_that_follows_the_workers_and_the_view(settings):
+    config = Config(**settings)
+    assert from_flags(*flags_for(config)) == config
+
+
+def test_the_whole_screen_is_seen_at_a_larger_size_than_the_closeup():
+    assert (Config().observation, Config().frame_size) == ("closeup", 32)
+    for config in (Config(observation="pixels"), Config(inner_wrapper="mine:Wrapper")):
+        assert (config.observation, config.frame_size) == ("pixels", 42)
+
+
 def test_a_baseline_has_its_own_boredom_until_another_is_given():
     assert [Config(curiosity=name).boredom for name in ("icm", "e3b", "pixels")] == [0.15, 0, 0.4]
     config = from_flags("--curiosity", "e3b", "--boredom", 0.15)
