@@ -1,34 +1,38 @@
 """Every learning experiment, by name, as flags of `mario-a3c compare`."""
 
+STAGES = [f"{world}-{stage}" for world in range(1, 9) for stage in range(1, 5)]
+ABLATIONS = {
+    "icm": "whole",
+    "ablations:RandomEncoder": "with its encoder left random",
+    "ablations:NoInverseModel": "without the inverse model",
+    "ablations:NoForwardModel": "without the forward model",
+    "ablations:NoMemory": "without the memory of the episode",
+}
+
 _LAST = "--validate-every 0"  # the last checkpoint is scored, so nothing picks it
-_CURIOUS = f"--reward none {_LAST}"
-_ABLATIONS = "RandomEncoder", "NoInverseModel", "NoForwardModel", "NoMemory"
-_BASELINES = "icm,episodic,pixels,e3b,rnd,disagreement,paper"
 _WITH_CURIOSITY = {
     "doom-very-sparse": f"--preset doom --env doom-very-sparse --steps 500k {_LAST}",
     "doorkey": f"--env MiniGrid-DoorKey-8x8-v0 --steps 1M {_LAST}",
     "multiroom": f"--env MiniGrid-MultiRoom-N6-v0 --steps 4M {_LAST}",
 }
+_LARGER_EXPLORER = (
+    "--actions complex --conv-layers 16x4x3,32x3x2,32x3x2 --hidden-size 256 --learning-rate 0.0015 "
+    "--threads 3 --envs-per-thread 64 --rollout 32 --minibatches 4 --curiosity-update-share 1"
+)
 
 EXPERIMENTS = {
-    "defaults": "--minutes 2",
-    "with-and-without": "--minutes 2 --vary curiosity=icm,none",
-    "flag": "--reward flag --vary curiosity=icm,none --steps 800k --seeds 0",
+    "defaults": f"--minutes 1 {_LAST}",
+    "no-reward": f"--reward none --minutes 2 {_LAST}",
+    "workers": f"--vary threads=2,8,16 --steps 700k --seeds 0 {_LAST}",
+    "stages": f"--vary env={','.join(STAGES)} --steps 400k --seeds 0 {_LAST}",
+    "flag": "--reward flag --vary curiosity=icm,none --steps 400k --seeds 0",
     **_WITH_CURIOSITY,
-    **{f"{name}-none": f"{flags} --curiosity none" for name, flags in _WITH_CURIOSITY.items()},
-    "no-reward": "--reward none --minutes 3",
-    "stages": "--vary env=1-2,2-1,4-1 --minutes 5",
-    "lstm": f"--vary lstm=true,false --steps 400k {_LAST}",
-    "curious": f"{_CURIOUS} --steps 1M",
-    "baselines": f"{_CURIOUS} --steps 1M --vary curiosity={_BASELINES}",
-    "ablations": f"{_CURIOUS} --steps 200k --vary curiosity=icm,"
-    + ",".join(f"ablations:{name}" for name in _ABLATIONS),
-    "inverse": f"{_CURIOUS} --steps 200k --learning-rate 0",  # the policy stays uniform
-    "static": f"{_CURIOUS} --steps 2M --noise 0.4",
-    "video": f"{_CURIOUS} --steps 2M --noise 0.4 --noise-kind video",
-    "video-ablations": f"{_CURIOUS} --steps 200k --noise 0.4 --noise-kind video "
-    "--vary curiosity=icm,ablations:RandomEncoder,episodic",
-    "whole-game": "--preset explorer --go-back 0 --threads 3 --seeds 0",
-    "doom-sparse": "--preset doom",
-    **{name: f"--preset {name}" for name in ("cartpole", "pendulum")},
+    **{
+        f"{name}-none": f"{flags} --curiosity none --seeds 0"
+        for name, flags in _WITH_CURIOSITY.items()
+    },
+    "doom-sparse": "--preset doom --seeds 0",
+    "ablations": f"--reward none --steps 100k {_LAST} --vary curiosity={','.join(ABLATIONS)}",
+    "whole-game": f"--preset explorer --go-back 0 {_LARGER_EXPLORER} --seeds 0",
+    **{name: f"--preset {name} --seeds 0" for name in ("cartpole", "pendulum")},
 }

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import harness
+import tables
 
 import mario_a3c
 from mario_a3c.games.families import find_game
@@ -28,7 +29,6 @@ EXPERIMENTS: dict[str, dict[str, Any]] = {
     "lost-levels": {"env": "SuperMarioBros2-v0"},
 }
 _STAGES = {"SuperMarioBros-v0": 32, "SuperMarioBros2-v0": 16}
-_MILLIONS = (1, 2, 3, 5, 10)
 
 
 def measure(experiment: str, seed: int, steps: int) -> dict[str, Any]:
@@ -52,17 +52,6 @@ def measure(experiment: str, seed: int, steps: int) -> dict[str, Any]:
     }
 
 
-def _cells(name: str, result: dict[str, Any]) -> dict[str, str]:
-    found_at = result["found_at"].values()
-    is_complete = len(found_at) == result["of"]
-    cells = {"Run": name}
-    for millions in _MILLIONS:
-        found = sum(step <= millions * 10**6 for step in found_at)
-        is_known = is_complete or result["steps"] >= millions * 10**6
-        cells[f"{millions}M"] = str(found) if is_known else ""
-    return cells | {"All by": f"{max(found_at) / 1e6:.1f}M" if is_complete else ""}
-
-
 def _stored() -> dict[str, Any]:
     return json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
 
@@ -77,4 +66,4 @@ if __name__ == "__main__":
     for seed in options.seeds if options.experiment else ():
         result = measure(options.experiment, seed, steps)
         harness.save(RESULTS, _stored() | {f"{options.experiment}, seed {seed}": result})
-    harness.print_tables(_cells(name, result) for name, result in sorted(_stored().items()))
+    harness.print_tables(tables.exploration())

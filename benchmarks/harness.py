@@ -45,15 +45,21 @@ def train(run: Path, flags: list[str]) -> None:
         subprocess.run([*network, *COMMAND, "train", "--run-dir", str(run), *flags], check=True)
 
 
+def markdown(rows: Iterable[dict[str, str]]) -> str:
+    """Return a table, from rows of title to cell that all have the same titles."""
+    rows = list(rows)
+    lines = [f"| {' | '.join(cells)} |\n" for cells in (rows[0], *(row.values() for row in rows))]
+    lines.insert(1, "|---" * len(rows[0]) + "|\n")
+    return "".join(lines)
+
+
 def print_tables(rows: Iterable[dict[str, str]]) -> None:
     """Print Markdown, from rows of title to cell. Rows with the same titles share a table."""
     tables = defaultdict(list)
     for row in rows:
-        tables[tuple(row)].append(row.values())
-    for titles, lines in tables.items():
-        for cells in (titles, ["---"] * len(titles), *lines):
-            print("|", " | ".join(cells), "|")
-        print()
+        tables[tuple(row)].append(row)
+    for table in tables.values():
+        print(markdown(table))
 
 
 @contextlib.contextmanager

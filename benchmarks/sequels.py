@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import harness
+import tables
 from exploration import EXPERIMENTS
 
 import mario_a3c
@@ -20,6 +21,7 @@ from mario_a3c.games.roms.saved_states import RomStates
 from mario_a3c.nes.cartridge import load_cartridge
 from mario_a3c.nes.console import Console
 from mario_a3c.nes.memory_map import CARTRIDGE_RAM_START
+from mario_a3c.settings.fields import parse_number
 from mario_a3c.storage.archive_file import read_archive
 from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.run_directory import RunDirectory
@@ -103,14 +105,14 @@ def progress_in(game: str, run: RunDirectory) -> dict[str, Any]:
     return {"stages": sorted(filter(None, stages)), "cleared_1_1": has_cleared}
 
 
-def measure(game: str, player: str, seed: int, minutes: float) -> dict[str, Any]:
-    """Run or resume a training with the preset's own schedules, and stop it after `minutes`."""
+def measure(game: str, player: str, seed: int, minutes: float, steps: int) -> dict[str, Any]:
+    """Run or resume a training with the preset's own schedules, and stop at the first limit."""
     settings: dict[str, Any] = EXPERIMENTS[player] | {"env": GAMES[game]}
     config = mario_a3c.Config(preset="explorer", threads=2, seed=seed, **settings)
     run = RunDirectory(RUNS / f"{game}-{player}-{seed}")
 
     def goes_on(row: Row) -> bool:
-        return row["seconds"] < 60 * minutes
+        return row["seconds"] < 60 * minutes and row["step"] < steps
 
     rows = list(read_rows(run.metrics))
     if not rows or goes_on(rows[-1]):
@@ -126,18 +128,6 @@ def measure(game: str, player: str, seed: int, minutes: float) -> dict[str, Any]
     }
 
 
-def _cells(name: str, result: dict[str, Any]) -> dict[str, str]:
-    return {
-        "Run": name,
-        "Minutes": f"{result['minutes']:.0f}",
-        "Steps": f"{result['steps'] / 1e6:.1f}M",
-        "Cleared 1-1": "yes" if result["cleared_1_1"] else "no",
-        "Stages entered": ", ".join(result["stages"]) or "none",
-        "Places reached": f"{result['places']:,}",
-        "In the archive": f"{result['archive_size']:,}",
-    }
-
-
 def _stored() -> dict[str, Any]:
     return json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
 
@@ -148,9 +138,11 @@ if __name__ == "__main__":
     parser.add_argument("--players", nargs="+", choices=PLAYERS, default=PLAYERS)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--steps", default="30M")
     options = parser.parse_args()
+    steps = parse_number("steps", options.steps, int, 1, 10**12)
     for seed in options.seeds if options.game else ():
         for player in options.players:
-            result = measure(options.game, player, seed, options.minutes)
+            result = measure(options.game, player, seed, options.minutes, steps)
             harness.save(RESULTS, _stored() | {f"{options.game}, {player}, seed {seed}": result})
-    harness.print_tables(_cells(name, result) for name, result in sorted(_stored().items()))
+    harness.print_tables(tables.sequels())

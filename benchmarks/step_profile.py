@@ -3,7 +3,6 @@
 import argparse
 import os
 import time
-import timeit
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -11,22 +10,24 @@ from typing import Any
 os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # as the command sets them
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import harness
+
 from mario_a3c.curiosity.archive.archive import Archive
 from mario_a3c.games.families import find_game
-from mario_a3c.runtime import tf
 from mario_a3c.settings.config import Config
 from mario_a3c.storage.archive_file import read_archive
 from mario_a3c.training.local_client import LocalClient
 from mario_a3c.training.parameter_server import ParameterServer
 from mario_a3c.training.weights import first_checkpoint
-from mario_a3c.training.worker import Job, build_worker
+from mario_a3c.training.worker import Job, Worker, build_worker
 
 
-def gigaflops(side: int = 1024, repeats: int = 20) -> float:
-    """Return the most that one core does in a second, on a large matrix product."""
-    square = tf.ones((side, side))
-    seconds = min(timeit.repeat(lambda: square @ square, number=1, repeat=repeats))
-    return 2 * side**3 / seconds / 1e9
+def train_for(worker: Worker, rollout: int, seconds: float) -> float:
+    """Return the seconds that it really took."""
+    start = time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < seconds:
+        worker.train_on_rollout(rollout)
+    return elapsed
 
 
 def main() -> None:
@@ -34,6 +35,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=15)
     parser.add_argument("--preset")
     parser.add_argument("--archive", type=Path, help="a run's archive.safetensors, to start with")
+    parser.add_argument("--no-timers", action="store_true", help="only train, for a profiler")
     options = parser.parse_args()
 
     config = Config(preset=options.preset, threads=2)
@@ -44,6 +46,9 @@ def main() -> None:
     games = game.training_batch(config, config.envs_per_thread)
     worker: Any = build_worker(job, games, LocalClient(config, server))
     worker.train_on_rollout(config.rollout)  # traces the graphs
+    if options.no_timers:
+        train_for(worker, config.rollout, options.seconds)
+        return
     spent: dict[str, float] = defaultdict(float)
 
     def time_calls(owner: Any, method: str, label: str) -> None:
@@ -70,17 +75,20 @@ def main() -> None:
         time_calls(worker.actor._games, "reset", "going back")
 
     first_step = server.step
-    start = time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < options.seconds:
-        worker.train_on_rollout(config.rollout)
+    elapsed = train_for(worker, config.rollout, options.seconds)
     if config.go_back:
         spent["going back"] -= spent["games"]  # which are stepped inside it
     spent["the rest"] = elapsed - sum(spent.values())
     slowest_first = sorted(spent.items(), key=lambda item: -item[1])
-    for label, seconds in [*slowest_first, ("total", elapsed)]:
-        microseconds = 1e6 * seconds / (server.step - first_step)
-        print(f"{label:32}{microseconds:6.0f} us{seconds / elapsed:6.0%}")
-    print(f"A large matrix product runs at {gigaflops():.0f} GFLOP/s.")
+    microseconds = {
+        label: round(1e6 * seconds / (server.step - first_step), 1)
+        for label, seconds in [*slowest_first, ("total", elapsed)]
+    }
+    for label, each in microseconds.items():
+        print(f"{label:32}{each:6.0f} us")
+    if not options.preset:
+        result = {"machine": harness.machine(), "microseconds": microseconds}
+        harness.save(harness.RESULTS / "step_profile.json", result)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Measures the console, our training and the stock stack in one run, and prints their ratios.
+"""Measures our training and the stock stack in one run, and prints their ratios.
 
 Run it on an idle machine. Stable-Baselines3 is measured if it is installed (`.[benchmark]`).
 Measurements alternate over several rounds, because machines drift, and each ratio is the median
@@ -12,7 +12,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -25,34 +24,14 @@ import harness
 import numpy as np
 import stock
 
-from mario_a3c.mario.env import MarioEnv
-from mario_a3c.mario.stages.levels import Level
 from mario_a3c.storage.jsonl import read_rows
 
 _WARM_UP_SECONDS = 6
 
 _RATIOS = [
-    ("console frames/s", "nes-py frames/s"),
     ("training", "stock stepping"),
     ("training", "Stable-Baselines3 A2C"),
 ]
-
-
-def frames_per_second(emulator: str, seconds: float) -> float:
-    """Play 1-1 at random on one core, drawing every fourth frame."""
-    nes = MarioEnv(Level(False, 1, 1), emulator).nes
-    start_of_stage = nes.snapshot()
-    generator = np.random.default_rng(0)
-    frames, start = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < seconds:
-        nes.restore(start_of_stage)
-        # Short of the time that a death takes to reach a blank, and so cheap, screen.
-        for buttons in generator.choice([0, 1, 0x40, 0x80, 0x81, 0x82, 0x83], 60).tolist():
-            for frame in range(4):
-                nes.advance(buttons, gray_next=frame == 3)
-            nes.gray()
-            frames += 4
-    return frames / elapsed
 
 
 def train(seconds: float, *flags: str) -> tuple[float, float]:
@@ -86,8 +65,6 @@ def _in_own_process(function: Callable[[float], float], seconds: float) -> float
 
 def measurements(seconds: float) -> dict[str, Callable[[], float]]:
     found = {
-        "console frames/s": lambda: frames_per_second("builtin", seconds / 6),
-        "nes-py frames/s": lambda: frames_per_second("nes-py", seconds / 6),
         "training": lambda: training_speed(seconds),
         "Stable-Baselines3 A2C": lambda: _in_own_process(stock.stable_baselines_a2c, seconds),
         "stock stepping": lambda: stock.stepping_alone(seconds),

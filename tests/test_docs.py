@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -67,3 +69,7 @@ def test_the_architecture_names_what_is_in_each_file():
     assert len(named) > 30
     for name, path in named:
         assert name in names_in(ast.parse(find_source(path).read_text(encoding="utf-8"))), path
+
+
+def test_the_tables_are_what_the_stored_results_say():
+    subprocess.run([sys.executable, ROOT / "benchmarks/publish.py", "--check"], check=True)

@@ -1,0 +1,67 @@
+"""Measures what has no stored result, and writes the tables of the README and the docs.
+
+Run it on an idle machine. It can be stopped at any time, and resumes. To measure something again,
+delete its file in `results/` and its folder in `runs/`.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import harness
+from experiments import EXPERIMENTS
+from tables import TABLES
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+# For each file of results, the scripts that write it.
+MEASUREMENTS = {
+    **{f"learning/{name}": [f"learning.py {name}"] for name in EXPERIMENTS},
+    "learning/stages": ["learning.py stages", "pictures.py"],
+    "exploration": [
+        "exploration.py explorer",
+        "exploration.py random-play --seeds 0 --steps 1M",
+        "exploration.py no-archive --seeds 0 --steps 1M",
+        "exploration.py lost-levels --seeds 0 --steps 3M",
+    ],
+    "sequels": [f"sequels.py mario-{number} --seeds 0 --steps 1M" for number in (2, 3)],
+    **{name: [f"{name}.py"] for name in ("throughput", "console_speed", "step_profile", "locks")},
+}
+
+_TABLE = re.compile(r"(<!-- table: (\w+) -->\n)(?:\|.*\n)*")
+
+
+def measure_what_is_missing() -> None:
+    for name, commands in MEASUREMENTS.items():
+        if (harness.RESULTS / f"{name}.json").exists():
+            continue
+        for command in commands:
+            script, *arguments = command.split()
+            subprocess.run([sys.executable, ROOT / "benchmarks" / script, *arguments], check=True)
+
+
+def with_fresh_tables(text: str) -> str:
+    """Replace the table under each `<!-- table: NAME -->`."""
+    return _TABLE.sub(lambda found: found[1] + harness.markdown(TABLES[found[2]]()), text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="only fail if a table is out of date")
+    is_check = parser.parse_args().check
+    if not is_check:
+        measure_what_is_missing()
+    for page in PAGES:
+        text = page.read_text(encoding="utf-8")
+        fresh = with_fresh_tables(text)
+        if fresh != text and is_check:
+            raise SystemExit(f"a table of {page.name} is not what the results say")
+        if fresh != text:
+            page.write_text(fresh, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

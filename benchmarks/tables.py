@@ -1,0 +1,221 @@
+"""The docs' tables, made from the stored results. A row maps each column's title to its cell."""
+
+import json
+from collections.abc import Callable, Iterable
+from statistics import fmean, median
+from typing import Any
+
+import harness
+from experiments import ABLATIONS
+
+Row = dict[str, str]
+
+_WON = ("flag_rate", "solved_rate", "mean_return")  # in Doom, only the goal pays, and it pays 1
+
+
+def stored(name: str) -> Any:
+    return json.loads((harness.RESULTS / f"{name}.json").read_text())
+
+
+def runs_of(experiment: str, variant: str = "") -> list[dict[str, Any]]:
+    """Return an experiment's runs, or those of one variant, such as "curiosity=icm"."""
+    runs = stored(f"learning/{experiment}")["runs"]
+    return [run for run in runs if not variant or variant in run["run"].split(",")]
+
+
+def _won(runs: list[dict[str, Any]], prefix: str = "") -> list[float]:
+    key = next(key for key in _WON if key in runs[0])
+    return [run[prefix + key] for run in runs]
+
+
+def _rates(rates: Iterable[float]) -> str:
+    return ", ".join(f"{rate:.0%}" for rate in rates)
+
+
+def _numbers(numbers: Iterable[float]) -> str:
+    return "; ".join(f"{number:,.0f}" for number in numbers)
+
+
+def _steps(steps: float) -> str:
+    return f"{steps / 1e6:.1f}M" if steps >= 950_000 else f"{round(steps, -4) / 1e3:.0f}k"
+
+
+def _length(runs: list[dict[str, Any]]) -> str:
+    return _steps(median(run["steps"] for run in runs))
+
+
+def headline() -> Iterable[Row]:
+    for experiment, task, reward, time in [
+        ("defaults", "World 1-1, the default recipe", "the game's, and curiosity", "1 minute"),
+        ("no-reward", "World 1-1, `--reward none`", "curiosity only", "2 minutes"),
+        ("doom-very-sparse", "Doom's very sparse maze", "at the goal, and curiosity", ""),
+        ("doorkey", "MiniGrid's DoorKey", "at the goal, and curiosity", ""),
+    ]:
+        runs = runs_of(experiment)
+        yield {
+            "Task": task,
+            "Reward": reward,
+            "Training": time or f"{_length(runs)} steps",
+            "Episodes won": f"{median(_won(runs)):.0%}",
+            "Won by random play": f"{median(_won(runs, 'random_')):.0%}",
+        }
+
+
+def _mario_cells(runs: list[dict[str, Any]]) -> Row:
+    return {
+        "Steps": _length(runs),
+        "Flag rates": _rates(_won(runs)),
+        "Mean distances": _numbers(run["mean_distance"] for run in runs),
+        "Random policy's flag rate": f"{runs[0]['random_flag_rate']:.0%}",
+        "Its distance": f"{runs[0]['random_mean_distance']:,.0f}",
+    }
+
+
+def first_stage() -> Iterable[Row]:
+    for experiment, training in [
+        ("defaults", "1 minute, with the game's reward and ICM"),
+        ("no-reward", "2 minutes, with ICM alone"),
+    ]:
+        yield {"Experiment": f"`{experiment}`", "Training": training} | _mario_cells(
+            runs_of(experiment)
+        )
+
+
+def workers() -> Iterable[Row]:
+    for count in (2, 8, 16):
+        yield {"Workers": str(count)} | _mario_cells(runs_of("workers", f"threads={count}"))
+
+
+def stages() -> Iterable[Row]:
+    runs = runs_of("stages")
+    rates = _won(runs)
+    yield {
+        "Steps for each stage": _length(runs),
+        "Mean flag rate": f"{fmean(rates):.0%}",
+        "Stages above 70%": str(sum(rate > 0.7 for rate in rates)),
+        "Stages never cleared": str(rates.count(0)),
+        "Random policy's mean": f"{fmean(_won(runs, 'random_')):.0%}",
+    }
+
+
+def rare_reward() -> Iterable[Row]:
+    tasks = {
+        "flag": "1-1, paid only at the flag",
+        "doorkey": "`MiniGrid-DoorKey-8x8-v0`",
+        "multiroom": "`MiniGrid-MultiRoom-N6-v0`",
+        "doom-very-sparse": "the ICM paper's very sparse maze",
+        "doom-sparse": "its sparse maze",
+    }
+    for experiment, task in tasks.items():
+        curious = runs_of(experiment)
+        plain = []
+        if experiment == "flag":
+            curious = runs_of(experiment, "curiosity=icm")
+            plain = runs_of(experiment, "curiosity=none")
+        elif experiment != "doom-sparse":
+            plain = runs_of(f"{experiment}-none")
+        yield {
+            "Experiment": f"`{experiment}`",
+            "Task": task,
+            "Steps": _length(curious),
+            "Won with ICM": _rates(_won(curious)),
+            "Without": _rates(_won(plain)) if plain else "not run",
+            "Random policy": _rates(_won(curious, "random_")[:1]),
+        }
+
+
+def ablations() -> Iterable[Row]:
+    for name, words in ABLATIONS.items():
+        runs = runs_of("ablations", f"curiosity={name}")
+        distances = [run["mean_distance"] for run in runs]
+        yield {
+            "ICM": words,
+            "Mean distances": _numbers(distances),
+            "Their mean": f"{fmean(distances):,.0f}",
+            "Random policy's": f"{runs[0]['random_mean_distance']:,.0f}",
+        }
+
+
+def exploration() -> Iterable[Row]:
+    for name, result in sorted(stored("exploration").items()):
+        found_at = result["found_at"].values()
+        is_complete = len(found_at) == result["of"]
+        row = {"Run": name}
+        for millions in (1, 2, 3, 5):
+            found = sum(step <= millions * 10**6 for step in found_at)
+            is_known = is_complete or result["steps"] >= millions * 10**6
+            row[f"Stages at {millions}M steps"] = str(found) if is_known else ""
+        yield row | {"All found by": _steps(max(found_at)) if is_complete else ""}
+
+
+def sequels() -> Iterable[Row]:
+    for name, result in sorted(stored("sequels").items()):
+        yield {
+            "Run": name,
+            "Steps": _steps(result["steps"]),
+            "Cleared 1-1": "yes" if result["cleared_1_1"] else "no",
+            "Stages entered": ", ".join(result["stages"]) or "none",
+            "Places reached": f"{result['places']:,}",
+        }
+
+
+def vector_games() -> Iterable[Row]:
+    for preset in ("cartpole", "pendulum"):
+        (run,) = runs_of(preset)
+        yield {
+            "Preset": f"`{preset}`",
+            "Steps": _steps(run["steps"]),
+            "Mean return": f"{run['mean_return']:,.1f}",
+            "Random policy": f"{run['random_mean_return']:,.1f}",
+        }
+
+
+def throughput() -> Iterable[Row]:
+    result = stored("throughput")
+    for name, words in {
+        "training": f"training at the defaults, in at most {result['peak_megabytes']:,} MB",
+        "stock stepping": "gym-super-mario-bros as it comes, on both cores, with no learning",
+        "Stable-Baselines3 A2C": "Stable-Baselines3's A2C on that environment",
+    }.items():
+        ratio = result["ratios"].get(f"training / {name}")
+        if name in result["samples"]:
+            yield {
+                "What runs": words,
+                "Steps a second, in each round": _numbers(result["samples"][name]),
+                "Our training is": f"{ratio:.0f} times as fast" if ratio else "",
+            }
+
+
+def console() -> Iterable[Row]:
+    for game, speeds in stored("console_speed")["games"].items():
+        yield {
+            "Game": game,
+            "Built-in console, frames a second": f"{speeds['builtin']:,.0f}",
+            "nes-py": f"{speeds['nes-py']:,.0f}",
+            "Ratio": f"{speeds['ratio']:.0f}",
+        }
+
+
+def step_profile() -> Iterable[Row]:
+    parts = stored("step_profile")["microseconds"]
+    for part, microseconds in parts.items():
+        yield {
+            "Part": part,
+            "Microseconds a step": f"{microseconds:.0f}",
+            "Share": f"{microseconds / parts['total']:.0%}",
+        }
+
+
+def locks() -> Iterable[Row]:
+    result = stored("locks")
+    yield {"Lock": "Python's", "Share of a worker's time": f"{result['python']:.1%}"}
+    yield {"Lock": "the optimiser's", "Share of a worker's time": f"{result['optimiser']:.1%}"}
+
+
+TABLES: dict[str, Callable[[], Iterable[Row]]] = {
+    table.__name__: table
+    for table in (
+        *(headline, first_stage, workers, stages, rare_reward, ablations, exploration, sequels),
+        *(vector_games, throughput, console, step_profile, locks),
+    )
+}
