@@ -20,7 +20,7 @@ class Statistic(NamedTuple):
 
 STATISTICS = {
     "observation": Statistic(Moments, Moments.merged),  # of observations that are vectors
-    "bonus": Statistic(Moments, _merged_with_recent),  # of the raw bonus
+    "bonus": Statistic(Moments, _merged_with_recent),  # of the raw bonus, or of its return
     "surprise": Statistic(Moments, _merged_with_recent),  # of the bonus's prediction errors
     "whitening": Statistic(Moments, Moments.merged),  # of the bonus's view
     "spectrum": Statistic(Spectrum, Spectrum.merged),  # the directions of eigenoptions
