@@ -19,7 +19,7 @@ _LARGEST_INPUT = 3.0
 def contrast(observations: Tensor) -> Tensor:
     """Return 3 softsign((pixel - median) / 10), for stacks of gray frames [N, H, W, C].
 
-    In a small frame Mario is about 2x3 pixels, within a few gray levels of the sky, while clouds and
+    In a frame Mario is about 2x3 pixels, within a few gray levels of the sky, while clouds and
     ground are a hundred away. This magnifies faint differences from the background. From raw levels
     a network takes far longer to find him.
 
