@@ -151,6 +151,10 @@ def _agent_match(source: Any, env: str | None, greedy: bool, asked: dict[str, An
         config = Config.plain()
     game = find_game(env or config.env)
     rom_files.refuse_namesake(config.env, game.id)
+    if config.observation != "pixels" and "observation" not in game.reads:
+        raise InputError(
+            f"the agent sees Mario's {config.observation}, so it does not fit {game.id}"
+        )
     settings = _by_protocol(game, config, asked)
     player = _player_for(source, game, game.spaces(settings), greedy)
     if archive and find_game(config.env).id != game.id:

@@ -117,7 +117,7 @@ def _optimized_networks(start: Checkpoint) -> dict[str, OptimizedWeights]:
         "curiosity": config.curiosity_learning_rate,
     }
     networks, _ = build_networks(config, start.spaces)
-    with on_device(config.device, config.bfloat16):
+    with on_device(config.device):  # never in bfloat16, in which Muon's iteration diverges
         optimized = {
             name: OptimizedWeights(
                 config.optimizer_for(name),

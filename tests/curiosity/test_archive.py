@@ -115,7 +115,7 @@ def test_an_archive_comes_back_whole_from_its_file_or_is_refused(archive, tmp_pa
             read_archive(path)
 
 
-def explore(config, steps, games=8, actions=(1, 2, 3, 4, 4, 4)):
+def explore(config, steps, games=8, actions=(1, 1, 2, 2, 2, 3)):
     """Return the archive of random play, and the episodes with a record."""
     game = find_game(config.env)
     generator = np.random.default_rng(0)

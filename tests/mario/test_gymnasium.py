@@ -173,7 +173,7 @@ def test_episode_statistics_are_recorded():
         ({"frame_skip": 0}, "frame_skip must be"),
         ({"frameskip": 2}, "did you mean 'frame_skip'"),
         ({"stage": "CartPole-v1"}, "stage must be"),
-        ({"actions": "simpel"}, "one of right-only, simple"),
+        ({"actions": "simpel"}, "one of few, right-only, simple"),
         ({"actions": ["right+jump"]}, "the buttons are"),
         ({"actions": []}, "a list of 1 to 256"),
         ({"stage": 11}, "stage must be"),

@@ -54,7 +54,7 @@ WRAPPERS = [getattr(wrappers, name) for name in wrappers.__all__ if not name.isu
 
 @pytest.mark.parametrize("wrapper", WRAPPERS)
 def test_each_wrapper_alone_passes_check_env(wrapper):
-    check_env(wrapper(gym.make("toys/FreshScreen-v0")))
+    check_env(wrapper(gym.make("toys/FreshScreen-v0", shape=(240, 256, 3))))
 
 
 def test_the_whole_stack_on_the_game_passes_check_env():
@@ -89,8 +89,9 @@ def test_bad_arguments_are_refused(wrapper, argument):
 
 def test_action_sets_press_the_buttons_that_saved_agents_expect():
     sizes = {name: len(actions) for name, actions in wrappers.ACTION_SETS.items()}
-    for_mario = {"right-only": 5, "simple": 7, "complex": 12, "paper": 14}
+    for_mario = {"few": 5, "right-only": 5, "simple": 7, "complex": 12, "paper": 14}
     assert sizes == for_mario | {"general": 16, "with-select": 17, "every": 256}
+    assert wrappers.actions.button_bytes("few") == [32, 130, 131, 1, 64]
     assert wrappers.actions.button_bytes("every") == list(range(256))
     env = wrappers.ActionSet(LiveScreen(), "paper")
     env.reset()
