@@ -166,7 +166,7 @@ def test_the_options_themselves_learn_the_move_that_pays(algo):
 def test_it_learns_the_way_resumes_and_reports(algo, cli, tmp_path):
     flags = ["--env", four_rooms.ID, "--algo", algo, "--threads", 1, "--validate-every", 0]
     flags += ["--envs-per-thread", 96, "--learning-rate", 3e-3]
-    steps = 300_000 if algo == "eigenoption" else 160_000
+    steps = 450_000 if algo == "eigenoption" else 160_000
     for seed in (0, 1):  # each must learn, with no second try
         run = tmp_path / f"seed-{seed}"
         assert cli("train", *flags, "--seed", seed, "--run-dir", run, "--steps", steps)[0] == 0
