@@ -15,10 +15,6 @@ _WITH_CURIOSITY = {
     "doorkey": f"--env MiniGrid-DoorKey-8x8-v0 --steps 1M {_LAST}",
     "multiroom": f"--env MiniGrid-MultiRoom-N6-v0 --steps 4M {_LAST}",
 }
-_LARGER_EXPLORER = (
-    "--actions complex --conv-layers 16x4x3,32x3x2,32x3x2 --hidden-size 256 --learning-rate 0.0015 "
-    "--threads 3 --envs-per-thread 64 --rollout 32 --minibatches 4 --curiosity-update-share 1"
-)
 
 EXPERIMENTS = {
     "defaults": f"--minutes 1 {_LAST}",
@@ -33,6 +29,6 @@ EXPERIMENTS = {
     },
     "doom-sparse": "--preset doom --seeds 0",
     "ablations": f"--reward none --steps 100k {_LAST} --vary curiosity={','.join(ABLATIONS)}",
-    "whole-game": f"--preset explorer --go-back 0 {_LARGER_EXPLORER} --seeds 0",
+    "whole-game": "--preset explorer --go-back 0 --threads 3 --seeds 0",
     **{name: f"--preset {name} --seeds 0" for name in ("cartpole", "pendulum")},
 }

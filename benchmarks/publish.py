@@ -25,7 +25,7 @@ MEASUREMENTS = {
         "exploration.py explorer",
         "exploration.py random-play --seeds 0 --steps 1M",
         "exploration.py no-archive --seeds 0 --steps 1M",
-        "exploration.py lost-levels --seeds 0 --steps 3M",
+        "exploration.py lost-levels --seeds 0 --steps 2M",
     ],
     "sequels": [f"sequels.py mario-{number} --seeds 0 --steps 1M" for number in (2, 3)],
     **{name: [f"{name}.py"] for name in ("throughput", "console_speed", "step_profile", "locks")},

@@ -100,9 +100,10 @@ def defaults_for(game: "Game", asked: Settings) -> dict[str, Any]:
     if asked.get("reward") == "none":  # so the algorithm's default must not turn curiosity off
         of_algorithm.pop("curiosity", None)
     of_bonus = DEFAULTS.get(asked.get("curiosity", ""), {})
-    of_family = merged(DEFAULTS.get(family, {}), _marios_view(asked) if family == "mario" else {})
-    of_workers = _for_workers(asked) if game.has_buttons else {}
-    return merged(general_defaults(), of_family, of_workers, of_algorithm, of_bonus)
+    of_family = [DEFAULTS.get(family, {})]
+    if family == "mario":
+        of_family += [_marios_view(asked), _marios_workers(asked)]
+    return merged(general_defaults(), *of_family, of_algorithm, of_bonus)
 
 
 def _marios_view(asked: Settings) -> dict[str, Any]:
@@ -113,10 +114,10 @@ def _marios_view(asked: Settings) -> dict[str, Any]:
     return {"observation": usual} | (DEFAULTS["mario-screen"] if sees_the_screen else {})
 
 
-def _for_workers(asked: Settings) -> dict[str, Any]:
-    """Return what an NES game's recipe changes for this number of workers."""
+def _marios_workers(asked: Settings) -> dict[str, Any]:
+    """Return what Mario's recipe changes for this number of workers."""
     workers = asked.get("threads", default_workers())
-    tables = DEFAULTS["nes-workers"]
+    tables = DEFAULTS["mario-workers"]
     return merged(*(tables[least] for least in tables if workers >= int(least)))
 
 

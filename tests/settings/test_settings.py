@@ -191,10 +191,9 @@ def test_the_papers_preset_updates_and_clips_as_the_papers_code_does():
     assert config.max_grad_norm * 20 == 40
 
 
-@pytest.mark.parametrize("preset", [None, "explorer"])
 @pytest.mark.parametrize("threads", [2, 3, 4, 6, 8, 12, 16])
-def test_more_workers_do_not_put_more_steps_in_play(preset, threads):
-    config = Config(preset=preset, threads=threads)
+def test_more_workers_do_not_put_more_steps_in_play(threads):
+    config = Config(threads=threads)
     assert 1500 <= threads * config.envs_per_thread * config.rollout <= 2100
     assert Config(env="CartPole-v1", threads=threads).rollout == 10
 
