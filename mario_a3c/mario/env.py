@@ -11,10 +11,9 @@ import numpy as np
 from mario_a3c.games.batch import EPISODE_OVER, MOST_PRESSES
 from mario_a3c.games.filming import FrameListener
 from mario_a3c.mario.rules import judging, ram
-from mario_a3c.mario.rules.screen import STATUS_BAR_HEIGHT
 from mario_a3c.mario.rules.squares import square_number
 from mario_a3c.mario.session import GameSession
-from mario_a3c.mario.stages.booting import start_level, try_frame, wait_for
+from mario_a3c.mario.stages.booting import try_frame, wait_for
 from mario_a3c.mario.stages.levels import ANY_GENERATED, Level
 from mario_a3c.mario.stages.options import read_options
 from mario_a3c.mario.stages.pool import StagePool
@@ -22,8 +21,6 @@ from mario_a3c.mario.views.kinds import VIEW_SHAPES
 from mario_a3c.nes import power_on
 from mario_a3c.nes.regions import PAL, region_of
 from mario_a3c.wrappers.base import Options, Reset, Step
-
-__all__ = ["STATUS_BAR_HEIGHT", "MarioEnv", "start_level"]
 
 
 def frames_per_second(level: Level) -> int:
