@@ -1,7 +1,7 @@
 """`wrappers.Closeup` for compiled code, to the same bytes. Images are flat."""
 
 import numpy as np
-from numpy import uint8, uint64
+from numpy import uint8, uint16, uint64
 
 from mario_a3c.nes import palette
 from mario_a3c.nes.state import HEIGHT, WIDTH, inlined, int64, kernel
@@ -10,7 +10,6 @@ from mario_a3c.wrappers.closeup import FIRST_ROW, SIDE
 
 # The gray that each of the console's colours is drawn in.
 SHADES = palette.GRAY + (palette.RGB == closeup.BROWN).all(1)
-_LAST_COLUMN = uint8(WIDTH - 1)
 
 
 @inlined
@@ -18,25 +17,37 @@ def _is_clothing(shade: int) -> bool:
     return (shade == uint8(closeup.PLAIN_CLOTHES)) | (shade == uint8(closeup.FIERY_CLOTHES))
 
 
+@kernel
+def _count_clothing(screen: np.ndarray, first: int, length: int) -> int:
+    """With no branch, a narrow sum and a length that may vary, many pixels are tested at once."""
+    count = uint16(0)
+    for offset in range(uint64(length)):
+        count = uint16(count + uint16(_is_clothing(screen[uint64(first) + offset])))
+    return count
+
+
 @inlined
 def _centre_on_mario(screen: np.ndarray, corner: np.ndarray) -> None:
     """Move the square's corner, unless he is nowhere to be seen."""
-    leftmost = _LAST_COLUMN
-    rightmost = uint8(0)
+    leftmost = WIDTH
+    rightmost = -1
     feet = -1
     for row in range(FIRST_ROW, HEIGHT):
-        first = uint64(row * WIDTH)
-        has_clothing = False
-        for column in range(uint64(WIDTH)):  # with no branch, many pixels are tested at once
-            has_clothing |= _is_clothing(screen[first + column])
-        if has_clothing:
-            feet = row
-            for column in range(uint64(WIDTH)):
-                is_clothing = _is_clothing(screen[first + column])
-                leftmost = min(leftmost, uint8(column) if is_clothing else _LAST_COLUMN)
-                rightmost = max(rightmost, uint8(column) if is_clothing else uint8(0))
+        first = row * WIDTH
+        if not _count_clothing(screen, first, int64(WIDTH)):
+            continue
+        feet = row
+        # Only the columns outside those that he is known to span can widen them.
+        if _count_clothing(screen, first, leftmost):
+            leftmost = 0
+            while not _is_clothing(screen[first + leftmost]):
+                leftmost += 1
+        if _count_clothing(screen, first + rightmost + 1, WIDTH - rightmost - 1):
+            rightmost = WIDTH - 1
+            while not _is_clothing(screen[first + rightmost]):
+                rightmost -= 1
     if feet >= 0:
-        corner[0] = (int64(leftmost) + int64(rightmost)) // 2 - closeup.BEHIND
+        corner[0] = (leftmost + rightmost) // 2 - closeup.BEHIND
         corner[1] = feet - closeup.ABOVE_FEET
 
 
