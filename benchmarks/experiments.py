@@ -1,6 +1,6 @@
 """Every learning experiment, by name, as flags of `mario-a3c compare`."""
 
-STAGES = [f"{world}-{stage}" for world in range(1, 9) for stage in range(1, 5)]
+STAGES = ("1-2", "3-1", "4-1", "5-3", "6-4", "7-3")  # none of which the recipe was tuned on
 ABLATIONS = {
     "icm": "whole",
     "ablations:RandomEncoder": "with its encoder left random",
@@ -20,7 +20,7 @@ EXPERIMENTS = {
     "defaults": f"--minutes 1 {_LAST}",
     "no-reward": f"--reward none --minutes 2 {_LAST}",
     "workers": f"--vary threads=2,8,16 --steps 700k --seeds 0 {_LAST}",
-    "stages": f"--vary env={','.join(STAGES)} --steps 300k --seeds 0 {_LAST}",
+    "stages": f"--vary env={','.join(STAGES)} --steps 400k --seeds 0 {_LAST}",
     "flag": "--reward flag --vary curiosity=icm,none --steps 400k --seeds 0",
     **_WITH_CURIOSITY,
     **{

@@ -20,14 +20,13 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # For each file of results, the scripts that write it.
 MEASUREMENTS = {
     **{f"learning/{name}": [f"learning.py {name}"] for name in EXPERIMENTS},
-    "learning/stages": ["learning.py stages", "pictures.py"],
     "exploration": [
         "exploration.py explorer",
         "exploration.py random-play --seeds 0 --steps 1M",
         "exploration.py no-archive --seeds 0 --steps 1M",
         "exploration.py lost-levels --seeds 0 --steps 2M",
     ],
-    "sequels": [f"sequels.py mario-{number} --seeds 0 --steps 1M" for number in (2, 3)],
+    "sequels": [f"sequels.py mario-{number} --seeds 0 --steps 500k" for number in (2, 3)],
     **{name: [f"{name}.py"] for name in ("throughput", "console_speed", "step_profile", "locks")},
 }
 

@@ -6,7 +6,7 @@ from statistics import fmean, median
 from typing import Any
 
 import harness
-from experiments import ABLATIONS
+from experiments import ABLATIONS, STAGES
 
 Row = dict[str, str]
 
@@ -87,15 +87,8 @@ def workers() -> Iterable[Row]:
 
 
 def stages() -> Iterable[Row]:
-    runs = runs_of("stages")
-    rates = _won(runs)
-    yield {
-        "Steps for each stage": _length(runs),
-        "Mean flag rate": f"{fmean(rates):.0%}",
-        "Stages above 70%": str(sum(rate > 0.7 for rate in rates)),
-        "Stages never cleared": str(rates.count(0)),
-        "Random policy's mean": f"{fmean(_won(runs, 'random_')):.0%}",
-    }
+    for stage in STAGES:
+        yield {"Stage": stage} | _mario_cells(runs_of("stages", f"env={stage}"))
 
 
 def rare_reward() -> Iterable[Row]:

@@ -214,7 +214,7 @@ def test_the_whole_screen_is_seen_at_a_larger_size_than_the_closeup():
 
 
 def test_a_baseline_has_its_own_boredom_until_another_is_given():
-    assert [Config(curiosity=name).boredom for name in ("icm", "e3b", "pixels")] == [0.15, 0, 0.4]
+    assert [Config(curiosity=name).boredom for name in ("icm", "e3b", "rnd")] == [0.4, 0, 0]
     config = from_flags("--curiosity", "e3b", "--boredom", 0.15)
     assert config.boredom == from_flags(*flags_for(config)).boredom == 0.15
 
