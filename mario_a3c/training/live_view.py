@@ -27,7 +27,7 @@ from mario_a3c.viewing.live.playback import Playback
 from mario_a3c.viewing.window import KEYS_HEIGHT, Window
 
 _SECONDS_BETWEEN_UPDATES = 4.0
-_DRAWS_PER_SECOND = 12.5  # drawing takes its time from the workers
+_DRAWS_PER_SECOND = 10  # drawing takes its time from the workers
 _RANDOM_EPISODES = 32
 _TITLE = "Training in the background. This game is played with the newest weights."
 

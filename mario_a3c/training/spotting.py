@@ -6,7 +6,7 @@ from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.maps import Atlas, Spot
 from mario_a3c.wrappers.base import Options
 
-_STEPS_BETWEEN_LOOKS = 4  # games run so fast that the window could not show more
+_STEPS_BETWEEN_LOOKS = 8  # games run so fast that the window could not show more
 
 
 class SpottedGames(BatchWrapper):

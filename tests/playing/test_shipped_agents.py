@@ -35,7 +35,7 @@ def test_every_shipped_agent_is_small_and_has_a_card():
         assert "mario-a3c train" in path.with_suffix(".md").read_text()
 
 
-@pytest.mark.parametrize(("name", "published"), [("1-1", 0.90), ("1-1-curious", 0.88)])
+@pytest.mark.parametrize(("name", "published"), [("1-1", 0.96), ("1-1-curious", 0.98)])
 def test_a_shipped_agent_reaches_the_flag_though_its_buttons_slip(name, published):
     assert_wins_as_published(evaluate(name, episodes=24), published)
 
@@ -46,7 +46,7 @@ def test_the_agents_for_other_games_are_found_by_their_environment(name, least):
     assert evaluate(env=load_agent(name).config.env, episodes=2)["mean_return"] > least
 
 
-@pytest.mark.parametrize("name", ["1-1-curious", "game-curious"])
+@pytest.mark.parametrize("name", ["1-1-curious", "game-curious", "player-curious"])
 def test_a_curious_agent_was_paid_nothing(name):
     assert load_agent(name).config.reward == "none"
 
