@@ -51,6 +51,11 @@ def test_a_curious_agent_was_paid_nothing(name):
     assert load_agent(name).config.reward == "none"
 
 
+def test_the_curious_player_gets_as_far_as_published():
+    # The published mean is 1,511. Over these 64 episodes, its standard error is about 90.
+    assert evaluate("player-curious", env="all", episodes=2)["mean_distance"] > 1250
+
+
 def test_the_explorer_gets_beyond_its_first_stage():
     score = evaluate("game-curious", episodes=10)
     assert_wins_as_published(score, 0.94)
