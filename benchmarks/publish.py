@@ -26,7 +26,6 @@ MEASUREMENTS = {
         "exploration.py no-archive --seeds 0 --steps 1M",
         "exploration.py lost-levels --seeds 0 --steps 2M",
     ],
-    "sequels": [f"sequels.py mario-{number} --seeds 0 --steps 500k" for number in (2, 3)],
     **{name: [f"{name}.py"] for name in ("throughput", "console_speed", "step_profile", "locks")},
 }
 

@@ -208,7 +208,7 @@ def locks() -> Iterable[Row]:
 TABLES: dict[str, Callable[[], Iterable[Row]]] = {
     table.__name__: table
     for table in (
-        *(headline, first_stage, workers, stages, rare_reward, ablations, exploration, sequels),
+        *(headline, first_stage, workers, stages, rare_reward, ablations, exploration),
         *(vector_games, throughput, console, step_profile, locks),
     )
 }

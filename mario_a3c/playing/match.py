@@ -151,10 +151,8 @@ def _agent_match(source: Any, env: str | None, greedy: bool, asked: dict[str, An
         config = Config.plain()
     game = find_game(env or config.env)
     rom_files.refuse_namesake(config.env, game.id)
-    if config.observation != "pixels" and "observation" not in game.reads:
-        raise InputError(
-            f"the agent sees Mario's {config.observation}, so it does not fit {game.id}"
-        )
+    if not game.has_buttons:  # it may wrap Mario and bring his view, so its spaces must decide
+        config = dataclasses.replace(config, observation=MarioSettings.observation)
     settings = _by_protocol(game, config, asked)
     player = _player_for(source, game, game.spaces(settings), greedy)
     if archive and find_game(config.env).id != game.id:
