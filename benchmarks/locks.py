@@ -25,9 +25,9 @@ def sampled_stacks(seconds: float, *spy_flags: str) -> Counter[str]:
     """Return how often py-spy found a worker in each call stack, once its graphs were traced."""
     with tempfile.TemporaryDirectory() as folder:
         samples = Path(folder, "samples.txt")
-        spy = [Path(sysconfig.get_path("scripts"), "py-spy"), "record", "--format", "raw"]
-        spy += ["--rate", str(_SAMPLES_A_SECOND), "--output", samples, *spy_flags]
-        worker = [sys.executable, _WORKER, "--seconds", str(seconds), "--no-timers"]
+        spy = [str(Path(sysconfig.get_path("scripts"), "py-spy")), "record", "--format", "raw"]
+        spy += ["--rate", str(_SAMPLES_A_SECOND), "--output", str(samples), *spy_flags]
+        worker = [sys.executable, str(_WORKER), "--seconds", str(seconds), "--no-timers"]
         # py-spy's exit status is not to be trusted, as it races with its child's end.
         subprocess.run([*spy, "--", *worker], check=False, stdout=subprocess.DEVNULL)
         lines = [line.rpartition(" ") for line in samples.read_text().splitlines()]

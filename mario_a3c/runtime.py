@@ -193,7 +193,8 @@ class Graph:
         self._traces: dict[tuple[Any, ...], _Trace] = {}
 
     def __call__(self, *arguments: Any) -> Any:
-        arrays = optree.tree_leaves(arguments)  # which is several times as quick as tf.nest
+        nest: Any = arguments
+        arrays: list[Any] = optree.tree_leaves(nest)  # which is several times as quick as tf.nest
         shapes = tuple(tuple(np.shape(array)) for array in arrays)
         with tf.device(self._device):
             if shapes not in self._traces:

@@ -224,7 +224,8 @@ def test_gymnasiums_statistics_agree_with_ours_alone_and_in_a_vector():
 
 def test_our_own_games_given_back_as_an_env_are_not_processed_twice():
     trained = load_agent("1-1").config
-    frames = {"frame_skip": trained.frame_skip, "frame_stack": trained.frame_stack}
+    names = ("observation", "actions", "frame_skip", "frame_size", "frame_stack")
+    frames = {name: getattr(trained, name) for name in names}
     env = register(
         "Wrapped", lambda: gym.wrappers.RecordEpisodeStatistics(make_env(Config.plain(**frames)))
     )

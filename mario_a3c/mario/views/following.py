@@ -18,7 +18,7 @@ def _is_clothing(shade: int) -> bool:
 
 
 @kernel
-def _count_clothing(screen: np.ndarray, first: int, length: int) -> int:
+def _count_clothing(screen: np.ndarray, first: int, length: int) -> uint16:
     """With no branch, a narrow sum and a length that may vary, many pixels are tested at once."""
     count = uint16(0)
     for offset in range(uint64(length)):
