@@ -119,7 +119,7 @@ def rare_reward() -> Iterable[Row]:
 
 def ablations() -> Iterable[Row]:
     for name, words in ABLATIONS.items():
-        runs = runs_of("ablations", f"curiosity={name}")
+        runs = runs_of("ablations", f"curiosity={name}".replace(":", "_"))  # as in a folder's name
         distances = [run["mean_distance"] for run in runs]
         yield {
             "ICM": words,
