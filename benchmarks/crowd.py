@@ -10,7 +10,8 @@ import av
 import harness
 
 GIF = Path(__file__).parent.parent / "docs" / "crowd.gif"
-CROWD = ["1-1-curious", "--crowd", "200"]
+# Not 1-1-curious, which takes a pipe, and so is off the map for half of the stage.
+CROWD = ["game-curious", "--env", "1-1", "--crowd", "200"]
 GIF_FLAGS = ["--size", "832x312", "--speed", "3", "--title", "No reward but curiosity"]
 MOST_GIF_BYTES = 3_000_000
 
