@@ -66,4 +66,5 @@ if __name__ == "__main__":
     for seed in options.seeds if options.experiment else ():
         result = measure(options.experiment, seed, steps)
         harness.save(RESULTS, _stored() | {f"{options.experiment}, seed {seed}": result})
-    harness.print_tables(tables.exploration())
+    if RESULTS.exists():
+        harness.print_tables(tables.exploration())

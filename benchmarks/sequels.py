@@ -145,4 +145,5 @@ if __name__ == "__main__":
         for player in options.players:
             result = measure(options.game, player, seed, options.minutes, steps)
             harness.save(RESULTS, _stored() | {f"{options.game}, {player}, seed {seed}": result})
-    harness.print_tables(tables.sequels())
+    if RESULTS.exists():
+        harness.print_tables(tables.sequels())
