@@ -86,7 +86,8 @@ def test_a_live_run_is_guarded_readable_and_outlasts_sleep_until_sigint(
 
 
 @pytest.fixture
-def stuck_trainer(spawn, tmp_path):
+def stuck_trainer(spawn, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))  # where the program finds the toys
     write_config(tmp_path / "toy.toml", toy_config(register("Stuck", Cue), steps=10**9, lstm=False))
     program = [sys.executable, ROOT / "tests/training/stuck_program.py"]
     process = spawn("train", "--config", "toy.toml", "--run-dir", "run", program=program)
