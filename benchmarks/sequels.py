@@ -13,7 +13,7 @@ from typing import Any
 
 import harness
 import tables
-from exploration import EXPERIMENTS
+from exploration import EXPERIMENTS, train_until
 
 import mario_a3c
 from mario_a3c.games import rom_files
@@ -23,7 +23,6 @@ from mario_a3c.nes.console import Console
 from mario_a3c.nes.memory_map import CARTRIDGE_RAM_START
 from mario_a3c.settings.fields import parse_number
 from mario_a3c.storage.archive_file import read_archive
-from mario_a3c.storage.jsonl import Row, read_rows
 from mario_a3c.storage.run_directory import RunDirectory
 
 RESULTS = harness.RESULTS / "sequels.json"
@@ -110,14 +109,9 @@ def measure(game: str, player: str, seed: int, minutes: float, steps: int) -> di
     settings: dict[str, Any] = EXPERIMENTS[player] | {"env": GAMES[game]}
     config = mario_a3c.Config(preset="explorer", threads=2, seed=seed, **settings)
     run = RunDirectory(RUNS / f"{game}-{player}-{seed}")
-
-    def goes_on(row: Row) -> bool:
-        return row["seconds"] < 60 * minutes and row["step"] < steps
-
-    rows = list(read_rows(run.metrics))
-    if not rows or goes_on(rows[-1]):
-        mario_a3c.train(config, run_dir=run.path, callback=goes_on)
-    last = list(read_rows(run.metrics))[-1]
+    last = train_until(
+        config, run, lambda row: row["seconds"] >= 60 * minutes or row["step"] >= steps
+    )
     return {
         "machine": harness.machine(),
         "steps": last["step"],

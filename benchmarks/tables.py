@@ -134,11 +134,14 @@ def exploration() -> Iterable[Row]:
         found_at = result["found_at"].values()
         is_complete = len(found_at) == result["of"]
         row = {"Run": name}
-        for millions in (1, 2, 3, 5):
+        for millions in (1, 2, 5, 10):
             found = sum(step <= millions * 10**6 for step in found_at)
             is_known = is_complete or result["steps"] >= millions * 10**6
             row[f"Stages at {millions}M steps"] = str(found) if is_known else ""
-        yield row | {"All found by": _steps(max(found_at)) if is_complete else ""}
+        row["All found by"] = _steps(max(found_at)) if is_complete else ""
+        victory = result["victory"]
+        row["The princess by"] = _steps(victory["step"]) if victory else ""
+        yield row | {"The run's length": _steps(result["steps"])}
 
 
 def sequels() -> Iterable[Row]:

@@ -73,7 +73,7 @@ _WHOLE_GAME = Task(
     settings={},
     metric="stages_found",
     solved=32,
-    steps=4_000_000,
+    steps=1_000_000,  # with more, any fair bonus would find them all
 )
 _MINIGRID = Task(
     name="minigrid",

@@ -68,10 +68,6 @@ class Batch(abc.ABC):
         """Return the places that these games have reached since they were last asked."""
         return Coverage()
 
-    def nudged(self, actions: np.ndarray) -> np.ndarray:
-        """Return the policy's `actions` [B], with any that a training aid forces in their place."""
-        return actions
-
     def not_finite(self, slot: int) -> str | None:
         """Return "reward" or "observation", if a NaN or an infinity in it cut the episode."""
         return None
@@ -119,9 +115,6 @@ class BatchWrapper(Batch):
 
     def take_coverage(self, slots: Iterable[int]) -> Coverage:
         return self._games.take_coverage(slots)
-
-    def nudged(self, actions: np.ndarray) -> np.ndarray:
-        return self._games.nudged(actions)
 
     def not_finite(self, slot: int) -> str | None:
         return self._games.not_finite(slot)

@@ -24,6 +24,10 @@ class SavedStates(abc.ABC):
     def unpack(self, packed: bytes) -> Any:
         """Return the state again. Bytes that are no state of this game raise an `InputError`."""
 
+    def may_recur(self, state: Any) -> bool:
+        """Return False in a stage that is made for one episode. It would flood the archive."""
+        return True
+
     def screen(self, state: Any) -> np.ndarray | None:
         """Return what the game showed then, as RGB, if that can be told. It is for people."""
         return None
@@ -45,3 +49,7 @@ class SavedStates(abc.ABC):
     def progress(self, state: Any) -> tuple[int, ...]:
         """Return numbers that compare higher the further a state is. Only a film may use them."""
         return ()
+
+    def is_victory(self, state: Any) -> bool:
+        """Return whether the game has just been won. Only a film or a report may use that."""
+        return False

@@ -62,8 +62,7 @@ class Actor:
         for step in range(steps):
             observations[step] = games.observations
             decision = self.policy.decide(observations[step], self._previous, self._memory)
-            chosen = distribution.sample(decision.outputs, self._generator)
-            actions = games.nudged(chosen)
+            actions = distribution.sample(decision.outputs, self._generator)
             outcome = games.step(distribution.for_env(actions), self._slots)
 
             buffers["previous"].append(self._previous)
@@ -73,7 +72,6 @@ class Actor:
             buffers["rewards"].append(outcome.rewards)
             buffers["terminated"].append(outcome.terminated)
             buffers["truncated"].append(outcome.truncated)
-            buffers["nudged"].append((actions != chosen).reshape(len(games), -1).any(1))
 
             self._previous = distribution.as_previous(actions)
             self._memory = decision.memory

@@ -67,8 +67,6 @@ class A3C(Learner):
         returns = advantages + rollout.values
         if settings.normalize_advantages:
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-        # Forced actions are off-policy: a negative advantage would push them down for ever.
-        advantages = np.where(rollout.nudged, np.maximum(advantages, 0), advantages)
         return Steps(
             memory=rollout.memory[None],
             observations=self._policy.view(rollout.observations[:-1]),

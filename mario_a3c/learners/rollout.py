@@ -21,7 +21,6 @@ class Rollout:
     rewards: np.ndarray  # the game's
     terminated: np.ndarray  # by a death or a win, so nothing more could have been earned
     truncated: np.ndarray  # by a time limit, so more could have been earned
-    nudged: np.ndarray | bool = False  # where the game chose the action, in the policy's place
     bonuses: np.ndarray | float = 0.0  # what curiosity pays
     not_finite: str | None = None  # "reward" or "observation", if a game gave a broken one
 

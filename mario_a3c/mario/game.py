@@ -42,8 +42,8 @@ from mario_a3c.mario.stages.pool import DRAWN_GROUP, StagePool, grouped_drawings
 from mario_a3c.mario.views.kinds import KINDS, observation_shape
 from mario_a3c.mario.wrappers import FlagReward, StallLimit, refuse_start, stall_frames
 from mario_a3c.settings.groups.mario import (
+    COACHING_SETTINGS,
     SHAPING_SETTINGS,
-    START_SETTINGS,
     STICKY_FRAMES,
     MarioSettings,
 )
@@ -77,7 +77,7 @@ class MarioGame(Game[MarioSettings]):
             )
         self.reads = ("emulator", "actions", "noops", "sticky_frames", "observation", "stall_steps")
         if not self.is_whole_game:
-            self.reads += START_SETTINGS + SHAPING_SETTINGS
+            self.reads += COACHING_SETTINGS
 
     @classmethod
     def claims(cls, env_id: str) -> bool:
@@ -172,9 +172,7 @@ class MarioGame(Game[MarioSettings]):
         games = make(unscored, settings, size)
         if any(getattr(settings, name) for name in SHAPING_SETTINGS):
             games = RewardShaping(games, settings)
-        if len(self.levels) > 1 or any(
-            getattr(settings, name) for name in START_SETTINGS + SHAPING_SETTINGS
-        ):
+        if len(self.levels) > 1 or any(getattr(settings, name) for name in COACHING_SETTINGS):
             return Curriculum(games, settings, self.levels)
         return games
 

@@ -11,10 +11,10 @@ from mario_a3c.games.maps import Spot
 from mario_a3c.games.saved_states import DAMAGED, SavedStates
 from mario_a3c.mario.pictures.atlas import spot_in
 from mario_a3c.mario.rules import ram
-from mario_a3c.mario.rules.judging import Referee
+from mario_a3c.mario.rules.judging import LAST_STAGE, Referee
 from mario_a3c.mario.session import SavedState
 from mario_a3c.mario.stages.levels import ANY_GENERATED, Level, parse_level, parse_levels
-from mario_a3c.mario.stages.pool import StagePool
+from mario_a3c.mario.stages.pool import StagePool, grouped_drawings
 from mario_a3c.nes import Emulator, power_on, snapshots
 
 _MOST_HEADER_BYTES = 2**16
@@ -31,6 +31,9 @@ class MarioStates(SavedStates):
         self._pool = pool
         self._levels = pool.levels
         self._drawn = {level.name: level for level in pool.levels if level.drawing}
+        passing = {ANY_GENERATED, *grouped_drawings(pool.levels)}
+        self._regulars = set(pool.levels) - passing
+        self._has_passing = not passing.isdisjoint(pool.levels)
         self._consoles: dict[Level, Emulator] = {}  # to look at states in, by `Level.game`
 
     def pack(self, state: SavedState) -> bytes:
@@ -57,6 +60,10 @@ class MarioStates(SavedStates):
             raise InputError(DAMAGED) from error
         snapshot = snapshots.from_bytes(reader.unused_data)
         return SavedState(snapshot, referee, level, "builtin", buttons, rom_owner=None)
+
+    def may_recur(self, state: SavedState) -> bool:
+        """If every stage is such a one, then they crowd nothing out, and are kept."""
+        return state.level in self._regulars or not self._has_passing or not self._regulars
 
     def screen(self, state: SavedState) -> np.ndarray:
         return self._console_in(state).rgb()
@@ -96,3 +103,12 @@ class MarioStates(SavedStates):
         if state.level.whole_game:
             return referee.world, referee.stage, within_the_stage
         return (within_the_stage,)
+
+    def is_victory(self, state: SavedState) -> bool:
+        """A list of stages has no one end, and a journey through it goes by `progress`."""
+        level = state.level
+        referee = state.referee
+        if len(self._levels) > 1 or level != self._levels[0] or not referee.is_stage_cleared:
+            return False
+        is_last_stage = (referee.world, referee.stage) == (level.last_world, LAST_STAGE)
+        return is_last_stage or not level.whole_game

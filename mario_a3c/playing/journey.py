@@ -35,8 +35,9 @@ def journey_of(source: str | os.PathLike[str] | None) -> Route:
     assert states
 
     contents = read_archive(run.archive)
+    places = _latest_new_sight(contents) if game.is_unknown else contents.places
     candidates = []
-    for place in _latest_new_sight(contents) if game.is_unknown else contents.places:
+    for place in [contents.victory] if contents.victory else places:
         state = states.unpack(place.state)
         if env := states.route_env(state):
             candidates.append((states.progress(state), place.age, env, place))

@@ -22,7 +22,7 @@ from mario_a3c.playing.player import OutsidePlayer, Player, RandomPlayer, RouteP
 from mario_a3c.settings.config import Config, merged, parse_setting
 from mario_a3c.settings.fields import parse_number, parse_path
 from mario_a3c.settings.groups.game import PLAY_SETTINGS
-from mario_a3c.settings.groups.mario import SHAPING_SETTINGS, START_SETTINGS, MarioSettings
+from mario_a3c.settings.groups.mario import COACHING_SETTINGS, MarioSettings
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.library import shipped_agents
 from mario_a3c.storage.route_file import ROUTE_SUFFIX, read_route
@@ -38,8 +38,7 @@ _FRAMES_AFTER_A_ROUTE = 180  # one that stops short would otherwise idle until t
 # and no episode is cut short.
 _TRAINING_SETTINGS = ("reward", "emulator", "goal_episodes", "sticky", "sticky_frames")
 _WITHOUT_TRAINING_AIDS = {
-    name: getattr(MarioSettings, name)
-    for name in (*_TRAINING_SETTINGS, *START_SETTINGS, *SHAPING_SETTINGS)
+    name: getattr(MarioSettings, name) for name in (*_TRAINING_SETTINGS, *COACHING_SETTINGS)
 } | {"episode_steps": 0, "stall_steps": 0}
 
 

@@ -12,7 +12,6 @@ import numpy as np
 
 from mario_a3c.games.episodes import Episode, episode_means
 from mario_a3c.settings.config import Config
-from mario_a3c.settings.groups.mario import START_SETTINGS
 from mario_a3c.storage.jsonl import Row
 
 _MEANS = (
@@ -95,7 +94,7 @@ def _long_episodes_have_ended(lengths: np.ndarray, steps: int, config: Config) -
     games = config.threads * config.envs_per_thread
     if len(lengths) >= _PLENTY_OF_EPISODES * games:
         return True
-    if any(getattr(config, name) for name in START_SETTINGS):
+    if config.go_back or config.varied_starts:
         return True  # an episode with a head start is not logged, so the steps cannot add up
     unfinished_steps = steps - lengths.sum()
     return bool(unfinished_steps <= min(steps / 2, games * lengths.max()))

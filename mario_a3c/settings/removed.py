@@ -28,6 +28,7 @@ REMOVED = {
     "novelty_in": Removed("pixels"),
     "novelty_power": Removed(1.0),
     "novelty_radius": Removed(20.0),
+    "deep_starts": Removed(0.0),
     "rewind_starts": Removed(0.0, "its episodes no longer start just before a failure"),
 }
 # Choices that are gone, by setting. `storage/migrate.py` says what stored ones become.

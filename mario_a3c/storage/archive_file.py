@@ -24,7 +24,9 @@ _MOST_FILE_BYTES = 2**30
 
 
 def write_archive(path: Path, contents: Contents) -> None:
-    places = contents.places
+    places = list(contents.places)
+    if contents.victory:
+        places.append(contents.victory)  # last, and with no count of visits
     legs = list(contents.legs.values())
     tensors: dict[str, np.ndarray] = {
         "places/keys": np.array([place.key for place in places], np.float32).reshape(-1, KEY_SIZE),
@@ -86,11 +88,13 @@ def _contents(fields: dict[str, Any], tensors: dict[str, np.ndarray]) -> Content
         strict=True,
     )
     places = [Place(key, age, state, (legs[leg],)) for key, age, state, leg in place_rows]
-    visits = tensors["places/visits"].reshape(len(places)).astype(float)
+    visits = tensors["places/visits"].astype(float)
+    victory = places.pop() if len(places) == visits.size + 1 else None
+    visits = visits.reshape(len(places))
     if len(places) >= MOST_PLACES or (visits < 1).any() or not np.isfinite(keys).all():
         raise ValueError("no archive holds such places")
     radius_share = parse_number("radius_share", fields["radius_share"], float, 0.01, 100)
-    return Contents(places, visits, legs, radius_share)
+    return Contents(places, visits, legs, radius_share, victory)
 
 
 def _joined(name: str, pieces: list[bytes]) -> dict[str, np.ndarray]:

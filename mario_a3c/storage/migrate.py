@@ -50,7 +50,10 @@ _ADDED_BEFORE_FORMAT_3 = {
     "novelty_radius": 20.0, "self_imitation": 0, "boredom": 0.0, "endless_curiosity": False,
     "blank_static": False, "float_images": False,
 }
-_ADDED_IN_FORMAT_4 = {"go_back": 0.0, "show": "", "lead_in": "", "curiosity_update_share": 1.0}
+_ADDED_IN_FORMAT_4 = {
+    "go_back": 0.0, "retry_share": 0.2, "frontier_share": 0.6, "show": "", "lead_in": "",
+    "curiosity_update_share": 1.0,
+}
 # fmt: on
 
 # The sequels' package passed their titles itself, so the agents of those games have no Start.
@@ -92,6 +95,20 @@ def _to_format_3(stored: Stored) -> None:
 def _to_format_4(stored: Stored) -> None:
     _move_sequel(stored)
     _replace_baseline(stored)
+    _replace_deep_starts(stored)
+
+
+def _replace_deep_starts(stored: Stored) -> None:
+    """Start the same share of episodes from the archive, as the players' presets do."""
+    settings = stored.settings
+    share = settings.pop("deep_starts", 0.0)
+    if not share:
+        return
+    if settings["emulator"] != "builtin":
+        stored.notices.append("nes-py has no archive, so its episodes no longer start part-way")
+        return
+    settings |= {"go_back": share, "retry_share": 0.9, "frontier_share": 0.0}
+    stored.notices.append("its deep starts now come from the archive, by go_back")
 
 
 def _move_sequel(stored: Stored) -> None:

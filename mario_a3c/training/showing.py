@@ -14,6 +14,7 @@ from mario_a3c.games.routes import Route
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.settings.config import Config
 from mario_a3c.settings.fields import parse_path
+from mario_a3c.settings.groups.curiosity import CuriositySettings
 from mario_a3c.storage.route_file import read_route
 from mario_a3c.storage.run_directory import RunDirectory
 
@@ -53,7 +54,7 @@ def show(route: Route, archive: Archive, config: Config, spaces: Spaces) -> None
     with contextlib.closing(find_game(route.env).batch(exact, 1)) as game:
         replay = _Replay(game, route, config.frame_skip)
         generator = np.random.default_rng(config.seed)
-        watched = GoingBack(replay, spaces, states, archive, 0.0, generator)
+        watched = GoingBack(replay, spaces, states, archive, CuriositySettings(), generator)
         watched.reset(0, options={"wait": route.waits[0]})
         only = np.zeros(1, int)
         while not replay.is_over:

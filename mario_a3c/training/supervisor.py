@@ -68,6 +68,7 @@ class Supervisor:
         self._logs = RunLogs(run, start.step)
         self._alarms = Alarms(start.config.curiosity_weight, start.spaces.continuous)
         self._view: LiveView | None = None
+        self._has_told_victory = archive is not None and archive.victory is not None
         self._is_called_off = False  # by the callback
         self._for_next_row: dict[str, float] = {"resumed_at": start.step} if start.step else {}
 
@@ -168,6 +169,11 @@ class Supervisor:
         self._for_next_row = {}
         for stage, step in self._tally.take_new_stages().items():
             self._progress.say(f"Found {stage} at step {step:,}.")
+        if self._archive is not None and self._archive.victory:
+            row["victory_length"] = self._archive.victory.age
+            if not self._has_told_victory:
+                self._has_told_victory = True
+                self._progress.say(f"Found the game's end by step {row['step']:,}.")
         self._logs.write(row, by_worker, episodes)
         self._progress.show(row, self._server.share_done())
         if self._view and self._view.is_open:

@@ -13,7 +13,7 @@ from mario_a3c.playing.evaluation import play_episodes
 from mario_a3c.playing.match import Match
 from mario_a3c.playing.network_player import NetworkPlayer
 from mario_a3c.settings.config import Config
-from mario_a3c.settings.groups.mario import SHAPING_SETTINGS, START_SETTINGS, MarioSettings
+from mario_a3c.settings.groups.mario import COACHING_SETTINGS, MarioSettings
 from mario_a3c.storage.agent_file import Checkpoint
 from mario_a3c.storage.atomic import WriteError
 from mario_a3c.training.clock import AwakeClock
@@ -33,7 +33,7 @@ def _settings_for(config: Config) -> MarioSettings:
     Episodes are still cut short, or an agent that stands still would take longer to score than
     to train. The buttons still slip, or an agent that knows the stage by heart would win.
     """
-    no_help = {name: getattr(MarioSettings, name) for name in (*START_SETTINGS, *SHAPING_SETTINGS)}
+    no_help = {name: getattr(MarioSettings, name) for name in COACHING_SETTINGS}
     noops = find_game(config.env).protocol["noops"]
     return dataclasses.replace(config.game_settings, noops=noops, **no_help)
 

@@ -98,7 +98,7 @@ def build_worker(job: Job, games: Batch, client: ParameterClient) -> Worker:
     if job.archive is not None:
         states = find_game(config.env).saved_states(config)
         assert states
-        games = GoingBack(games, job.spaces, states, job.archive, config.go_back, generator)
+        games = GoingBack(games, job.spaces, states, job.archive, config, generator)
 
     learners = [algorithm(config)(config, policy, generator)]
     if job.teacher:

@@ -6,10 +6,13 @@ from hypothesis import strategies as st
 
 from mario_a3c import Config
 from mario_a3c.curiosity.archive import archive as archive_module
+from mario_a3c.curiosity.archive import ways
 from mario_a3c.curiosity.archive.archive import Archive
 from mario_a3c.curiosity.archive.going_back import GoingBack
+from mario_a3c.curiosity.archive.index import Index
 from mario_a3c.curiosity.archive.keys import KEY_SIZE, keys_of
 from mario_a3c.curiosity.archive.places import POWER_ON, Leg, Place, Sightings
+from mario_a3c.curiosity.archive.retries import Failure, Retries
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.routes import Route
@@ -54,7 +57,7 @@ def test_a_frames_key_is_its_formula(seed, side):
 
 
 def test_states_are_wanted_for_new_sights_and_quicker_ways(archive):
-    seen = sightings((15.5, 10, 1), (16.5, 10, 1), (95, 19, 1), (95, 20, 1), (0, 1300, 1))
+    seen = sightings((15.5, 10, 1), (16.5, 10, 1), (95, 19, 1), (95, 20, 1), (0, 1600, 1))
     assert archive.visit(seen) == [1, 2, 4]  # the last looks known, but comes far later
 
 
@@ -71,12 +74,51 @@ def test_a_place_keeps_its_key_and_its_youngest_state(archive):
     assert kept == [(0, 10, b"state"), (100, 15, b"quick"), (52, 30, b"early")]
 
 
-def test_most_draws_favour_the_rare_and_some_the_far(archive):
+@pytest.mark.parametrize("share", [0, 0.6])
+def test_draws_favour_the_rare_or_the_far(archive, share):
     archive.visit(sightings(*[(100, 20, episode) for episode in range(3)]))
     rare = 4**-1.5 / (1 + 4**-1.5)
     far = 20**-1.5 / (20**-1.5 + 21**-1.5)
-    drawn = [each.age == 20 for each in archive.draw(20_000, seed=0)]
-    assert np.mean(drawn) == pytest.approx(0.75 * rare + 0.25 * far, abs=0.01)
+    drawn = [each.age == 20 for each in archive.draw(20_000, share, seed=0)]
+    assert np.mean(drawn) == pytest.approx((1 - share) * rare + share * far, abs=0.01)
+
+
+def test_a_place_shrinks_with_its_visits_but_not_for_a_latecomer(archive):
+    archive.visit(sightings(*[(0, 10, episode) for episode in range(239)]))  # half the radius
+    seen = sightings((7.5, 20, 1), (8.5, 20, 1), (8.5, 100, 1), (15, 1400, 1), (91.5, 20, 1))
+    assert archive.visit(seen) == [1]
+
+
+@given(st.integers(0, 10_000))
+def test_the_index_finds_what_a_plain_loop_does(seed):
+    generator = np.random.default_rng(seed)
+    keys = np.array([key(x) for x in generator.uniform(0, 100, 60)])
+    ages = generator.choice([0, 50, 100, 1000, 2000], 60)
+    visits = generator.choice([1, 240], 20)
+    index = Index(20, radius=10)
+    for row in range(20):
+        index.append(keys[row], ages[row], visits[row])
+    expected = []
+    for sight, age in zip(keys[20:], ages[20:], strict=True):
+        gaps = np.linalg.norm(keys[:20] - sight, axis=1)
+        nearest = np.hypot(gaps / 10, (age - ages[:20]) / 1500).argmin()
+        older_by = age - ages[nearest]
+        radius = 5 if visits[nearest] == 240 and older_by <= 64 else 10
+        expected.append(nearest if gaps[nearest] <= radius and abs(older_by) <= 1500 else -1)
+    assert index.find(keys[20:], ages[20:]).tolist() == expected
+
+
+def test_a_failure_is_dropped_if_no_retry_gets_past_it():
+    retries = Retries()
+    hopeless = Failure(start=None, steps=20)
+    hard = Failure(start=None, steps=20)
+    retries.add(hopeless)
+    retries.add(hard)
+    assert retries.judge(hard, 33)
+    for kept in (2, 2, 1, 1):
+        assert not retries.judge(hopeless, 32) and not retries.judge(hard, 20)
+        assert len(retries) == kept
+    assert retries.draw(np.random.default_rng(0)) is hard
 
 
 @pytest.mark.parametrize(("cap", "value"), [("MOST_PLACES", 60), ("MOST_BYTES", 300)])
@@ -93,19 +135,22 @@ def test_a_full_archive_grows_coarser_and_still_takes_what_is_new(cap, value, mo
 
 
 def test_a_way_outlives_the_place_that_it_went_through(archive, monkeypatch):
-    monkeypatch.setattr(archive_module, "MOST_PLACES", 4)  # so that unused legs are soon dropped
-    start = next(each for each in archive.draw(20, seed=0) if each.age == 20)
+    monkeypatch.setattr(ways, "_SPARE_LEGS", 4)  # so that unused legs are soon dropped
+    start = next(each for each in archive.draw(20, 0.5, seed=0) if each.age == 20)
     for age in reversed(range(20)):
         archive.add([place(100, age)])
     archive.add([place(300, 60, after=start.legs[-1].id), place(600, 70, after=12345)])
     contents = archive.contents()
     assert contents.presses_to(contents.places[-1]) == b"100 20;300 60;"
-    assert len(contents.places) == 3 and len(archive._legs) < 15
+    assert len(contents.places) == 3 and len(archive._ways) < 15
 
 
 def test_an_archive_comes_back_whole_from_its_file_or_is_refused(archive, tmp_path):
     archive.add([place(300, 60, b"", after=place(100, 20).legs[0].id)])
     archive.visit(sightings((1, 11, 1)))
+    for age in (90, 80, 85):
+        archive.keep_victory(place(400, age, after=place(0, 10).legs[0].id))
+    assert archive.contents().presses_to(archive.victory) == b"0 10;400 80;" and len(archive) == 3
     write_archive(path := tmp_path / "archive", archive.contents())
     np.testing.assert_equal(Archive(read_archive(path)).contents(), archive.contents())
     data = path.read_bytes()
@@ -122,7 +167,7 @@ def explore(config, steps, games=8, actions=(1, 1, 2, 2, 2, 3)):
     archive = Archive()
     batch = game.training_batch(config, games)
     states = game.saved_states(config)
-    batch = GoingBack(batch, game.spaces(config), states, archive, config.go_back, generator)
+    batch = GoingBack(batch, game.spaces(config), states, archive, config, generator)
     slots = np.arange(games)
     for slot in slots:
         batch.reset(slot, 1 + int(slot))
@@ -175,6 +220,74 @@ def test_only_episodes_from_power_on_have_a_record():
     whole = [record for record in records if record]
     assert 0.2 < len(whole) / len(records) < 0.5  # 0.3, and each game's first
     assert all(record["distance"] < 20 * record["length"] for record in whole)
+
+
+def going_back(env, **settings):
+    config = Config(env=env, sticky_frames=0, noops=0, **settings)
+    game = find_game(config.env)
+    archive = Archive()
+    states = game.saved_states(config)
+    batch = game.training_batch(config, 1)
+    generator = np.random.default_rng(0)
+    return GoingBack(batch, game.spaces(config), states, archive, config, generator), archive
+
+
+def run_right(games, jump=1):
+    """Return an episode's first and last x, and its length. Every other action is `jump`."""
+    games.reset(0)
+    first = games.info(0)["x"]
+    steps = 1
+    while not np.any(games.step(np.array([jump if steps % 2 else 1]), np.array([0]))[1:]):
+        steps += 1
+    return first, games.info(0)["x"], steps
+
+
+def test_a_retry_starts_a_little_before_a_failure():
+    games, _ = going_back("1-1", go_back=1, retry_share=1)
+    _, death, _ = run_right(games)
+    for _ in range(3):
+        first, last, steps = run_right(games)
+        assert 40 < first < last and abs(last - death) < 20 and 12 <= steps <= 32
+
+
+def test_some_episodes_from_a_place_begin_with_random_actions():
+    games, _ = going_back("1-1", go_back=1, retry_share=0)
+    run_right(games)
+    games.tell_archive()
+    has_strayed = []
+    for _ in range(100):
+        games.reset(0)
+        pressed = set()
+        for _ in range(3):
+            games.step(np.array([1]), np.array([0]))
+            pressed.add(games.save_state(0).buttons)
+        has_strayed.append(pressed != {128 + 2})  # right and B
+    assert 0.15 < np.mean(has_strayed) < 0.4
+
+
+def test_the_way_to_a_flag_is_kept_and_replays_to_it(tmp_path):
+    (tmp_path / "flat.txt").write_text(f"M{'-' * 40}F\n{'X' * 42}")
+    games, archive = going_back(str(tmp_path / "flat.txt"), go_back=1)
+    run_right(games, jump=2)
+    contents = archive.contents()
+    env = games.save_state(0).level.id
+    route = Route.of_presses(env, contents.presses_to(contents.victory))
+    assert games.info(0)["flag"] and memory_after(route, "builtin") == bytes(games.ram(0))
+
+
+@pytest.mark.parametrize("env", ["generated", "1-1,generated"])
+def test_generated_stages_stay_out_of_an_archive_that_has_others(env):
+    config = Config(env=env, go_back=0.5)
+    states = find_game(config.env).saved_states(config)
+    contents, _ = explore(config, 100)
+    are_real = {states.unpack(each.state).level.is_original for each in contents.places}
+    assert are_real == {"1-1" in env}
+
+
+def test_a_death_is_no_victory():
+    games, archive = going_back("1-1", go_back=1)
+    run_right(games)
+    assert games.info(0)["dead"] and archive.victory is None
 
 
 def test_the_archive_does_not_depend_on_the_games_reward(monkeypatch):

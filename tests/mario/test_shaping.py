@@ -1,11 +1,10 @@
-"""What training pays at a stage's end, and its help through the mazes."""
+"""What training pays at a stage's end, and what it counts as a wrong turn."""
 
 import numpy as np
 import pytest
 
 from mario_a3c import Config
 from mario_a3c.games.families import find_game
-from mario_a3c.mario.coaching import mazes
 from mario_a3c.mario.coaching.shaping import RewardShaping
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.stages.levels import parse_level
@@ -84,18 +83,3 @@ def test_a_warp_is_a_clear_unless_mazes_are_strict(maze_help):
     games.ram(0)[ram.MODE_TASK] = 0
     assert play(games, [NOOP])[0] == pytest.approx(-1 if maze_help else 14, abs=0.1)
     assert games.episode(0)["flag"] != maze_help
-
-
-def test_the_guide_gets_him_up_the_hidden_block_though_his_buttons_slip(monkeypatch):
-    state = along_the_route("8-4", 220)[0].save_state(0)
-    wins = {}
-    games = started("8-4", maze_help=True, sticky_frames=0.25)
-    for share in (0, 1):
-        monkeypatch.setattr(mazes, "_GUIDED_SHARE", share)
-        wins[share] = 0
-        for seed in range(10):
-            games.reset(0, seed, {"level": state.level, "state": state})
-            while games.info(0)["x"] < 3000 and not play(games, games.nudged(np.array([RIGHT])))[1]:
-                pass
-            wins[share] += games.info(0)["x"] > 3000
-    assert wins[0] == 0 and wins[1] >= 5

@@ -8,7 +8,6 @@ import pytest
 
 from mario_a3c import Config, evaluate, record
 from mario_a3c.games.families import find_game
-from mario_a3c.mario.coaching.places import PLACE_WIDTH, Places
 from mario_a3c.mario.lives import WholeGames
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.stages.levels import rom_path
@@ -17,44 +16,11 @@ from tests.conftest import needs_nes_py
 
 SLOT = np.array([0])
 RUN_RIGHT = 3
-JUMP_RIGHT = 4
 
 
 def play_out(games, choose):
     while not np.any(games.step(np.array([choose()]), SLOT)[1:]):
         pass
-
-
-def test_deep_starts_spread_along_the_stage_and_only_whole_episodes_are_logged():
-    config = Config.plain(env="1-1", deep_starts=0.9)
-    generator = np.random.default_rng(0)
-    games = find_game(config.env).training_batch(config, 1)
-    starts = []
-    for episode in range(60):
-        games.reset(0, seed=None if episode else 0)
-        x = games.info(0)["x"]
-        memory = games.ram(0)
-        assert x == 40 or (ram.on_ground(memory) and games.info(0)["time"] >= 300)
-        play_out(games, lambda: generator.choice([RUN_RIGHT, JUMP_RIGHT], p=[0.15, 0.85]))
-        assert games.episode(0) is None or x == 40
-        starts.append(x)
-    assert len({x // 128 for x in starts}) > 6 and max(starts) > 1000
-
-
-def test_a_place_before_a_failure_is_drawn_most_while_play_still_reaches_it():
-    places = Places()
-    generator = np.random.default_rng(0)
-    assert not places.draw(generator)
-    for name, failed in (("easy", False), ("hard", True)):
-        places.add(name, name)
-        for _ in range(60):
-            places.judge([name], failed)
-    drawn = [places.draw(generator)[0] for _ in range(2000)]
-    assert drawn.count("easy") / 2000 == pytest.approx(0.02 / 1.04, abs=0.01)
-    places.judge(["hard"], failed=True)  # and no play has reached it since all those draws
-    assert places.weight == pytest.approx(3 * 0.02, abs=0.001)
-    places.add("hard", "again")
-    assert places.weight == pytest.approx(1 + 3 * 0.02, abs=0.001)
 
 
 @pytest.mark.parametrize("emulator", ["builtin", pytest.param("nes-py", marks=needs_nes_py)])
@@ -86,24 +52,6 @@ def test_a_real_stages_frames_end_anywhere_on_the_picture_as_in_a_long_game(env,
         console.restore(games.save_state(0).snapshot)
         ends.append(int(console.machine["line"]))
     assert len(set(ends)) in lines and sum(line < 3 for line in ends) >= 20
-
-
-def test_some_deep_starts_go_back_to_just_before_a_failure_in_any_stage(monkeypatch):
-    monkeypatch.setattr(Places, "draw", lambda *_: ())
-    config = Config.plain(env="1-1,4-1", deep_starts=0.9, noops=0)
-    games = find_game(config.env).training_batch(config, 1)
-    failures = {}
-    rewinds = []
-    for episode in range(30):
-        games.reset(0, seed=None if episode else 0)
-        start = games.info(0)
-        play_out(games, lambda: RUN_RIGHT)
-        if games.episode(0):
-            failures[start["stage"]] = games.info(0)["x"]
-        else:
-            rewinds.append((start["stage"], failures[start["stage"]] - start["x"]))
-    assert {stage for stage, _ in rewinds} == {"1-1", "4-1"} and 5 < len(rewinds) < 22
-    assert all(0 < way < 3 * PLACE_WIDTH for _, way in rewinds)
 
 
 @pytest.mark.parametrize(("others", "share"), [("1-1,1-2,generated,", 1 / 3), ("", 1)])

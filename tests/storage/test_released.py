@@ -159,6 +159,14 @@ def test_a_stored_config_file_gives_the_settings_of_its_agent(name):
     assert read_settings(run / "config.toml") == dataclasses.asdict(newest(run).config)
 
 
+@pytest.mark.parametrize(("emulator", "go_back"), [("builtin", 0.88), ("nes-py", 0)])
+def test_deep_starts_become_starts_from_the_archive(emulator, go_back):
+    settings = {"env": "SuperMarioBros-1-1-v0", "emulator": emulator, "deep_starts": "0.88"}
+    upgraded = migrate.upgrade(migrate.Stored(settings), 3)
+    assert upgraded.settings["go_back"] == go_back and "deep_starts" not in upgraded.settings
+    assert len(upgraded.notices) == 1
+
+
 def test_a_stored_config_file_starts_a_new_run(cli):
     stored_run("routes")
     status, _, errors = cli("train", "--config", "run/config.toml", "--steps", 20, "--run-dir", "b")

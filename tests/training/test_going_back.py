@@ -11,7 +11,7 @@ from mario_a3c.storage.route_file import read_route
 from tests.conftest import ROOT, newest, rows
 
 TINY = {"threads": 1, "envs_per_thread": 8, "hidden_size": 8, "conv_layers": "4x6x6"}
-TINY |= {"curiosity": "episodic", "minibatches": 1}
+TINY |= {"curiosity": "episodic"}
 MAZE = ROOT / "tests/fixtures/mazes/7-4.route"
 
 
@@ -72,7 +72,7 @@ def test_the_journey_is_saved_and_filmed_and_says_what_it_is(run, cli):
     ("flags", "cause"),
     [
         ("--env CartPole-v1 --go-back 0.5", "whose states cannot be saved"),
-        ("--go-back 0.5 --deep-starts 0.5", "set one to 0"),
+        ("--retry-share 0.5", "no effect while go_back is off"),
         (f"--show {MAZE}", "needs go_back"),
         (f"--go-back 0.5 --show {MAZE}", "a route through 7-4, which is not in 1-1"),
         ("--preset explorer --show absent.route", "cannot read absent.route"),

@@ -154,7 +154,7 @@ def test_training_goes_on_when_a_node_of_the_cluster_dies(cluster, network, spaw
     (address, second_node) = cluster
     run = tmp_path / "run"
     flags = ("--preset", "debug", "--steps", "1e9", "--threads", 2, "--ray-address", address)
-    flags += ("--observation", "tiles", "--env", "1-1,generated", "--deep-starts", 0.2)
+    flags += ("--observation", "tiles", "--env", "1-1,generated", "--go-back", 0.2)
     process = spawn("train", "--run-dir", run, *flags, *PLAIN, program=[*network, *COMMAND])
 
     def workers_since(step):

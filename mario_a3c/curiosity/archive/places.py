@@ -1,7 +1,7 @@
 """What passes between a worker and the archive."""
 
 import hashlib
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -29,6 +29,14 @@ class Place(NamedTuple):
     legs: tuple[Leg, ...]  # the end of the way to it; the archive knows the rest
 
 
+class Start(NamedTuple):
+    """A saved state that an episode begins at."""
+
+    state: Any  # as the game takes it
+    age: int
+    legs: tuple[Leg, ...]  # as a `Place` has them
+
+
 class Sightings(NamedTuple):
     """N moments of play."""
 
@@ -46,5 +54,8 @@ class SharedArchive(Protocol):
     def add(self, places: list[Place]) -> None:
         """Keep each of these that is new, or is a quicker way to a known place."""
 
-    def draw(self, count: int, seed: int) -> list[Place]:
+    def keep_victory(self, place: Place) -> None:
+        """Keep the quickest way to the game's end, for a film. No episode starts there."""
+
+    def draw(self, count: int, frontier_share: float, seed: int) -> list[Place]:
         """Return so many places to start from, or none if there are none yet."""

@@ -20,7 +20,7 @@ LONGEST_STALL = 20_000  # without progress; twice what the game's clock allows
 # Mario moves at most a few pixels a frame. More is a pipe or a maze loop, and is not paid.
 _LARGEST_STRIDE = 16
 _UNVISITED = -(2**16)
-_LAST_STAGE = 4
+LAST_STAGE = 4
 
 
 @dataclass
@@ -104,7 +104,7 @@ def has_won(referee: Referee, memory: memoryview, whole_game: bool, last_world: 
     """Whether the episode's goal is reached: any clear, or in the whole game the last axe."""
     if not whole_game:
         return referee.clears > 0
-    return referee.world == last_world and referee.stage == _LAST_STAGE and ram.at_goal(memory)
+    return referee.world == last_world and referee.stage == LAST_STAGE and ram.at_goal(memory)
 
 
 def clear(referee: Referee) -> float:

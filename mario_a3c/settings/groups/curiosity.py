@@ -35,11 +35,6 @@ _LEARNS = Condition(
 _SAVES_STATES = Condition(
     lambda run: run.game.saved_states(run.config), "on {game.id}, whose states cannot be saved"
 )
-_NO_DEEP_STARTS = Requirement(
-    lambda config: not config.deep_starts,
-    "go_back and deep_starts both choose where episodes start; set one to 0",
-    "deep_starts",
-)
 _GOES_BACK = Requirement(
     lambda config: config.go_back, "show puts places in the archive, so it needs go_back", "go_back"
 )
@@ -68,8 +63,11 @@ class CuriositySettings:
                                             "after a rollout, and its minibatches", 0.01, 1,
                                             applies=[_A_BONUS, _LEARNS])
     go_back: float = setting(0.0, "share of training episodes that start from the archive of "
-                             "places; 0 keeps no archive", 0, 1, applies=[_SAVES_STATES],
-                             requires=[_NO_DEEP_STARTS])
+                             "places; 0 keeps no archive", 0, 1, applies=[_SAVES_STATES])
+    retry_share: float = setting(0.2, "share of those that start just before a recent failure",
+                                 0, 1, applies=[turned_on("go_back")])
+    frontier_share: float = setting(0.6, "share of the rest that start at the furthest places, and "
+                                    "not at the rarest", 0, 1, applies=[turned_on("go_back")])
     show: str = setting("", "a .route file, whose places are put in the archive",
                         read=read_optional_path, requires=[_GOES_BACK])
     # fmt: on

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from mario_a3c.settings.conditions import (
-    NO_OPTIONS,
     Condition,
     Requirement,
     a_reward,
@@ -16,8 +15,8 @@ from mario_a3c.settings.groups.game import GameSettings
 STICKY_FRAMES = 0.25  # of the protocol by which an agent is scored
 
 # Help that a training run on Mario's stages may have, and a score never has.
-START_SETTINGS = ("deep_starts", "varied_starts")
 SHAPING_SETTINGS = ("clear_bonus", "death_penalty", "maze_help")
+COACHING_SETTINGS = ("varied_starts", *SHAPING_SETTINGS)
 
 _WITH_START = ("general", "with-select", "every")  # the choices of `actions` for any NES game
 _STAGES = "Mario's stages"
@@ -63,9 +62,6 @@ class MarioSettings(GameSettings):
     stall_steps: int = setting(150, "with game reward, cut a training episode after so many "
                                "steps without progress; 0 never", 0, 10**9,
                                applies=[read_by_the_game("stall_steps"), _GAME_REWARD])
-    deep_starts: float = setting(0.0, "share of a stage's training episodes that start where "
-                                 "earlier ones got to, most often just before a failure", 0, 1,
-                                 needs=_STAGES, requires=[NO_OPTIONS, _READS_MEMORY])
     varied_starts: bool = setting(False, "start training episodes as the whole game may: big or "
                                   "small, at the midway point, and with other dice", needs=_STAGES,
                                   requires=[_READS_MEMORY])
@@ -73,9 +69,8 @@ class MarioSettings(GameSettings):
                                  needs=_STAGES, requires=[_TELLS_PROGRESS])
     death_penalty: float = setting(0.0, "taken in training from the reward for a death", 0, 1000,
                                    needs=_STAGES, requires=[_TELLS_PROGRESS])
-    maze_help: bool = setting(False, "in training, count a warp or a wrong turn as a death, and "
-                              "at times show the way down the pipes of 8-4", needs=_STAGES,
-                              requires=[NO_OPTIONS, _TELLS_PROGRESS])
+    maze_help: bool = setting(False, "in training, count a warp or a wrong turn as a death",
+                              needs=_STAGES, requires=[_TELLS_PROGRESS])
     # fmt: on
 
     @property

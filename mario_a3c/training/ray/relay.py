@@ -111,5 +111,8 @@ class RemoteArchive:
     def add(self, places: list[Place]) -> None:
         self._ask("archive", "add", places)
 
-    def draw(self, count: int, seed: int) -> list[Place]:
-        return self._ask("archive", "draw", count, seed)
+    def keep_victory(self, place: Place) -> None:
+        self._ask("archive", "keep_victory", place)
+
+    def draw(self, count: int, frontier_share: float, seed: int) -> list[Place]:
+        return self._ask("archive", "draw", count, frontier_share, seed)

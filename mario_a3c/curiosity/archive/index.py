@@ -1,0 +1,106 @@
+"""Decides which place a sight belongs to."""
+
+import numpy as np
+
+from mario_a3c.curiosity.archive.keys import KEY_SIZE
+
+# Sights that are further apart in age are two places, however alike. Games reuse their scenery.
+_TWINS_APART = 1500  # steps
+# After so many visits a place starts to shrink, so that smaller differences make new places.
+_VISITS_AT_FULL_SIZE = 60
+# It does not shrink for a sight that is this much older, or each lap of a maze would split it.
+_LATE = 64  # steps
+_SMALLEST_RADIUS = 1e-3
+_ROWS_AT_ONCE = 64  # of a table of distances
+
+
+class Index:
+    """The keys, ages and visits of N places, in arrays that can be searched quickly.
+
+    A place is a ball around its key. It shrinks with its visits, like an arm of the zooming
+    algorithm (Kleinberg et al. 2008), so the archive looks closest where the agent is stuck.
+
+    Args:
+        capacity: the most places that it will hold.
+        radius: that of a new place.
+    """
+
+    def __init__(self, capacity: int, radius: float) -> None:
+        self.radius = radius
+        self._count = 0
+        self._origin = np.zeros(KEY_SIZE, np.float32)
+        self._ages = np.zeros(capacity, np.int64)
+        self._visits = np.zeros(capacity)
+        # Each place's point, and then minus half of its squared length. See `nearest`.
+        self._rows = np.zeros((capacity, KEY_SIZE + 2), np.float32)
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def ages(self) -> np.ndarray:
+        return self._ages[: self._count]
+
+    @property
+    def visits(self) -> np.ndarray:
+        """[N], which the caller adds to."""
+        return self._visits[: self._count]
+
+    def append(self, key: np.ndarray, age: int, visits: float) -> None:
+        if not self._count:
+            self._origin = key  # small numbers keep float32's distances exact enough
+        self._visits[self._count] = visits
+        self._count += 1
+        self.move(self._count - 1, key, age)
+
+    def move(self, place: int, key: np.ndarray, age: int) -> None:
+        (point,) = self._points(key[None], np.array([age]))
+        self._ages[place] = age
+        self._rows[place, :-1] = point
+        self._rows[place, -1] = -0.5 * point @ point
+
+    def nearest(self, keys: np.ndarray, ages: np.ndarray, first: int = 0) -> np.ndarray:
+        """Return the nearest place to each of M sights, [M], among those from `first` on."""
+        # |p - k|^2 = |p|^2 - 2 (p.k - |k|^2 / 2), and |p|^2 is the same for every k.
+        # With one more coordinate, a single product gives that bracket.
+        sights = np.column_stack([self._points(keys, ages), np.ones(len(keys), np.float32)])
+        columns = self._rows[first : self._count].T
+        nearest = np.empty(len(keys), int)
+        for start in range(0, len(keys), _ROWS_AT_ONCE):
+            some = slice(start, start + _ROWS_AT_ONCE)
+            nearest[some] = first + (sights[some] @ columns).argmax(1)
+        return nearest
+
+    def find(self, keys: np.ndarray, ages: np.ndarray, first: int = 0) -> np.ndarray:
+        """Like `nearest`, but with -1 for each sight that is a new place."""
+        if first == self._count:
+            return np.full(len(keys), -1)
+        nearest = self.nearest(keys, ages, first)
+        gaps = (self._points(keys, ages) - self._rows[nearest, :-1])[:, :KEY_SIZE]
+        is_inside = self._holds(nearest, np.square(gaps).sum(1), ages)
+        return np.where(is_inside, nearest, -1)
+
+    def uncovered(self) -> np.ndarray:
+        """Return the places that lie in no younger one. They must have been appended by age."""
+        ages = self.ages
+        keys = self._rows[: self._count, :KEY_SIZE]
+        squares = np.einsum("nd,nd->n", keys, keys)
+        is_kept = np.ones(self._count, bool)
+        for place in range(self._count):
+            if is_kept[place]:
+                later = slice(place + 1, np.searchsorted(ages, ages[place] + _TWINS_APART))
+                gaps = squares[later] - 2 * (keys[later] @ keys[place]) + squares[place]
+                is_kept[later] &= ~self._holds(place, gaps, ages[later])
+        return np.flatnonzero(is_kept)
+
+    def _holds(self, places: np.ndarray | int, gaps: np.ndarray, ages: np.ndarray) -> np.ndarray:
+        """Return whether sights of these ages, and these squared distances, are inside."""
+        older_by = ages - self._ages[places]
+        shrunk = np.minimum(1, _VISITS_AT_FULL_SIZE / self._visits[places])
+        squared_radii = np.where(older_by > _LATE, 1, shrunk)
+        return (gaps <= squared_radii) & (np.abs(older_by) <= _TWINS_APART)
+
+    def _points(self, keys: np.ndarray, ages: np.ndarray) -> np.ndarray:
+        """Return each key and age as [M, KEY_SIZE + 1], in units of a new place's reach."""
+        scaled = (keys - self._origin) / np.float32(self.radius or _SMALLEST_RADIUS)
+        return np.column_stack([scaled, (ages / _TWINS_APART).astype(np.float32)])
