@@ -1,6 +1,10 @@
 """Every learning experiment, by name, as flags of `mario-a3c compare`."""
 
 STAGES = ("1-2", "3-1", "4-1", "5-3", "6-4", "7-3")  # none of which the recipe was tuned on
+PLAYERS = (
+    *("player-tiles", "player-tiles --greedy", "player", "player --greedy"),
+    *("player-curious", "random"),
+)
 ABLATIONS = {
     "icm": "whole",
     "ablations:RandomEncoder": "with its encoder left random",
@@ -31,6 +35,7 @@ EXPERIMENTS = {
     "ablations": f"--reward none --steps 100k {_LAST} --vary curiosity={','.join(ABLATIONS)}",
     "whole-game": "--preset explorer --go-back 0 --threads 3 --seeds 0 --actions complex "
     "--conv-layers 16x4x3,32x3x2,32x3x2 --hidden-size 256 --envs-per-thread 64 --minibatches 4 "
-    "--curiosity-update-share 1 --learning-rate 0.0015",
+    "--curiosity-update-share 1 --learning-rate 0.0015 --observation pixels --dense-layers= "
+    "--boredom 0.15 --gamma 0.99 --final-gamma 0.995 --entropy-weight 0.03",
     **{name: f"--preset {name} --seeds 0" for name in ("cartpole", "pendulum")},
 }

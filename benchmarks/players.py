@@ -1,6 +1,6 @@
-"""Scores a shipped network by the sticky protocol, beside the random policy, and prints tables.
+"""Scores shipped players by the sticky protocol, and prints their flag rate on each stage.
 
-Finished results are skipped. No training or validation has used this seed.
+Stored results are not measured again. No training or validation has used this seed.
 """
 
 import argparse
@@ -49,32 +49,16 @@ def to_keep(measured: dict[str, Any]) -> dict[str, Any]:
     return kept
 
 
-def print_tables(players: dict[str, dict[str, Any]]) -> None:
-    harness.print_tables(
-        {"Test": test, "Player": name, **scores.cells(results[test])}
-        for test in TESTS
-        for name, results in players.items()
-    )
-    for name, results in players.items():
-        for test in ("100 lives", "3 lives"):
-            games = results[test]
-            print(
-                f"{name}, {test}: {games['finished']} of {games['episodes']} finished; "
-                f"a median of {games['median_deaths']} deaths"
-            )
-        flag_rates = results["all"]["stages"]
-        for row in stage_grid(flag_rates):
-            print("|", " | ".join(f"{stage} {flag_rates[stage]:.0%}" for stage in row), "|")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("agents", nargs="*", default=["player-tiles", "player"])
-    players: dict[str, dict[str, Any]] = {}
-    for name in parser.parse_args().agents:
-        players[name] = scored(name)
-        players[f"{name} --greedy"] = scored(name, greedy=True)
-    print_tables(players | {"random": scored("random")})
+    parser.add_argument("agents", nargs="+", help="such as player-curious, or random")
+    parser.add_argument("--greedy", action="store_true")
+    options = parser.parse_args()
+    for name in options.agents:
+        flag_rates = scored(name, options.greedy)["all"]["stages"]
+        print(name)
+        for row in stage_grid(flag_rates):
+            print("  ".join(f"{stage} {flag_rates[stage]:4.0%}" for stage in row))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import harness
-from experiments import EXPERIMENTS
+from experiments import EXPERIMENTS, PLAYERS
 from tables import TABLES
 
 ROOT = Path(__file__).parent.parent
@@ -22,10 +22,11 @@ MEASUREMENTS = {
     **{f"learning/{name}": [f"learning.py {name}"] for name in EXPERIMENTS},
     "exploration": [
         "exploration.py explorer",
-        "exploration.py random-play --seeds 0 --steps 1M",
-        "exploration.py no-archive --seeds 0 --steps 1M",
-        "exploration.py lost-levels --seeds 0 --steps 2M",
+        "exploration.py random-play --steps 1M",
+        "exploration.py no-archive --steps 1M",
+        "exploration.py lost-levels --steps 2M",
     ],
+    **{f"players/{name.replace(' --', '-')}": [f"players.py {name}"] for name in PLAYERS},
     **{name: [f"{name}.py"] for name in ("throughput", "console_speed", "step_profile", "locks")},
 }
 

@@ -6,7 +6,7 @@ from statistics import fmean, median
 from typing import Any
 
 import harness
-from experiments import ABLATIONS, STAGES
+from experiments import ABLATIONS, PLAYERS, STAGES
 
 Row = dict[str, str]
 
@@ -155,6 +155,27 @@ def sequels() -> Iterable[Row]:
         }
 
 
+def _with_interval(score: dict[str, Any]) -> str:
+    low, high = score["flag_rate_ci95"]
+    return f"{score['flag_rate']:.0%} ({100 * low:.0f} to {100 * high:.0f})"
+
+
+def players() -> Iterable[Row]:
+    for name in PLAYERS:
+        tests = stored(f"players/{name.replace(' --', '-')}")
+        few_lives = tests["3 lives"]
+        many_lives = tests["100 lives"]
+        yield {
+            "Player": f"`{name}`",
+            "The 32 stages": _with_interval(tests["all"]),
+            "Generated stages": _with_interval(tests["generated"]),
+            "Lost Levels": _with_interval(tests["lost-levels"]),
+            "Games finished on 3 lives": f"{few_lives['finished']} of {few_lives['episodes']}",
+            "On 100 lives": f"{many_lives['finished']} of {many_lives['episodes']}",
+            "Median deaths in those": f"{many_lives['median_deaths']:g}",
+        }
+
+
 def vector_games() -> Iterable[Row]:
     for preset in ("cartpole", "pendulum"):
         (run,) = runs_of(preset)
@@ -212,6 +233,6 @@ TABLES: dict[str, Callable[[], Iterable[Row]]] = {
     table.__name__: table
     for table in (
         *(headline, first_stage, workers, stages, rare_reward, ablations, exploration),
-        *(vector_games, throughput, console, step_profile, locks),
+        *(players, vector_games, throughput, console, step_profile, locks),
     )
 }

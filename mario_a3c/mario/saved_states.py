@@ -31,9 +31,8 @@ class MarioStates(SavedStates):
         self._pool = pool
         self._levels = pool.levels
         self._drawn = {level.name: level for level in pool.levels if level.drawing}
-        passing = {ANY_GENERATED, *grouped_drawings(pool.levels)}
-        self._regulars = set(pool.levels) - passing
-        self._has_passing = not passing.isdisjoint(pool.levels)
+        self._regulars = set(pool.levels) - {ANY_GENERATED, *grouped_drawings(pool.levels)}
+        self._is_mixed = 0 < len(self._regulars) < len(set(pool.levels))
         self._consoles: dict[Level, Emulator] = {}  # to look at states in, by `Level.game`
 
     def pack(self, state: SavedState) -> bytes:
@@ -62,8 +61,8 @@ class MarioStates(SavedStates):
         return SavedState(snapshot, referee, level, "builtin", buttons, rom_owner=None)
 
     def may_recur(self, state: SavedState) -> bool:
-        """If every stage is such a one, then they crowd nothing out, and are kept."""
-        return state.level in self._regulars or not self._has_passing or not self._regulars
+        """Generated stages, and drawn ones by the hundred, give way if the list has others."""
+        return state.level in self._regulars or not self._is_mixed
 
     def screen(self, state: SavedState) -> np.ndarray:
         return self._console_in(state).rgb()

@@ -17,8 +17,9 @@ MOST_BYTES = 80 * 10**6  # of saved states
 
 # A place's radius, as a share of how much keys vary in this game. So one rule serves every game.
 RADIUS_SHARE = 0.32
-_FRONTIER_WIDTH = 20  # places
-_POWER = 1.5  # how steeply a place's chance falls with its visits, or behind the frontier
+_RARITY_POWER = 1.5  # how steeply a place's chance falls with its visits
+_SPAN = 32  # steps of age
+_FRONTIER_POWER = 2.5  # how steeply a span's chance falls behind the oldest
 # The radius is checked whenever the places have multiplied by the first of these. It changes only
 # by the second or more, since every place must then be indexed again.
 _GROWTH = 1.02
@@ -133,16 +134,24 @@ class Archive:
             return Neighbour(self._places[nearest], visits, is_same_place=bool(found >= 0))
 
     def _weights(self, frontier_share: float) -> np.ndarray:
-        """Return each place's chance of being drawn, which favours the rare and the far.
-
-        The frontier is the places with the greatest age. By visits alone they would lose their
-        turn at an obstacle that takes many tries.
-        """
-        rare = self._index.visits**-_POWER
-        places_beyond = np.empty(len(self))
-        places_beyond[np.argsort(-self._index.ages)] = np.arange(len(self))
-        far = (places_beyond + _FRONTIER_WIDTH) ** -_POWER
+        """Return each place's chance of being drawn, which favours the rare and the far."""
+        rare = self._index.visits**-_RARITY_POWER
+        far = self._frontier_weights()
         return (1 - frontier_share) * rare / rare.sum() + frontier_share * far / far.sum()
+
+    def _frontier_weights(self) -> np.ndarray:
+        """Favour the greatest ages, which by rarity alone would lose their turn at an obstacle.
+
+        Ages are cut into spans, and a span gives way to those behind it as its visits mount. For
+        the oldest states may only have dawdled, and have no time left on the game's clock.
+        """
+        ages = self._index.ages
+        visits = self._index.visits
+        spans_behind = (ages.max() - ages) // _SPAN
+        span_visits = np.bincount(spans_behind, visits)[spans_behind]
+        span_weights = (spans_behind + 1.0) ** -_FRONTIER_POWER / span_visits
+        share_of_span = 1 / visits / np.bincount(spans_behind, 1 / visits)[spans_behind]
+        return span_weights * share_of_span
 
     def _count_once(self, visit: tuple[int, int]) -> None:
         if visit in self._counted:
