@@ -91,6 +91,18 @@ def test_a_stuck_frontier_gives_way_to_younger_places(archive):
     assert np.mean([each.age == 330 for each in archive.draw(1000, 1, seed=0)]) < 0.3
 
 
+def test_a_time_out_sets_the_frontier_back_once_and_no_episode_from_there_undoes_it(archive):
+    chain = [place(100, 20)]
+    for x, age in [(200, 1200), (300, 1400), (400, 2200), (500, 2300)]:
+        chain.append(place(x, age, after=chain[-1].legs[0].id))
+        archive.add(chain[-1:])
+    for age, kept in [(1300, 6), (2320, 3), (2321, 3)]:  # behind it, at it, and left over from it
+        archive.time_out(age)
+        assert len(archive) == kept
+    archive.add([place(600, 2310, after=chain[-1].legs[0].id)])
+    assert [each.age for each in archive.contents().places] == [10, 20, 1200]
+
+
 def test_a_place_shrinks_with_its_visits_but_not_for_a_latecomer(archive):
     archive.visit(sightings(*[(0, 10, episode) for episode in range(239)]))  # half the radius
     seen = sightings((7.5, 20, 1), (8.5, 20, 1), (8.5, 100, 1), (15, 1400, 1), (91.5, 20, 1))

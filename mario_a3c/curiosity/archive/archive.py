@@ -20,6 +20,8 @@ RADIUS_SHARE = 0.32
 _RARITY_POWER = 1.5  # how steeply a place's chance falls with its visits
 _SPAN = 32  # steps of age
 _FRONTIER_POWER = 2.5  # how steeply a span's chance falls behind the oldest
+_SETBACK = 1000  # steps of age that a time-out at the frontier takes away
+_LONGEST_LEAD = 256  # an episode that is further beyond the frontier began before a setback
 # The radius is checked whenever the places have multiplied by the first of these. It changes only
 # by the second or more, since every place must then be indexed again.
 _GROWTH = 1.02
@@ -95,6 +97,19 @@ class Archive:
             self._fit_radius()
             self._ways.tidy(self._ends_of_ways())
 
+    def time_out(self, age: int) -> None:
+        """If the frontier has run out of time, forget its places, so that it comes again sooner.
+
+        Where nothing leads on, only dawdling and laps make states older. So the frontier creeps
+        to the end of the game's clock, where even the right way can no longer be finished.
+        """
+        with self._lock:
+            ages = self._index.ages
+            if self._places and _SETBACK < age and 0 <= age - ages.max() <= _LONGEST_LEAD:
+                kept = np.flatnonzero(ages <= age - _SETBACK)
+                self._keep_only(kept, self._index.radius)
+                self._ways.forget_all_but(self._ends_of_ways())
+
     def keep_victory(self, place: Place) -> None:
         with self._lock:
             is_quicker = self.victory is None or place.age < self.victory.age
@@ -142,8 +157,7 @@ class Archive:
     def _frontier_weights(self) -> np.ndarray:
         """Favour the greatest ages, which by rarity alone would lose their turn at an obstacle.
 
-        Ages are cut into spans, and a span gives way to those behind it as its visits mount. For
-        the oldest states may only have dawdled, and have no time left on the game's clock.
+        Ages are cut into spans, and a span gives way to those behind it as its visits mount.
         """
         ages = self._index.ages
         visits = self._index.visits
