@@ -11,7 +11,7 @@ import harness
 
 GIF = Path(__file__).parent.parent / "docs" / "crowd.gif"
 # Not 1-1-curious, which takes a pipe, and so is off the map for half of the stage.
-CROWD = ["game-curious", "--env", "1-1", "--crowd", "200"]
+CROWD = ["player-curious", "--env", "1-1", "--crowd", "200"]
 GIF_FLAGS = ["--size", "832x312", "--speed", "3", "--title", "No reward but curiosity"]
 MOST_GIF_BYTES = 3_000_000
 

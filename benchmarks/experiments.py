@@ -35,7 +35,6 @@ EXPERIMENTS = {
     "ablations": f"--reward none --steps 100k {_LAST} --vary curiosity={','.join(ABLATIONS)}",
     "whole-game": "--preset explorer --go-back 0 --threads 3 --seeds 0 --actions complex "
     "--conv-layers 16x4x3,32x3x2,32x3x2 --hidden-size 256 --envs-per-thread 64 --minibatches 4 "
-    "--curiosity-update-share 1 --learning-rate 0.0015 --observation pixels --dense-layers= "
-    "--boredom 0.15 --gamma 0.99 --final-gamma 0.995 --entropy-weight 0.03",
+    "--curiosity-update-share 1 --learning-rate 0.0015",
     **{name: f"--preset {name} --seeds 0" for name in ("cartpole", "pendulum")},
 }

@@ -1,7 +1,6 @@
 """Trains `player-curious`: one run that first finds the stages, and then practises them.
 
-It plays the whole game. In a lone stage, a flag would end the supply of novelty as a death does,
-and the agent would learn to avoid it. The run can be stopped at any time, and resumes.
+It can be stopped at any time, and resumes.
 """
 
 from pathlib import Path
@@ -15,13 +14,7 @@ from mario_a3c.storage.run_directory import RunDirectory
 RUN = RunDirectory(Path("runs/players/curious"))
 STEPS_TO_EXPLORE = 3_000_000
 
-EXPLORING: dict[str, Any] = {
-    "preset": "explorer",
-    "steps": 16_000_000,
-    "threads": 1,
-    "envs_per_thread": 32,
-    "bfloat16": True,
-}
+EXPLORING: dict[str, Any] = {"preset": "player-curious", "threads": 1, "bfloat16": True}
 PRACTISING = EXPLORING | {
     "retry_share": 0.7,
     "frontier_share": 0.1,

@@ -35,7 +35,7 @@ REMOVED = {
 REMOVED_CHOICES = {"curiosity": ("icm-episodic", "rnd-episodic", "counts")}
 REMOVED_NAMES = {
     "preset": ("stage", "all-stages", "fast", "sturdy", "icm", "mountain-car"),
-    "agent": ("all", "2-4", "5-4"),
+    "agent": ("all", "2-4", "5-4", "game-curious"),
 }
 
 

@@ -76,31 +76,11 @@ def test_a_place_keeps_its_key_and_its_youngest_state(archive):
 
 @pytest.mark.parametrize("share", [0, 0.6])
 def test_draws_favour_the_rare_or_the_far(archive, share):
-    archive.add([place(-100, 60), place(200, 61)])
-    archive.visit(sightings(*[(200, 61, episode) for episode in range(3)]))
-    rare = 4**-1.5 / (3 + 4**-1.5)
-    far = (1 / 5) / (1 / 5 + 2**-2.5 / 2) * (1 / 4) / (1 + 1 / 4)  # its span's share, and its own
-    drawn = [each.age == 61 for each in archive.draw(20_000, share, seed=0)]
+    archive.visit(sightings(*[(100, 20, episode) for episode in range(3)]))
+    rare = 4**-1.5 / (1 + 4**-1.5)
+    far = 20**-1.5 / (20**-1.5 + 21**-1.5)
+    drawn = [each.age == 20 for each in archive.draw(20_000, share, seed=0)]
     assert np.mean(drawn) == pytest.approx((1 - share) * rare + share * far, abs=0.01)
-
-
-def test_a_stuck_frontier_gives_way_to_younger_places(archive):
-    archive.add([place(200, 330)])
-    assert np.mean([each.age == 330 for each in archive.draw(1000, 1, seed=0)]) > 0.99
-    archive.visit(sightings(*[(200, 330, episode) for episode in range(3000)]))
-    assert np.mean([each.age == 330 for each in archive.draw(1000, 1, seed=0)]) < 0.3
-
-
-def test_a_time_out_sets_the_frontier_back_once_and_no_episode_from_there_undoes_it(archive):
-    chain = [place(100, 20)]
-    for x, age in [(200, 1200), (300, 1400), (400, 2200), (500, 2300)]:
-        chain.append(place(x, age, after=chain[-1].legs[0].id))
-        archive.add(chain[-1:])
-    for age, kept in [(1300, 6), (2320, 3), (2321, 3)]:  # behind it, at it, and left over from it
-        archive.time_out(age)
-        assert len(archive) == kept
-    archive.add([place(600, 2310, after=chain[-1].legs[0].id)])
-    assert [each.age for each in archive.contents().places] == [10, 20, 1200]
 
 
 def test_a_place_shrinks_with_its_visits_but_not_for_a_latecomer(archive):

@@ -46,21 +46,14 @@ def test_the_agents_for_other_games_are_found_by_their_environment(name, least):
     assert evaluate(env=load_agent(name).config.env, episodes=2)["mean_return"] > least
 
 
-@pytest.mark.parametrize("name", ["1-1-curious", "game-curious", "player-curious"])
+@pytest.mark.parametrize("name", ["1-1-curious", "player-curious"])
 def test_a_curious_agent_was_paid_nothing(name):
     assert load_agent(name).config.reward == "none"
 
 
-def test_the_curious_player_gets_as_far_as_published():
-    # The published mean is 1,511. Over these 64 episodes, its standard error is about 90.
-    assert evaluate("player-curious", env="all", episodes=2)["mean_distance"] > 1250
-
-
-def test_the_explorer_gets_beyond_its_first_stage():
-    score = evaluate("game-curious", episodes=10)
-    assert_wins_as_published(score, 0.94)
-    # The published mean is 13,874, and that of ten episodes has a standard error of about 1,900.
-    assert score["mean_distance"] > 9000
+def test_the_curious_player_wins_as_published():
+    score = evaluate("player-curious", env="all", episodes=3)
+    assert_wins_as_published(score, stored_results("player-curious")["all"]["flag_rate"])
 
 
 @needs_nes_py

@@ -162,7 +162,7 @@ def test_each_layer_wins_over_those_before_it(tmp_path):
         ("--gamma 0.999", (0.999, 0)),
         ("--final-gamma 0.99", (0.98, 0.99)),
         ("--gamma 0.9 --final-gamma 0.995", (0.9, 0.995)),
-        ("--preset player-tiles", (0.99, 0.996)),
+        ("--preset explorer", (0.99, 0.995)),
         ("--preset player-tiles --gamma 0.9", (0.9, 0)),
         ("--config gamma.toml", (0.8, 0)),
         ("--config both.toml", (0.8, 0.97)),

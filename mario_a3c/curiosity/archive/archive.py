@@ -17,11 +17,8 @@ MOST_BYTES = 80 * 10**6  # of saved states
 
 # A place's radius, as a share of how much keys vary in this game. So one rule serves every game.
 RADIUS_SHARE = 0.32
-_RARITY_POWER = 1.5  # how steeply a place's chance falls with its visits
-_SPAN = 32  # steps of age
-_FRONTIER_POWER = 2.5  # how steeply a span's chance falls behind the oldest
-_SETBACK = 1000  # steps of age that a time-out at the frontier takes away
-_LONGEST_LEAD = 256  # an episode that is further beyond the frontier began before a setback
+_FRONTIER_WIDTH = 20  # places
+_POWER = 1.5  # how steeply a place's chance falls with its visits, or behind the frontier
 # The radius is checked whenever the places have multiplied by the first of these. It changes only
 # by the second or more, since every place must then be indexed again.
 _GROWTH = 1.02
@@ -97,19 +94,6 @@ class Archive:
             self._fit_radius()
             self._ways.tidy(self._ends_of_ways())
 
-    def time_out(self, age: int) -> None:
-        """If the frontier has run out of time, forget its places, so that it comes again sooner.
-
-        Where nothing leads on, only dawdling and laps make states older. So the frontier creeps
-        to the end of the game's clock, where even the right way can no longer be finished.
-        """
-        with self._lock:
-            ages = self._index.ages
-            if self._places and _SETBACK < age and 0 <= age - ages.max() <= _LONGEST_LEAD:
-                kept = np.flatnonzero(ages <= age - _SETBACK)
-                self._keep_only(kept, self._index.radius)
-                self._ways.forget_all_but(self._ends_of_ways())
-
     def keep_victory(self, place: Place) -> None:
         with self._lock:
             is_quicker = self.victory is None or place.age < self.victory.age
@@ -149,23 +133,16 @@ class Archive:
             return Neighbour(self._places[nearest], visits, is_same_place=bool(found >= 0))
 
     def _weights(self, frontier_share: float) -> np.ndarray:
-        """Return each place's chance of being drawn, which favours the rare and the far."""
-        rare = self._index.visits**-_RARITY_POWER
-        far = self._frontier_weights()
-        return (1 - frontier_share) * rare / rare.sum() + frontier_share * far / far.sum()
+        """Return each place's chance of being drawn, which favours the rare and the far.
 
-    def _frontier_weights(self) -> np.ndarray:
-        """Favour the greatest ages, which by rarity alone would lose their turn at an obstacle.
-
-        Ages are cut into spans, and a span gives way to those behind it as its visits mount.
+        The frontier is the places with the greatest age. By visits alone they would lose their
+        turn at an obstacle that takes many tries.
         """
-        ages = self._index.ages
-        visits = self._index.visits
-        spans_behind = (ages.max() - ages) // _SPAN
-        span_visits = np.bincount(spans_behind, visits)[spans_behind]
-        span_weights = (spans_behind + 1.0) ** -_FRONTIER_POWER / span_visits
-        share_of_span = 1 / visits / np.bincount(spans_behind, 1 / visits)[spans_behind]
-        return span_weights * share_of_span
+        rare = self._index.visits**-_POWER
+        places_beyond = np.empty(len(self))
+        places_beyond[np.argsort(-self._index.ages)] = np.arange(len(self))
+        far = (places_beyond + _FRONTIER_WIDTH) ** -_POWER
+        return (1 - frontier_share) * rare / rare.sum() + frontier_share * far / far.sum()
 
     def _count_once(self, visit: tuple[int, int]) -> None:
         if visit in self._counted:

@@ -125,8 +125,6 @@ class GoingBack(BatchWrapper):
             episode.steps += 1
             if terminated[row]:
                 self._note_ending(slot)
-            elif truncated[row] and episode.start:
-                self._archive.time_out(episode.start.age + episode.steps)
             elif episode.steps >= episode.most_steps:
                 truncated[row] = True
                 if episode.retried:

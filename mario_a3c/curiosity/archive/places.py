@@ -54,9 +54,6 @@ class SharedArchive(Protocol):
     def add(self, places: list[Place]) -> None:
         """Keep each of these that is new, or is a quicker way to a known place."""
 
-    def time_out(self, age: int) -> None:
-        """Hear that the game's own time limit ended an episode from a saved state, at this age."""
-
     def keep_victory(self, place: Place) -> None:
         """Keep the quickest way to the game's end, for a film. No episode starts there."""
 

@@ -47,9 +47,3 @@ class Ways:
         if len(self._legs) > 2 * self._size_when_tidied + _SPARE_LEGS:
             self._legs = self.behind([*self._drawn, *places])
             self._size_when_tidied = len(self._legs)
-
-    def forget_all_but(self, places: Iterable[Place]) -> None:
-        """Episodes that are under way from any other place can then add nothing."""
-        self._drawn.clear()
-        self._legs = self.behind(places)
-        self._size_when_tidied = len(self._legs)

@@ -29,7 +29,7 @@ def _read_all(folder: Path) -> dict[str, Preset]:
 
 PRESETS = _read_all(_FOLDER)
 DEFAULTS = {name: file.settings for name, file in _read_all(_FOLDER / "defaults").items()}
-# The explorer's recipe needs nothing but pictures, so it is the default for any ROM.
+# The explorer's recipe needs nothing but pixels, so it is the default for any ROM.
 _ON_THE_SCREEN = DEFAULTS["mario"] | DEFAULTS["mario-screen"]
 DEFAULTS["rom"] = _ON_THE_SCREEN | PRESETS["explorer"].settings | DEFAULTS["rom"]
 del DEFAULTS["rom"]["env"]

@@ -111,9 +111,6 @@ class RemoteArchive:
     def add(self, places: list[Place]) -> None:
         self._ask("archive", "add", places)
 
-    def time_out(self, age: int) -> None:
-        self._ask("archive", "time_out", age)
-
     def keep_victory(self, place: Place) -> None:
         self._ask("archive", "keep_victory", place)
 
