@@ -21,10 +21,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MEASUREMENTS = {
     **{f"learning/{name}": [f"learning.py {name}"] for name in EXPERIMENTS},
     "exploration": [
-        "exploration.py explorer",
-        "exploration.py random-play --steps 1M",
-        "exploration.py no-archive --steps 1M",
-        "exploration.py lost-levels --steps 2M",
+        "exploration.py explorer --steps 4M",
+        "exploration.py random-play --seeds 0 --steps 1M",
+        "exploration.py no-archive --seeds 0 --steps 1M",
+        "exploration.py lost-levels --steps 1.5M",
     ],
     **{f"players/{name.replace(' --', '-')}": [f"players.py {name}"] for name in PLAYERS},
     **{name: [f"{name}.py"] for name in ("throughput", "console_speed", "step_profile", "locks")},
