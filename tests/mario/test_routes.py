@@ -9,7 +9,7 @@ from mario_a3c.wrappers.actions import ACTION_SETS
 
 import mario_a3c
 from mario_a3c.errors import InputError
-from mario_a3c.games.batch import Batch
+from mario_a3c.games.batch import Batch, Outcome
 from mario_a3c.games.routes import Route
 from mario_a3c.mario.coaching.curriculum import Curriculum
 from mario_a3c.mario.search import explorer
@@ -130,7 +130,7 @@ def test_a_mastered_stage_is_played_less_unless_that_would_tell_of_the_flag(rewa
             self.starts.append(options["level"].name)
 
         def step(self, actions, slots):
-            return np.zeros(1), np.ones(1, bool), np.zeros(1, bool)
+            return Outcome(np.zeros(1), np.ones(1, bool), np.zeros(1, bool))
 
         def episode(self, slot):
             return {"flag": self.starts[-1] == "1-1"}

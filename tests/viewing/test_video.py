@@ -308,11 +308,12 @@ def test_versus_speeds_up_whoever_is_still_playing_after_the_others_ending():
 
 
 def test_a_learning_film_shows_the_same_start_at_four_ages():
-    config = Config(preset="debug", env="1-3", steps=400, lstm=False, curiosity="none")
+    # Ages are kept between the supervisor's naps, so the run must outlast several of them.
+    config = Config(preset="debug", env="1-3", steps=3000, lstm=False, curiosity="none")
     run = train(dataclasses.replace(config, validate_every=0), quiet=True)
     played = record(run, "ages.mp4", learning=True, speed=16, seed=1)
     ages = [episode["age"] for episode in played]
-    assert ages[0] == 0 and ages == sorted(set(ages)) and len(ages) == 4 and ages[3] >= 400
+    assert ages[0] == 0 and ages == sorted(set(ages)) and len(ages) == 4 and ages[3] >= 3000
     first = decoded("ages.mp4")[1][0]
     youngest = first[38:518, :512].astype(int)
     oldest = first[556:1036, 520:].astype(int)
