@@ -24,7 +24,7 @@ MEASUREMENTS = {
         "exploration.py explorer --steps 4M",
         "exploration.py random-play --seeds 0 --steps 1M",
         "exploration.py no-archive --seeds 0 --steps 1M",
-        "exploration.py lost-levels --steps 1.5M",
+        "exploration.py lost-levels --steps 3M",
     ],
     **{f"players/{name.replace(' --', '-')}": [f"players.py {name}"] for name in PLAYERS},
     **{name: [f"{name}.py"] for name in ("throughput", "console_speed", "step_profile", "locks")},

@@ -15,7 +15,7 @@ RUN = RunDirectory(Path("runs/players/curious"))
 STEPS_TO_EXPLORE = 3_000_000
 
 EXPLORING: dict[str, Any] = {"preset": "player-curious", "threads": 1, "bfloat16": True}
-PRACTISING = EXPLORING | {
+PRACTISING: dict[str, Any] = EXPLORING | {
     "retry_share": 0.7,
     "frontier_share": 0.1,
     "envs_per_thread": 64,

@@ -132,6 +132,15 @@ class Archive:
             visits = int(self._index.visits[nearest])
             return Neighbour(self._places[nearest], visits, is_same_place=bool(found >= 0))
 
+    def _fill(self, places: list[Place], visits: np.ndarray, radius: float) -> None:
+        self._places: list[Place] = []
+        self._index = Index(MOST_PLACES, radius)
+        self._bytes = 0
+        self._counted: dict[tuple[int, int], None] = {}  # recent (episode, place), oldest first
+        self._size_when_fitted = len(places)
+        for place, count in zip(places, visits, strict=True):
+            self._append(place, count)
+
     def _weights(self, frontier_share: float) -> np.ndarray:
         """Return each place's chance of being drawn, which favours the rare and the far.
 
@@ -197,15 +206,6 @@ class Archive:
     def _keep_only(self, indices: np.ndarray, radius: float) -> None:
         places = [self._places[index] for index in indices]
         self._fill(places, self._index.visits[indices], radius)
-
-    def _fill(self, places: list[Place], visits: np.ndarray, radius: float) -> None:
-        self._places: list[Place] = []
-        self._index = Index(MOST_PLACES, radius)
-        self._bytes = 0
-        self._counted: dict[tuple[int, int], None] = {}  # recent (episode, place), oldest first
-        self._size_when_fitted = len(places)
-        for place, count in zip(places, visits, strict=True):
-            self._append(place, count)
 
 
 def _keys_of(places: list[Place]) -> np.ndarray:
