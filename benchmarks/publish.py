@@ -22,7 +22,7 @@ MEASUREMENTS = {
     **{f"learning/{name}": [f"learning.py {name}"] for name in EXPERIMENTS},
     "exploration": [
         "exploration.py explorer --seeds 0 --steps 4M",
-        "exploration.py explorer --seeds 1 2 --steps 6.5M",
+        "exploration.py explorer --seeds 1 2 --steps 6.3M",
         "exploration.py random-play --seeds 0 --steps 1M",
         "exploration.py no-archive --seeds 0 --steps 1M",
         "exploration.py lost-levels --steps 3M",
