@@ -6,6 +6,7 @@ from statistics import fmean, median
 from typing import Any
 
 import harness
+import scores
 from experiments import ABLATIONS, PLAYERS, STAGES
 
 Row = dict[str, str]
@@ -155,11 +156,6 @@ def sequels() -> Iterable[Row]:
         }
 
 
-def _with_interval(score: dict[str, Any]) -> str:
-    low, high = score["flag_rate_ci95"]
-    return f"{score['flag_rate']:.0%} ({100 * low:.0f} to {100 * high:.0f})"
-
-
 def players() -> Iterable[Row]:
     for name in PLAYERS:
         tests = stored(f"players/{name.replace(' --', '-')}")
@@ -167,9 +163,9 @@ def players() -> Iterable[Row]:
         many_lives = tests["100 lives"]
         yield {
             "Player": f"`{name}`",
-            "The 32 stages": _with_interval(tests["all"]),
-            "Generated stages": _with_interval(tests["generated"]),
-            "Lost Levels": _with_interval(tests["lost-levels"]),
+            "The 32 stages": scores.cells(tests["all"])["Flag rate"],
+            "Generated stages": scores.cells(tests["generated"])["Flag rate"],
+            "Lost Levels": scores.cells(tests["lost-levels"])["Flag rate"],
             "Games finished on 3 lives": f"{few_lives['finished']} of {few_lives['episodes']}",
             "On 100 lives": f"{many_lives['finished']} of {many_lives['episodes']}",
             "Median deaths in those": f"{many_lives['median_deaths']:g}",

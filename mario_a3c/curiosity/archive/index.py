@@ -34,9 +34,6 @@ class Index:
         # Each place's point, and then minus half of its squared length. See `nearest`.
         self._rows = np.zeros((capacity, KEY_SIZE + 2), np.float32)
 
-    def __len__(self) -> int:
-        return self._count
-
     @property
     def ages(self) -> np.ndarray:
         return self._ages[: self._count]
