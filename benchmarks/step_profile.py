@@ -1,6 +1,7 @@
 """Shows where the time of one training step goes, for one worker."""
 
 import argparse
+import gc
 import os
 import time
 from collections import defaultdict
@@ -46,6 +47,7 @@ def main() -> None:
     games = game.training_batch(config, config.envs_per_thread)
     worker: Any = build_worker(job, games, LocalClient(config, server))
     worker.train_on_rollout(config.rollout)  # traces the graphs
+    gc.collect()  # what is left from starting up, which would be charged to some part at random
     if options.no_timers:
         train_for(worker, config.rollout, options.seconds)
         return

@@ -194,8 +194,10 @@ class Graph:
 
     def __call__(self, *arguments: Any) -> Any:
         nest: Any = arguments
-        arrays: list[Any] = optree.tree_leaves(nest)  # which is several times as quick as tf.nest
-        shapes = tuple(tuple(np.shape(array)) for array in arrays)
+        leaves: list[Any] = optree.tree_leaves(nest)  # which is several times as quick as tf.nest
+        # One NumPy scalar would send the whole call down TensorFlow's slow path.
+        arrays = [np.asarray(leaf) if isinstance(leaf, np.generic) else leaf for leaf in leaves]
+        shapes = tuple([tuple(np.shape(array)) for array in arrays])
         with tf.device(self._device):
             if shapes not in self._traces:
                 self._traces[shapes] = self._trace(arguments)

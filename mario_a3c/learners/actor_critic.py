@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import optree
 
 from mario_a3c.learners.learner import Learner, pull_policy
 from mario_a3c.learners.rollout import Rollout
@@ -87,7 +88,7 @@ class A3C(Learner):
         for _ in range(self._settings.passes):
             for columns in np.array_split(self._generator.permutation(sequences), parts):
                 take = functools.partial(np.take, indices=columns, axis=1)
-                yield tf.nest.map_structure(take, steps)
+                yield optree.tree_map(take, steps)
 
     @functools.cached_property
     def gradients(self) -> Graph:
@@ -134,7 +135,7 @@ class A3C(Learner):
             return array.reshape(1, count, *array.shape[2:])
 
         no_memory = self._policy.blank_memory(count)[None]
-        return Steps(no_memory, *tf.nest.map_structure(in_one_row, steps[1:]))
+        return Steps(no_memory, *optree.tree_map(in_one_row, steps[1:]))
 
 
 class APPO(A3C):

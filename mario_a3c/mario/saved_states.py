@@ -3,6 +3,7 @@
 import functools
 import json
 import zlib
+from array import array
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class MarioStates(SavedStates):
             "drawn": bool(level.drawing),
             "level": level.name if level.drawing else level.id,
             "buttons": state.buttons,
-            "referee": vars(state.referee),
+            "referee": vars(state.referee) | {"furthest": state.referee.furthest.tobytes().hex()},
         }
         return zlib.compress(json.dumps(header).encode(), 1) + snapshots.to_bytes(state.snapshot)
 
@@ -51,9 +52,11 @@ class MarioStates(SavedStates):
             header = json.loads(reader.decompress(packed, _MOST_HEADER_BYTES))
             name = header["level"]
             level = self._drawn[name] if header["drawn"] else _level_of(name)
-            referee = Referee(**header["referee"])
+            furthest = array("i", bytes.fromhex(header["referee"]["furthest"]))
+            referee = Referee(**header["referee"] | {"furthest": furthest})
             buttons = int(header["buttons"])
-            if level is None or referee.area not in range(ram.AREAS):  # compiled code checks none
+            is_in_an_area = 0 <= referee.area < len(furthest) == ram.AREAS
+            if level is None or not is_in_an_area:  # compiled code checks neither
                 raise ValueError("it is nowhere")
         except (zlib.error, KeyError, TypeError, ValueError) as error:
             raise InputError(DAMAGED) from error

@@ -55,8 +55,9 @@ class Distribution(abc.ABC):
         Its last number is 1, which says that the episode continues.
         """
         remembered = self.remember(actions)
-        continues = np.ones_like(remembered[..., :1])
-        return np.concatenate([remembered, continues], -1)
+        previous = np.ones((*remembered.shape[:-1], self.previous_size + 1), remembered.dtype)
+        previous[..., :-1] = remembered
+        return previous
 
     def no_previous(self, batch: int) -> np.ndarray:
         """Return the `previous` input at an episode's start: zeros, which clear an LSTM too."""

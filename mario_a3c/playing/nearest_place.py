@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mario_a3c.curiosity.archive.archive import Archive
-from mario_a3c.curiosity.archive.keys import keys_of
+from mario_a3c.curiosity.archive.keys import sights_of
 from mario_a3c.errors import InputError
 from mario_a3c.games.saved_states import SavedStates
 from mario_a3c.games.spaces import Spaces
@@ -59,7 +59,7 @@ class PlaceFinder:
         archive = self._archive()
         if archive is None:
             return None
-        (key,) = keys_of(observation[None], self._spaces)
+        (key,) = sights_of(observation[None], self._spaces).keys
         neighbour = archive.neighbour(key, age)
         if neighbour is None:
             return None

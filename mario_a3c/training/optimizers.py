@@ -9,6 +9,7 @@ import functools
 import math
 from collections.abc import Collection
 from contextlib import AbstractContextManager
+from typing import NamedTuple
 
 import numpy as np
 
@@ -45,6 +46,15 @@ def orthogonalized(matrix: Tensor) -> Tensor:
         gram = factor @ gram @ factor
         factors.append(factor)
     return functools.reduce(tf.matmul, [*reversed(factors), matrix])
+
+
+class _Averages(NamedTuple):
+    """A clipped gradient, and the optimiser's state just after it was taken in."""
+
+    gradient: Tensor
+    mean: Tensor
+    mean_square: Tensor
+    count: Tensor
 
 
 class OptimizedWeights:
@@ -91,6 +101,10 @@ class OptimizedWeights:
         self._take_in = Graph(self._take_gradient_in)
         self._move = Graph(self._move_by_muon)
 
+    def read(self) -> Tensor:
+        """Return the weights, flat. `read_value` would take five times as long."""
+        return tf.raw_ops.ReadVariableOp(resource=self.vector.handle, dtype=tf.float32)
+
     def apply(
         self, gradient: Tensor, norm: np.float32, rate: np.float32, lock: AbstractContextManager
     ) -> None:
@@ -100,21 +114,25 @@ class OptimizedWeights:
         workers may compute theirs at once, and TensorFlow subtracts each of them whole.
         """
         with lock:
-            directions = self._take_in(gradient, norm, rate)
-        if directions:
-            self._move(directions, rate)
+            averages = self._take_in(gradient, norm, rate)
+        if averages:
+            self._move(averages, rate)
 
-    def _take_gradient_in(self, gradient: Tensor, norm: Tensor, rate: Tensor) -> dict[str, Tensor]:
-        """Update the running averages. Adam and RMSProp step too, and Muon returns directions."""
+    def _take_gradient_in(self, gradient: Tensor, norm: Tensor, rate: Tensor) -> _Averages | None:
+        """Update the running averages. Adam and RMSProp step too, and Muon returns them."""
         clipped = gradient * (self._max_norm / tf.maximum(norm, self._max_norm))
         count = tf.cast(self._iterations.assign_add(1), tf.float32)
         if self._kind == "muon":
-            return self._directions(clipped, count)
+            mean = _BETA1 * self._mean + (1 - _BETA1) * clipped
+            mean_square = _BETA2 * self._mean_square + (1 - _BETA2) * clipped**2
+            self._mean.assign(mean)
+            self._mean_square.assign(mean_square)
+            return _Averages(clipped, mean, mean_square, count)
         if self._kind == "adam":
             self._apply_adam(clipped, rate, count)
         else:
             self._apply_rmsprop(clipped, rate)
-        return {}
+        return None
 
     def _apply_adam(self, gradient: Tensor, rate: Tensor, count: Tensor) -> None:
         tf.raw_ops.ResourceApplyAdam(
@@ -142,28 +160,18 @@ class OptimizedWeights:
             epsilon=_RMSPROP_EPSILON,
         )
 
-    def _directions(self, gradient: Tensor, count: Tensor) -> dict[str, Tensor]:
-        """Return Nesterov's momentum for each hidden matrix, and Adam's step for the rest."""
-        mean = self._mean.assign(_BETA1 * self._mean + (1 - _BETA1) * gradient)
-        square = self._mean_square.assign(_BETA2 * self._mean_square + (1 - _BETA2) * gradient**2)
-        gradients = self._by_name(gradient)
-        means = self._by_name(mean)
-        squares = self._by_name(square)
-        directions = {}
-        for name in self.shapes:
-            if name in self._hidden_matrices:
-                directions[name] = _BETA1 * means[name] + (1 - _BETA1) * gradients[name]
-            else:
-                directions[name] = _adam_step(means[name], squares[name], count)
-        return directions
-
-    def _move_by_muon(self, directions: dict[str, Tensor], rate: Tensor) -> list[Tensor]:
+    def _move_by_muon(self, averages: _Averages, rate: Tensor) -> list[Tensor]:
+        """A hidden matrix follows Nesterov's momentum, and the other weights Adam's step."""
+        gradients = self._by_name(averages.gradient)
+        means = self._by_name(averages.mean)
+        mean_squares = self._by_name(averages.mean_square)
         steps = []
         for name, weights in self._by_name(self.vector).items():
-            step = directions[name]
             if name in self._hidden_matrices:
-                step = _muon_step(weights, step, self.shapes[name])
-            steps.append(step)
+                momentum = _BETA1 * means[name] + (1 - _BETA1) * gradients[name]
+                steps.append(_muon_step(weights, momentum, self.shapes[name]))
+            else:
+                steps.append(_adam_step(means[name], mean_squares[name], averages.count))
         self.vector.assign_sub(rate * tf.concat(steps, 0))
         return []
 

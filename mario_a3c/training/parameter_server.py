@@ -64,7 +64,7 @@ class ParameterServer:
                 self._has_started = True
                 self._clock = AwakeClock(_LONGEST_GAP)
                 self._clock.read()
-            return self._networks[name].vector.read_value()
+            return self._networks[name].read()
 
     def push(self, name: str, gradient: Tensor) -> float:
         """Clip and apply a gradient, unless it is not finite. Return its norm before clipping."""

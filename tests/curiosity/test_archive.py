@@ -10,7 +10,8 @@ from mario_a3c.curiosity.archive import ways
 from mario_a3c.curiosity.archive.archive import Archive
 from mario_a3c.curiosity.archive.going_back import GoingBack
 from mario_a3c.curiosity.archive.index import Index
-from mario_a3c.curiosity.archive.keys import KEY_SIZE, keys_of
+from mario_a3c.curiosity.archive.keys import KEY_SIZE, SQUARES, sights_of
+from mario_a3c.curiosity.archive.oddities import Oddities, UsualSights
 from mario_a3c.curiosity.archive.places import POWER_ON, Leg, Place, Sightings
 from mario_a3c.curiosity.archive.retries import Failure, Retries
 from mario_a3c.errors import InputError
@@ -30,9 +31,11 @@ def place(x, age, state=b"state", after=POWER_ON):
     return Place(key(x), age, state, (Leg.after(after, f"{x} {age};".encode()),))
 
 
-def sightings(*rows):
+def sightings(*rows, squares=()):
     xs, ages, episodes = zip(*rows, strict=True)
-    return Sightings(np.array([key(x) for x in xs]), np.array(ages), np.array(episodes))
+    occupied = np.zeros((len(rows), SQUARES), bool)
+    occupied[:, list(squares)] = True
+    return Sightings(np.array([key(x) for x in xs]), occupied, np.array(ages), np.array(episodes))
 
 
 @pytest.fixture
@@ -47,18 +50,21 @@ def archive():
 def test_a_frames_key_is_its_formula(seed, side):
     frames = np.random.default_rng(seed).integers(90, 140, (3, side, side, 2), dtype=np.uint8)
     cell = side // 7
-    for frame, actual in zip(frames, keys_of(frames, Spaces(frames.shape[1:], 2)), strict=True):
+    sights = sights_of(frames, Spaces(frames.shape[1:], 2))
+    for frame, actual, occupied in zip(frames, *sights, strict=True):
         newest = frame[..., -1].astype(float)
         samples = sorted(newest[::2, ::2].ravel())
         background = samples[len(samples) // 2]
         marked = 100 * (abs(newest - background) > 12) + background / 2
         expected = marked.reshape(7, cell, 7, cell).mean((1, 3)).ravel()
         np.testing.assert_allclose(actual, expected, atol=1e-3)
+        fill = (abs(newest - background) > 12).reshape(14, side // 14, 14, -1).mean((1, 3))
+        assert occupied.tolist() == (fill > 0.15).ravel().tolist()
 
 
 def test_states_are_wanted_for_new_sights_and_quicker_ways(archive):
     seen = sightings((15.5, 10, 1), (16.5, 10, 1), (95, 19, 1), (95, 20, 1), (0, 1600, 1))
-    assert archive.visit(seen) == [1, 2, 4]  # the last looks known, but comes far later
+    assert archive.visit(seen).wanted == [1, 2, 4]  # the last looks known, but comes far later
 
 
 def test_an_episode_counts_once_at_each_place(archive):
@@ -79,14 +85,45 @@ def test_draws_favour_the_rare_or_the_far(archive, share):
     archive.visit(sightings(*[(100, 20, episode) for episode in range(3)]))
     rare = 4**-1.5 / (1 + 4**-1.5)
     far = 20**-1.5 / (20**-1.5 + 21**-1.5)
-    drawn = [each.age == 20 for each in archive.draw(20_000, share, seed=0)]
+    drawn = [each.place.age == 20 for each in archive.draw(20_000, share, seed=0)]
     assert np.mean(drawn) == pytest.approx((1 - share) * rare + share * far, abs=0.01)
 
 
-def test_a_place_shrinks_with_its_visits_but_not_for_a_latecomer(archive):
-    archive.visit(sightings(*[(0, 10, episode) for episode in range(239)]))  # half the radius
-    seen = sightings((7.5, 20, 1), (8.5, 20, 1), (8.5, 100, 1), (15, 1400, 1), (91.5, 20, 1))
-    assert archive.visit(seen) == [1]
+def test_a_draw_counts_as_a_visit(archive):
+    drawn = archive.draw(50, 0, seed=0)
+    first = sum(each.place.age == 10 for each in drawn)
+    assert {each.visits for each in drawn} == {1}
+    assert archive.contents().visits.tolist() == [1 + first, 1 + 50 - first]
+
+
+def test_a_sight_is_as_odd_as_its_rarest_square_is_at_that_place(archive):
+    archive.visit(sightings(*[(0, 10, 1)] * 298, squares=[3]))
+    archive.visit(sightings((0, 10, 1), (100, 20, 1), squares=[3, 7]))
+    seen = sightings((1, 210, 1), (100, 20, 1), (0, 211, 1), (50, 10, 1), squares=[3, 7])
+    assert archive.visit(seen).oddness.tolist() == [300 / 2, 1, 0, 0]  # the last: late, and new
+
+
+@given(st.integers(0, 10_000))
+def test_oddness_is_what_a_plain_count_gives(seed):
+    generator = np.random.default_rng(seed)
+    places = generator.integers(5, size=40)
+    occupied = generator.random((40, SQUARES)) < 0.01
+    usual = UsualSights(5)
+    usual.note(places[:25], occupied[:25])
+    expected = []
+    for own, squares in zip(places[25:], occupied[25:], strict=True):
+        there = occupied[places == own]
+        expected.append(max(len(there) / there.sum(0)[squares], default=0))
+    assert usual.note(places[25:], occupied[25:]) == pytest.approx(expected)
+
+
+def test_the_oddest_moment_is_tried_first_and_most():
+    oddities = Oddities()
+    assert oddities.are_odd(np.array([100, 101, 0, 900])) == [1, 3]
+    oddities.add(300, "odd")
+    oddities.add(900, "odder")
+    drawn = [oddities.draw() for _ in range(6)]
+    assert drawn == ["odder", "odder", "odd", "odder", "odd", "odder"] and not oddities
 
 
 @given(st.integers(0, 10_000))
@@ -94,17 +131,15 @@ def test_the_index_finds_what_a_plain_loop_does(seed):
     generator = np.random.default_rng(seed)
     keys = np.array([key(x) for x in generator.uniform(0, 100, 60)])
     ages = generator.choice([0, 50, 100, 1000, 2000], 60)
-    visits = generator.choice([1, 240], 20)
     index = Index(20, radius=10)
     for row in range(20):
-        index.append(keys[row], ages[row], visits[row])
+        index.append(keys[row], ages[row], visits=1)
     expected = []
     for sight, age in zip(keys[20:], ages[20:], strict=True):
         gaps = np.linalg.norm(keys[:20] - sight, axis=1)
         nearest = np.hypot(gaps / 10, (age - ages[:20]) / 1500).argmin()
         older_by = age - ages[nearest]
-        radius = 5 if visits[nearest] == 240 and older_by <= 64 else 10
-        expected.append(nearest if gaps[nearest] <= radius and abs(older_by) <= 1500 else -1)
+        expected.append(nearest if gaps[nearest] <= 10 and abs(older_by) <= 1500 else -1)
     assert index.find(keys[20:], ages[20:]).tolist() == expected
 
 
@@ -136,7 +171,7 @@ def test_a_full_archive_grows_coarser_and_still_takes_what_is_new(cap, value, mo
 
 def test_a_way_outlives_the_place_that_it_went_through(archive, monkeypatch):
     monkeypatch.setattr(ways, "_SPARE_LEGS", 4)  # so that unused legs are soon dropped
-    start = next(each for each in archive.draw(20, 0.5, seed=0) if each.age == 20)
+    start = next(each for each, _ in archive.draw(20, 0.5, seed=0) if each.age == 20)
     for age in reversed(range(20)):
         archive.add([place(100, age)])
     archive.add([place(300, 60, after=start.legs[-1].id), place(600, 70, after=12345)])
@@ -250,10 +285,12 @@ def test_a_retry_starts_a_little_before_a_failure():
         assert 40 < first < last and abs(last - death) < 20 and 12 <= steps <= 32
 
 
-def test_some_episodes_from_a_place_begin_with_random_actions():
-    games, _ = going_back("1-1", go_back=1, retry_share=0)
+@pytest.mark.parametrize(("visits", "least", "most"), [(0, 0.15, 0.45), (5000, 0.7, 1)])
+def test_more_episodes_begin_with_random_actions_where_many_have_been(visits, least, most):
+    games, archive = going_back("1-1", go_back=1, retry_share=0)
     run_right(games)
     games.tell_archive()
+    archive._index.visits[:] += visits
     has_strayed = []
     for _ in range(100):
         games.reset(0)
@@ -262,7 +299,20 @@ def test_some_episodes_from_a_place_begin_with_random_actions():
             games.step(np.array([1]), np.array([0]))
             pressed.add(games.save_state(0).buttons)
         has_strayed.append(pressed != {128 + 2})  # right and B
-    assert 0.15 < np.mean(has_strayed) < 0.4
+    assert least < np.mean(has_strayed) < most
+
+
+@pytest.mark.parametrize(("frontier_share", "probes"), [(0, 0), (0.6, 0.375)])
+def test_oddities_get_as_many_starts_as_the_frontier(frontier_share, probes):
+    games, _ = going_back("1-1", go_back=1, retry_share=0, frontier_share=frontier_share)
+    run_right(games)
+    games.tell_archive()
+    games.reset(0)
+    games.step(np.array([3]), np.array([0]))
+    odd = games._moment(0).as_start()
+    games._oddities.add(2.0**500, odd)
+    starts = [games._next_try(may_go_back=True).start for _ in range(400)]
+    assert np.mean([start is odd for start in starts]) == pytest.approx(probes, abs=0.07)
 
 
 def test_the_way_to_a_flag_is_kept_and_replays_to_it(tmp_path):

@@ -9,7 +9,8 @@ import numpy as np
 
 from mario_a3c.curiosity.archive.index import Index
 from mario_a3c.curiosity.archive.keys import KEY_SIZE
-from mario_a3c.curiosity.archive.places import POWER_ON, Leg, Place, Sightings
+from mario_a3c.curiosity.archive.oddities import UsualSights
+from mario_a3c.curiosity.archive.places import POWER_ON, Drawn, Leg, Place, Sightings, Verdict
 from mario_a3c.curiosity.archive.ways import Ways
 
 MOST_PLACES = 20_000
@@ -19,11 +20,14 @@ MOST_BYTES = 80 * 10**6  # of saved states
 RADIUS_SHARE = 0.32
 _FRONTIER_WIDTH = 20  # places
 _POWER = 1.5  # how steeply a place's chance falls with its visits, or behind the frontier
+_BY_PLACES_BEYOND = (np.arange(MOST_PLACES) + _FRONTIER_WIDTH) ** -_POWER
 # The radius is checked whenever the places have multiplied by the first of these. It changes only
 # by the second or more, since every place must then be indexed again.
 _GROWTH = 1.02
 _WIDENING = 1.05
 _REMEMBERED_VISITS = 50_000
+# A sight that is so much older than its place is no oddity. It has been round a maze, or dawdled.
+_LATE = 200  # steps
 
 
 class Contents(NamedTuple):
@@ -65,7 +69,7 @@ class Archive:
     def __len__(self) -> int:
         return len(self._places)
 
-    def visit(self, sightings: Sightings) -> list[int]:
+    def visit(self, sightings: Sightings) -> Verdict:
         """An episode counts once at each place that it meets, however long it stays."""
         with self._lock:
             found = self._index.find(sightings.keys, sightings.ages)
@@ -73,9 +77,12 @@ class Archive:
             episodes = sightings.episodes[is_known].tolist()
             for visit in zip(episodes, found[is_known].tolist(), strict=True):
                 self._count_once(visit)
-            is_wanted = ~is_known
-            is_wanted[is_known] = sightings.ages[is_known] < self._index.ages[found[is_known]]
-            return np.flatnonzero(is_wanted).tolist()
+            delays = np.zeros(len(found), int)
+            delays[is_known] = sightings.ages[is_known] - self._index.ages[found[is_known]]
+            in_time = is_known & (delays <= _LATE)
+            oddness = np.zeros(len(found))
+            oddness[in_time] = self._usual.note(found[in_time], sightings.occupied[in_time])
+            return Verdict(np.flatnonzero(~is_known | (delays < 0)).tolist(), oddness)
 
     def add(self, places: list[Place]) -> None:
         """A place keeps its youngest state, which has the most time left on the game's clock."""
@@ -100,15 +107,18 @@ class Archive:
             if is_quicker and self._ways.learn(place):
                 self.victory = place._replace(legs=place.legs[-1:])
 
-    def draw(self, count: int, frontier_share: float, seed: int) -> list[Place]:
+    def draw(self, count: int, frontier_share: float, seed: int) -> list[Drawn]:
+        """If a draw were no visit, a sight that lasts only an instant would stay rare for ever."""
         with self._lock:
             if not self._places:
                 return []
-            weights = self._weights(frontier_share)
-            indices = np.random.default_rng(seed).choice(len(self), count, p=weights)
+            totals = self._weights(frontier_share).cumsum()
+            indices = totals.searchsorted(totals[-1] * np.random.default_rng(seed).random(count))
             places = [self._places[index] for index in indices]
             self._ways.note_drawn(places)
-            return places
+            visits = self._index.visits[indices].tolist()
+            np.add.at(self._index.visits, indices, 1)
+            return list(map(Drawn, places, visits))
 
     def contents(self) -> Contents:
         with self._lock:
@@ -135,6 +145,7 @@ class Archive:
     def _fill(self, places: list[Place], visits: np.ndarray, radius: float) -> None:
         self._places: list[Place] = []
         self._index = Index(MOST_PLACES, radius)
+        self._usual = UsualSights(MOST_PLACES)  # which is soon learned again
         self._bytes = 0
         self._counted: dict[tuple[int, int], None] = {}  # recent (episode, place), oldest first
         self._size_when_fitted = len(places)
@@ -148,10 +159,10 @@ class Archive:
         turn at an obstacle that takes many tries.
         """
         rare = self._index.visits**-_POWER
-        places_beyond = np.empty(len(self))
-        places_beyond[np.argsort(-self._index.ages)] = np.arange(len(self))
-        far = (places_beyond + _FRONTIER_WIDTH) ** -_POWER
-        return (1 - frontier_share) * rare / rare.sum() + frontier_share * far / far.sum()
+        weights = rare * ((1 - frontier_share) / rare.sum())
+        far = _BY_PLACES_BEYOND[: len(self)]
+        weights[np.argsort(-self._index.ages)] += far * (frontier_share / far.sum())
+        return weights
 
     def _count_once(self, visit: tuple[int, int]) -> None:
         if visit in self._counted:

@@ -1,14 +1,25 @@
 """Starts a worker's episodes at places of the archive, and tells the archive what they see."""
 
+import functools
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mario_a3c.curiosity.archive.keys import keys_of
-from mario_a3c.curiosity.archive.places import POWER_ON, Leg, Place, SharedArchive, Sightings, Start
+from mario_a3c.curiosity.archive.keys import sights_of
+from mario_a3c.curiosity.archive.oddities import Oddities
+from mario_a3c.curiosity.archive.places import (
+    POWER_ON,
+    Drawn,
+    Leg,
+    Place,
+    SharedArchive,
+    Sightings,
+    Start,
+)
 from mario_a3c.curiosity.archive.retries import Failure, Retries
 from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.episodes import Episode
@@ -17,11 +28,12 @@ from mario_a3c.games.spaces import Spaces
 from mario_a3c.settings.groups.curiosity import CuriositySettings
 from mario_a3c.wrappers.base import Options
 
-STEPS_BETWEEN_SIGHTINGS = 4
+_STEPS_BETWEEN_SIGHTINGS = 4
 # A moment is offered only once its episode has gone on for so many more, so few states are doomed.
-SIGHTINGS_TO_SURVIVE = 3
+_STEPS_TO_SURVIVE = 12
 _STEPS_FROM_A_PLACE = 128  # then the episode is cut, and another place gets its turn
 _STEPS_BETWEEN_EXCHANGES = 16
+_UNPACKED_STATES = 128  # are kept, as the frontier is drawn again and again
 
 # A retry starts at one of the last few moments that a recent failed episode survived.
 _MOMENTS_BEFORE_A_FAILURE = 4
@@ -33,6 +45,11 @@ _RANDOM_START_SHARE = 0.3
 _LONGEST_RANDOM_START = 32  # steps
 _CHANCE_TO_LET_GO = 0.3  # of a held action, on each step
 
+# A probe is a short episode that always begins so. It searches a spot that the policy would soon
+# run away from: an oddity, or a place that has been tried very often.
+_STEPS_OF_A_PROBE = 48
+_VISITS_FOR_HALF_PROBES = 200
+
 
 @dataclass
 class _Try:
@@ -40,16 +57,15 @@ class _Try:
 
     id: int
     start: Start | None  # None at power-on
+    most_steps: float = math.inf
+    random_start: Sequence[int] = ()  # its first actions
+    retried: Failure | None = None
     steps: int = 0
     presses: bytearray = field(default_factory=bytearray)
     unproven: deque["_Moment"] = field(default_factory=deque)
     survived: deque["_Moment"] = field(
         default_factory=lambda: deque(maxlen=_MOMENTS_BEFORE_A_FAILURE)
     )
-    retried: Failure | None = None
-    most_steps: float = math.inf
-    random_steps: int = 0  # at its start
-    held_action: int = 0
 
     def forget_moments(self) -> None:
         """They refer back to the episode, so their states would be slow to be freed."""
@@ -58,7 +74,7 @@ class _Try:
 
 
 class _Moment(NamedTuple):
-    key: np.ndarray
+    observation: np.ndarray
     state: Any
     episode: _Try
     steps: int  # into that episode
@@ -77,6 +93,9 @@ class _Moment(NamedTuple):
         presses = bytes(episode.presses[: self.frames])
         return *earlier, Leg.after(previous, presses)
 
+    def as_start(self) -> Start:
+        return Start(self.state, self.age, self.legs)
+
 
 class GoingBack(BatchWrapper):
     """Games in which `go_back` of the episodes start from a saved state. Those have no record."""
@@ -93,14 +112,16 @@ class GoingBack(BatchWrapper):
         super().__init__(games)
         self._spaces = spaces
         self._states = states
+        self._unpack = functools.lru_cache(_UNPACKED_STATES)(states.unpack)
         self._archive = archive
         self._settings = settings
         self._generator = generator
         self._tries: dict[int, _Try] = {}
         self._steps = 0
         self._survived: list[_Moment] = []  # since the last exchange with the archive
-        self._drawn: list[Place] = []
+        self._drawn: list[Drawn] = []
         self._retries = Retries()
+        self._oddities = Oddities()
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
         last = self._tries.get(slot)
@@ -118,19 +139,20 @@ class GoingBack(BatchWrapper):
         self._games.reset(slot, seed, options)
 
     def step(self, actions: np.ndarray, slots: np.ndarray) -> Outcome:
-        actions = self._with_random_starts(actions, slots)
+        episodes = [self._tries[slot] for slot in slots.tolist()]
+        actions = self._with_random_starts(actions, episodes)
         rewards, terminated, truncated = self._games.step(actions, slots)
-        for row, slot in enumerate(slots.tolist()):
-            episode = self._tries[slot]
+        for row, has_ended in enumerate(terminated.tolist()):
+            episode = episodes[row]
             episode.steps += 1
-            if terminated[row]:
-                self._note_ending(slot)
+            if has_ended:
+                self._note_ending(int(slots[row]))
             elif episode.steps >= episode.most_steps:
                 truncated[row] = True
                 if episode.retried:
                     self._retries.judge(episode.retried, episode.steps)
         self._steps += 1
-        if self._steps % STEPS_BETWEEN_SIGHTINGS == 0:
+        if self._steps % _STEPS_BETWEEN_SIGHTINGS == 0:
             self._look_around(slots[~(terminated | truncated)])
         if self._steps % _STEPS_BETWEEN_EXCHANGES == 0:
             self.tell_archive()
@@ -142,53 +164,71 @@ class GoingBack(BatchWrapper):
     def tell_archive(self) -> None:
         """Report the moments that were survived, and hand over the states that are wanted."""
         moments, self._survived = self._survived, []
-        self._drawn = []  # the counts are about to change
         if not moments:
             return
+        sights = sights_of(np.array([moment.observation for moment in moments]), self._spaces)
         sightings = Sightings(
-            keys=np.array([moment.key for moment in moments]),
+            keys=sights.keys,
+            occupied=sights.occupied,
             ages=np.array([moment.age for moment in moments]),
             episodes=np.array([moment.episode.id for moment in moments]),
         )
-        wanted = [moments[index] for index in self._archive.visit(sightings)]
+        wanted, oddness = self._archive.visit(sightings)
         if wanted:
-            self._archive.add([self._as_place(moment) for moment in wanted])
+            self._archive.add([self._as_place(moments[row], sights.keys[row]) for row in wanted])
+        for row in self._oddities.are_odd(oddness):
+            self._oddities.add(oddness[row], moments[row].as_start())
 
-    def _as_place(self, moment: _Moment) -> Place:
-        return Place(moment.key.copy(), moment.age, self._states.pack(moment.state), moment.legs)
+    def _as_place(self, moment: _Moment, key: np.ndarray) -> Place:
+        return Place(key.copy(), moment.age, self._states.pack(moment.state), moment.legs)
 
     def _next_try(self, may_go_back: bool) -> _Try:
-        """Choose a start: at power-on, just before a recent failure, or at a place."""
+        """Choose a start: at power-on, just before a recent failure, at an oddity or at a place."""
         generator = self._generator
         settings = self._settings
-        episode = _Try(self._random_number(), start=None)
         if not may_go_back or generator.random() >= settings.go_back:
-            return episode
+            return _Try(self._random_number(), start=None)
         if self._retries and generator.random() < settings.retry_share:
-            episode.retried = self._retries.draw(generator)
-            episode.start = episode.retried.start
-            episode.most_steps = _STEPS_OF_A_RETRY
-            return episode
-        if not self._drawn:
-            count = 1 + len(self) // 4
-            self._drawn = self._archive.draw(count, settings.frontier_share, self._random_number())
-        if self._drawn:
-            place = self._drawn.pop()
-            episode.start = Start(self._states.unpack(place.state), place.age, place.legs)
-            episode.most_steps = _STEPS_FROM_A_PLACE
-            if not self._spaces.continuous and generator.random() < _RANDOM_START_SHARE:
-                episode.random_steps = int(generator.integers(1, _LONGEST_RANDOM_START))
-        return episode
+            failure = self._retries.draw(generator)
+            return _Try(self._random_number(), failure.start, _STEPS_OF_A_RETRY, retried=failure)
+        # This gives oddities as many starts as the frontier, which has its share of the rest.
+        if self._oddities and generator.random() > 1 / (1 + settings.frontier_share):
+            return self._probe(self._oddities.draw())
+        return self._try_from_a_place()
 
-    def _with_random_starts(self, actions: np.ndarray, slots: np.ndarray) -> np.ndarray:
+    def _try_from_a_place(self) -> _Try:
+        generator = self._generator
+        if not self._drawn:
+            count = 1 + len(self) // 4  # few, since the frontier moves on while they wait
+            share = self._settings.frontier_share
+            self._drawn = self._archive.draw(count, share, self._random_number())
+        if not self._drawn:
+            return _Try(self._random_number(), start=None)
+        place, visits = self._drawn.pop()
+        start = Start(self._unpack(place.state), place.age, place.legs)
+        if generator.random() < visits / (visits + _VISITS_FOR_HALF_PROBES):
+            return self._probe(start)
+        random_start = self._random_start() if generator.random() < _RANDOM_START_SHARE else ()
+        return _Try(self._random_number(), start, _STEPS_FROM_A_PLACE, random_start)
+
+    def _probe(self, start: Start) -> _Try:
+        return _Try(self._random_number(), start, _STEPS_OF_A_PROBE, self._random_start())
+
+    def _random_start(self) -> Sequence[int]:
+        """Return some random actions, each of them held for a few steps."""
+        if self._spaces.continuous:
+            return ()
+        generator = self._generator
+        steps = generator.integers(1, _LONGEST_RANDOM_START)
+        actions = generator.integers(self._spaces.action_size, size=steps)
+        return actions.repeat(generator.geometric(_CHANCE_TO_LET_GO, steps))[:steps].tolist()
+
+    def _with_random_starts(self, actions: np.ndarray, episodes: list[_Try]) -> np.ndarray:
         """As with sticky actions, the learner is not told: its choice just has no effect."""
         actions = actions.copy()
-        for row, slot in enumerate(slots.tolist()):
-            episode = self._tries[slot]
-            if episode.steps < episode.random_steps:
-                if episode.steps == 0 or self._generator.random() < _CHANCE_TO_LET_GO:
-                    episode.held_action = int(self._generator.integers(self._spaces.action_size))
-                actions[row] = episode.held_action
+        for row, episode in enumerate(episodes):
+            if episode.steps < len(episode.random_start):
+                actions[row] = episode.random_start[episode.steps]
         return actions
 
     def _note_ending(self, slot: int) -> None:
@@ -196,30 +236,28 @@ class GoingBack(BatchWrapper):
         is_new_failure = not episode.retried or self._retries.judge(episode.retried, episode.steps)
         if is_new_failure and episode.survived:
             moment = episode.survived[self._generator.integers(len(episode.survived))]
-            start = Start(moment.state, moment.age, moment.legs)
-            self._retries.add(Failure(start, episode.steps - moment.steps))
+            self._retries.add(Failure(moment.as_start(), episode.steps - moment.steps))
         if self._states.is_victory(self._games.save_state(slot)):
-            (key,) = keys_of(self.observations[[slot]], self._spaces)
-            self._archive.keep_victory(self._as_place(self._moment(slot, key)))
+            (key,) = sights_of(self.observations[[slot]], self._spaces).keys
+            self._archive.keep_victory(self._as_place(self._moment(slot), key))
 
     def _look_around(self, slots: np.ndarray) -> None:
-        if not len(slots):
-            return
-        keys = keys_of(self.observations[slots], self._spaces)
-        for slot, key in zip(slots.tolist(), keys, strict=True):
+        for slot in slots.tolist():
             episode = self._tries[slot]
-            episode.unproven.append(self._moment(slot, key))
-            if len(episode.unproven) > SIGHTINGS_TO_SURVIVE:
+            if episode.steps + _STEPS_TO_SURVIVE < episode.most_steps:
+                episode.unproven.append(self._moment(slot))
+            if episode.unproven and episode.unproven[0].steps + _STEPS_TO_SURVIVE <= episode.steps:
                 moment = episode.unproven.popleft()
                 episode.survived.append(moment)
                 if self._states.may_recur(moment.state):
                     self._survived.append(moment)
 
-    def _moment(self, slot: int, key: np.ndarray) -> _Moment:
+    def _moment(self, slot: int) -> _Moment:
         episode = self._tries[slot]
         episode.presses += self._games.take_presses(slot)
         state = self._games.save_state(slot)
-        return _Moment(key, state, episode, episode.steps, len(episode.presses))
+        observation = self.observations[slot].copy()
+        return _Moment(observation, state, episode, episode.steps, len(episode.presses))
 
     def _random_number(self) -> int:
         return int(self._generator.integers(1, 2**62))

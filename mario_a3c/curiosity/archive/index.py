@@ -6,10 +6,6 @@ from mario_a3c.curiosity.archive.keys import KEY_SIZE
 
 # Sights that are further apart in age are two places, however alike. Games reuse their scenery.
 _TWINS_APART = 1500  # steps
-# After so many visits a place starts to shrink, so that smaller differences make new places.
-_VISITS_AT_FULL_SIZE = 60
-# It does not shrink for a sight that is this much older, or each lap of a maze would split it.
-_LATE = 64  # steps
 _SMALLEST_RADIUS = 1e-3
 _ROWS_AT_ONCE = 64  # of a table of distances
 
@@ -17,12 +13,11 @@ _ROWS_AT_ONCE = 64  # of a table of distances
 class Index:
     """The keys, ages and visits of N places, in arrays that can be searched quickly.
 
-    A place is a ball around its key. It shrinks with its visits, like an arm of the zooming
-    algorithm (Kleinberg et al. 2008), so the archive looks closest where the agent is stuck.
+    A place is a ball around its key.
 
     Args:
         capacity: the most places that it will hold.
-        radius: that of a new place.
+        radius: that of every place.
     """
 
     def __init__(self, capacity: int, radius: float) -> None:
@@ -74,7 +69,8 @@ class Index:
             return np.full(len(keys), -1)
         nearest = self.nearest(keys, ages, first)
         gaps = (self._points(keys, ages) - self._rows[nearest, :-1])[:, :KEY_SIZE]
-        is_inside = self._holds(nearest, np.square(gaps).sum(1), ages)
+        is_inside = np.square(gaps).sum(1) <= 1
+        is_inside &= np.abs(ages - self._ages[nearest]) <= _TWINS_APART
         return np.where(is_inside, nearest, -1)
 
     def uncovered(self) -> np.ndarray:
@@ -87,17 +83,10 @@ class Index:
             if is_kept[place]:
                 later = slice(place + 1, np.searchsorted(ages, ages[place] + _TWINS_APART))
                 gaps = squares[later] - 2 * (keys[later] @ keys[place]) + squares[place]
-                is_kept[later] &= ~self._holds(place, gaps, ages[later])
+                is_kept[later] &= gaps > 1
         return np.flatnonzero(is_kept)
 
-    def _holds(self, places: np.ndarray | int, gaps: np.ndarray, ages: np.ndarray) -> np.ndarray:
-        """Return whether sights of these ages, and these squared distances, are inside."""
-        older_by = ages - self._ages[places]
-        shrunk = np.minimum(1, _VISITS_AT_FULL_SIZE / self._visits[places])
-        squared_radii = np.where(older_by > _LATE, 1, shrunk)
-        return (gaps <= squared_radii) & (np.abs(older_by) <= _TWINS_APART)
-
     def _points(self, keys: np.ndarray, ages: np.ndarray) -> np.ndarray:
-        """Return each key and age as [M, KEY_SIZE + 1], in units of a new place's reach."""
+        """Return each key and age as [M, KEY_SIZE + 1], in units of a place's reach."""
         scaled = (keys - self._origin) / np.float32(self.radius or _SMALLEST_RADIUS)
         return np.column_stack([scaled, (ages / _TWINS_APART).astype(np.float32)])

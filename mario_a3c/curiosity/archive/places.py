@@ -41,15 +41,28 @@ class Sightings(NamedTuple):
     """N moments of play."""
 
     keys: np.ndarray  # [N, KEY_SIZE]
+    occupied: np.ndarray  # [N, SQUARES]
     ages: np.ndarray  # [N]
     episodes: np.ndarray  # [N]: a number that tells each one's episode from all others
+
+
+class Verdict(NamedTuple):
+    """What the archive makes of N sightings."""
+
+    wanted: list[int]  # the indices of those whose saved states it wants
+    oddness: np.ndarray  # [N]; see `oddities.py`
+
+
+class Drawn(NamedTuple):
+    place: Place
+    visits: float  # before this one
 
 
 class SharedArchive(Protocol):
     """All that a worker knows of the archive, which may be in another process."""
 
-    def visit(self, sightings: Sightings) -> list[int]:
-        """Count these visits. Return the indices of those whose saved states are wanted."""
+    def visit(self, sightings: Sightings) -> Verdict:
+        """Count these visits."""
 
     def add(self, places: list[Place]) -> None:
         """Keep each of these that is new, or is a quicker way to a known place."""
@@ -57,5 +70,5 @@ class SharedArchive(Protocol):
     def keep_victory(self, place: Place) -> None:
         """Keep the quickest way to the game's end, for a film. No episode starts there."""
 
-    def draw(self, count: int, frontier_share: float, seed: int) -> list[Place]:
-        """Return so many places to start from, or none if there are none yet."""
+    def draw(self, count: int, frontier_share: float, seed: int) -> list[Drawn]:
+        """Return so many places to start from, if there are any yet. Each counts as a visit."""

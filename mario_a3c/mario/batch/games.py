@@ -1,6 +1,7 @@
 """Many games of Mario on the built-in console, stepped by one compiled call without the GIL."""
 
 import functools
+from array import array
 from collections.abc import Iterable
 from typing import Any
 
@@ -168,7 +169,7 @@ class MarioBatch(Batch):
         session = self._sessions[slot]
         record = self._slots[slot]
         *facts, furthest = self._referees[slot].item()
-        session.referee = Referee(*facts, furthest.tolist())  # type: ignore[call-arg]
+        session.referee = Referee(*facts, array("i", furthest.tobytes()))  # type: ignore[call-arg]
         session.buttons = int(record["buttons"])
         session.has_next_life = bool(record["has_next_life"])
         return session

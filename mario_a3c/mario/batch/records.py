@@ -2,6 +2,7 @@
 
 import ctypes
 import dataclasses
+from array import array
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,7 @@ SLOT = np.dtype(
 _FIELD_TYPES: dict[Any, Any] = {
     int: (np.int64,),
     bool: (np.bool_,),
-    list[int]: (np.int32, ram.AREAS),
+    array: (np.int32, ram.AREAS),
 }
 REFEREE = np.dtype(
     [(field.name, *_FIELD_TYPES[field.type]) for field in dataclasses.fields(Referee)], align=True

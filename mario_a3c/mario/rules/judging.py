@@ -4,6 +4,7 @@
 a NumPy record with the same fields, so the two cannot disagree. That is why they are not methods.
 """
 
+from array import array
 from dataclasses import dataclass, field
 
 from mario_a3c.mario.rules import ram
@@ -39,7 +40,8 @@ class Referee:
     is_stage_cleared: bool = False
     x: int = 0
     area: int = 0
-    furthest: list[int] = field(default_factory=lambda: [_UNVISITED] * ram.AREAS)  # x, by area
+    # x, by area. It is copied with every saved state, which for a list would be the slowest part.
+    furthest: array = field(default_factory=lambda: array("i", [_UNVISITED]) * ram.AREAS)
 
     @classmethod
     def starting(cls, memory: memoryview, earlier_distance: int = 0) -> "Referee":
@@ -50,7 +52,7 @@ class Referee:
 
     def copy(self) -> "Referee":
         twin = Referee(**vars(self))
-        twin.furthest = self.furthest.copy()
+        twin.furthest = self.furthest[:]
         return twin
 
 

@@ -14,7 +14,7 @@ import cv2
 import gymnasium as gym
 import numpy as np
 
-from mario_a3c.curiosity.archive.places import Place, Sightings
+from mario_a3c.curiosity.archive.places import Drawn, Place, Sightings, Verdict
 from mario_a3c.errors import InputError, describe_error
 from mario_a3c.games import drawings as drawn_stages
 from mario_a3c.games import rom_files
@@ -105,7 +105,7 @@ class RemoteArchive:
     def __init__(self, ask: Ask) -> None:
         self._ask = ask
 
-    def visit(self, sightings: Sightings) -> list[int]:
+    def visit(self, sightings: Sightings) -> Verdict:
         return self._ask("archive", "visit", sightings)
 
     def add(self, places: list[Place]) -> None:
@@ -114,5 +114,5 @@ class RemoteArchive:
     def keep_victory(self, place: Place) -> None:
         self._ask("archive", "keep_victory", place)
 
-    def draw(self, count: int, frontier_share: float, seed: int) -> list[Place]:
+    def draw(self, count: int, frontier_share: float, seed: int) -> list[Drawn]:
         return self._ask("archive", "draw", count, frontier_share, seed)
