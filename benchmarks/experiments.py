@@ -23,7 +23,8 @@ _WITH_CURIOSITY = {
 EXPERIMENTS = {
     "defaults": f"--minutes 1 {_LAST}",
     "no-reward": f"--reward none --minutes 2 {_LAST}",
-    "workers": f"--vary threads=2,8,16 --steps 700k --seeds 0 {_LAST}",
+    "workers": f"--vary threads=2,8 --steps 700k {_LAST}",
+    "many-workers": f"--threads 16 --steps 700k {_LAST}",
     "stages": f"--vary env={','.join(STAGES)} --steps 400k --seeds 0 {_LAST}",
     "flag": "--reward flag --vary curiosity=icm,none --steps 400k --seeds 0",
     **_WITH_CURIOSITY,

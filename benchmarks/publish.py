@@ -21,12 +21,13 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MEASUREMENTS = {
     **{f"learning/{name}": [f"learning.py {name}"] for name in EXPERIMENTS},
     "exploration": [
-        "exploration.py explorer --seeds 0 --steps 4M",
-        "exploration.py explorer --seeds 1 2 --steps 6.3M",
-        "exploration.py random-play --seeds 0 --steps 1M",
-        "exploration.py no-archive --seeds 0 --steps 1M",
-        "exploration.py lost-levels --steps 3M",
+        "exploration.py explorer --steps 10M",
+        "exploration.py random-play --steps 1M",
+        "exploration.py no-archive --steps 1M",
+        "exploration.py lost-levels --steps 10M",
     ],
+    "sequels": ["sequels.py mario-3 --steps 1.5M"],
+    "scaling": ["scaling.py 2 4 8 16 --seconds 8", "scaling.py 2 --device gpu --seconds 12"],
     **{f"players/{name.replace(' --', '-')}": [f"players.py {name}"] for name in PLAYERS},
     **{name: [f"{name}.py"] for name in ("throughput", "console_speed", "step_profile", "locks")},
 }

@@ -83,8 +83,9 @@ def first_stage() -> Iterable[Row]:
 
 
 def workers() -> Iterable[Row]:
-    for count in (2, 8, 16):
+    for count in (2, 8):
         yield {"Workers": str(count)} | _mario_cells(runs_of("workers", f"threads={count}"))
+    yield {"Workers": "16"} | _mario_cells(runs_of("many-workers"))
 
 
 def stages() -> Iterable[Row]:
@@ -141,7 +142,9 @@ def exploration() -> Iterable[Row]:
             row[f"Stages at {millions}M steps"] = str(found) if is_known else ""
         row["All found by"] = _steps(max(found_at)) if is_complete else ""
         victory = result["victory"]
-        row["The princess by"] = _steps(victory["step"]) if victory else ""
+        row["The princess by"] = ""
+        if victory:
+            row["The princess by"] = f"{_steps(victory['step'])}, {victory['seconds'] / 60:.0f} min"
         yield row | {"The run's length": _steps(result["steps"])}
 
 
@@ -199,6 +202,17 @@ def throughput() -> Iterable[Row]:
             }
 
 
+def scaling() -> Iterable[Row]:
+    for device, by_workers in stored("scaling")["runs"].items():
+        for workers, usage in by_workers.items():
+            yield {
+                "Workers": workers,
+                "Networks on the": device.upper(),
+                "Steps a second": f"{usage['steps_a_second']:,}",
+                "Memory": f"{usage['megabytes']:,} MB",
+            }
+
+
 def console() -> Iterable[Row]:
     for game, speeds in stored("console_speed")["games"].items():
         yield {
@@ -229,6 +243,6 @@ TABLES: dict[str, Callable[[], Iterable[Row]]] = {
     table.__name__: table
     for table in (
         *(headline, first_stage, workers, stages, rare_reward, ablations, exploration),
-        *(players, vector_games, throughput, console, step_profile, locks),
+        *(sequels, players, vector_games, throughput, scaling, console, step_profile, locks),
     )
 }

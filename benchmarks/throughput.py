@@ -7,26 +7,19 @@ of the rounds' ratios.
 
 import argparse
 import importlib.util
-import math
-import os
-import subprocess
-import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
-from statistics import linear_regression, median
+from statistics import median
 from typing import Any
 
 import harness
 import numpy as np
 import stock
+from scaling import train
 
-from mario_a3c.storage.jsonl import read_rows
-
-_WARM_UP_SECONDS = 6
+from mario_a3c.settings.groups.run import default_workers
 
 _RATIOS = [
     ("training", "stock stepping"),
@@ -34,27 +27,8 @@ _RATIOS = [
 ]
 
 
-def train(seconds: float, *flags: str) -> tuple[float, float]:
-    """Run the real command. Return its steps a second after warm-up, and its peak megabytes."""
-    with tempfile.TemporaryDirectory() as folder:
-        minutes = str((seconds + _WARM_UP_SECONDS) / 60)
-        command = [*harness.COMMAND, "train", "--run-dir", folder]
-        process = subprocess.Popen(
-            [*command, "--minutes", minutes, *flags],
-            stdout=subprocess.DEVNULL,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"training failed: {flags}")
-        rows = list(read_rows(Path(folder) / "metrics.jsonl"))
-    # A fitted slope, because steps are counted a rollout at a time. The last row is a wind-down.
-    steady = [(r["seconds"], r["step"]) for r in rows[:-1] if r["seconds"] >= _WARM_UP_SECONDS]
-    speed = linear_regression(*zip(*steady, strict=True)).slope if len(steady) > 1 else math.nan
-    return speed, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def training_speed(seconds: float) -> float:
-    return train(seconds, "--validate-every", "0")[0]
+    return train(seconds, default_workers(), "--validate-every", "0").steps_a_second
 
 
 def _in_own_process(function: Callable[[float], float], seconds: float) -> float:
@@ -94,7 +68,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     results = compare(measurements(options.seconds), options.rounds)
-    results["peak_megabytes"] = round(train(options.seconds)[1])
+    results["peak_megabytes"] = round(train(options.seconds, default_workers()).megabytes)
     print(f"peak memory, with validation: {results['peak_megabytes']} MB")
     harness.save(harness.RESULTS / "throughput.json", {"machine": harness.machine(), **results})
 

@@ -310,8 +310,8 @@ def test_oddities_get_as_many_starts_as_the_frontier(frontier_share, probes):
     games.reset(0)
     games.step(np.array([3]), np.array([0]))
     odd = games._moment(0).as_start()
-    games._oddities.add(2.0**500, odd)
-    starts = [games._next_try(may_go_back=True).start for _ in range(400)]
+    games._starts.oddities.add(2.0**500, odd)
+    starts = [games._starts.choose().start for _ in range(400)]
     assert np.mean([start is odd for start in starts]) == pytest.approx(probes, abs=0.07)
 
 

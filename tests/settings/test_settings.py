@@ -191,10 +191,14 @@ def test_the_papers_preset_updates_and_clips_as_the_papers_code_does():
     assert config.max_grad_norm * 20 == 40
 
 
-@pytest.mark.parametrize("threads", [2, 3, 4, 6, 8, 12, 16])
-def test_more_workers_do_not_put_more_steps_in_play(threads):
+@pytest.mark.parametrize(
+    ("threads", "games", "steps_in_play"),
+    [(2, 32, 2048), (3, 32, 1536), (4, 32, 2048), (8, 32, 4096), (12, 8, 1536), (16, 8, 2048)],
+)
+def test_more_workers_play_shorter_rollouts_and_at_last_fewer_games(threads, games, steps_in_play):
     config = Config(threads=threads)
-    assert 1500 <= threads * config.envs_per_thread * config.rollout <= 2100
+    assert config.envs_per_thread == games
+    assert threads * games * config.rollout == steps_in_play
     assert Config(env="CartPole-v1", threads=threads).rollout == 10
 
 

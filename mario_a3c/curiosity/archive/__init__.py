@@ -6,7 +6,8 @@ archive.py     keeps the places for all workers, and draws starts from them
 ways.py        keeps the presses that lead to them
 retries.py     keeps a worker's recent failures
 oddities.py    finds and keeps moments that are unusual for their place
-going_back.py  starts a worker's episodes there
+starts.py      chooses among all those, for a worker's next episode
+going_back.py  plays those episodes, and reports what they see
 
 They choose by observations and the ends of episodes, and by nothing else.
 """

@@ -22,7 +22,7 @@ class UsualSights:
 
     def __init__(self, capacity: int) -> None:
         self._seen = np.zeros(capacity)
-        self._occupied = np.zeros((capacity, SQUARES))
+        self._occupied = np.zeros((capacity, SQUARES), np.float32)
 
     def note(self, places: np.ndarray, occupied: np.ndarray) -> np.ndarray:
         """Count N sights [N, SQUARES] of these places [N], and return each one's oddness [N].
