@@ -35,16 +35,11 @@ _STAGES = {"SuperMarioBros-v0": 32, "SuperMarioBros2-v0": 16}
 _MOST_SECONDS = 3600
 
 
-def train_until(
-    config: Config, run: RunDirectory, is_enough: Callable[[Row], bool], load: str | None = None
-) -> Row:
+def train_until(config: Config, run: RunDirectory, is_enough: Callable[[Row], bool]) -> Row:
     """Start or resume a run, unless it has gone far enough. Return its last row of metrics."""
     rows = list(read_rows(run.metrics))
     if not rows or not is_enough(rows[-1]):
-        load = None if rows else load
-        mario_a3c.train(
-            config, run_dir=run.path, load=load, callback=lambda row: not is_enough(row)
-        )
+        mario_a3c.train(config, run_dir=run.path, callback=lambda row: not is_enough(row))
     return list(read_rows(run.metrics))[-1]
 
 
