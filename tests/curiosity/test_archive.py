@@ -285,14 +285,14 @@ def test_a_retry_starts_a_little_before_a_failure():
         assert 40 < first < last and abs(last - death) < 20 and 12 <= steps <= 32
 
 
-@pytest.mark.parametrize(("visits", "least", "most"), [(0, 0.15, 0.45), (5000, 0.7, 1)])
+@pytest.mark.parametrize(("visits", "least", "most"), [(1, 0.15, 0.4), (5000, 0.7, 1)])
 def test_more_episodes_begin_with_random_actions_where_many_have_been(visits, least, most):
     games, archive = going_back("1-1", go_back=1, retry_share=0)
     run_right(games)
     games.tell_archive()
-    archive._index.visits[:] += visits
     has_strayed = []
     for _ in range(100):
+        archive._index.visits[:] = visits
         games.reset(0)
         pressed = set()
         for _ in range(3):

@@ -46,7 +46,7 @@ def test_a_damaged_archive_stops_a_resume_and_is_left_as_it_is(run, cli):
 
 def test_a_shown_route_is_trained_from_and_named_in_the_lineage(run, cli):
     shutil.copy(MAZE, "mine.route")
-    status, output, _ = cli("train", "--run-dir", run, "--steps", 6144, "--show", "mine.route")
+    status, output, _ = cli("train", "--run-dir", run, "--steps", 12288, "--show", "mine.route")
     assert status == 0 and "Found 7-4" in output
     states = find_game("SuperMarioBros-v0").saved_states(Config())
     places = read_archive(run / "archive.safetensors").places
@@ -54,7 +54,7 @@ def test_a_shown_route_is_trained_from_and_named_in_the_lineage(run, cli):
     assert newest(run).caption.endswith("with the route mine.route")
     assert {episode["stage"] for episode in rows(run / "episodes.jsonl")} <= {"1-1"}
     Path("mine.route").unlink()
-    assert cli("train", "--run-dir", run, "--steps", 6400)[0] == 0
+    assert cli("train", "--run-dir", run, "--steps", 12544)[0] == 0
 
 
 def test_the_journey_is_saved_and_filmed_and_says_what_it_is(run, cli):

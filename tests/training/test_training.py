@@ -156,9 +156,9 @@ def test_load_starts_a_new_run_from_the_weights(debug_run, cli, tmp_path):
 def test_the_best_checkpoint_is_kept_beside_the_newest_few():
     config = toy_config(
         register("Cue", Cue),
-        steps=6000,
+        steps=24_000,  # which even a fast machine takes many of the supervisor's naps over
         schedule="polynomial",
-        validate_every=500,
+        validate_every=2000,
         checkpoint_seconds=0.1,
         keep_checkpoints=2,
         lstm=False,
@@ -168,7 +168,7 @@ def test_the_best_checkpoint_is_kept_beside_the_newest_few():
     assert RunDirectory(run).best_score() == [1.0]
     assert len(rows(run / "metrics.jsonl")) >= 10  # enough for a curve
     for row in rows(run / "metrics.jsonl"):
-        assert row["learning_rate"] == pytest.approx(3e-3 * (1 - row["step"] / 6000), abs=1e-4)
+        assert row["learning_rate"] == pytest.approx(3e-3 * (1 - row["step"] / 24_000), abs=1e-4)
 
 
 def test_a_worse_validation_does_not_replace_the_best():
