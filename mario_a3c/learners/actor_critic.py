@@ -5,7 +5,7 @@ A3C's loss has three terms: -A log pi(a) + value_weight (V - R)^2 - entropy_weig
 
 import functools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import optree
@@ -18,6 +18,8 @@ from mario_a3c.maths.statistics import explained_variance, finite_means
 from mario_a3c.networks.network import flat_gradients
 from mario_a3c.networks.parameter_client import ParameterClient
 from mario_a3c.runtime import Graph, Tensor, tf
+
+_map_arrays: Any = optree.tree_map  # whose own annotations take no named tuple
 
 
 class Steps(NamedTuple):
@@ -88,7 +90,7 @@ class A3C(Learner):
         for _ in range(self._settings.passes):
             for columns in np.array_split(self._generator.permutation(sequences), parts):
                 take = functools.partial(np.take, indices=columns, axis=1)
-                yield optree.tree_map(take, steps)
+                yield _map_arrays(take, steps)
 
     @functools.cached_property
     def gradients(self) -> Graph:
@@ -135,7 +137,7 @@ class A3C(Learner):
             return array.reshape(1, count, *array.shape[2:])
 
         no_memory = self._policy.blank_memory(count)[None]
-        return Steps(no_memory, *optree.tree_map(in_one_row, steps[1:]))
+        return Steps(no_memory, *_map_arrays(in_one_row, steps[1:]))
 
 
 class APPO(A3C):

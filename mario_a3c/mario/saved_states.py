@@ -42,7 +42,7 @@ class MarioStates(SavedStates):
             "drawn": bool(level.drawing),
             "level": level.name if level.drawing else level.id,
             "buttons": state.buttons,
-            "referee": vars(state.referee) | {"furthest": state.referee.furthest.tobytes().hex()},
+            "referee": vars(state.referee) | {"furthest": state.referee.furthest.tolist()},
         }
         return zlib.compress(json.dumps(header).encode(), 1) + snapshots.to_bytes(state.snapshot)
 
@@ -52,13 +52,13 @@ class MarioStates(SavedStates):
             header = json.loads(reader.decompress(packed, _MOST_HEADER_BYTES))
             name = header["level"]
             level = self._drawn[name] if header["drawn"] else _level_of(name)
-            furthest = array("i", bytes.fromhex(header["referee"]["furthest"]))
+            furthest = array("i", header["referee"]["furthest"])
             referee = Referee(**header["referee"] | {"furthest": furthest})
             buttons = int(header["buttons"])
             is_in_an_area = 0 <= referee.area < len(furthest) == ram.AREAS
             if level is None or not is_in_an_area:  # compiled code checks neither
                 raise ValueError("it is nowhere")
-        except (zlib.error, KeyError, TypeError, ValueError) as error:
+        except (zlib.error, KeyError, OverflowError, TypeError, ValueError) as error:
             raise InputError(DAMAGED) from error
         snapshot = snapshots.from_bytes(reader.unused_data)
         return SavedState(snapshot, referee, level, "builtin", buttons, rom_owner=None)

@@ -13,11 +13,9 @@ _ROWS_AT_ONCE = 64  # of a table of distances
 class Index:
     """The keys, ages and visits of N places, in arrays that can be searched quickly.
 
-    A place is a ball around its key.
-
     Args:
         capacity: the most places that it will hold.
-        radius: that of every place.
+        radius: a place is a ball of this radius around its key.
     """
 
     def __init__(self, capacity: int, radius: float) -> None:
