@@ -6,7 +6,6 @@ With no experiment named, it prints the table.
 """
 
 import argparse
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -64,10 +63,6 @@ def measure(experiment: str, seed: int, steps: int) -> dict[str, Any]:
     }
 
 
-def _stored() -> dict[str, Any]:
-    return json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("experiment", nargs="?", choices=EXPERIMENTS)
@@ -77,6 +72,7 @@ if __name__ == "__main__":
     steps = parse_number("steps", options.steps, int, 1, 10**12)
     for seed in options.seeds if options.experiment else ():
         result = measure(options.experiment, seed, steps)
-        harness.save(RESULTS, _stored() | {f"{options.experiment}, seed {seed}": result})
+        name = f"{options.experiment}, seed {seed}"
+        harness.save(RESULTS, harness.saved_so_far(RESULTS) | {name: result})
     if RESULTS.exists():
         harness.print_tables(tables.exploration())

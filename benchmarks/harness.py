@@ -34,6 +34,11 @@ def machine() -> dict[str, Any]:
     }
 
 
+def saved_so_far(path: Path) -> dict[str, Any]:
+    """Return the results in a file that is filled piece by piece, and may not exist yet."""
+    return json.loads(path.read_text()) if path.exists() else {}
+
+
 def save(path: Path, results: Any) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, (json.dumps(results, indent=1) + "\n").encode())

@@ -4,7 +4,6 @@ Run it on an idle machine that has many cores.
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
@@ -51,7 +50,7 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--seconds", type=float, default=10)
     options = parser.parse_args()
-    results = json.loads(RESULTS.read_text()) if RESULTS.exists() else {"runs": {}}
+    results = harness.saved_so_far(RESULTS) or {"runs": {}}
     for workers in options.workers:
         usage = train(options.seconds, workers, "--device", options.device, "--validate-every", "0")
         print(workers, options.device, usage, flush=True)

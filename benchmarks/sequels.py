@@ -6,7 +6,6 @@ table.
 """
 
 import argparse
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -122,10 +121,6 @@ def measure(game: str, player: str, seed: int, minutes: float, steps: int) -> di
     }
 
 
-def _stored() -> dict[str, Any]:
-    return json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game", nargs="?", choices=GAMES)
@@ -138,6 +133,7 @@ if __name__ == "__main__":
     for seed in options.seeds if options.game else ():
         for player in options.players:
             result = measure(options.game, player, seed, options.minutes, steps)
-            harness.save(RESULTS, _stored() | {f"{options.game}, {player}, seed {seed}": result})
+            name = f"{options.game}, {player}, seed {seed}"
+            harness.save(RESULTS, harness.saved_so_far(RESULTS) | {name: result})
     if RESULTS.exists():
         harness.print_tables(tables.sequels())
