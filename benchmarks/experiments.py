@@ -1,6 +1,6 @@
 """Every learning experiment, by name, as flags of `mario-a3c compare`."""
 
-STAGES = ("1-2", "3-1", "4-1", "5-3", "6-4", "7-3")  # none of which the recipe was tuned on
+STAGES = tuple(f"{world}-{stage}" for world in range(1, 9) for stage in range(1, 5))
 PLAYERS = (
     *("player-tiles", "player-tiles --greedy", "player", "player --greedy"),
     *("player-curious", "random"),
@@ -20,12 +20,17 @@ _WITH_CURIOSITY = {
     "multiroom": f"--env MiniGrid-MultiRoom-N6-v0 --steps 4M {_LAST}",
 }
 
+# `stages.py` adds the stage.
+ON_ONE_STAGE = {
+    "default": f"--minutes 5 --threads 2 --seeds 0 {_LAST}",
+    "control": f"--minutes 5 --threads 2 --seeds 0 {_LAST} --curiosity none --go-back 0",
+}
+
 EXPERIMENTS = {
     "defaults": f"--minutes 1 {_LAST}",
     "no-reward": f"--reward none --minutes 2 {_LAST}",
     "workers": f"--vary threads=2,8 --steps 700k {_LAST}",
     "many-workers": f"--threads 16 --steps 700k {_LAST}",
-    "stages": f"--vary env={','.join(STAGES)} --steps 400k --seeds 0 {_LAST}",
     "flag": "--reward flag --vary curiosity=icm,none --steps 400k --seeds 0",
     **_WITH_CURIOSITY,
     **{

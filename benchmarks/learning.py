@@ -23,10 +23,9 @@ RUNS = Path("runs/learning")
 _RATES = ("flag_rate", "solved_rate")
 
 
-def measure(name: str) -> dict[str, Any]:
-    """Run or resume an experiment, and return what is kept of it."""
+def measure(name: str, flags: str) -> dict[str, Any]:
+    """Run or resume `compare` with these flags, and return what is kept of it."""
     folder = RUNS / name
-    flags = EXPERIMENTS[name]
     # `--curiosity ablations:NAME` imports from this folder.
     paths = [str(Path(__file__).parent), *filter(None, [os.environ.get("PYTHONPATH")])]
     command = [*harness.COMMAND, "compare", "-o", str(folder), *flags.split()]
@@ -62,4 +61,4 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("experiments", nargs="+", choices=EXPERIMENTS)
     for name in parser.parse_args().experiments:
-        harness.save(SCORES / f"{name}.json", measure(name))
+        harness.save(SCORES / f"{name}.json", measure(name, EXPERIMENTS[name]))

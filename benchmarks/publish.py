@@ -27,6 +27,7 @@ MEASUREMENTS = {
         "exploration.py lost-levels --seeds 0 --steps 5M",
         "exploration.py lost-levels --seeds 1 2 --steps 10M",
     ],
+    "stages": ["stages.py"],
     "sequels": ["sequels.py mario-3 --steps 1.5M"],
     "scaling": ["scaling.py 2 4 8 16 --seconds 8", "scaling.py 2 --device gpu --seconds 12"],
     **{f"players/{name.replace(' --', '-')}": [f"players.py {name}"] for name in PLAYERS},
@@ -36,13 +37,17 @@ MEASUREMENTS = {
 _TABLE = re.compile(r"(<!-- table: (\w+) -->\n)(?:\|.*\n)*")
 
 
+def run_script(command: str) -> None:
+    script, *arguments = command.split()
+    subprocess.run([sys.executable, ROOT / "benchmarks" / script, *arguments], check=True)
+
+
 def measure_what_is_missing() -> None:
     for name, commands in MEASUREMENTS.items():
         if (harness.RESULTS / f"{name}.json").exists():
             continue
         for command in commands:
-            script, *arguments = command.split()
-            subprocess.run([sys.executable, ROOT / "benchmarks" / script, *arguments], check=True)
+            run_script(command)
 
 
 def with_fresh_tables(text: str) -> str:
@@ -56,6 +61,7 @@ def main() -> None:
     is_check = parser.parse_args().check
     if not is_check:
         measure_what_is_missing()
+        run_script("stages_picture.py")
     for page in PAGES:
         text = page.read_text(encoding="utf-8")
         fresh = with_fresh_tables(text)

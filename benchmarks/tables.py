@@ -7,7 +7,7 @@ from typing import Any
 
 import harness
 import scores
-from experiments import ABLATIONS, PLAYERS, STAGES
+from experiments import ABLATIONS, PLAYERS
 
 Row = dict[str, str]
 
@@ -88,9 +88,29 @@ def workers() -> Iterable[Row]:
     yield {"Workers": "16"} | _mario_cells(runs_of("many-workers"))
 
 
+def runs_by_stage(recipe: str) -> dict[str, dict[str, Any]]:
+    """Return the one run of each stage that `stages.py` has trained with this recipe."""
+    results = stored("stages").get(recipe, {})
+    return {stage: result["runs"][0] for stage, result in results.items()}
+
+
 def stages() -> Iterable[Row]:
-    for stage in STAGES:
-        yield {"Stage": stage} | _mario_cells(runs_of("stages", f"env={stage}"))
+    default = runs_by_stage("default")
+    control = runs_by_stage("control")
+    for words, runs in {
+        "the default": list(default.values()),
+        "the default, on its hardest stages": [default[stage] for stage in control],
+        "no curiosity, on those": list(control.values()),
+    }.items():
+        if runs:
+            yield {
+                "Recipe": words,
+                "Stages trained": str(len(runs)),
+                "Steps": _length(runs),
+                "Mean flag rate": f"{fmean(_won(runs)):.0%}",
+                "Stages above 70%": str(sum(rate > 0.7 for rate in _won(runs))),
+                "Random policy's mean": f"{fmean(_won(runs, 'random_')):.0%}",
+            }
 
 
 def rare_reward() -> Iterable[Row]:
