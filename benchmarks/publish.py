@@ -16,6 +16,7 @@ from tables import TABLES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+UNFINISHED = ROOT / "runs/unfinished"
 
 # For each file of results, the scripts that write it.
 MEASUREMENTS = {
@@ -44,10 +45,15 @@ def run_script(command: str) -> None:
 
 def measure_what_is_missing() -> None:
     for name, commands in MEASUREMENTS.items():
-        if (harness.RESULTS / f"{name}.json").exists():
+        # Some files are filled piece by piece, so one that exists may not be whole.
+        unfinished = UNFINISHED / name
+        if (harness.RESULTS / f"{name}.json").exists() and not unfinished.exists():
             continue
+        unfinished.parent.mkdir(parents=True, exist_ok=True)
+        unfinished.touch()
         for command in commands:
             run_script(command)
+        unfinished.unlink()
 
 
 def with_fresh_tables(text: str) -> str:

@@ -95,22 +95,27 @@ def runs_by_stage(recipe: str) -> dict[str, dict[str, Any]]:
 
 
 def stages() -> Iterable[Row]:
-    default = runs_by_stage("default")
+    runs = list(runs_by_stage("default").values())
+    yield {
+        "Stages trained": str(len(runs)),
+        "Mean flag rate": f"{fmean(_won(runs)):.0%}",
+        "Stages above 70%": str(sum(rate > 0.7 for rate in _won(runs))),
+        "Random policy's mean": f"{fmean(_won(runs, 'random_')):.0%}",
+    }
+
+
+def hardest_stages() -> Iterable[Row]:
     control = runs_by_stage("control")
-    for words, runs in {
-        "the default": list(default.values()),
-        "the default, on its hardest stages": [default[stage] for stage in control],
-        "no curiosity, on those": list(control.values()),
-    }.items():
-        if runs:
-            yield {
-                "Recipe": words,
-                "Stages trained": str(len(runs)),
-                "Steps": _length(runs),
-                "Mean flag rate": f"{fmean(_won(runs)):.0%}",
-                "Stages above 70%": str(sum(rate > 0.7 for rate in _won(runs))),
-                "Random policy's mean": f"{fmean(_won(runs, 'random_')):.0%}",
-            }
+    default = runs_by_stage("default")
+    names = sorted(control)
+    for player, runs, key in [
+        ("the default", default, "flag_rate"),
+        ("`--curiosity none`", control, "flag_rate"),
+        ("the random policy", default, "random_flag_rate"),
+    ]:
+        rates = {name: runs[name][key] for name in names}
+        rates["Mean"] = fmean(rates.values())
+        yield {"Flag rate of": player} | {title: f"{rate:.0%}" for title, rate in rates.items()}
 
 
 def rare_reward() -> Iterable[Row]:
@@ -262,7 +267,8 @@ def locks() -> Iterable[Row]:
 TABLES: dict[str, Callable[[], Iterable[Row]]] = {
     table.__name__: table
     for table in (
-        *(headline, first_stage, workers, stages, rare_reward, ablations, exploration),
-        *(sequels, players, vector_games, throughput, scaling, console, step_profile, locks),
+        *(headline, first_stage, workers, stages, hardest_stages, rare_reward, ablations),
+        *(exploration, sequels, players, vector_games),
+        *(throughput, scaling, console, step_profile, locks),
     )
 }
