@@ -1,6 +1,8 @@
 """Every learning experiment, by name, as flags of `mario-a3c compare`."""
 
-STAGES = tuple(f"{world}-{stage}" for world in range(1, 9) for stage in range(1, 5))
+from mario_a3c.mario.stages import levels
+
+STAGES = tuple(level.name for level in levels.STAGES)
 PLAYERS = (
     *("player-tiles", "player-tiles --greedy", "player", "player --greedy"),
     *("player-curious", "random"),

@@ -19,12 +19,11 @@ from mario_a3c.machine import usable_cores
 from mario_a3c.mario.rules import ram
 from mario_a3c.mario.rules.screen import STATUS_BAR_HEIGHT
 from mario_a3c.mario.stages.booting import start_level
-from mario_a3c.mario.stages.levels import STAGES, Level, rom_path
+from mario_a3c.mario.stages.levels import LOST_STAGES, STAGES, Level, rom_path
 from mario_a3c.nes import Emulator, power_on
 from mario_a3c.nes.buttons import START
 from mario_a3c.nes.trial import random_presses
 
-LOST_STAGES = [Level(True, world, stage) for world in range(1, 5) for stage in range(1, 5)]
 SEQUELS = ["Super Mario Bros. 2", "Super Mario Bros. 3"]
 
 _STAGE_FRAMES = 3500

@@ -6,7 +6,7 @@ import matplotlib as mpl
 from experiments import STAGES
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from tables import runs_by_stage
+from tables import rounded_steps, runs_by_stage
 
 from mario_a3c.reports import charts
 
@@ -32,7 +32,8 @@ def stage_scores() -> Figure:
             fill = mpl.colormaps["Blues"](0.1 + 0.9 * rate)
             ink = "white" if rate > _DARK_ABOVE else charts.INK
             won = f"{rate:.0%}"
-            details = f"{run['steps'] / 1e6:.1f}M steps\nrandom {run['random_flag_rate']:.0%}"
+            steps = rounded_steps(run["steps"])
+            details = f"{steps} steps\nrandom {run['random_flag_rate']:.0%}"
         axes.add_patch(Rectangle((x - 0.48, y - 0.48), 0.96, 0.96, facecolor=fill))
         for offset, text, size in [(-0.34, stage, 11), (-0.07, won, 18), (0.27, details, 9)]:
             axes.text(x, y + offset, text, color=ink, size=size, ha="center", va="center")

@@ -37,12 +37,12 @@ def _numbers(numbers: Iterable[float]) -> str:
     return "; ".join(f"{number:,.0f}" for number in numbers)
 
 
-def _steps(steps: float) -> str:
+def rounded_steps(steps: float) -> str:
     return f"{steps / 1e6:.1f}M" if steps >= 950_000 else f"{round(steps, -4) / 1e3:.0f}k"
 
 
 def _length(runs: list[dict[str, Any]]) -> str:
-    return _steps(median(run["steps"] for run in runs))
+    return rounded_steps(median(run["steps"] for run in runs))
 
 
 def headline() -> Iterable[Row]:
@@ -165,19 +165,21 @@ def exploration() -> Iterable[Row]:
             found = sum(step <= millions * 10**6 for step in found_at)
             is_known = is_complete or result["steps"] >= millions * 10**6
             row[f"Stages at {millions}M steps"] = str(found) if is_known else ""
-        row["All found by"] = _steps(max(found_at)) if is_complete else ""
+        row["All found by"] = rounded_steps(max(found_at)) if is_complete else ""
         victory = result["victory"]
         row["The princess by"] = ""
         if victory:
-            row["The princess by"] = f"{_steps(victory['step'])}, {victory['seconds'] / 60:.0f} min"
-        yield row | {"The run's length": _steps(result["steps"])}
+            row["The princess by"] = (
+                f"{rounded_steps(victory['step'])}, {victory['seconds'] / 60:.0f} min"
+            )
+        yield row | {"The run's length": rounded_steps(result["steps"])}
 
 
 def sequels() -> Iterable[Row]:
     for name, result in sorted(stored("sequels").items()):
         yield {
             "Run": name,
-            "Steps": _steps(result["steps"]),
+            "Steps": rounded_steps(result["steps"]),
             "Cleared 1-1": "yes" if result["cleared_1_1"] else "no",
             "Stages entered": ", ".join(result["stages"]) or "none",
             "Places reached": f"{result['places']:,}",
@@ -205,7 +207,7 @@ def vector_games() -> Iterable[Row]:
         (run,) = runs_of(preset)
         yield {
             "Preset": f"`{preset}`",
-            "Steps": _steps(run["steps"]),
+            "Steps": rounded_steps(run["steps"]),
             "Mean return": f"{run['mean_return']:,.1f}",
             "Random policy": f"{run['random_mean_return']:,.1f}",
         }

@@ -1,6 +1,7 @@
 """`--env game.nes`, on small ROMs that the tests assemble."""
 
 import contextlib
+import hashlib
 import itertools
 import json
 import shutil
@@ -22,6 +23,7 @@ from mario_a3c.games import rom_files
 from mario_a3c.games.batch import EnvBatch
 from mario_a3c.games.families import find_game
 from mario_a3c.games.roms.game import EPISODE_FRAMES
+from mario_a3c.games.roms.places import place_of
 from mario_a3c.nes import buttons
 from mario_a3c.playing.journey import journey_of
 from mario_a3c.playing.match import prepare
@@ -124,6 +126,17 @@ def test_an_episode_has_a_fixed_length_and_no_reward(game_file):
     env.reset(seed=0)
     steps = [env.step(ACTION["right"])[1:4] for _ in range(EPISODE_FRAMES // 60)]
     assert steps == [(0, False, False)] * (len(steps) - 1) + [(0, False, True)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_place_is_named_by_the_shades_of_its_blocks(seed):
+    generator = np.random.default_rng(seed)
+    # Each block's mean is so near the edge of a shade that every pixel can tip it.
+    edges = generator.choice([63, 127, 191], (8, 8)).repeat(30, 0).repeat(32, 1)
+    screen = (edges + generator.integers(3, size=edges.shape)).astype(np.uint8)
+    shades = (screen.reshape(8, 30, 8, 32).mean((1, 3)) // 64).astype(np.uint8)
+    name = hashlib.blake2b(shades.tobytes(), digest_size=6).hexdigest()  # as runs have stored it
+    assert place_of(screen) == name
 
 
 def test_places_are_the_same_for_agents_that_see_differently(game_file):
