@@ -15,6 +15,8 @@ class SavedStates(abc.ABC):
 
     # Whether a reset needs a seed to start a game that can be saved, from power-on.
     needs_seeds = False
+    # Whether its episodes run on through stretches with no control, such as a death.
+    has_scenes = False
 
     @abc.abstractmethod
     def pack(self, state: Any) -> bytes:
@@ -27,6 +29,14 @@ class SavedStates(abc.ABC):
     def may_recur(self, state: Any) -> bool:
         """Return False in a stage that is made for one episode. It would flood the archive."""
         return True
+
+    def is_in_a_scene(self, state: Any) -> bool:
+        """Return whether the buttons will do nothing for a good while, in a game that has scenes."""
+        raise NotImplementedError
+
+    def past_scene(self, state: Any) -> tuple[Any, bytes]:
+        """Return the state at the end of the scene that this one is in, and the presses to it."""
+        raise NotImplementedError
 
     def screen(self, state: Any) -> np.ndarray | None:
         """Return what the game showed then, as RGB, if that can be told. It is for people."""

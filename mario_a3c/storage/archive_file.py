@@ -31,6 +31,7 @@ def write_archive(path: Path, contents: Contents) -> None:
     tensors: dict[str, np.ndarray] = {
         "places/keys": np.array([place.key for place in places], np.float32).reshape(-1, KEY_SIZE),
         "places/ages": np.array([place.age for place in places], np.int64),
+        "places/staleness": np.array([place.staleness for place in places], np.int64),
         "places/visits": contents.visits.astype(np.int64),
         "places/legs": np.array([place.legs[-1].id for place in places], np.int64),
         **_joined("places/states", [place.state for place in places]),
@@ -84,10 +85,11 @@ def _contents(fields: dict[str, Any], tensors: dict[str, np.ndarray]) -> Content
         keys,
         tensors["places/ages"].tolist(),
         _split("places/states", tensors),
-        tensors["places/legs"].tolist(),
+        [(legs[leg],) for leg in tensors["places/legs"].tolist()],
+        tensors["places/staleness"].tolist(),
         strict=True,
     )
-    places = [Place(key, age, state, (legs[leg],)) for key, age, state, leg in place_rows]
+    places = list(itertools.starmap(Place, place_rows))
     visits = tensors["places/visits"].astype(float)
     victory = places.pop() if len(places) == visits.size + 1 else None
     visits = visits.reshape(len(places))

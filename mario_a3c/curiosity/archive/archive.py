@@ -11,6 +11,7 @@ from mario_a3c.curiosity.archive.index import Index
 from mario_a3c.curiosity.archive.keys import KEY_SIZE
 from mario_a3c.curiosity.archive.oddities import UsualSights
 from mario_a3c.curiosity.archive.places import POWER_ON, Drawn, Leg, Place, Sightings, Verdict
+from mario_a3c.curiosity.archive.staleness import LATE
 from mario_a3c.curiosity.archive.ways import Ways
 
 MOST_PLACES = 20_000
@@ -26,8 +27,6 @@ _BY_PLACES_BEYOND = (np.arange(MOST_PLACES) + _FRONTIER_WIDTH) ** -_POWER
 _GROWTH = 1.02
 _WIDENING = 1.05
 _REMEMBERED_VISITS = 50_000
-# A sight that is so much older than its place is no oddity. It has been round a maze, or dawdled.
-_LATE = 200  # steps
 
 
 class Contents(NamedTuple):
@@ -77,12 +76,12 @@ class Archive:
             episodes = sightings.episodes[is_known].tolist()
             for visit in zip(episodes, found[is_known].tolist(), strict=True):
                 self._count_once(visit)
-            delays = np.zeros(len(found), int)
-            delays[is_known] = sightings.ages[is_known] - self._index.ages[found[is_known]]
-            in_time = is_known & (delays <= _LATE)
+            is_wanted = ~is_known
+            is_wanted[is_known] = sightings.ages[is_known] < self._index.ages[found[is_known]]
             oddness = np.zeros(len(found))
-            oddness[in_time] = self._usual.note(found[in_time], sightings.occupied[in_time])
-            return Verdict(np.flatnonzero(~is_known | (delays < 0)).tolist(), oddness)
+            oddness[is_known] = self._usual.note(found[is_known], sightings.shades[is_known])
+            is_old_ground = sightings.ages > self._index.first_ages(sightings.keys) + LATE
+            return Verdict(np.flatnonzero(is_wanted).tolist(), oddness, is_old_ground)
 
     def add(self, places: list[Place]) -> None:
         """A place keeps its youngest state, which has the most time left on the game's clock."""
@@ -155,13 +154,13 @@ class Archive:
     def _weights(self, frontier_share: float) -> np.ndarray:
         """Return each place's chance of being drawn, which favours the rare and the far.
 
-        The frontier is the places with the greatest age. By visits alone they would lose their
-        turn at an obstacle that takes many tries.
+        The frontier is the deepest places. By visits alone they would lose their turn
+        at an obstacle that takes many tries.
         """
         rare = self._index.visits**-_POWER
         weights = rare * ((1 - frontier_share) / rare.sum())
         far = _BY_PLACES_BEYOND[: len(self)]
-        weights[np.argsort(-self._index.ages)] += far * (frontier_share / far.sum())
+        weights[np.argsort(-self._index.depths)] += far * (frontier_share / far.sum())
         return weights
 
     def _count_once(self, visit: tuple[int, int]) -> None:
@@ -174,15 +173,15 @@ class Archive:
 
     def _append(self, place: Place, visits: float) -> None:
         self._places.append(place._replace(legs=place.legs[-1:]))
-        self._index.append(place.key, place.age, visits)
+        self._index.append(place, visits)
         self._bytes += len(place.state)
 
     def _keep_if_younger(self, index: int, place: Place) -> None:
         """The key stays, or the place would wander."""
         old = self._places[index]
         if place.age < old.age and self._ways.learn(place):
-            self._places[index] = Place(old.key, place.age, place.state, place.legs[-1:])
-            self._index.move(index, old.key, place.age)
+            self._places[index] = place._replace(key=old.key, legs=place.legs[-1:])
+            self._index.move(index, self._places[index])
             self._bytes += len(place.state) - len(old.state)
 
     def _ends_of_ways(self) -> Iterable[Place]:

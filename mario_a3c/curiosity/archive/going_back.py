@@ -9,6 +9,7 @@ import numpy as np
 from mario_a3c.curiosity.archive.keys import sights_of
 from mario_a3c.curiosity.archive.places import POWER_ON, Leg, Place, SharedArchive, Sightings, Start
 from mario_a3c.curiosity.archive.retries import Failure
+from mario_a3c.curiosity.archive.staleness import STALEST, discounted, staleness_after
 from mario_a3c.curiosity.archive.starts import Plan, Starts, random_id
 from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.episodes import Episode
@@ -23,6 +24,11 @@ _STEPS_TO_SURVIVE = 12
 _STEPS_BETWEEN_EXCHANGES = 16
 _MOMENTS_BEFORE_A_FAILURE = 4  # a retry starts at one of these, which the episode survived
 
+# Where nothing tells of a death, an episode from a saved state ends when it comes to a scene.
+_STEPS_BETWEEN_SCENE_CHECKS = 8  # fewer than `_STEPS_TO_SURVIVE`, so that no scene is offered
+# But a scene may also lead on, so some are played out. That gets so many frames for each step.
+_SCENE_FRAMES_PER_STEP = 1
+
 
 @dataclass
 class _Try:
@@ -30,6 +36,7 @@ class _Try:
 
     id: int
     plan: Plan
+    staleness: int  # as of its last sighting that the archive has judged
     steps: int = 0
     presses: bytearray = field(default_factory=bytearray)
     unproven: deque["_Moment"] = field(default_factory=deque)
@@ -64,7 +71,7 @@ class _Moment(NamedTuple):
         return *earlier, Leg.after(previous, presses)
 
     def as_start(self) -> Start:
-        return Start(self.state, self.age, self.legs)
+        return Start(self.state, self.age, self.legs, self.episode.staleness)
 
 
 class GoingBack(BatchWrapper):
@@ -86,6 +93,7 @@ class GoingBack(BatchWrapper):
         self._generator = generator
         self._tries: dict[int, _Try] = {}
         self._steps = 0
+        self._scene_frames = 0  # that may be played out now; below 0 after a long scene
         self._survived: list[_Moment] = []  # since the last exchange with the archive
         self._starts = Starts(spaces, states, archive, settings, generator, 1 + len(games) // 4)
 
@@ -97,7 +105,8 @@ class GoingBack(BatchWrapper):
             self._games.reset(slot)  # a game from power-on is played to its end, to have a score
             return
         plan = self._starts.choose() if last else Plan()
-        self._tries[slot] = _Try(random_id(self._generator), plan)
+        staleness = plan.start.staleness if plan.start else 0
+        self._tries[slot] = _Try(random_id(self._generator), plan, staleness)
         if plan.start:
             self._games.reset(slot, seed, {"state": plan.start.state})
             return
@@ -109,11 +118,15 @@ class GoingBack(BatchWrapper):
         episodes = [self._tries[slot] for slot in slots.tolist()]
         actions = self._with_random_starts(actions, episodes)
         rewards, terminated, truncated = self._games.step(actions, slots)
-        for row, has_ended in enumerate(terminated.tolist()):
+        self._scene_frames += _SCENE_FRAMES_PER_STEP * len(slots)
+        for row, slot in enumerate(slots.tolist()):
             episode = episodes[row]
             episode.steps += 1
-            if has_ended:
-                self._note_ending(int(slots[row]))
+            if self._states.has_scenes and not truncated[row] and self._has_come_to_a_scene(slot):
+                terminated[row] = True
+                self._play_out_scene(slot)
+            if terminated[row]:
+                self._note_ending(slot)
             elif episode.steps >= episode.plan.most_steps:
                 truncated[row] = True
                 if episode.plan.retried:
@@ -136,18 +149,27 @@ class GoingBack(BatchWrapper):
         sights = sights_of(np.array([moment.observation for moment in moments]), self._spaces)
         sightings = Sightings(
             keys=sights.keys,
-            occupied=sights.occupied,
+            shades=sights.shades,
             ages=np.array([moment.age for moment in moments]),
             episodes=np.array([moment.episode.id for moment in moments]),
         )
-        wanted, oddness = self._archive.visit(sightings)
+        verdict = self._archive.visit(sightings)
+        for moment, is_old_ground in zip(moments, verdict.is_old_ground.tolist(), strict=True):
+            episode = moment.episode
+            episode.staleness = staleness_after(
+                episode.staleness, _STEPS_BETWEEN_SIGHTINGS, is_old_ground
+            )
+        staleness = np.array([moment.episode.staleness for moment in moments])
+        wanted = [row for row in verdict.wanted if staleness[row] <= STALEST]
+        oddness = discounted(verdict.oddness, staleness)
         if wanted:
             self._archive.add([self._as_place(moments[row], sights.keys[row]) for row in wanted])
         for row in self._starts.oddities.are_odd(oddness):
             self._starts.oddities.add(oddness[row], moments[row].as_start())
 
     def _as_place(self, moment: _Moment, key: np.ndarray) -> Place:
-        return Place(key.copy(), moment.age, self._states.pack(moment.state), moment.legs)
+        state = self._states.pack(moment.state)
+        return Place(key.copy(), moment.age, state, moment.legs, moment.episode.staleness)
 
     def _with_random_starts(self, actions: np.ndarray, episodes: list[_Try]) -> np.ndarray:
         """As with sticky actions, the learner is not told: its choice just has no effect."""
@@ -156,6 +178,22 @@ class GoingBack(BatchWrapper):
             if episode.steps < len(episode.plan.random_start):
                 actions[row] = episode.plan.random_start[episode.steps]
         return actions
+
+    def _has_come_to_a_scene(self, slot: int) -> bool:
+        """An episode from power-on is never ended so, as it is scored."""
+        episode = self._tries[slot]
+        is_due = episode.plan.start and episode.steps % _STEPS_BETWEEN_SCENE_CHECKS == 0
+        return bool(is_due) and self._states.is_in_a_scene(self._games.save_state(slot))
+
+    def _play_out_scene(self, slot: int) -> None:
+        """If there is time for it, the next episode starts after the scene, and is no older."""
+        if self._scene_frames < 0:
+            return
+        start = self._moment(slot).as_start()
+        state, presses = self._states.past_scene(start.state)
+        self._scene_frames -= len(presses)
+        legs = *start.legs, Leg.after(start.legs[-1].id, presses)
+        self._starts.after_scenes.append(start._replace(state=state, legs=legs))
 
     def _note_ending(self, slot: int) -> None:
         episode = self._tries[slot]

@@ -3,6 +3,8 @@
 import numpy as np
 
 from mario_a3c.curiosity.archive.keys import KEY_SIZE
+from mario_a3c.curiosity.archive.places import Place
+from mario_a3c.curiosity.archive.staleness import depth
 
 # Sights that are further apart in age are two places, however alike. Games reuse their scenery.
 _TWINS_APART = 1500  # steps
@@ -23,6 +25,7 @@ class Index:
         self._count = 0
         self._origin = np.zeros(KEY_SIZE, np.float32)
         self._ages = np.zeros(capacity, np.int64)
+        self._depths = np.zeros(capacity, np.int64)
         self._visits = np.zeros(capacity)
         # Each place's point, and then minus half of its squared length. See `nearest`.
         self._rows = np.zeros((capacity, KEY_SIZE + 2), np.float32)
@@ -32,22 +35,27 @@ class Index:
         return self._ages[: self._count]
 
     @property
+    def depths(self) -> np.ndarray:
+        return self._depths[: self._count]
+
+    @property
     def visits(self) -> np.ndarray:
         """[N], which the caller adds to."""
         return self._visits[: self._count]
 
-    def append(self, key: np.ndarray, age: int, visits: float) -> None:
+    def append(self, place: Place, visits: float) -> None:
         if not self._count:
-            self._origin = key  # small numbers keep float32's distances exact enough
+            self._origin = place.key  # small numbers keep float32's distances exact enough
         self._visits[self._count] = visits
         self._count += 1
-        self.move(self._count - 1, key, age)
+        self.move(self._count - 1, place)
 
-    def move(self, place: int, key: np.ndarray, age: int) -> None:
-        (point,) = self._points(key[None], np.array([age]))
-        self._ages[place] = age
-        self._rows[place, :-1] = point
-        self._rows[place, -1] = -0.5 * point @ point
+    def move(self, row: int, place: Place) -> None:
+        (point,) = self._points(place.key[None], np.array([place.age]))
+        self._ages[row] = place.age
+        self._depths[row] = depth(place.age, place.staleness)
+        self._rows[row, :-1] = point
+        self._rows[row, -1] = -0.5 * point @ point
 
     def nearest(self, keys: np.ndarray, ages: np.ndarray, first: int = 0) -> np.ndarray:
         """Return the nearest place to each of M sights, [M], among those from `first` on."""
@@ -70,6 +78,18 @@ class Index:
         is_inside = np.square(gaps).sum(1) <= 1
         is_inside &= np.abs(ages - self._ages[nearest]) <= _TWINS_APART
         return np.where(is_inside, nearest, -1)
+
+    def first_ages(self, keys: np.ndarray) -> np.ndarray:
+        """Return the least age among the places that look like each of M sights, or infinity."""
+        sights = self._points(keys, np.zeros(len(keys)))[:, :KEY_SIZE]
+        places = self._rows[: self._count, :KEY_SIZE]
+        # |s - p|^2 <= 1, with the terms of each place and of each sight moved to one side.
+        half_squares = 0.5 * np.einsum("nd,nd->n", places, places)
+        least = 0.5 * (np.square(sights).sum(1, keepdims=True) - 1)
+        rows, alike = np.nonzero(sights @ places.T - half_squares >= least)
+        first_ages = np.full(len(keys), np.inf)
+        np.minimum.at(first_ages, rows, self.ages[alike])
+        return first_ages
 
     def uncovered(self) -> np.ndarray:
         """Return the places that lie in no younger one. They must have been appended by age."""

@@ -12,42 +12,46 @@ from mario_a3c.games.spaces import Spaces
 _SIDE = 7
 KEY_SIZE = _SIDE * _SIDE
 SQUARES = 4 * KEY_SIZE  # of a finer grid, in which one square is about a sprite
+SHADES = 8  # of gray, that a square can have
 
 _FAINTEST_CONTRAST = 12  # in gray levels
 _FOREGROUND, _BACKGROUND_SHARE = np.float32(100), np.float32(0.5)
-_LEAST_FILL = 0.15  # of a square that counts as occupied
 
 
 class Sights(NamedTuple):
     """All that the archive sees of N observations."""
 
     keys: np.ndarray  # [N, KEY_SIZE] of float32
-    occupied: np.ndarray  # [N, SQUARES]: where something stands out, if they are pictures
+    shades: np.ndarray  # [N, SQUARES] of uint8: all 0, unless they are pictures
 
 
 def sights_of(observations: np.ndarray, spaces: Spaces) -> Sights:
     if spaces.vector_size or spaces.planes:
         rows = observations.reshape(len(observations), -1).astype(np.float32)
         keys = rows @ _random_projection(rows.shape[1])
-        return Sights(keys, np.zeros((len(rows), SQUARES), bool))
-    return _silhouettes(observations[..., -1])
+        return Sights(keys, np.zeros((len(rows), SQUARES), np.uint8))
+    frames = observations[..., -1]
+    return Sights(_silhouettes(frames), _averaged(frames, 2 * _SIDE) // (256 // SHADES))
 
 
-def _silhouettes(frames: np.ndarray) -> Sights:
+def _silhouettes(frames: np.ndarray) -> np.ndarray:
     """Mark what stands out from each frame's background, and average that down to 7x7.
 
     Plain gray levels would not do: bright things on black differ by so much that one dark stage
     would fill the archive. The background's own gray is added, to tell night from day.
     """
-    count, _, width = frames.shape
-    samples = np.sort(frames[:, ::2, ::2].reshape(count, -1), kind="stable")
+    samples = np.sort(frames[:, ::2, ::2].reshape(len(frames), -1), kind="stable")
     background = samples[:, samples.shape[1] // 2, None].astype(np.int16)
     stands_out = np.abs(frames - background[..., None]) > _FAINTEST_CONTRAST
-    column = stands_out.reshape(-1, width).astype(np.float32)  # the frames, one under another
-    fine = cv2.resize(column, (2 * _SIDE, count * 2 * _SIDE), interpolation=cv2.INTER_AREA)
-    coarse = cv2.resize(fine, (_SIDE, count * _SIDE), interpolation=cv2.INTER_AREA)
-    keys = _FOREGROUND * coarse.reshape(count, -1) + _BACKGROUND_SHARE * background
-    return Sights(keys, fine.reshape(count, -1) > _LEAST_FILL)
+    filled = _averaged(stands_out.astype(np.float32), _SIDE)
+    return _FOREGROUND * filled + _BACKGROUND_SHARE * background
+
+
+def _averaged(frames: np.ndarray, side: int) -> np.ndarray:
+    """Return N frames, each averaged down to a grid, as [N, side * side]."""
+    count, _, width = frames.shape
+    column = frames.reshape(-1, width)  # the frames, one under another
+    return cv2.resize(column, (side, count * side), interpolation=cv2.INTER_AREA).reshape(count, -1)
 
 
 @functools.cache

@@ -27,6 +27,7 @@ class Place(NamedTuple):
     age: int  # the steps that lead to it from power-on
     state: bytes  # the game's saved state, packed
     legs: tuple[Leg, ...]  # the end of the way to it; the archive knows the rest
+    staleness: int = 0  # of that way; see `staleness.py`
 
 
 class Start(NamedTuple):
@@ -35,13 +36,14 @@ class Start(NamedTuple):
     state: Any  # as the game takes it
     age: int
     legs: tuple[Leg, ...]  # as a `Place` has them
+    staleness: int
 
 
 class Sightings(NamedTuple):
     """N moments of play."""
 
     keys: np.ndarray  # [N, KEY_SIZE]
-    occupied: np.ndarray  # [N, SQUARES]
+    shades: np.ndarray  # [N, SQUARES]
     ages: np.ndarray  # [N]
     episodes: np.ndarray  # [N]: a number that tells each one's episode from all others
 
@@ -51,6 +53,7 @@ class Verdict(NamedTuple):
 
     wanted: list[int]  # the indices of those whose saved states it wants
     oddness: np.ndarray  # [N]; see `oddities.py`
+    is_old_ground: np.ndarray  # [N]; see `staleness.py`
 
 
 class Drawn(NamedTuple):

@@ -14,19 +14,22 @@ from mario_a3c.games.saved_states import SavedStates
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.settings.groups.curiosity import CuriositySettings
 
-_STEPS_FROM_A_PLACE = 128  # then the episode is cut, and another place gets its turn
+# After at least so many steps the episode is cut, and another place gets its turn. A few last many
+# times as long, or nothing would get through a long passage that looks the same throughout.
+_STEPS_FROM_A_PLACE = 96
+_TAIL_OF_LENGTHS = 3  # the share that last over k times as long is k ** -3
 _STEPS_OF_A_RETRY = 72  # by then it has passed the obstacle
 _UNPACKED_STATES = 128  # are kept, as the frontier is drawn again and again
 
 # A policy's own noise never waits or turns back for long. So at first, some episodes from a place
 # ignore the policy and hold random actions (as in ez-greedy, Dabney et al. 2021).
 _RANDOM_START_SHARE = 0.3
-_LONGEST_RANDOM_START = 32  # steps
-_CHANCE_TO_LET_GO = 0.3  # of a held action, on each step
+_TAIL_OF_HOLDS = 1.6  # an action is held for k steps with a chance that goes as k ** -1.6
+_STEPS_AFTER_A_RANDOM_START = 16  # at the least, so that its last sights are reported
 
 # A probe is a short episode that always begins so. It searches a spot that the policy would soon
 # run away from: an oddity, or a place that has been tried very often.
-_STEPS_OF_A_PROBE = 48
+_STEPS_OF_A_PROBE = 44
 _VISITS_FOR_HALF_PROBES = 200
 
 
@@ -40,7 +43,7 @@ class Plan(NamedTuple):
 
 
 class Starts:
-    """The caller adds to its `retries` and its `oddities`.
+    """The caller adds to its `retries`, its `oddities` and its `after_scenes`.
 
     Args:
         places_at_once: how many it asks the archive for. The frontier moves on while they wait.
@@ -57,7 +60,8 @@ class Starts:
     ) -> None:
         self.retries = Retries()
         self.oddities = Oddities()
-        self._spaces = spaces
+        self.after_scenes: list[Start] = []
+        self._random_actions = _random_actions(spaces)
         self._unpack = functools.lru_cache(_UNPACKED_STATES)(states.unpack)
         self._archive = archive
         self._settings = settings
@@ -66,9 +70,11 @@ class Starts:
         self._drawn: list[Drawn] = []
 
     def choose(self) -> Plan:
-        """At power-on, just before a recent failure, at an oddity, or at a place."""
+        """After a scene, at power-on, just before a recent failure, at an oddity, or at a place."""
         generator = self._generator
         settings = self._settings
+        if self.after_scenes:
+            return self._probe(self.after_scenes.pop())
         if generator.random() >= settings.go_back:
             return Plan()
         if self.retries and generator.random() < settings.retry_share:
@@ -87,23 +93,38 @@ class Starts:
         if not self._drawn:
             return Plan()
         place, visits = self._drawn.pop()
-        start = Start(self._unpack(place.state), place.age, place.legs)
+        start = Start(self._unpack(place.state), place.age, place.legs, place.staleness)
         if generator.random() < visits / (visits + _VISITS_FOR_HALF_PROBES):
             return self._probe(start)
-        random_start = self._random_start() if generator.random() < _RANDOM_START_SHARE else ()
-        return Plan(start, _STEPS_FROM_A_PLACE, random_start)
+        stretch = self._stretch()
+        has_random_start = generator.random() < _RANDOM_START_SHARE
+        random_start = self._random_start(stretch) if has_random_start else ()
+        return Plan(start, stretch * _STEPS_FROM_A_PLACE, random_start)
 
     def _probe(self, start: Start) -> Plan:
-        return Plan(start, _STEPS_OF_A_PROBE, self._random_start())
+        stretch = self._stretch()
+        return Plan(start, stretch * _STEPS_OF_A_PROBE, self._random_start(stretch))
 
-    def _random_start(self) -> Sequence[int]:
-        """Return some random actions, each of them held for a few steps."""
-        if self._spaces.continuous:
+    def _stretch(self) -> float:
+        """Return how many times its least length an episode lasts: 1.5 on average."""
+        return 1 + self._generator.pareto(_TAIL_OF_LENGTHS)
+
+    def _random_start(self, stretch: float) -> Sequence[int]:
+        """Return some random actions. Most are held for a step or two, and a few for long."""
+        if not self._random_actions.size:
             return ()
         generator = self._generator
-        steps = generator.integers(1, _LONGEST_RANDOM_START)
-        actions = generator.integers(self._spaces.action_size, size=steps)
-        return actions.repeat(generator.geometric(_CHANCE_TO_LET_GO, steps))[:steps].tolist()
+        steps = generator.integers(1, stretch * _STEPS_OF_A_PROBE - _STEPS_AFTER_A_RANDOM_START)
+        actions = generator.choice(self._random_actions, steps)
+        holds = generator.zipf(_TAIL_OF_HOLDS, steps).clip(max=steps)
+        return actions.repeat(holds)[:steps].tolist()
+
+
+def _random_actions(spaces: Spaces) -> np.ndarray:
+    """Return those that a random start may hold. Start would pause a game, and so end the try."""
+    if spaces.continuous:
+        return np.zeros(0, int)
+    return np.flatnonzero(["start" not in name.split("+") for name in spaces.action_names])
 
 
 def random_id(generator: np.random.Generator) -> int:

@@ -1,0 +1,119 @@
+"""Stretches in which no button changes the picture, on a small ROM that the tests assemble."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from mario_a3c import Config
+from mario_a3c.curiosity.archive.archive import Archive
+from mario_a3c.curiosity.archive.going_back import GoingBack
+from mario_a3c.games.families import find_game
+from mario_a3c.nes import buttons
+from tests.curiosity.test_archive import explore
+from tests.games.test_roms import ACTION, ONLY, forget_roms
+from tests.nes.roms import NO_AUDIO_IRQ, PICTURE_OFF, at_video, rom, store
+
+FRAMES_LEFT, STEP, WORLD, WAS_START, IS_PAUSED = range(1, 6)  # addresses in the game's RAM
+
+
+def trapdoor(frames, then=""):
+    """Right changes the colour, and Start pauses. Down starts a fall into the next world."""
+    each_frame = f"""
+        {store(0x4016, 1, 0)} ldx #8
+        next: lda $4016; lsr; ror 0; dex; bne next
+        lda {FRAMES_LEFT}; beq listen; dec {FRAMES_LEFT}; bne paint; inc {WORLD}; {then}; jmp paint
+        listen: lda 0; and #{buttons.START}; cmp {WAS_START}; sta {WAS_START}; beq walk
+        eor {IS_PAUSED}; sta {IS_PAUSED}
+        walk: lda {IS_PAUSED}; bne paint
+        lda 0; and #{buttons.RIGHT}; beq fall; inc {STEP}
+        fall: lda 0; and #{buttons.DOWN}; beq paint; lda #{frames}; sta {FRAMES_LEFT}
+        paint: {at_video(0x3F00)} lda {STEP}; lsr; and #$3F; sta $2007; {at_video(0)}
+    """
+    setup = NO_AUDIO_IRQ + PICTURE_OFF + store(0x2000, 0x80) + store(0x2001, 0x0A)
+    return rom(setup, nmi=each_frame)
+
+
+@pytest.fixture(autouse=True)
+def _no_rom_is_remembered():
+    yield
+    forget_roms()
+
+
+def after(cartridge, *actions):
+    """Return the game's saved states, and one game in which those actions have been taken."""
+    Path("game.nes").write_bytes(cartridge)
+    config = Config(env="game.nes", sticky_frames=0, noops=0)
+    game = find_game(config.env)
+    games = game.batch(config, 1)
+    games.reset(0, 0)
+    for action in ("noop", *actions):
+        games.step(np.array([ACTION[action]]), ONLY)
+    return game.saved_states(config), games
+
+
+@pytest.mark.parametrize(
+    ("frames", "action", "is_scene"),
+    [(200, "right", False), (200, "down", True), (40, "down", False), (200, "start", True)],
+)
+def test_a_scene_is_a_long_loss_of_control(frames, action, is_scene):
+    states, games = after(trapdoor(frames), action)
+    before = states.pack(games.save_state(0))
+    assert states.is_in_a_scene(games.save_state(0)) == is_scene
+    assert states.pack(games.save_state(0)) == before
+
+
+@pytest.mark.parametrize("action", ["down", "start"])
+def test_a_scene_is_played_out_until_the_buttons_work_again(action):
+    states, games = after(trapdoor(200), action, "noop")
+    state, presses = states.past_scene(games.save_state(0))
+    assert 96 < len(presses) < 200 + 2 * 104  # its own Start may pause the game for a round
+    games.reset(0, options={"state": state})
+    step = games.ram(0)[STEP]
+    for _ in range(8):
+        games.step(np.array([ACTION["right"]]), ONLY)
+    assert games.ram(0)[STEP] > step and games.ram(0)[WORLD] == (action == "down")
+
+
+def test_a_scene_stops_short_of_a_crash():
+    states, games = after(trapdoor(200, then="jam"), "down")
+    state, presses = states.past_scene(games.save_state(0))
+    games.reset(0, options={"state": state})
+    assert 180 < len(presses) < 200 and games.ram(0)[FRAMES_LEFT]
+
+
+def test_a_scene_ends_only_an_episode_from_the_archive():
+    states, games = after(trapdoor(200))
+    config = Config(env="game.nes", go_back=1, retry_share=0)
+    spaces = find_game(config.env).spaces(config)
+    games = GoingBack(games, spaces, states, Archive(), config, np.random.default_rng(0))
+
+    def steps_survived(*actions):
+        games.reset(0)
+        for step, action in enumerate(actions):
+            if games.step(np.array([ACTION[action]]), ONLY).terminated[0]:
+                return step
+        return len(actions)
+
+    assert steps_survived(*["right"] * 32, *["down"] * 32) == 64
+    assert steps_survived(*["down"] * 64) < 64
+    games.reset(0)  # which goes on from the end of that fall
+    assert games.ram(0)[FRAMES_LEFT] < 24
+
+
+def test_the_way_through_scenes_replays_to_its_very_state():
+    states, _ = after(trapdoor(200))
+    config = Config(env="game.nes", go_back=1, episode_steps=20)
+    actions = [ACTION["right"]] * 30 + [ACTION["down"]]
+    contents, _ = explore(config, 400, games=4, actions=actions)
+    replay = find_game(config.env).batch(
+        Config.plain(env="game.nes", actions="every", frame_skip=1), 1
+    )
+    worlds = set()
+    for place in contents.places:
+        replay.reset(0, options={"wait": 0})
+        for press in contents.presses_to(place):
+            replay.step(np.array([press]), ONLY)
+        assert states.pack(replay.save_state(0)) == place.state
+        worlds.add(replay.ram(0)[WORLD])
+    assert max(worlds) > 0
