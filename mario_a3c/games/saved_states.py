@@ -15,8 +15,8 @@ class SavedStates(abc.ABC):
 
     # Whether a reset needs a seed to start a game that can be saved, from power-on.
     needs_seeds = False
-    # Whether its episodes run on through stretches with no control, such as a death.
-    has_scenes = False
+    # Whether it has `controlled` and `past_scene`. They stand in for rules that are not known.
+    tries_buttons = False
 
     @abc.abstractmethod
     def pack(self, state: Any) -> bytes:
@@ -30,8 +30,8 @@ class SavedStates(abc.ABC):
         """Return False in a stage that is made for one episode. It would flood the archive."""
         return True
 
-    def is_in_a_scene(self, state: Any) -> bool:
-        """Return whether the buttons will do nothing for a good while, in a game that has scenes."""
+    def controlled(self, state: Any) -> np.ndarray | None:
+        """Return a mask of the screen's pixels that the buttons change, or None in a scene."""
         raise NotImplementedError
 
     def past_scene(self, state: Any) -> tuple[Any, bytes]:

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mario_a3c.curiosity.archive.archive import Archive
-from mario_a3c.curiosity.archive.keys import sights_of
+from mario_a3c.curiosity.archive.keys import player_key, sights_of
 from mario_a3c.errors import InputError
+from mario_a3c.games.batch import Batch
 from mario_a3c.games.saved_states import SavedStates
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.settings.fields import parse_path
@@ -54,12 +55,18 @@ class PlaceFinder:
         self._spaces = spaces
         self._states = states
 
-    def nearest(self, observation: np.ndarray, age: int) -> NearestPlace | None:
-        """`age` counts the steps from power-on to the observation, which is not standardised."""
+    def search_for(self, games: Batch, age: int) -> Callable[[], NearestPlace | None]:
+        """Return a search for the first game's present moment, `age` steps from power-on."""
+        state = games.save_state(0) if self._states.tries_buttons else None
+        return functools.partial(self._nearest, games.observations[0].copy(), state, age)
+
+    def _nearest(self, observation: np.ndarray, state: Any, age: int) -> NearestPlace | None:
         archive = self._archive()
         if archive is None:
             return None
         (key,) = sights_of(observation[None], self._spaces).keys
+        if self._states.tries_buttons:
+            key += player_key(self._states.controlled(state))
         neighbour = archive.neighbour(key, age)
         if neighbour is None:
             return None

@@ -137,9 +137,7 @@ class WatchedGame:
             self._age = 0
         self._age += 1
         if self._place_finder and step % _STEPS_BETWEEN_LOOKUPS == 0:
-            observation = games.observations[0].copy()
-            search = functools.partial(self._place_finder.nearest, observation, self._age)
-            self._nearest_place = functools.cache(search)
+            self._nearest_place = functools.cache(self._place_finder.search_for(games, self._age))
 
     def _read_curiosity(
         self, seen: np.ndarray, turn: Turn, games: Batch, is_first: bool

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -118,10 +120,11 @@ def test_staleness_grows_on_old_ground_and_is_soon_made_up_for():
     assert oddness.tolist() == [1100, 550, 100, 0]
 
 
-def test_a_stale_place_is_behind_the_frontier(archive):
+def test_a_stale_place_leads_the_frontier_only_until_it_has_had_its_chance(archive):
     archive.add([place(200, 30)._replace(staleness=11)])
-    ages = [each.place.age for each in archive.draw(50_000, frontier_share=1, seed=0)]
-    assert ages.count(20) > ages.count(10) > ages.count(30)
+    for ranking in ([30, 20, 10], [20, 10, 30]):
+        ages = Counter(each.place.age for each in archive.draw(50_000, frontier_share=1, seed=0))
+        assert [age for age, _ in ages.most_common()] == ranking
 
 
 @given(st.integers(0, 10_000))

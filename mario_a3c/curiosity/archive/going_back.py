@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mario_a3c.curiosity.archive.keys import sights_of
+from mario_a3c.curiosity.archive.keys import player_key, sights_of
 from mario_a3c.curiosity.archive.places import POWER_ON, Leg, Place, SharedArchive, Sightings, Start
 from mario_a3c.curiosity.archive.retries import Failure
 from mario_a3c.curiosity.archive.staleness import STALEST, discounted, staleness_after
@@ -23,10 +23,7 @@ _STEPS_BETWEEN_SIGHTINGS = 4
 _STEPS_TO_SURVIVE = 12
 _STEPS_BETWEEN_EXCHANGES = 16
 _MOMENTS_BEFORE_A_FAILURE = 4  # a retry starts at one of these, which the episode survived
-
-# Where nothing tells of a death, an episode from a saved state ends when it comes to a scene.
-_STEPS_BETWEEN_SCENE_CHECKS = 8  # fewer than `_STEPS_TO_SURVIVE`, so that no scene is offered
-# But a scene may also lead on, so some are played out. That gets so many frames for each step.
+# A scene ends an episode, as it is most often a death. But it may be a win, so some are played out.
 _SCENE_FRAMES_PER_STEP = 1
 
 
@@ -38,6 +35,7 @@ class _Try:
     plan: Plan
     staleness: int  # as of its last sighting that the archive has judged
     steps: int = 0
+    player_key: np.ndarray = field(default_factory=lambda: player_key(None))  # at its last sighting
     presses: bytearray = field(default_factory=bytearray)
     unproven: deque["_Moment"] = field(default_factory=deque)
     survived: deque["_Moment"] = field(
@@ -56,6 +54,7 @@ class _Moment(NamedTuple):
     episode: _Try
     steps: int  # into that episode
     frames: int  # likewise
+    player_key: np.ndarray
 
     @property
     def age(self) -> int:
@@ -118,21 +117,21 @@ class GoingBack(BatchWrapper):
         episodes = [self._tries[slot] for slot in slots.tolist()]
         actions = self._with_random_starts(actions, episodes)
         rewards, terminated, truncated = self._games.step(actions, slots)
+        self._steps += 1
+        is_sighting = self._steps % _STEPS_BETWEEN_SIGHTINGS == 0
         self._scene_frames += _SCENE_FRAMES_PER_STEP * len(slots)
         for row, slot in enumerate(slots.tolist()):
             episode = episodes[row]
             episode.steps += 1
-            if self._states.has_scenes and not truncated[row] and self._has_come_to_a_scene(slot):
-                terminated[row] = True
-                self._play_out_scene(slot)
+            if is_sighting and self._states.tries_buttons and not truncated[row]:
+                terminated[row] |= self._try_buttons(slot)
             if terminated[row]:
                 self._note_ending(slot)
             elif episode.steps >= episode.plan.most_steps:
                 truncated[row] = True
                 if episode.plan.retried:
                     self._starts.retries.judge(episode.plan.retried, episode.steps)
-        self._steps += 1
-        if self._steps % _STEPS_BETWEEN_SIGHTINGS == 0:
+        if is_sighting:
             self._look_around(slots[~(terminated | truncated)])
         if self._steps % _STEPS_BETWEEN_EXCHANGES == 0:
             self.tell_archive()
@@ -147,8 +146,9 @@ class GoingBack(BatchWrapper):
         if not moments:
             return
         sights = sights_of(np.array([moment.observation for moment in moments]), self._spaces)
+        keys = sights.keys + np.array([moment.player_key for moment in moments])
         sightings = Sightings(
-            keys=sights.keys,
+            keys=keys,
             shades=sights.shades,
             ages=np.array([moment.age for moment in moments]),
             episodes=np.array([moment.episode.id for moment in moments]),
@@ -163,7 +163,7 @@ class GoingBack(BatchWrapper):
         wanted = [row for row in verdict.wanted if staleness[row] <= STALEST]
         oddness = discounted(verdict.oddness, staleness)
         if wanted:
-            self._archive.add([self._as_place(moments[row], sights.keys[row]) for row in wanted])
+            self._archive.add([self._as_place(moments[row], keys[row]) for row in wanted])
         for row in self._starts.oddities.are_odd(oddness):
             self._starts.oddities.add(oddness[row], moments[row].as_start())
 
@@ -179,11 +179,15 @@ class GoingBack(BatchWrapper):
                 actions[row] = episode.plan.random_start[episode.steps]
         return actions
 
-    def _has_come_to_a_scene(self, slot: int) -> bool:
-        """An episode from power-on is never ended so, as it is scored."""
+    def _try_buttons(self, slot: int) -> bool:
+        """Note where the player is. Return whether a scene ends the episode here."""
         episode = self._tries[slot]
-        is_due = episode.plan.start and episode.steps % _STEPS_BETWEEN_SCENE_CHECKS == 0
-        return bool(is_due) and self._states.is_in_a_scene(self._games.save_state(slot))
+        controlled = self._states.controlled(self._games.save_state(slot))
+        episode.player_key = player_key(controlled)
+        if controlled is not None or not episode.plan.start:  # one from power-on is scored whole
+            return False
+        self._play_out_scene(slot)
+        return True
 
     def _play_out_scene(self, slot: int) -> None:
         """If there is time for it, the next episode starts after the scene, and is no older."""
@@ -209,7 +213,8 @@ class GoingBack(BatchWrapper):
     def _look_around(self, slots: np.ndarray) -> None:
         for slot in slots.tolist():
             episode = self._tries[slot]
-            if episode.steps + _STEPS_TO_SURVIVE < episode.plan.most_steps:
+            has_control = not self._states.tries_buttons or episode.player_key.any()
+            if has_control and episode.steps + _STEPS_TO_SURVIVE < episode.plan.most_steps:
                 episode.unproven.append(self._moment(slot))
             if episode.unproven and episode.unproven[0].steps + _STEPS_TO_SURVIVE <= episode.steps:
                 moment = episode.unproven.popleft()
@@ -222,4 +227,5 @@ class GoingBack(BatchWrapper):
         episode.presses += self._games.take_presses(slot)
         state = self._games.save_state(slot)
         observation = self.observations[slot].copy()
-        return _Moment(observation, state, episode, episode.steps, len(episode.presses))
+        frames = len(episode.presses)
+        return _Moment(observation, state, episode, episode.steps, frames, episode.player_key)

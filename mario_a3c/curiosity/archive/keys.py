@@ -16,6 +16,7 @@ SHADES = 8  # of gray, that a square can have
 
 _FAINTEST_CONTRAST = 12  # in gray levels
 _FOREGROUND, _BACKGROUND_SHARE = np.float32(100), np.float32(0.5)
+_PLAYER = 100  # counts for as much as a whole square of foreground
 
 
 class Sights(NamedTuple):
@@ -32,6 +33,18 @@ def sights_of(observations: np.ndarray, spaces: Spaces) -> Sights:
         return Sights(keys, np.zeros((len(rows), SQUARES), np.uint8))
     frames = observations[..., -1]
     return Sights(_silhouettes(frames), _averaged(frames, 2 * _SIDE) // (256 // SHADES))
+
+
+def player_key(controlled: np.ndarray | None) -> np.ndarray:
+    """Return what a mask of the pixels that the buttons change adds to a key, as [KEY_SIZE].
+
+    On a still screen it falls on a square or two, so each spot that the player reaches is a place.
+    If the buttons scroll the screen, it is spread so thinly that only the scenery counts.
+    """
+    if controlled is None or not controlled.any():
+        return np.zeros(KEY_SIZE, np.float32)
+    (shares,) = _averaged(controlled[None].astype(np.float32), _SIDE)
+    return _PLAYER * shares / shares.sum()
 
 
 def _silhouettes(frames: np.ndarray) -> np.ndarray:

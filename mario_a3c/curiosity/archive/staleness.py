@@ -11,6 +11,7 @@ LATE = 200  # steps after a sight was first seen, from which on it is old ground
 STALEST = 1000  # steps; nothing staler is kept
 
 _RECOVERY = 4  # steps of old ground that one step on new ground makes up for
+_VISITS_OF_A_CHANCE = 200
 _HALVES_ODDNESS = 100  # steps
 
 
@@ -18,9 +19,12 @@ def staleness_after(staleness: int, steps: int, is_old_ground: bool) -> int:
     return staleness + steps if is_old_ground else max(0, staleness - _RECOVERY * steps)
 
 
-def depth(age: int, staleness: int) -> int:
-    """Return how far into the game a place counts as being. A stale step is a step back."""
-    return age - 2 * staleness
+def depths(ages: np.ndarray, staleness: np.ndarray, visits: np.ndarray) -> np.ndarray:
+    """Return how far into the game places count as being.
+
+    A stale place gets its chance to lead on. Once it has had it, each stale step is a step back.
+    """
+    return ages - 2 * staleness * np.minimum(1, visits / _VISITS_OF_A_CHANCE)
 
 
 def discounted(oddness: np.ndarray, staleness: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from mario_a3c.errors import InputError
 from mario_a3c.games import rom_files
-from mario_a3c.games.roms.scenes import Scenes
+from mario_a3c.games.roms.control import Control
 from mario_a3c.games.roms.session import RomState
 from mario_a3c.games.saved_states import DAMAGED, SavedStates
 from mario_a3c.nes import snapshots
@@ -17,7 +17,7 @@ from mario_a3c.nes.console import Console
 class RomStates(SavedStates):
     """A state is the buttons of its last frame, in one byte, and then its snapshot."""
 
-    has_scenes = True
+    tries_buttons = True
 
     def __init__(self, env_id: str) -> None:
         self._env_id = env_id
@@ -39,14 +39,14 @@ class RomStates(SavedStates):
         return Console(load_cartridge(rom_files.look_up(self._env_id)))
 
     @functools.cached_property
-    def _scenes(self) -> Scenes:
-        return Scenes(self._console.cartridge)
+    def _control(self) -> Control:
+        return Control(self._console.cartridge)
 
-    def is_in_a_scene(self, state: RomState) -> bool:
-        return self._scenes.is_in_one(state.snapshot)
+    def controlled(self, state: RomState) -> np.ndarray | None:
+        return self._control.controlled(state.snapshot)
 
     def past_scene(self, state: RomState) -> tuple[RomState, bytes]:
-        snapshot, presses = self._scenes.play_out(state.snapshot)
+        snapshot, presses = self._control.play_out_scene(state.snapshot)
         return RomState(snapshot, presses[-1], self._digest), presses
 
     def screen(self, state: RomState) -> np.ndarray:

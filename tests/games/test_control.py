@@ -1,4 +1,4 @@
-"""Stretches in which no button changes the picture, on a small ROM that the tests assemble."""
+"""What the buttons control, and scenes in which they do nothing, on ROMs made here."""
 
 from pathlib import Path
 
@@ -8,8 +8,10 @@ import pytest
 from mario_a3c import Config
 from mario_a3c.curiosity.archive.archive import Archive
 from mario_a3c.curiosity.archive.going_back import GoingBack
+from mario_a3c.curiosity.archive.keys import player_key
 from mario_a3c.games.families import find_game
 from mario_a3c.nes import buttons
+from mario_a3c.playing.nearest_place import PlaceFinder
 from tests.curiosity.test_archive import explore
 from tests.games.test_roms import ACTION, ONLY, forget_roms
 from tests.nes.roms import NO_AUDIO_IRQ, PICTURE_OFF, at_video, rom, store
@@ -17,18 +19,34 @@ from tests.nes.roms import NO_AUDIO_IRQ, PICTURE_OFF, at_video, rom, store
 FRAMES_LEFT, STEP, WORLD, WAS_START, IS_PAUSED = range(1, 6)  # addresses in the game's RAM
 
 
-def trapdoor(frames, then=""):
-    """Right changes the colour, and Start pauses. Down starts a fall into the next world."""
+READ_BUTTONS = f"{store(0x4016, 1, 0)} ldx #8; next: lda $4016; lsr; ror 0; dex; bne next"
+
+
+def still_room():
+    """Right moves a white square of 8 pixels along the lines from 81 on. Nothing else moves."""
     each_frame = f"""
-        {store(0x4016, 1, 0)} ldx #8
-        next: lda $4016; lsr; ror 0; dex; bne next
+        {READ_BUTTONS}
+        lda 0; and #{buttons.RIGHT}; beq draw; inc {STEP}
+        draw: {store(0x2003, 0)} {store(0x2004, 80, 1, 0)} lda {STEP}; sta $2004
+    """
+    colours = at_video(0x3F00) + store(0x2007, 0x0F) + at_video(0x3F13) + store(0x2007, 0x30)
+    setup = NO_AUDIO_IRQ + PICTURE_OFF + colours + at_video(0)
+    setup += store(0x2000, 0x80) + store(0x2001, 0x1E)
+    return rom(setup, nmi=each_frame, patterns=(bytes(16) + b"\xff" * 16).ljust(8192, b"\0"))
+
+
+def trapdoor(frames, then=""):
+    """Right changes the colour, and Start pauses. Down starts a fall into a brighter world."""
+    each_frame = f"""
+        {READ_BUTTONS}
         lda {FRAMES_LEFT}; beq listen; dec {FRAMES_LEFT}; bne paint; inc {WORLD}; {then}; jmp paint
         listen: lda 0; and #{buttons.START}; cmp {WAS_START}; sta {WAS_START}; beq walk
         eor {IS_PAUSED}; sta {IS_PAUSED}
         walk: lda {IS_PAUSED}; bne paint
         lda 0; and #{buttons.RIGHT}; beq fall; inc {STEP}
         fall: lda 0; and #{buttons.DOWN}; beq paint; lda #{frames}; sta {FRAMES_LEFT}
-        paint: {at_video(0x3F00)} lda {STEP}; lsr; and #$3F; sta $2007; {at_video(0)}
+        paint: {at_video(0x3F00)} lda {WORLD}; asl; asl; asl; asl; sta 0
+        lda {STEP}; lsr; lsr; lsr; and #1; ora 0; sta $2007; {at_video(0)}
     """
     setup = NO_AUDIO_IRQ + PICTURE_OFF + store(0x2000, 0x80) + store(0x2001, 0x0A)
     return rom(setup, nmi=each_frame)
@@ -52,6 +70,36 @@ def after(cartridge, *actions):
     return game.saved_states(config), games
 
 
+def test_the_player_is_where_the_buttons_change_the_picture():
+    states, games = after(still_room(), *["right"] * 14)
+    x = games.ram(0)[STEP]
+    controlled = states.controlled(games.save_state(0))
+    rows, columns = np.nonzero(controlled)
+    assert set(rows) == set(range(81, 89)) and x <= columns.min() < columns.max() < x + 16
+    assert player_key(controlled).reshape(7, 7)[2, 2] == pytest.approx(100)
+
+
+def test_a_screen_that_changes_all_over_adds_next_to_nothing_to_a_key():
+    states, games = after(trapdoor(200))
+    assert np.ptp(player_key(states.controlled(games.save_state(0)))) < 1
+
+
+def test_control_that_comes_only_later_marks_no_player():
+    states, games = after(trapdoor(60), "down")
+    assert not states.controlled(games.save_state(0)).any()
+
+
+def test_a_watched_game_is_looked_up_with_its_player():
+    states, games = after(still_room())
+    config = Config(env="game.nes", go_back=1)
+    contents, _ = explore(config, 200, games=4, actions=[ACTION["right"]])
+    assert len(contents.places) >= 7  # one for each square of the way, at least
+    finder = PlaceFinder(lambda: Archive(contents), find_game(config.env).spaces(config), states)
+    for place in contents.places:
+        games.reset(0, options={"state": states.unpack(place.state)})
+        assert finder.search_for(games, place.age)().is_same_place
+
+
 @pytest.mark.parametrize(
     ("frames", "action", "is_scene"),
     [(200, "right", False), (200, "down", True), (40, "down", False), (200, "start", True)],
@@ -59,7 +107,7 @@ def after(cartridge, *actions):
 def test_a_scene_is_a_long_loss_of_control(frames, action, is_scene):
     states, games = after(trapdoor(frames), action)
     before = states.pack(games.save_state(0))
-    assert states.is_in_a_scene(games.save_state(0)) == is_scene
+    assert (states.controlled(games.save_state(0)) is None) == is_scene
     assert states.pack(games.save_state(0)) == before
 
 
@@ -103,17 +151,17 @@ def test_a_scene_ends_only_an_episode_from_the_archive():
 
 def test_the_way_through_scenes_replays_to_its_very_state():
     states, _ = after(trapdoor(200))
-    config = Config(env="game.nes", go_back=1, episode_steps=20)
+    config = Config(env="game.nes", go_back=1, episode_steps=40)
     actions = [ACTION["right"]] * 30 + [ACTION["down"]]
     contents, _ = explore(config, 400, games=4, actions=actions)
-    replay = find_game(config.env).batch(
-        Config.plain(env="game.nes", actions="every", frame_skip=1), 1
-    )
+    exact = Config.plain(env="game.nes", actions="every", frame_skip=1)
+    replay = find_game(config.env).batch(exact, 1)
     worlds = set()
     for place in contents.places:
         replay.reset(0, options={"wait": 0})
         for press in contents.presses_to(place):
             replay.step(np.array([press]), ONLY)
         assert states.pack(replay.save_state(0)) == place.state
+        assert replay.ram(0)[FRAMES_LEFT] < 24 and not replay.ram(0)[IS_PAUSED]
         worlds.add(replay.ram(0)[WORLD])
     assert max(worlds) > 0

@@ -1,7 +1,7 @@
-"""Scenes: stretches of a game in which no button changes the picture, as after a death.
+"""What the buttons control, found by playing on in two spare consoles with opposite buttons.
 
-They are found by playing on in two spare consoles with opposite buttons, and comparing the
-pictures. So nothing need be known of the game, and its memory is not read.
+Where the two pictures come to differ is the player (contingency awareness, Bellemare et al. 2012).
+If they stay alike, the game is in a *scene*, such as a death or a pause. Its memory is not read.
 """
 
 import numpy as np
@@ -19,17 +19,22 @@ _SHORTEST_SCENE = 4 * _OPPOSITES
 _LONGEST_SCENE = 40 * [*_SHORTEST_SCENE, button_bytes(["start", "start"])]
 
 
-class Scenes:
+class Control:
     """Looks ahead from snapshots of one cartridge. Not for several threads."""
 
     def __init__(self, cartridge: np.ndarray) -> None:
         self._consoles = Console(cartridge), Console(cartridge)
 
-    def is_in_one(self, snapshot: np.ndarray) -> bool:
+    def controlled(self, snapshot: np.ndarray) -> np.ndarray | None:
+        """Return the pixels that the buttons soon change, [240, 256] of bool; None in a scene."""
         self._restore(snapshot)
-        return all(map(self._look_alike_after, _SHORTEST_SCENE))
+        for holds, hold in enumerate(_SHORTEST_SCENE, 1):
+            if not self._look_alike_after(hold):
+                is_soon = holds <= len(_OPPOSITES)  # later, it may be in quite another picture
+                return self._difference() & is_soon
+        return None
 
-    def play_out(self, snapshot: np.ndarray) -> tuple[np.ndarray, bytes]:
+    def play_out_scene(self, snapshot: np.ndarray) -> tuple[np.ndarray, bytes]:
         """Return a snapshot from just before the buttons matter again, and the presses to it."""
         self._restore(snapshot)
         presses = bytearray()
@@ -51,4 +56,8 @@ class Scenes:
                     console.advance(buttons, gray_next=frame == _FRAMES_OF_A_HOLD)
         except RunError:  # a crash is no scene, and a scene stops short of one
             return False
-        return np.array_equal(*(console.gray() for console in self._consoles))
+        return not self._difference().any()
+
+    def _difference(self) -> np.ndarray:
+        one, other = self._consoles
+        return one.gray() != other.gray()
