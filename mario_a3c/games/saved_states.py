@@ -15,8 +15,8 @@ class SavedStates(abc.ABC):
 
     # Whether a reset needs a seed to start a game that can be saved, from power-on.
     needs_seeds = False
-    # Whether it has `controlled` and `past_scene`. They stand in for rules that are not known.
-    tries_buttons = False
+    # Whether no rules tell of a death, so that the archive has to find out by trying the buttons.
+    is_unknown = False
 
     @abc.abstractmethod
     def pack(self, state: Any) -> bytes:
@@ -30,14 +30,6 @@ class SavedStates(abc.ABC):
         """Return False in a stage that is made for one episode. It would flood the archive."""
         return True
 
-    def controlled(self, state: Any) -> np.ndarray | None:
-        """Return a mask of the screen's pixels that the buttons change, or None in a scene."""
-        raise NotImplementedError
-
-    def past_scene(self, state: Any) -> tuple[Any, bytes]:
-        """Return the state at the end of the scene that this one is in, and the presses to it."""
-        raise NotImplementedError
-
     def screen(self, state: Any) -> np.ndarray | None:
         """Return what the game showed then, as RGB, if that can be told. It is for people."""
         return None
@@ -45,6 +37,20 @@ class SavedStates(abc.ABC):
     def spot(self, state: Any) -> Spot | None:
         """Return where the player was, in a game that has an `Atlas`. It is for people."""
         return None
+
+    # These three serve a game that `is_unknown`.
+
+    def controlled(self, state: Any) -> np.ndarray:
+        """Return a mask of the screen's pixels that the buttons change within a moment."""
+        raise NotImplementedError
+
+    def is_in_a_scene(self, state: Any) -> bool:
+        """Return whether the buttons will change nothing for a good while, as after a death."""
+        raise NotImplementedError
+
+    def past_scene(self, state: Any) -> tuple[Any, bytes]:
+        """Return the state at the end of the scene that this one is in, and the presses to it."""
+        raise NotImplementedError
 
     # The rest serve a game with buttons, whose play can be kept as a route.
 

@@ -2,10 +2,7 @@
 
 import os
 
-import numpy as np
-
-from mario_a3c.curiosity.archive.archive import Contents
-from mario_a3c.curiosity.archive.places import Place
+from mario_a3c.curiosity.archive.staleness import depth
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.routes import Route
@@ -35,31 +32,13 @@ def journey_of(source: str | os.PathLike[str] | None) -> Route:
     assert states
 
     contents = read_archive(run.archive)
-    places = _latest_new_sight(contents) if game.is_unknown else contents.places
     candidates = []
-    for place in [contents.victory] if contents.victory else places:
+    for place in [contents.victory] if contents.victory else contents.places:
         state = states.unpack(place.state)
         if env := states.route_env(state):
-            candidates.append((states.progress(state), place.age, env, place))
+            how_far = states.progress(state), depth(place.age, place.staleness)
+            candidates.append((how_far, env, place))
     if not candidates:
         raise InputError(f"{run.path} has not reached a place from power-on yet; train it longer")
-    *_, env, furthest = max(candidates, key=lambda candidate: candidate[:2])
+    _, env, furthest = max(candidates, key=lambda candidate: candidate[0])
     return Route.of_presses(env, contents.presses_to(furthest))._replace(is_journey=True)
-
-
-def _latest_new_sight(contents: Contents) -> list[Place]:
-    """Return the oldest place that shows something and looks like no younger one; or else all.
-
-    In an unknown game, only age says how far a place is. But waiting on a pause screen makes it
-    older too, and so does a second try after a game over.
-    """
-    if not contents.places:
-        return []
-    places = sorted(contents.places, key=lambda place: place.age)
-    keys = np.array([place.key for place in places])
-    squared_radius = contents.radius_share**2 * keys.var(0).sum()
-    for index, key in reversed(list(enumerate(keys))):
-        is_blank = not np.ptp(key)
-        if not is_blank and (np.square(keys[:index] - key).sum(1) > squared_radius).all():
-            return [places[index]]
-    return places

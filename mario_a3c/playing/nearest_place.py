@@ -57,7 +57,7 @@ class PlaceFinder:
 
     def search_for(self, games: Batch, age: int) -> Callable[[], NearestPlace | None]:
         """Return a search for the first game's present moment, `age` steps from power-on."""
-        state = games.save_state(0) if self._states.tries_buttons else None
+        state = games.save_state(0) if self._states.is_unknown else None
         return functools.partial(self._nearest, games.observations[0].copy(), state, age)
 
     def _nearest(self, observation: np.ndarray, state: Any, age: int) -> NearestPlace | None:
@@ -65,7 +65,7 @@ class PlaceFinder:
         if archive is None:
             return None
         (key,) = sights_of(observation[None], self._spaces).keys
-        if self._states.tries_buttons:
+        if self._states.is_unknown:
             key += player_key(self._states.controlled(state))
         neighbour = archive.neighbour(key, age)
         if neighbour is None:

@@ -16,7 +16,7 @@ from mario_a3c.curiosity.archive.keys import KEY_SIZE, SQUARES, sights_of
 from mario_a3c.curiosity.archive.oddities import Oddities, UsualSights
 from mario_a3c.curiosity.archive.places import POWER_ON, Leg, Place, Sightings
 from mario_a3c.curiosity.archive.retries import Failure, Retries
-from mario_a3c.curiosity.archive.staleness import discounted, staleness_after
+from mario_a3c.curiosity.archive.staleness import staleness_after
 from mario_a3c.errors import InputError
 from mario_a3c.games.families import find_game
 from mario_a3c.games.routes import Route
@@ -36,9 +36,9 @@ def place(x, age, state=b"state", after=POWER_ON):
 
 def sightings(*rows, squares=()):
     xs, ages, episodes = zip(*rows, strict=True)
-    shades = np.zeros((len(rows), SQUARES), np.uint8)
-    shades[:, list(squares)] = 5
-    return Sightings(np.array([key(x) for x in xs]), shades, np.array(ages), np.array(episodes))
+    occupied = np.zeros((len(rows), SQUARES), bool)
+    occupied[:, list(squares)] = True
+    return Sightings(np.array([key(x) for x in xs]), occupied, np.array(ages), np.array(episodes))
 
 
 @pytest.fixture
@@ -54,15 +54,15 @@ def test_a_frames_key_is_its_formula(seed, side):
     frames = np.random.default_rng(seed).integers(90, 140, (3, side, side, 2), dtype=np.uint8)
     cell = side // 7
     sights = sights_of(frames, Spaces(frames.shape[1:], 2))
-    for frame, actual, shades in zip(frames, *sights, strict=True):
+    for frame, actual, occupied in zip(frames, *sights, strict=True):
         newest = frame[..., -1].astype(float)
         samples = sorted(newest[::2, ::2].ravel())
         background = samples[len(samples) // 2]
         marked = 100 * (abs(newest - background) > 12) + background / 2
         expected = marked.reshape(7, cell, 7, cell).mean((1, 3)).ravel()
         np.testing.assert_allclose(actual, expected, atol=1e-3)
-        grays = newest.reshape(14, side // 14, 14, -1).mean((1, 3)).ravel()
-        assert ((grays - 0.5) // 32 <= shades).all() and (shades <= (grays + 0.5) // 32).all()
+        fill = (abs(newest - background) > 12).reshape(14, side // 14, 14, -1).mean((1, 3))
+        assert occupied.tolist() == (fill > 0.15).ravel().tolist()
 
 
 def test_states_are_wanted_for_new_sights_and_quicker_ways(archive):
@@ -102,43 +102,34 @@ def test_a_draw_counts_as_a_visit(archive):
 def test_a_sight_is_as_odd_as_its_rarest_square_is_at_that_place(archive):
     archive.visit(sightings(*[(0, 10, 1)] * 298, squares=[3]))
     archive.visit(sightings((0, 10, 1), (100, 20, 1), squares=[3, 7]))
-    seen = sightings((1, 210, 1), (100, 20, 1), (50, 10, 1), squares=[3, 7])
-    assert archive.visit(seen).oddness.tolist() == [300 / 2, 1, 0]  # the last is a new place
-
-
-def test_a_sight_is_old_ground_long_after_its_like_was_first_seen(archive):
-    archive.add([place(0, 5000)])
-    seen = sightings((15, 210, 1), (15, 211, 1), (0, 5000, 1), (17, 5000, 1))
-    assert archive.visit(seen).is_old_ground.tolist() == [False, True, True, False]
+    seen = sightings((1, 210, 1), (100, 20, 1), (0, 211, 1), (50, 10, 1), squares=[3, 7])
+    assert archive.visit(seen).oddness.tolist() == [300 / 2, 1, 0, 0]  # the last: late, and new
 
 
 def test_staleness_grows_on_old_ground_and_is_soon_made_up_for():
-    assert staleness_after(100, steps=4, is_old_ground=True) == 104
-    assert staleness_after(100, steps=4, is_old_ground=False) == 84
-    assert staleness_after(10, steps=4, is_old_ground=False) == 0
-    oddness = discounted(np.full(4, 1100.0), np.array([0, 100, 1000, 1001]))
-    assert oddness.tolist() == [1100, 550, 100, 0]
+    assert staleness_after(100, steps=4, since_first_seen=201) == 104
+    assert staleness_after(100, steps=4, since_first_seen=200) == 84
+    assert staleness_after(10, steps=4, since_first_seen=-np.inf) == 0
 
 
-def test_a_stale_place_leads_the_frontier_only_until_it_has_had_its_chance(archive):
+def test_a_stale_place_is_behind_the_frontier(archive):
     archive.add([place(200, 30)._replace(staleness=11)])
-    for ranking in ([30, 20, 10], [20, 10, 30]):
-        ages = Counter(each.place.age for each in archive.draw(50_000, frontier_share=1, seed=0))
-        assert [age for age, _ in ages.most_common()] == ranking
+    ages = Counter(each.place.age for each in archive.draw(50_000, frontier_share=1, seed=0))
+    assert [age for age, _ in ages.most_common()] == [20, 10, 30]
 
 
 @given(st.integers(0, 10_000))
 def test_oddness_is_what_a_plain_count_gives(seed):
     generator = np.random.default_rng(seed)
     places = generator.integers(5, size=40)
-    shades = generator.choice(3, (40, SQUARES), p=[0.998, 0.001, 0.001])
+    occupied = generator.random((40, SQUARES)) < 0.01
     usual = UsualSights(5)
-    usual.note(places[:25], shades[:25])
+    usual.note(places[:25], occupied[:25])
     expected = []
-    for own, squares in zip(places[25:], shades[25:], strict=True):
-        there = shades[places == own]
-        expected.append(len(there) / (there == squares).sum(0).min())
-    assert usual.note(places[25:], shades[25:]) == pytest.approx(expected)
+    for own, squares in zip(places[25:], occupied[25:], strict=True):
+        there = occupied[places == own]
+        expected.append(max(len(there) / there.sum(0)[squares], default=0))
+    assert usual.note(places[25:], occupied[25:]) == pytest.approx(expected)
 
 
 def test_the_oddest_moment_is_tried_first_and_most():

@@ -107,7 +107,7 @@ def test_a_watched_game_is_looked_up_with_its_player():
 def test_a_scene_is_a_long_loss_of_control(frames, action, is_scene):
     states, games = after(trapdoor(frames), action)
     before = states.pack(games.save_state(0))
-    assert (states.controlled(games.save_state(0)) is None) == is_scene
+    assert states.is_in_a_scene(games.save_state(0)) == is_scene
     assert states.pack(games.save_state(0)) == before
 
 
@@ -165,3 +165,10 @@ def test_the_way_through_scenes_replays_to_its_very_state():
         assert replay.ram(0)[FRAMES_LEFT] < 24 and not replay.ram(0)[IS_PAUSED]
         worlds.add(replay.ram(0)[WORLD])
     assert max(worlds) > 0
+
+
+def test_laps_of_one_room_grow_stale_and_stay_out_of_the_archive():
+    after(still_room())  # whose square comes back in at the left
+    config = Config(env="game.nes", go_back=0, episode_steps=3000)
+    contents, _ = explore(config, 2500, games=1, actions=[ACTION["right"]])
+    assert max(place.age for place in contents.places) < 200  # else each would have a twin

@@ -11,7 +11,6 @@ from mario_a3c.curiosity.archive.index import Index
 from mario_a3c.curiosity.archive.keys import KEY_SIZE
 from mario_a3c.curiosity.archive.oddities import UsualSights
 from mario_a3c.curiosity.archive.places import POWER_ON, Drawn, Leg, Place, Sightings, Verdict
-from mario_a3c.curiosity.archive.staleness import LATE
 from mario_a3c.curiosity.archive.ways import Ways
 
 MOST_PLACES = 20_000
@@ -27,6 +26,8 @@ _BY_PLACES_BEYOND = (np.arange(MOST_PLACES) + _FRONTIER_WIDTH) ** -_POWER
 _GROWTH = 1.02
 _WIDENING = 1.05
 _REMEMBERED_VISITS = 50_000
+# A sight that is so much older than its place is no oddity. It has been round a maze, or dawdled.
+_LATE = 200  # steps
 
 
 class Contents(NamedTuple):
@@ -76,12 +77,16 @@ class Archive:
             episodes = sightings.episodes[is_known].tolist()
             for visit in zip(episodes, found[is_known].tolist(), strict=True):
                 self._count_once(visit)
-            is_wanted = ~is_known
-            is_wanted[is_known] = sightings.ages[is_known] < self._index.ages[found[is_known]]
+            delays = np.zeros(len(found), int)
+            delays[is_known] = sightings.ages[is_known] - self._index.ages[found[is_known]]
+            in_time = is_known & (delays <= _LATE)
             oddness = np.zeros(len(found))
-            oddness[is_known] = self._usual.note(found[is_known], sightings.shades[is_known])
-            is_old_ground = sightings.ages > self._index.first_ages(sightings.keys) + LATE
-            return Verdict(np.flatnonzero(is_wanted).tolist(), oddness, is_old_ground)
+            oddness[in_time] = self._usual.note(found[in_time], sightings.occupied[in_time])
+            return Verdict(np.flatnonzero(~is_known | (delays < 0)).tolist(), oddness)
+
+    def first_ages(self, keys: np.ndarray) -> np.ndarray:
+        with self._lock:
+            return self._index.first_ages(keys)
 
     def add(self, places: list[Place]) -> None:
         """A place keeps its youngest state, which has the most time left on the game's clock."""

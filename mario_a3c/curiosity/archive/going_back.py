@@ -1,16 +1,13 @@
 """Starts a worker's episodes at places of the archive, and tells the archive what they see."""
 
-from collections import deque
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
-
 import numpy as np
 
 from mario_a3c.curiosity.archive.keys import player_key, sights_of
-from mario_a3c.curiosity.archive.places import POWER_ON, Leg, Place, SharedArchive, Sightings, Start
+from mario_a3c.curiosity.archive.places import Leg, Place, SharedArchive, Sightings
 from mario_a3c.curiosity.archive.retries import Failure
-from mario_a3c.curiosity.archive.staleness import STALEST, discounted, staleness_after
+from mario_a3c.curiosity.archive.staleness import STALEST, staleness_after
 from mario_a3c.curiosity.archive.starts import Plan, Starts, random_id
+from mario_a3c.curiosity.archive.tries import Moment, Try
 from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.episodes import Episode
 from mario_a3c.games.saved_states import SavedStates
@@ -22,55 +19,8 @@ _STEPS_BETWEEN_SIGHTINGS = 4
 # A moment is offered only once its episode has gone on for so many more, so few states are doomed.
 _STEPS_TO_SURVIVE = 12
 _STEPS_BETWEEN_EXCHANGES = 16
-_MOMENTS_BEFORE_A_FAILURE = 4  # a retry starts at one of these, which the episode survived
 # A scene ends an episode, as it is most often a death. But it may be a win, so some are played out.
-_SCENE_FRAMES_PER_STEP = 1
-
-
-@dataclass
-class _Try:
-    """One episode."""
-
-    id: int
-    plan: Plan
-    staleness: int  # as of its last sighting that the archive has judged
-    steps: int = 0
-    player_key: np.ndarray = field(default_factory=lambda: player_key(None))  # at its last sighting
-    presses: bytearray = field(default_factory=bytearray)
-    unproven: deque["_Moment"] = field(default_factory=deque)
-    survived: deque["_Moment"] = field(
-        default_factory=lambda: deque(maxlen=_MOMENTS_BEFORE_A_FAILURE)
-    )
-
-    def forget_moments(self) -> None:
-        """They refer back to the episode, so their states would be slow to be freed."""
-        self.unproven.clear()
-        self.survived.clear()
-
-
-class _Moment(NamedTuple):
-    observation: np.ndarray
-    state: Any
-    episode: _Try
-    steps: int  # into that episode
-    frames: int  # likewise
-    player_key: np.ndarray
-
-    @property
-    def age(self) -> int:
-        start = self.episode.plan.start
-        return self.steps + (start.age if start else 0)
-
-    @property
-    def legs(self) -> tuple[Leg, ...]:
-        episode = self.episode
-        earlier = episode.plan.start.legs if episode.plan.start else ()
-        previous = earlier[-1].id if earlier else POWER_ON
-        presses = bytes(episode.presses[: self.frames])
-        return *earlier, Leg.after(previous, presses)
-
-    def as_start(self) -> Start:
-        return Start(self.state, self.age, self.legs, self.episode.staleness)
+_SCENE_FRAMES_PER_STEP = 1  # the time that this gets
 
 
 class GoingBack(BatchWrapper):
@@ -90,10 +40,10 @@ class GoingBack(BatchWrapper):
         self._states = states
         self._archive = archive
         self._generator = generator
-        self._tries: dict[int, _Try] = {}
+        self._tries: dict[int, Try] = {}
         self._steps = 0
         self._scene_frames = 0  # that may be played out now; below 0 after a long scene
-        self._survived: list[_Moment] = []  # since the last exchange with the archive
+        self._survived: list[Moment] = []  # since the last exchange with the archive
         self._starts = Starts(spaces, states, archive, settings, generator, 1 + len(games) // 4)
 
     def reset(self, slot: int, seed: int | None = None, options: Options = None) -> None:
@@ -105,7 +55,7 @@ class GoingBack(BatchWrapper):
             return
         plan = self._starts.choose() if last else Plan()
         staleness = plan.start.staleness if plan.start else 0
-        self._tries[slot] = _Try(random_id(self._generator), plan, staleness)
+        self._tries[slot] = Try(random_id(self._generator), plan, staleness)
         if plan.start:
             self._games.reset(slot, seed, {"state": plan.start.state})
             return
@@ -119,12 +69,14 @@ class GoingBack(BatchWrapper):
         rewards, terminated, truncated = self._games.step(actions, slots)
         self._steps += 1
         is_sighting = self._steps % _STEPS_BETWEEN_SIGHTINGS == 0
+        tries_buttons = is_sighting and self._states.is_unknown
         self._scene_frames += _SCENE_FRAMES_PER_STEP * len(slots)
         for row, slot in enumerate(slots.tolist()):
             episode = episodes[row]
             episode.steps += 1
-            if is_sighting and self._states.tries_buttons and not truncated[row]:
-                terminated[row] |= self._try_buttons(slot)
+            if tries_buttons and not truncated[row] and self._try_buttons(slot):
+                terminated[row] = True
+                self._play_out_scene(slot)
             if terminated[row]:
                 self._note_ending(slot)
             elif episode.steps >= episode.plan.most_steps:
@@ -149,29 +101,31 @@ class GoingBack(BatchWrapper):
         keys = sights.keys + np.array([moment.player_key for moment in moments])
         sightings = Sightings(
             keys=keys,
-            shades=sights.shades,
+            occupied=sights.occupied,
             ages=np.array([moment.age for moment in moments]),
             episodes=np.array([moment.episode.id for moment in moments]),
         )
-        verdict = self._archive.visit(sightings)
-        for moment, is_old_ground in zip(moments, verdict.is_old_ground.tolist(), strict=True):
-            episode = moment.episode
-            episode.staleness = staleness_after(
-                episode.staleness, _STEPS_BETWEEN_SIGHTINGS, is_old_ground
-            )
-        staleness = np.array([moment.episode.staleness for moment in moments])
-        wanted = [row for row in verdict.wanted if staleness[row] <= STALEST]
-        oddness = discounted(verdict.oddness, staleness)
+        if self._states.is_unknown:
+            self._update_staleness(moments, keys)
+        wanted, oddness = self._archive.visit(sightings)
+        wanted = [row for row in wanted if moments[row].episode.staleness <= STALEST]
         if wanted:
             self._archive.add([self._as_place(moments[row], keys[row]) for row in wanted])
         for row in self._starts.oddities.are_odd(oddness):
             self._starts.oddities.add(oddness[row], moments[row].as_start())
 
-    def _as_place(self, moment: _Moment, key: np.ndarray) -> Place:
+    def _update_staleness(self, moments: list[Moment], keys: np.ndarray) -> None:
+        for moment, first_age in zip(moments, self._archive.first_ages(keys), strict=True):
+            episode = moment.episode
+            episode.staleness = staleness_after(
+                episode.staleness, _STEPS_BETWEEN_SIGHTINGS, moment.age - first_age
+            )
+
+    def _as_place(self, moment: Moment, key: np.ndarray) -> Place:
         state = self._states.pack(moment.state)
         return Place(key.copy(), moment.age, state, moment.legs, moment.episode.staleness)
 
-    def _with_random_starts(self, actions: np.ndarray, episodes: list[_Try]) -> np.ndarray:
+    def _with_random_starts(self, actions: np.ndarray, episodes: list[Try]) -> np.ndarray:
         """As with sticky actions, the learner is not told: its choice just has no effect."""
         actions = actions.copy()
         for row, episode in enumerate(episodes):
@@ -182,12 +136,11 @@ class GoingBack(BatchWrapper):
     def _try_buttons(self, slot: int) -> bool:
         """Note where the player is. Return whether a scene ends the episode here."""
         episode = self._tries[slot]
-        controlled = self._states.controlled(self._games.save_state(slot))
-        episode.player_key = player_key(controlled)
-        if controlled is not None or not episode.plan.start:  # one from power-on is scored whole
+        state = self._games.save_state(slot)
+        episode.player_key = player_key(self._states.controlled(state))
+        if episode.player_key.any() or not episode.plan.start:  # one from power-on is scored whole
             return False
-        self._play_out_scene(slot)
-        return True
+        return self._states.is_in_a_scene(state)
 
     def _play_out_scene(self, slot: int) -> None:
         """If there is time for it, the next episode starts after the scene, and is no older."""
@@ -213,7 +166,7 @@ class GoingBack(BatchWrapper):
     def _look_around(self, slots: np.ndarray) -> None:
         for slot in slots.tolist():
             episode = self._tries[slot]
-            has_control = not self._states.tries_buttons or episode.player_key.any()
+            has_control = not self._states.is_unknown or episode.player_key.any()
             if has_control and episode.steps + _STEPS_TO_SURVIVE < episode.plan.most_steps:
                 episode.unproven.append(self._moment(slot))
             if episode.unproven and episode.unproven[0].steps + _STEPS_TO_SURVIVE <= episode.steps:
@@ -222,10 +175,10 @@ class GoingBack(BatchWrapper):
                 if self._states.may_recur(moment.state):
                     self._survived.append(moment)
 
-    def _moment(self, slot: int) -> _Moment:
+    def _moment(self, slot: int) -> Moment:
         episode = self._tries[slot]
         episode.presses += self._games.take_presses(slot)
         state = self._games.save_state(slot)
         observation = self.observations[slot].copy()
         frames = len(episode.presses)
-        return _Moment(observation, state, episode, episode.steps, frames, episode.player_key)
+        return Moment(observation, state, episode, episode.steps, frames, episode.player_key)

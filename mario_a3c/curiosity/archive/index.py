@@ -4,7 +4,7 @@ import numpy as np
 
 from mario_a3c.curiosity.archive.keys import KEY_SIZE
 from mario_a3c.curiosity.archive.places import Place
-from mario_a3c.curiosity.archive.staleness import depths
+from mario_a3c.curiosity.archive.staleness import depth
 
 # Sights that are further apart in age are two places, however alike. Games reuse their scenery.
 _TWINS_APART = 1500  # steps
@@ -25,7 +25,7 @@ class Index:
         self._count = 0
         self._origin = np.zeros(KEY_SIZE, np.float32)
         self._ages = np.zeros(capacity, np.int64)
-        self._staleness = np.zeros(capacity, np.int64)
+        self._depths = np.zeros(capacity, np.int64)
         self._visits = np.zeros(capacity)
         # Each place's point, and then minus half of its squared length. See `nearest`.
         self._rows = np.zeros((capacity, KEY_SIZE + 2), np.float32)
@@ -36,7 +36,7 @@ class Index:
 
     @property
     def depths(self) -> np.ndarray:
-        return depths(self.ages, self._staleness[: self._count], self.visits)
+        return self._depths[: self._count]
 
     @property
     def visits(self) -> np.ndarray:
@@ -53,7 +53,7 @@ class Index:
     def move(self, row: int, place: Place) -> None:
         (point,) = self._points(place.key[None], np.array([place.age]))
         self._ages[row] = place.age
-        self._staleness[row] = place.staleness
+        self._depths[row] = depth(place.age, place.staleness)
         self._rows[row, :-1] = point
         self._rows[row, -1] = -0.5 * point @ point
 

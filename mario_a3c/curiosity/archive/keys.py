@@ -12,59 +12,55 @@ from mario_a3c.games.spaces import Spaces
 _SIDE = 7
 KEY_SIZE = _SIDE * _SIDE
 SQUARES = 4 * KEY_SIZE  # of a finer grid, in which one square is about a sprite
-SHADES = 8  # of gray, that a square can have
 
 _FAINTEST_CONTRAST = 12  # in gray levels
 _FOREGROUND, _BACKGROUND_SHARE = np.float32(100), np.float32(0.5)
 _PLAYER = 100  # counts for as much as a whole square of foreground
+_LEAST_FILL = 0.15  # of a square that counts as occupied
 
 
 class Sights(NamedTuple):
     """All that the archive sees of N observations."""
 
     keys: np.ndarray  # [N, KEY_SIZE] of float32
-    shades: np.ndarray  # [N, SQUARES] of uint8: all 0, unless they are pictures
+    occupied: np.ndarray  # [N, SQUARES]: where something stands out, if they are pictures
 
 
 def sights_of(observations: np.ndarray, spaces: Spaces) -> Sights:
     if spaces.vector_size or spaces.planes:
         rows = observations.reshape(len(observations), -1).astype(np.float32)
         keys = rows @ _random_projection(rows.shape[1])
-        return Sights(keys, np.zeros((len(rows), SQUARES), np.uint8))
-    frames = observations[..., -1]
-    return Sights(_silhouettes(frames), _averaged(frames, 2 * _SIDE) // (256 // SHADES))
+        return Sights(keys, np.zeros((len(rows), SQUARES), bool))
+    return _silhouettes(observations[..., -1])
 
 
-def player_key(controlled: np.ndarray | None) -> np.ndarray:
+def player_key(controlled: np.ndarray) -> np.ndarray:
     """Return what a mask of the pixels that the buttons change adds to a key, as [KEY_SIZE].
 
     On a still screen it falls on a square or two, so each spot that the player reaches is a place.
     If the buttons scroll the screen, it is spread so thinly that only the scenery counts.
     """
-    if controlled is None or not controlled.any():
+    if not controlled.any():
         return np.zeros(KEY_SIZE, np.float32)
-    (shares,) = _averaged(controlled[None].astype(np.float32), _SIDE)
-    return _PLAYER * shares / shares.sum()
+    shares = cv2.resize(controlled.astype(np.float32), (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
+    return _PLAYER * shares.ravel() / shares.sum()
 
 
-def _silhouettes(frames: np.ndarray) -> np.ndarray:
+def _silhouettes(frames: np.ndarray) -> Sights:
     """Mark what stands out from each frame's background, and average that down to 7x7.
 
     Plain gray levels would not do: bright things on black differ by so much that one dark stage
     would fill the archive. The background's own gray is added, to tell night from day.
     """
-    samples = np.sort(frames[:, ::2, ::2].reshape(len(frames), -1), kind="stable")
+    count, _, width = frames.shape
+    samples = np.sort(frames[:, ::2, ::2].reshape(count, -1), kind="stable")
     background = samples[:, samples.shape[1] // 2, None].astype(np.int16)
     stands_out = np.abs(frames - background[..., None]) > _FAINTEST_CONTRAST
-    filled = _averaged(stands_out.astype(np.float32), _SIDE)
-    return _FOREGROUND * filled + _BACKGROUND_SHARE * background
-
-
-def _averaged(frames: np.ndarray, side: int) -> np.ndarray:
-    """Return N frames, each averaged down to a grid, as [N, side * side]."""
-    count, _, width = frames.shape
-    column = frames.reshape(-1, width)  # the frames, one under another
-    return cv2.resize(column, (side, count * side), interpolation=cv2.INTER_AREA).reshape(count, -1)
+    column = stands_out.reshape(-1, width).astype(np.float32)  # the frames, one under another
+    fine = cv2.resize(column, (2 * _SIDE, count * 2 * _SIDE), interpolation=cv2.INTER_AREA)
+    coarse = cv2.resize(fine, (_SIDE, count * _SIDE), interpolation=cv2.INTER_AREA)
+    keys = _FOREGROUND * coarse.reshape(count, -1) + _BACKGROUND_SHARE * background
+    return Sights(keys, fine.reshape(count, -1) > _LEAST_FILL)
 
 
 @functools.cache

@@ -1,7 +1,7 @@
-"""Oddities: sights of a known place, in which one square has a shade that it hardly ever has.
+"""Oddities: sights of a known place, with something where there hardly ever is anything.
 
 The player is too small to make a new place, and yet it can matter where he stands. So a place that
-is often seen learns how each square of its picture usually looks. This is the novelty test of
+is often seen learns which squares of its picture are usually empty. This is the novelty test of
 width-based search (Lipovetzky and Geffner 2012), with counts.
 """
 
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mario_a3c.curiosity.archive.keys import SHADES, SQUARES
+from mario_a3c.curiosity.archive.keys import SQUARES
 from mario_a3c.curiosity.archive.places import Start
 
 _LEAST_ODDNESS = 100
@@ -18,21 +18,23 @@ _ODDITIES_KEPT = 128
 
 
 class UsualSights:
-    """For each place, how often each square of its picture has had each shade."""
+    """For each place, how often it has been seen, and how often with each square occupied."""
 
     def __init__(self, capacity: int) -> None:
-        self._counts = np.zeros((capacity, SQUARES, SHADES), np.uint32)
+        self._seen = np.zeros(capacity)
+        self._occupied = np.zeros((capacity, SQUARES), np.float32)
 
-    def note(self, places: np.ndarray, shades: np.ndarray) -> np.ndarray:
+    def note(self, places: np.ndarray, occupied: np.ndarray) -> np.ndarray:
         """Count N sights [N, SQUARES] of these places [N], and return each one's oddness [N].
 
-        An oddness of 500 says that one of its squares has that shade in only one sight of 500.
+        An oddness of 500 says that one of its squares is occupied in only one sight of 500.
         """
-        counts = self._counts.reshape(-1)  # `add.at` is many times quicker with one index
-        cells = (places[:, None] * SQUARES + np.arange(SQUARES)) * SHADES + shades
-        np.add.at(counts, cells.ravel(), np.uint32(1))
-        sights = self._counts[places, 0].sum(1)
-        return sights / counts[cells].min(1)
+        distinct, rows = np.unique(places, return_inverse=True)
+        is_of_place = np.arange(len(distinct))[:, None] == rows
+        self._seen[distinct] += is_of_place.sum(1)
+        self._occupied[distinct] += is_of_place.astype(np.float32) @ occupied.astype(np.float32)
+        rarest = np.where(occupied, self._occupied[places], np.inf).min(1)
+        return self._seen[places] / rarest
 
 
 class _Oddity(NamedTuple):

@@ -43,7 +43,7 @@ class Sightings(NamedTuple):
     """N moments of play."""
 
     keys: np.ndarray  # [N, KEY_SIZE]
-    shades: np.ndarray  # [N, SQUARES]
+    occupied: np.ndarray  # [N, SQUARES]
     ages: np.ndarray  # [N]
     episodes: np.ndarray  # [N]: a number that tells each one's episode from all others
 
@@ -53,7 +53,6 @@ class Verdict(NamedTuple):
 
     wanted: list[int]  # the indices of those whose saved states it wants
     oddness: np.ndarray  # [N]; see `oddities.py`
-    is_old_ground: np.ndarray  # [N]; see `staleness.py`
 
 
 class Drawn(NamedTuple):
@@ -66,6 +65,9 @@ class SharedArchive(Protocol):
 
     def visit(self, sightings: Sightings) -> Verdict:
         """Count these visits."""
+
+    def first_ages(self, keys: np.ndarray) -> np.ndarray:
+        """Return the least age at which each of N sights has been seen, or infinity."""
 
     def add(self, places: list[Place]) -> None:
         """Keep each of these that is new, or is a quicker way to a known place."""

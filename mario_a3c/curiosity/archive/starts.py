@@ -14,22 +14,19 @@ from mario_a3c.games.saved_states import SavedStates
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.settings.groups.curiosity import CuriositySettings
 
-# After at least so many steps the episode is cut, and another place gets its turn. A few last many
-# times as long, or nothing would get through a long passage that looks the same throughout.
-_STEPS_FROM_A_PLACE = 96
-_TAIL_OF_LENGTHS = 3  # the share that last over k times as long is k ** -3
+_STEPS_FROM_A_PLACE = 128  # then the episode is cut, and another place gets its turn
 _STEPS_OF_A_RETRY = 72  # by then it has passed the obstacle
 _UNPACKED_STATES = 128  # are kept, as the frontier is drawn again and again
 
 # A policy's own noise never waits or turns back for long. So at first, some episodes from a place
 # ignore the policy and hold random actions (as in ez-greedy, Dabney et al. 2021).
 _RANDOM_START_SHARE = 0.3
-_TAIL_OF_HOLDS = 1.6  # an action is held for k steps with a chance that goes as k ** -1.6
-_STEPS_AFTER_A_RANDOM_START = 16  # at the least, so that its last sights are reported
+_LONGEST_RANDOM_START = 32  # steps
+_CHANCE_TO_LET_GO = 0.3  # of a held action, on each step
 
 # A probe is a short episode that always begins so. It searches a spot that the policy would soon
 # run away from: an oddity, or a place that has been tried very often.
-_STEPS_OF_A_PROBE = 44
+_STEPS_OF_A_PROBE = 48
 _VISITS_FOR_HALF_PROBES = 200
 
 
@@ -96,28 +93,20 @@ class Starts:
         start = Start(self._unpack(place.state), place.age, place.legs, place.staleness)
         if generator.random() < visits / (visits + _VISITS_FOR_HALF_PROBES):
             return self._probe(start)
-        stretch = self._stretch()
-        has_random_start = generator.random() < _RANDOM_START_SHARE
-        random_start = self._random_start(stretch) if has_random_start else ()
-        return Plan(start, stretch * _STEPS_FROM_A_PLACE, random_start)
+        random_start = self._random_start() if generator.random() < _RANDOM_START_SHARE else ()
+        return Plan(start, _STEPS_FROM_A_PLACE, random_start)
 
     def _probe(self, start: Start) -> Plan:
-        stretch = self._stretch()
-        return Plan(start, stretch * _STEPS_OF_A_PROBE, self._random_start(stretch))
+        return Plan(start, _STEPS_OF_A_PROBE, self._random_start())
 
-    def _stretch(self) -> float:
-        """Return how many times its least length an episode lasts: 1.5 on average."""
-        return 1 + self._generator.pareto(_TAIL_OF_LENGTHS)
-
-    def _random_start(self, stretch: float) -> Sequence[int]:
-        """Return some random actions. Most are held for a step or two, and a few for long."""
+    def _random_start(self) -> Sequence[int]:
+        """Return some random actions, each of them held for a few steps."""
         if not self._random_actions.size:
             return ()
         generator = self._generator
-        steps = generator.integers(1, stretch * _STEPS_OF_A_PROBE - _STEPS_AFTER_A_RANDOM_START)
+        steps = generator.integers(1, _LONGEST_RANDOM_START)
         actions = generator.choice(self._random_actions, steps)
-        holds = generator.zipf(_TAIL_OF_HOLDS, steps).clip(max=steps)
-        return actions.repeat(holds)[:steps].tolist()
+        return actions.repeat(generator.geometric(_CHANCE_TO_LET_GO, steps))[:steps].tolist()
 
 
 def _random_actions(spaces: Spaces) -> np.ndarray:

@@ -25,14 +25,13 @@ class Control:
     def __init__(self, cartridge: np.ndarray) -> None:
         self._consoles = Console(cartridge), Console(cartridge)
 
-    def controlled(self, snapshot: np.ndarray) -> np.ndarray | None:
-        """Return the pixels that the buttons soon change, [240, 256] of bool; None in a scene."""
-        self._restore(snapshot)
-        for holds, hold in enumerate(_SHORTEST_SCENE, 1):
-            if not self._look_alike_after(hold):
-                is_soon = holds <= len(_OPPOSITES)  # later, it may be in quite another picture
-                return self._difference() & is_soon
-        return None
+    def controlled(self, snapshot: np.ndarray) -> np.ndarray:
+        """Return the pixels that the buttons change within a moment, as [240, 256] of bool."""
+        self._stay_alike(snapshot, _OPPOSITES)
+        return self._difference()
+
+    def is_in_a_scene(self, snapshot: np.ndarray) -> bool:
+        return self._stay_alike(snapshot, _SHORTEST_SCENE)
 
     def play_out_scene(self, snapshot: np.ndarray) -> tuple[np.ndarray, bytes]:
         """Return a snapshot from just before the buttons matter again, and the presses to it."""
@@ -44,6 +43,11 @@ class Control:
             presses += bytes([hold[0]]) * _FRAMES_OF_A_HOLD
             snapshot = self._consoles[0].snapshot()
         return snapshot, bytes(presses)
+
+    def _stay_alike(self, snapshot: np.ndarray, holds: list[list[int]]) -> bool:
+        """Play these holds from the snapshot, and stop as soon as the pictures differ."""
+        self._restore(snapshot)
+        return all(map(self._look_alike_after, holds))
 
     def _restore(self, snapshot: np.ndarray) -> None:
         for console in self._consoles:

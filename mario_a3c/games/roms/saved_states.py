@@ -17,7 +17,7 @@ from mario_a3c.nes.console import Console
 class RomStates(SavedStates):
     """A state is the buttons of its last frame, in one byte, and then its snapshot."""
 
-    tries_buttons = True
+    is_unknown = True
 
     def __init__(self, env_id: str) -> None:
         self._env_id = env_id
@@ -42,8 +42,11 @@ class RomStates(SavedStates):
     def _control(self) -> Control:
         return Control(self._console.cartridge)
 
-    def controlled(self, state: RomState) -> np.ndarray | None:
+    def controlled(self, state: RomState) -> np.ndarray:
         return self._control.controlled(state.snapshot)
+
+    def is_in_a_scene(self, state: RomState) -> bool:
+        return self._control.is_in_a_scene(state.snapshot)
 
     def past_scene(self, state: RomState) -> tuple[RomState, bytes]:
         snapshot, presses = self._control.play_out_scene(state.snapshot)
