@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import harness
-import threadpoolctl
 
 from mario_a3c.benchmark import results, summary, tasks
 from mario_a3c.benchmark.page import overall_cell
@@ -38,5 +37,4 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    threadpoolctl.threadpool_limits(1, user_api="blas")  # as the command does
     main()

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from mario_a3c import parts
 from mario_a3c.curiosity.archive.archive import Archive
 from mario_a3c.errors import InputError
@@ -114,7 +116,11 @@ class Training:
                     if window:
                         supervisor.open_window()
                     # Signals wait for a save only from here, after the slow steps of starting.
-                    with caught_signals() as signals, seeded_globals(config.seed, start.step):
+                    with (
+                        caught_signals() as signals,
+                        seeded_globals(config.seed, start.step),
+                        threadpool_limits(1, user_api="blas"),  # the workers fill the cores
+                    ):
                         supervisor.run(lambda: bool(signals))
         if hints:
             for line in next_commands(run.path, config, ray_address, stopped=bool(signals)):

@@ -8,6 +8,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from mario_a3c import Config, load_agent, make_env, train
 from mario_a3c.curiosity.icm import ICM
@@ -262,3 +263,15 @@ def test_training_again_and_again_keeps_no_graph():
         return sum(type(thing).__name__ == "FuncGraph" for thing in gc.get_objects())
 
     assert graphs_after_a_run() >= graphs_after_a_run()
+
+
+def test_numpy_keeps_to_one_thread_only_while_it_trains():
+    def blas_threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    during = []
+    with threadpool_limits(2, user_api="blas"):
+        before = blas_threads()
+        config = toy_config(register("Cue", Cue), steps=200)
+        train(config, quiet=True, callback=lambda _: during.append(blas_threads()))
+        assert during[0] <= {1} and blas_threads() == before

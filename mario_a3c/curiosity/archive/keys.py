@@ -40,10 +40,11 @@ def player_key(controlled: np.ndarray) -> np.ndarray:
     On a still screen it falls on a square or two, so each spot that the player reaches is a place.
     If the buttons scroll the screen, it is spread so thinly that only the scenery counts.
     """
-    if not controlled.any():
-        return np.zeros(KEY_SIZE, np.float32)
-    shares = cv2.resize(controlled.astype(np.float32), (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
-    return _PLAYER * shares.ravel() / shares.sum()
+    # Squares of whole pixels are nine times as quick to average.
+    height, width = (size // _SIDE * _SIDE for size in controlled.shape)
+    mask = controlled[:height, :width].astype(np.float32)
+    shares = cv2.resize(mask, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA).ravel()
+    return _PLAYER * shares / (shares.sum() or 1)
 
 
 def _silhouettes(frames: np.ndarray) -> Sights:
