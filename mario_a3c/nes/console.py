@@ -21,7 +21,7 @@ from mario_a3c.nes.memory_map import (
 from mario_a3c.nes.patches import patched_program
 from mario_a3c.nes.regions import NTSC, PAL
 from mario_a3c.nes.snapshots import Memories
-from mario_a3c.nes.state import CANVAS, CARTRIDGE, HEIGHT, MACHINE, WIDTH
+from mario_a3c.nes.state import CANVAS, CARTRIDGE, HEIGHT, MACHINE, WIDTH, int64
 
 _AGAIN = -1  # in place of the buttons: draw the last frame
 _COLOUR_MAP = np.resize(palette.RGB, (256, 1, 3))  # OpenCV wants a colour for every byte
@@ -43,18 +43,25 @@ _POWER_ON = {
 
 
 def _run(
-    machines: np.ndarray, roms: np.ndarray, canvases: np.ndarray, buttons: int, first_line: int
+    machines: np.ndarray,
+    roms: np.ndarray,
+    canvases: np.ndarray,
+    buttons: int,
+    frames: int,
+    first_line: int,
 ) -> int:
     if buttons == _AGAIN:
         redraw(machines[0], roms[0], canvases[0], first_line)
         return 0
+    for _ in range(frames - 1):
+        run_frame(machines[0], roms[0], canvases[0], buttons, int64(UNDRAWN))
     return run_frame(machines[0], roms[0], canvases[0], buttons, first_line)
 
 
 def compiled_console() -> Callable[..., int]:
     """Compile the console, or load it from the cache."""
     records = map(array_of, (MACHINE, CARTRIDGE, CANVAS))
-    return compiled(_run, *records, numba.int64, numba.int64)
+    return compiled(_run, *records, numba.int64, numba.int64, numba.int64)
 
 
 class Console:
@@ -109,10 +116,12 @@ class Console:
         self.machine["pc"] = int.from_bytes(rom["program"][vector : vector + 2], "little")
         self.machine["before"] = self.machine["now"]
 
-    def advance(self, buttons: int, gray_next: bool = False) -> None:
-        """Run one frame. Raises RunError if the program has crashed: see `is_jammed`."""
+    def advance(self, buttons: int, gray_next: bool = False, frames: int = 1) -> None:
+        """Run a frame, or several. Raises RunError if the program has crashed: see `is_jammed`."""
         first_line = 0 if gray_next else UNDRAWN
-        is_jammed = self._run(self._state, self.cartridge, self._canvas, buttons & 0xFF, first_line)
+        is_jammed = self._run(
+            self._state, self.cartridge, self._canvas, buttons & 0xFF, frames, first_line
+        )
         self._gray_frame_end = self._frame_end[0] if gray_next else _NOT_DRAWN
         if is_jammed:
             raise RunError(f"the game has crashed: its CPU stopped at ${self.machine['pc']:04X}")
@@ -140,7 +149,7 @@ class Console:
         return self._pixels.copy()
 
     def _redraw(self) -> None:
-        self._run(self._state, self.cartridge, self._canvas, _AGAIN, 0)
+        self._run(self._state, self.cartridge, self._canvas, _AGAIN, 1, 0)
 
     def sound(self) -> np.ndarray:
         """Snapshots hold no sound, so after a gap a channel is silent until its next note."""

@@ -76,12 +76,13 @@ def test_the_player_is_where_the_buttons_change_the_picture():
     controlled = states.controlled(games.save_state(0))
     rows, columns = np.nonzero(controlled)
     assert set(rows) == set(range(81, 89)) and x <= columns.min() < columns.max() < x + 16
-    assert player_key(controlled).reshape(7, 7)[2, 2] == pytest.approx(100)
+    assert np.flatnonzero(player_key(controlled)).tolist() == [1 * 5 + 1]
 
 
-def test_a_screen_that_changes_all_over_adds_next_to_nothing_to_a_key():
+def test_a_screen_that_changes_all_over_adds_nothing_to_a_key():
     states, games = after(trapdoor(200))
-    assert np.ptp(player_key(states.controlled(games.save_state(0)))) < 1
+    controlled = states.controlled(games.save_state(0))
+    assert controlled.all() and not player_key(controlled).any()
 
 
 def test_control_that_comes_only_later_marks_no_player():
@@ -93,7 +94,7 @@ def test_a_watched_game_is_looked_up_with_its_player():
     states, games = after(still_room())
     config = Config(env="game.nes", go_back=1)
     contents, _ = explore(config, 200, games=4, actions=[ACTION["right"]])
-    assert len(contents.places) >= 7  # one for each square of the way, at least
+    assert len(contents.places) >= 5  # one for each zone of the way, at least
     finder = PlaceFinder(lambda: Archive(contents), find_game(config.env).spaces(config), states)
     for place in contents.places:
         games.reset(0, options={"state": states.unpack(place.state)})

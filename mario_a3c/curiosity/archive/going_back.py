@@ -137,8 +137,12 @@ class GoingBack(BatchWrapper):
         """Note where the player is. Return whether a scene ends the episode here."""
         episode = self._tries[slot]
         state = self._games.save_state(slot)
-        episode.player_key = player_key(self._states.controlled(state))
-        if episode.player_key.any() or not episode.plan.start:  # one from power-on is scored whole
+        controlled = self._states.controlled(state)
+        episode.has_control = bool(controlled.any())
+        # On the blank between two screens, the player would make many places out of nothing.
+        shows_something = np.ptp(self.observations[slot, ..., -1]) > 0
+        episode.player_key = player_key(controlled & shows_something)
+        if episode.has_control or not episode.plan.start:  # one from power-on is scored whole
             return False
         return self._states.is_in_a_scene(state)
 
@@ -166,8 +170,7 @@ class GoingBack(BatchWrapper):
     def _look_around(self, slots: np.ndarray) -> None:
         for slot in slots.tolist():
             episode = self._tries[slot]
-            has_control = not self._states.is_unknown or episode.player_key.any()
-            if has_control and episode.steps + _STEPS_TO_SURVIVE < episode.plan.most_steps:
+            if episode.has_control and episode.steps + _STEPS_TO_SURVIVE < episode.plan.most_steps:
                 episode.unproven.append(self._moment(slot))
             if episode.unproven and episode.unproven[0].steps + _STEPS_TO_SURVIVE <= episode.steps:
                 moment = episode.unproven.popleft()

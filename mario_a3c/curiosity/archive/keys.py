@@ -15,8 +15,10 @@ SQUARES = 4 * KEY_SIZE  # of a finer grid, in which one square is about a sprite
 
 _FAINTEST_CONTRAST = 12  # in gray levels
 _FOREGROUND, _BACKGROUND_SHARE = np.float32(100), np.float32(0.5)
-_PLAYER = 100  # counts for as much as a whole square of foreground
 _LEAST_FILL = 0.15  # of a square that counts as occupied
+
+_ZONES = 5  # along each side of the screen
+_LEAST_SHARE_OF_A_ZONE = 0.3  # of all that the buttons change, for the player to be there
 
 
 class Sights(NamedTuple):
@@ -37,14 +39,17 @@ def sights_of(observations: np.ndarray, spaces: Spaces) -> Sights:
 def player_key(controlled: np.ndarray) -> np.ndarray:
     """Return what a mask of the pixels that the buttons change adds to a key, as [KEY_SIZE].
 
-    On a still screen it falls on a square or two, so each spot that the player reaches is a place.
-    If the buttons scroll the screen, it is spread so thinly that only the scenery counts.
+    It marks the zone of the screen that the player is in, so each zone that he reaches is a place.
+    If the buttons scroll the screen, no zone stands out, and only the scenery counts.
     """
-    # Squares of whole pixels are nine times as quick to average.
-    height, width = (size // _SIDE * _SIDE for size in controlled.shape)
+    # Zones of whole pixels are nine times as quick to average.
+    height, width = (size // _ZONES * _ZONES for size in controlled.shape)
     mask = controlled[:height, :width].astype(np.float32)
-    shares = cv2.resize(mask, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA).ravel()
-    return _PLAYER * shares / (shares.sum() or 1)
+    changes = cv2.resize(mask, (_ZONES, _ZONES), interpolation=cv2.INTER_AREA).ravel()
+    key = np.zeros(KEY_SIZE, np.float32)
+    if changes.max() > _LEAST_SHARE_OF_A_ZONE * changes.sum():
+        key[changes.argmax()] = _FOREGROUND
+    return key
 
 
 def _silhouettes(frames: np.ndarray) -> Sights:

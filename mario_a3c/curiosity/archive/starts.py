@@ -23,6 +23,8 @@ _UNPACKED_STATES = 128  # are kept, as the frontier is drawn again and again
 _RANDOM_START_SHARE = 0.3
 _LONGEST_RANDOM_START = 32  # steps
 _CHANCE_TO_LET_GO = 0.3  # of a held action, on each step
+# An unknown game may have long ladders, so there a hold of k steps has a chance like k ** -1.6.
+_TAIL_OF_HOLDS = 1.6
 
 # A probe is a short episode that always begins so. It searches a spot that the policy would soon
 # run away from: an oddity, or a place that has been tried very often.
@@ -59,6 +61,7 @@ class Starts:
         self.oddities = Oddities()
         self.after_scenes: list[Start] = []
         self._random_actions = _random_actions(spaces)
+        self._holds_long = states.is_unknown
         self._unpack = functools.lru_cache(_UNPACKED_STATES)(states.unpack)
         self._archive = archive
         self._settings = settings
@@ -106,7 +109,11 @@ class Starts:
         generator = self._generator
         steps = generator.integers(1, _LONGEST_RANDOM_START)
         actions = generator.choice(self._random_actions, steps)
-        return actions.repeat(generator.geometric(_CHANCE_TO_LET_GO, steps))[:steps].tolist()
+        if self._holds_long:
+            holds = generator.zipf(_TAIL_OF_HOLDS, steps).clip(max=steps)
+        else:
+            holds = generator.geometric(_CHANCE_TO_LET_GO, steps)
+        return actions.repeat(holds)[:steps].tolist()
 
 
 def _random_actions(spaces: Spaces) -> np.ndarray:

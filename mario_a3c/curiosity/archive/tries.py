@@ -21,7 +21,8 @@ class Try:
     plan: Plan
     staleness: int  # as of its last sighting that the archive has judged
     steps: int = 0
-    # As of its last sighting. It is all 0 unless the buttons were tried, and did something.
+    # These two are as of its last sighting, and change only where the buttons are tried.
+    has_control: bool = True
     player_key: np.ndarray = field(default_factory=lambda: np.zeros(KEY_SIZE, np.float32))
     presses: bytearray = field(default_factory=bytearray)
     unproven: deque["Moment"] = field(default_factory=deque)

@@ -56,8 +56,7 @@ class Control:
     def _look_alike_after(self, hold: list[int]) -> bool:
         try:
             for console, buttons in zip(self._consoles, hold, strict=True):
-                for frame in range(1, _FRAMES_OF_A_HOLD + 1):
-                    console.advance(buttons, gray_next=frame == _FRAMES_OF_A_HOLD)
+                console.advance(buttons, gray_next=True, frames=_FRAMES_OF_A_HOLD)
         except RunError:  # a crash is no scene, and a scene stops short of one
             return False
         return not self._difference().any()
