@@ -179,6 +179,7 @@ def sequels() -> Iterable[Row]:
     for name, result in sorted(stored("sequels").items()):
         yield {
             "Run": name,
+            "Minutes": f"{result['minutes']:.0f}",
             "Steps": rounded_steps(result["steps"]),
             "Cleared 1-1": "yes" if result["cleared_1_1"] else "no",
             "Stages entered": ", ".join(result["stages"]) or "none",
