@@ -14,6 +14,8 @@ Metrics = dict[str, float]
 
 _RECENT_EPISODES = 100
 _RECENT_ON_A_STAGE = 20
+# Steps come in bursts, a rollout each, and a run's last row may follow the one before at once.
+_LEAST_SECONDS_OF_A_SPEED = 1.0
 
 
 class Tally:
@@ -31,7 +33,7 @@ class Tally:
         self._stages_found = set(map(game.stage_of_place, self._coverage.places)) - {None}
         self._new_stages: dict[str, int] = {}
         self._last_step = step
-        self._last_seconds = seconds
+        self._timed_from = deque([(step, seconds)])  # of recent rows, oldest first
         self._reports: list[Report] = []
         self._recent: deque[Episode] = deque(maxlen=_RECENT_EPISODES)
         self._recent_by_stage: dict[str, deque[Episode]] = defaultdict(
@@ -56,7 +58,7 @@ class Tally:
         row = {
             "step": step,
             "seconds": seconds,
-            "steps_per_second": (step - self._last_step) / max(seconds - self._last_seconds, 1e-9),
+            "steps_per_second": self._speed_up_to(step, seconds),
             **episode_means(self._recent),
             **self._stage_metrics(episodes),
             **self._log_new_places(reports),
@@ -64,7 +66,6 @@ class Tally:
         for name, value in _mean_metrics(reports).items():
             row.setdefault(name, value)  # a user's metric cannot replace one of ours
         self._last_step = step
-        self._last_seconds = seconds
         return row, _by_worker(reports), episodes
 
     def take_new_stages(self) -> dict[str, int]:
@@ -72,6 +73,15 @@ class Tally:
         new_stages = self._new_stages
         self._new_stages = {}
         return new_stages
+
+    def _speed_up_to(self, step: int, seconds: float) -> float:
+        """Return the steps a second since the latest row that is long enough ago."""
+        rows = self._timed_from
+        rows.append((step, seconds))
+        while seconds - rows[1][1] >= _LEAST_SECONDS_OF_A_SPEED:
+            rows.popleft()
+        first_step, first_seconds = rows[0]
+        return (step - first_step) / max(seconds - first_seconds, 1e-9)
 
     def _log_new_places(self, reports: list[Report]) -> Metrics:
         """Append the places that were reached for the first time, and return the coverage."""

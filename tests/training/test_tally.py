@@ -1,0 +1,15 @@
+import pytest
+
+from mario_a3c.games.families import find_game
+from mario_a3c.training.tally import Tally
+from mario_a3c.training.worker import Report
+
+
+def test_a_row_that_follows_another_at_once_has_the_true_speed(tmp_path):
+    tally = Tally(0, 0.0, find_game("CartPole-v1"), tmp_path / "places.jsonl")
+    speeds = []
+    for step, seconds in [(20_000, 2.0), (34_000, 4.0), (35_000, 4.04), (44_000, 6.04)]:
+        tally.add([Report(0, step, {}, [])])
+        row, _, _ = tally.close_interval(seconds)
+        speeds.append(row["steps_per_second"])
+    assert speeds == pytest.approx([10_000, 7_000, 15_000 / 2.04, 4_500])
