@@ -1,7 +1,7 @@
 """Measures what has no stored result, and writes the tables of the README and the docs.
 
 Run it on an idle machine. It can be stopped at any time, and resumes. To measure something again,
-delete its file in `results/` and its folder in `runs/`.
+delete its file in `results/` or in the package's `benchmark/shipped/`, and its folder in `runs/`.
 """
 
 import argparse
@@ -13,6 +13,10 @@ from pathlib import Path
 import harness
 from experiments import EXPERIMENTS, PLAYERS
 from tables import TABLES
+
+from mario_a3c.benchmark.results import shipped_path
+from mario_a3c.benchmark.tasks import FULL, QUICK
+from mario_a3c.settings.groups.curiosity import BUILT_IN
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -56,6 +60,13 @@ def measure_what_is_missing() -> None:
         unfinished.unlink()
 
 
+def measure_missing_bonuses() -> None:
+    for size, command in ((QUICK, "bonuses.py --quick"), (FULL, "bonuses.py")):
+        for name in BUILT_IN:
+            if not shipped_path(name, size).exists():
+                run_script(f"{command} {name}")
+
+
 def with_fresh_tables(text: str) -> str:
     """Replace the table under each `<!-- table: NAME -->`."""
     return _TABLE.sub(lambda found: found[1] + harness.markdown(TABLES[found[2]]()), text)
@@ -67,6 +78,7 @@ def main() -> None:
     is_check = parser.parse_args().check
     if not is_check:
         measure_what_is_missing()
+        measure_missing_bonuses()
         run_script("stages_picture.py")
     for page in PAGES:
         text = page.read_text(encoding="utf-8")

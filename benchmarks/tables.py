@@ -9,6 +9,9 @@ import harness
 import scores
 from experiments import ABLATIONS, PLAYERS
 
+from mario_a3c.benchmark import page, summary, tasks
+from mario_a3c.benchmark.results import shipped_results
+
 Row = dict[str, str]
 
 _WON = ("flag_rate", "solved_rate", "mean_return")  # in Doom, only the goal pays, and it pays 1
@@ -187,6 +190,27 @@ def sequels() -> Iterable[Row]:
         }
 
 
+def bonuses() -> Iterable[Row]:
+    return _shipped_bonuses(tasks.FULL)
+
+
+def quick_bonuses() -> Iterable[Row]:
+    return _shipped_bonuses(tasks.QUICK)
+
+
+def _shipped_bonuses(size: tasks.Size) -> Iterable[Row]:
+    results = shipped_results(size)
+    (icm,) = (result for result in results if result.curiosity == "icm")
+    chances = {label: f"{chance:.2f}" for label, chance in summary.chances(icm, results).items()}
+    for result in results:
+        yield {
+            "Bonus": f"`{result.curiosity}`",
+            "Overall": page.overall_cell(result),
+            **{task.title: page.score_cell(result.tasks[task.name]) for task in size.tasks},
+            "Chance that `icm` beats it": chances.get(result.label, ""),
+        }
+
+
 def players() -> Iterable[Row]:
     for name in PLAYERS:
         tests = stored(f"players/{name.replace(' --', '-')}")
@@ -271,7 +295,7 @@ TABLES: dict[str, Callable[[], Iterable[Row]]] = {
     table.__name__: table
     for table in (
         *(headline, first_stage, workers, stages, hardest_stages, rare_reward, ablations),
-        *(exploration, sequels, players, vector_games),
+        *(exploration, sequels, bonuses, quick_bonuses, players, vector_games),
         *(throughput, scaling, console, step_profile, locks),
     )
 }

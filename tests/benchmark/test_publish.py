@@ -6,6 +6,10 @@ import harness
 import publish
 import pytest
 
+from mario_a3c.benchmark import results
+from mario_a3c.benchmark.tasks import FULL, QUICK
+from mario_a3c.settings.groups.curiosity import BUILT_IN
+
 PIECE = """
 import pathlib, sys
 folder = pathlib.Path(__file__).parent
@@ -34,3 +38,17 @@ def test_a_file_that_is_half_filled_is_measured_on_and_a_whole_one_is_not(tmp_pa
     for _ in range(2):
         publish.measure_what_is_missing()
         assert (scripts / "pieces.json").read_text() == "aab"
+
+
+def test_only_the_bonuses_with_no_shipped_result_are_measured(tmp_path, monkeypatch):
+    monkeypatch.setattr(results, "SHIPPED", tmp_path)
+    for name in BUILT_IN:
+        results.shipped_path(name, QUICK).touch()
+        results.shipped_path(name, FULL).touch()
+    results.shipped_path("rnd", QUICK).unlink()
+    results.shipped_path("icm", FULL).unlink()
+    commands = []
+    monkeypatch.setattr(publish, "run_script", commands.append)
+
+    publish.measure_missing_bonuses()
+    assert commands == ["bonuses.py --quick rnd", "bonuses.py icm"]
