@@ -32,6 +32,8 @@ from mario_a3c.mario.saved_states import MarioStates
 from mario_a3c.mario.stages.levels import (
     ANY_GENERATED,
     GENERATED,
+    LOST_STAGES,
+    STAGES,
     TRAINING_SEEDS,
     Level,
     parse_levels,
@@ -109,7 +111,13 @@ class MarioGame(Game[MarioSettings]):
         return MarioStates(self.pool) if settings.emulator == "builtin" else None
 
     def stage_of_place(self, place: str) -> str | None:
-        return place.partition("/")[0] if self.is_whole_game else None
+        """A glitch can lead to a world that the game does not have, and that is no stage."""
+        name = place.partition("/")[0]
+        return name if self.is_whole_game and name in self._stage_names else None
+
+    @functools.cached_property
+    def _stage_names(self) -> set[str]:
+        return {level.name for level in (LOST_STAGES if self.levels[0].lost_levels else STAGES)}
 
     def stage_grid(self, names: Collection[str]) -> list[list[str]]:
         return stage_grid(names)
