@@ -1,4 +1,4 @@
-"""Every link, source path and function that the README and the docs name is there."""
+"""Every link, source path and function that the README, the docs and the scripts name is there."""
 
 import ast
 import re
@@ -10,6 +10,8 @@ import pytest
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# CI does not run every script, so nothing else would notice that one names a file that has moved.
+SCRIPTS = sorted(path for path in (ROOT / "scripts").iterdir() if path.is_file())
 # The docs name a source file from the root, or from inside the package.
 BASES = (ROOT, ROOT / "mario_a3c")
 SOURCE_FOLDERS = {
@@ -44,7 +46,7 @@ def test_links_lead_to_a_file_and_a_heading(page):
     assert not broken
 
 
-@each_page
+@pytest.mark.parametrize("page", [*PAGES, *SCRIPTS], ids=lambda page: page.name)
 def test_source_paths_exist(page):
     paths = re.findall(r"(?<![\w./-])([\w.]+)/([\w./-]*)", page.read_text(encoding="utf-8"))
     ours = [f"{folder}/{rest}".rstrip(".") for folder, rest in paths if folder in SOURCE_FOLDERS]
