@@ -10,7 +10,7 @@ import scores
 from experiments import ABLATIONS, PLAYERS
 
 from mario_a3c.benchmark import page, summary, tasks
-from mario_a3c.benchmark.results import shipped_results
+from mario_a3c.benchmark.results import Result, shipped_path, shipped_results
 
 Row = dict[str, str]
 
@@ -25,6 +25,15 @@ def runs_of(experiment: str, variant: str = "") -> list[dict[str, Any]]:
     """Return an experiment's runs, or those of one variant, such as "curiosity=icm"."""
     runs = stored(f"learning/{experiment}")["runs"]
     return [run for run in runs if not variant or variant in run["run"].split(",")]
+
+
+def benchmark_runs(task: str) -> list[dict[str, Any]]:
+    """Return ICM's runs on a task of the benchmark that is won or lost, as `runs_of` would."""
+    result = Result.from_json(shipped_path("icm", tasks.FULL).read_bytes()).tasks[task]
+    return [
+        {"steps": result.steps, "solved_rate": value, "random_solved_rate": result.random}
+        for value in result.values
+    ]
 
 
 def _won(runs: list[dict[str, Any]], prefix: str = "") -> list[float]:
@@ -49,13 +58,13 @@ def _length(runs: list[dict[str, Any]]) -> str:
 
 
 def headline() -> Iterable[Row]:
-    for experiment, task, reward, time in [
-        ("defaults", "World 1-1, the default recipe", "the game's, and curiosity", "1 minute"),
-        ("no-reward", "World 1-1, `--reward none`", "curiosity only", "2 minutes"),
-        ("doom-very-sparse", "Doom's very sparse maze", "at the goal, and curiosity", ""),
-        ("doorkey", "MiniGrid's DoorKey", "at the goal, and curiosity", ""),
+    both = "the game's, and curiosity"
+    for runs, task, reward, time in [
+        (runs_of("defaults"), "World 1-1, the default recipe", both, "1 minute"),
+        (runs_of("no-reward"), "World 1-1, `--reward none`", "curiosity only", "2 minutes"),
+        (benchmark_runs("doom"), "Doom's very sparse maze", "at the goal, and curiosity", ""),
+        (benchmark_runs("minigrid"), "MiniGrid's DoorKey", "at the goal, and curiosity", ""),
     ]:
-        runs = runs_of(experiment)
         yield {
             "Task": task,
             "Reward": reward,
@@ -122,27 +131,18 @@ def hardest_stages() -> Iterable[Row]:
 
 
 def rare_reward() -> Iterable[Row]:
-    tasks = {
-        "flag": "1-1, paid only at the flag",
-        "doorkey": "`MiniGrid-DoorKey-8x8-v0`",
-        "multiroom": "`MiniGrid-MultiRoom-N6-v0`",
-        "doom-very-sparse": "the ICM paper's very sparse maze",
-        "doom-sparse": "its sparse maze",
-    }
-    for experiment, task in tasks.items():
-        curious = runs_of(experiment)
-        plain = []
-        if experiment == "flag":
-            curious = runs_of(experiment, "curiosity=icm")
-            plain = runs_of(experiment, "curiosity=none")
-        elif experiment != "doom-sparse":
-            plain = runs_of(f"{experiment}-none")
+    flag_runs = runs_of("flag", "curiosity=icm"), runs_of("flag", "curiosity=none")
+    for task, curious, plain in [
+        ("1-1, paid only at the flag", *flag_runs),
+        ("`MiniGrid-DoorKey-8x8-v0`", benchmark_runs("minigrid"), runs_of("doorkey-none")),
+        ("`MiniGrid-MultiRoom-N6-v0`", runs_of("multiroom"), runs_of("multiroom-none")),
+        ("the ICM paper's very sparse Doom maze", benchmark_runs("doom"), runs_of("doom-none")),
+    ]:
         yield {
-            "Experiment": f"`{experiment}`",
             "Task": task,
             "Steps": _length(curious),
             "Won with ICM": _rates(_won(curious)),
-            "Without": _rates(_won(plain)) if plain else "not run",
+            "Without": _rates(_won(plain)),
             "Random policy": _rates(_won(curious, "random_")[:1]),
         }
 
