@@ -32,7 +32,7 @@ def measure(name: str, flags: str) -> dict[str, Any]:
     subprocess.run(command, check=True, env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)})
     with (folder / "scores.csv").open(encoding="utf-8") as file:
         runs = [
-            kept_scores(row) | _from_the_logs(RunDirectory(folder / row["run"]))
+            kept_scores(row) | {"steps": _steps_of(RunDirectory(folder / row["run"]))}
             for row in csv.DictReader(file)
         ]
     return {"flags": flags, "machine": harness.machine(), "runs": runs}
@@ -48,13 +48,8 @@ def kept_scores(row: dict[str, str]) -> dict[str, Any]:
     return kept
 
 
-def _from_the_logs(run: RunDirectory) -> dict[str, Any]:
-    """Return the run's length, and the stages that it reached."""
-    kept: dict[str, Any] = {"steps": list(read_rows(run.metrics))[-1]["step"]}
-    stages = sorted({episode.get("stage", "") for episode in read_rows(run.episodes)})
-    if len(stages) > 1:
-        kept["stages"] = " ".join(stages)
-    return kept
+def _steps_of(run: RunDirectory) -> int:
+    return list(read_rows(run.metrics))[-1]["step"]
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import scores
 from experiments import ABLATIONS, PLAYERS
 
 from mario_a3c.benchmark import page, summary, tasks
-from mario_a3c.benchmark.results import Result, shipped_path, shipped_results
+from mario_a3c.benchmark.results import Result, shipped_results
 
 Row = dict[str, str]
 
@@ -27,9 +27,14 @@ def runs_of(experiment: str, variant: str = "") -> list[dict[str, Any]]:
     return [run for run in runs if not variant or variant in run["run"].split(",")]
 
 
+def _icm_among(results: list[Result]) -> Result:
+    (icm,) = (result for result in results if result.curiosity == "icm")
+    return icm
+
+
 def benchmark_runs(task: str) -> list[dict[str, Any]]:
     """Return ICM's runs on a task of the benchmark that is won or lost, as `runs_of` would."""
-    result = Result.from_json(shipped_path("icm", tasks.FULL).read_bytes()).tasks[task]
+    result = _icm_among(shipped_results(tasks.FULL)).tasks[task]
     return [
         {"steps": result.steps, "solved_rate": value, "random_solved_rate": result.random}
         for value in result.values
@@ -200,7 +205,7 @@ def quick_bonuses() -> Iterable[Row]:
 
 def _shipped_bonuses(size: tasks.Size) -> Iterable[Row]:
     results = shipped_results(size)
-    (icm,) = (result for result in results if result.curiosity == "icm")
+    icm = _icm_among(results)
     chances = {label: f"{chance:.2f}" for label, chance in summary.chances(icm, results).items()}
     for result in results:
         yield {
