@@ -1,6 +1,7 @@
 """What a game may offer the archive: states that it can go on from, as plain bytes."""
 
 import abc
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from mario_a3c.games.maps import Spot
 
 DAMAGED = "a saved state is damaged, or is of another game"
+ZONES = 5  # along each side of the screen, to say where the player is
 
 
 class SavedStates(abc.ABC):
@@ -40,12 +42,12 @@ class SavedStates(abc.ABC):
 
     # These three serve a game that `is_unknown`.
 
-    def controlled(self, state: Any) -> np.ndarray:
-        """Return a mask of the screen's pixels that the buttons change within a moment."""
+    def controlled(self, states: Sequence[Any]) -> np.ndarray:
+        """Return how many pixels of each zone the buttons soon change, as [N, ZONES, ZONES]."""
         raise NotImplementedError
 
-    def is_in_a_scene(self, state: Any) -> bool:
-        """Return whether the buttons will change nothing for a good while, as after a death."""
+    def are_in_scenes(self, states: Sequence[Any]) -> np.ndarray:
+        """Return [N]: whether the buttons will change nothing for a while, as after a death."""
         raise NotImplementedError
 
     def past_scene(self, state: Any) -> tuple[Any, bytes]:

@@ -8,7 +8,7 @@ import pytest
 from mario_a3c import Config
 from mario_a3c.curiosity.archive.archive import Archive
 from mario_a3c.curiosity.archive.going_back import GoingBack
-from mario_a3c.curiosity.archive.keys import player_key
+from mario_a3c.curiosity.archive.keys import player_keys
 from mario_a3c.games.families import find_game
 from mario_a3c.nes import buttons
 from mario_a3c.playing.nearest_place import PlaceFinder
@@ -72,22 +72,36 @@ def after(cartridge, *actions):
 
 def test_the_player_is_where_the_buttons_change_the_picture():
     states, games = after(still_room(), *["right"] * 14)
-    x = games.ram(0)[STEP]
-    controlled = states.controlled(games.save_state(0))
-    rows, columns = np.nonzero(controlled)
-    assert set(rows) == set(range(81, 89)) and x <= columns.min() < columns.max() < x + 16
-    assert np.flatnonzero(player_key(controlled)).tolist() == [1 * 5 + 1]
+    controlled = states.controlled([games.save_state(0)])
+    # The two squares are 8 lines high, and the last of 8 frames shows them 7 pixels apart.
+    assert controlled[0, 1, 1] == controlled.sum() == 2 * 8 * 7
+    assert np.flatnonzero(player_keys(controlled)).tolist() == [1 * 5 + 1]
 
 
 def test_a_screen_that_changes_all_over_adds_nothing_to_a_key():
     states, games = after(trapdoor(200))
-    controlled = states.controlled(games.save_state(0))
-    assert controlled.all() and not player_key(controlled).any()
+    controlled = states.controlled([games.save_state(0)])
+    assert controlled.sum() == 240 * 256 and not player_keys(controlled).any()
 
 
 def test_control_that_comes_only_later_marks_no_player():
     states, games = after(trapdoor(60), "down")
-    assert not states.controlled(games.save_state(0)).any()
+    assert not states.controlled([games.save_state(0)]).any()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_moments_are_judged_together_as_they_are_alone(seed):
+    states, games = after(trapdoor(200))
+    moments = [games.save_state(0)]
+    actions = np.random.default_rng(seed).choice(["right", "noop", "start", "down"], 80)
+    for action in actions:
+        games.step(np.array([ACTION[action]]), ONLY)
+        moments.append(games.save_state(0))
+    for judge in (states.controlled, states.are_in_scenes):
+        alone = np.concatenate([judge([moment]) for moment in moments])
+        assert alone.any() and not alone.all()
+        for count in (0, 7, len(moments), 3):
+            np.testing.assert_array_equal(judge(moments[:count]), alone[:count])
 
 
 def test_a_watched_game_is_looked_up_with_its_player():
@@ -108,7 +122,7 @@ def test_a_watched_game_is_looked_up_with_its_player():
 def test_a_scene_is_a_long_loss_of_control(frames, action, is_scene):
     states, games = after(trapdoor(frames), action)
     before = states.pack(games.save_state(0))
-    assert states.is_in_a_scene(games.save_state(0)) == is_scene
+    assert states.are_in_scenes([games.save_state(0)]).tolist() == [is_scene]
     assert states.pack(games.save_state(0)) == before
 
 

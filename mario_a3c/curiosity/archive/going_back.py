@@ -1,8 +1,10 @@
 """Starts a worker's episodes at places of the archive, and tells the archive what they see."""
 
+import itertools
+
 import numpy as np
 
-from mario_a3c.curiosity.archive.keys import player_key, sights_of
+from mario_a3c.curiosity.archive.keys import player_keys, sights_of
 from mario_a3c.curiosity.archive.places import Leg, Place, SharedArchive, Sightings
 from mario_a3c.curiosity.archive.retries import Failure
 from mario_a3c.curiosity.archive.staleness import STALEST, staleness_after
@@ -70,11 +72,12 @@ class GoingBack(BatchWrapper):
         self._steps += 1
         is_sighting = self._steps % _STEPS_BETWEEN_SIGHTINGS == 0
         tries_buttons = is_sighting and self._states.is_unknown
+        in_scenes = self._try_buttons(slots[~truncated]) if tries_buttons else []
         self._scene_frames += _SCENE_FRAMES_PER_STEP * len(slots)
         for row, slot in enumerate(slots.tolist()):
             episode = episodes[row]
             episode.steps += 1
-            if tries_buttons and not truncated[row] and self._try_buttons(slot):
+            if slot in in_scenes:
                 terminated[row] = True
                 self._play_out_scene(slot)
             if terminated[row]:
@@ -133,18 +136,24 @@ class GoingBack(BatchWrapper):
                 actions[row] = episode.plan.random_start[episode.steps]
         return actions
 
-    def _try_buttons(self, slot: int) -> bool:
-        """Note where the player is. Return whether a scene ends the episode here."""
-        episode = self._tries[slot]
-        state = self._games.save_state(slot)
-        controlled = self._states.controlled(state)
-        episode.has_control = bool(controlled.any())
+    def _try_buttons(self, slots: np.ndarray) -> list[int]:
+        """Note where each player is. Return the slots whose episodes a scene ends here."""
+        states = {slot: self._games.save_state(slot) for slot in slots.tolist()}
+        controlled = self._states.controlled(list(states.values()))
+        has_control = controlled.any((1, 2)).tolist()
         # On the blank between two screens, the player would make many places out of nothing.
-        shows_something = np.ptp(self.observations[slot, ..., -1]) > 0
-        episode.player_key = player_key(controlled & shows_something)
-        if episode.has_control or not episode.plan.start:  # one from power-on is scored whole
-            return False
-        return self._states.is_in_a_scene(state)
+        is_blank = np.ptp(self.observations[slots, ..., -1], (1, 2)) == 0
+        controlled[is_blank] = 0
+        keys = player_keys(controlled)
+        in_doubt = []
+        for row, slot in enumerate(states):
+            episode = self._tries[slot]
+            episode.has_control = has_control[row]
+            episode.player_key = keys[row]
+            if not episode.has_control and episode.plan.start:  # one from power-on is scored whole
+                in_doubt.append(slot)
+        are_in_scenes = self._states.are_in_scenes([states[slot] for slot in in_doubt])
+        return list(itertools.compress(in_doubt, are_in_scenes))
 
     def _play_out_scene(self, slot: int) -> None:
         """If there is time for it, the next episode starts after the scene, and is no older."""

@@ -17,7 +17,6 @@ _FAINTEST_CONTRAST = 12  # in gray levels
 _FOREGROUND, _BACKGROUND_SHARE = np.float32(100), np.float32(0.5)
 _LEAST_FILL = 0.15  # of a square that counts as occupied
 
-_ZONES = 5  # along each side of the screen
 _LEAST_SHARE_OF_A_ZONE = 0.3  # of all that the buttons change, for the player to be there
 
 
@@ -36,20 +35,18 @@ def sights_of(observations: np.ndarray, spaces: Spaces) -> Sights:
     return _silhouettes(observations[..., -1])
 
 
-def player_key(controlled: np.ndarray) -> np.ndarray:
-    """Return what a mask of the pixels that the buttons change adds to a key, as [KEY_SIZE].
+def player_keys(controlled: np.ndarray) -> np.ndarray:
+    """From how many pixels of each zone the buttons change, [N, Z, Z], to what N keys gain.
 
     It marks the zone of the screen that the player is in, so each zone that he reaches is a place.
     If the buttons scroll the screen, no zone stands out, and only the scenery counts.
     """
-    # Zones of whole pixels are nine times as quick to average.
-    height, width = (size // _ZONES * _ZONES for size in controlled.shape)
-    mask = controlled[:height, :width].astype(np.float32)
-    changes = cv2.resize(mask, (_ZONES, _ZONES), interpolation=cv2.INTER_AREA).ravel()
-    key = np.zeros(KEY_SIZE, np.float32)
-    if changes.max() > _LEAST_SHARE_OF_A_ZONE * changes.sum():
-        key[changes.argmax()] = _FOREGROUND
-    return key
+    count, rows, columns = controlled.shape
+    changes = controlled.reshape(count, rows * columns)
+    stands_out = changes.max(1) > _LEAST_SHARE_OF_A_ZONE * changes.sum(1)
+    keys = np.zeros((count, KEY_SIZE), np.float32)
+    keys[np.arange(count), changes.argmax(1)] = _FOREGROUND * stands_out
+    return keys
 
 
 def _silhouettes(frames: np.ndarray) -> Sights:

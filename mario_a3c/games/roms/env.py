@@ -9,6 +9,7 @@ import numpy as np
 from mario_a3c.errors import RunError
 from mario_a3c.games.batch import EPISODE_OVER
 from mario_a3c.games.filming import FrameListener
+from mario_a3c.games.roms.places import place_of
 from mario_a3c.games.roms.session import RomSession
 from mario_a3c.nes.regions import region_of
 from mario_a3c.nes.rom_file import Rom
@@ -82,7 +83,7 @@ class RomEnv(RomSession, gym.Env):
         if self.has_stopped:
             return np.zeros(self.observation_space.shape or (), np.uint8)
         screen = self.nes.gray()
-        self.note_place(screen)
+        self.note_place(place_of(screen))
         return self.nes.rgb() if self._in_colour else screen
 
     def render(self) -> Any:

@@ -1,6 +1,7 @@
 """A ROM's saved states as plain bytes, for the archive."""
 
 import functools
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -42,11 +43,11 @@ class RomStates(SavedStates):
     def _control(self) -> Control:
         return Control(self._console.cartridge)
 
-    def controlled(self, state: RomState) -> np.ndarray:
-        return self._control.controlled(state.snapshot)
+    def controlled(self, states: Sequence[RomState]) -> np.ndarray:
+        return self._control.controlled([state.snapshot for state in states])
 
-    def is_in_a_scene(self, state: RomState) -> bool:
-        return self._control.is_in_a_scene(state.snapshot)
+    def are_in_scenes(self, states: Sequence[RomState]) -> np.ndarray:
+        return self._control.are_in_scenes([state.snapshot for state in states])
 
     def past_scene(self, state: RomState) -> tuple[RomState, bytes]:
         snapshot, presses = self._control.play_out_scene(state.snapshot)

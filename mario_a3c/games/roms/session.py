@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mario_a3c.errors import InputError, RunError
-from mario_a3c.games.roms.places import place_of
 from mario_a3c.nes.cartridge import load_cartridge
 from mario_a3c.nes.console import Console
 from mario_a3c.nes.rom_file import Rom
@@ -145,10 +144,10 @@ class RomSession:
         self._presses.clear()
         return presses
 
-    def note_place(self, screen: np.ndarray) -> str:
-        """Count the gray screen after a step or a reset, and return its place. A crash has none."""
+    def note_place(self, place: str) -> str:
+        """Count the place after a step or a reset, and return it. A crash keeps the last one."""
         if not self.has_stopped:
-            self._place = place_of(screen)
+            self._place = place
             self._places.add(self._place)
         return self._place
 
