@@ -2,7 +2,7 @@
 
 import abc
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,14 @@ from mario_a3c.games.maps import Spot
 
 DAMAGED = "a saved state is damaged, or is of another game"
 ZONES = 5  # along each side of the screen, to say where the player is
+NO_ZONE = -1
+
+
+class Players(NamedTuple):
+    """What trying the buttons shows of the player, in each of N states."""
+
+    has_control: np.ndarray  # [N] of bool: the buttons change the picture within a moment
+    zones: np.ndarray  # [N]: where he is, counted row by row, or NO_ZONE if that does not show
 
 
 class SavedStates(abc.ABC):
@@ -42,8 +50,8 @@ class SavedStates(abc.ABC):
 
     # These three serve a game that `is_unknown`.
 
-    def controlled(self, states: Sequence[Any]) -> np.ndarray:
-        """Return how many pixels of each zone the buttons soon change, as [N, ZONES, ZONES]."""
+    def find_players(self, states: Sequence[Any]) -> Players:
+        """Return what the buttons do from each of N states."""
         raise NotImplementedError
 
     def are_in_scenes(self, states: Sequence[Any]) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mario_a3c.curiosity.archive.archive import Archive
-from mario_a3c.curiosity.archive.keys import player_keys, sights_of
+from mario_a3c.curiosity.archive.keys import ZONE_KEYS, sights_of
 from mario_a3c.errors import InputError
 from mario_a3c.games.batch import Batch
 from mario_a3c.games.saved_states import SavedStates
@@ -66,7 +66,8 @@ class PlaceFinder:
             return None
         (key,) = sights_of(observation[None], self._spaces).keys
         if self._states.is_unknown:
-            key += player_keys(self._states.controlled([state]))[0]
+            (zone,) = self._states.find_players([state]).zones
+            key += ZONE_KEYS[zone]
         neighbour = archive.neighbour(key, age)
         if neighbour is None:
             return None

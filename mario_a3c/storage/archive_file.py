@@ -13,6 +13,7 @@ from mario_a3c.curiosity.archive.archive import MOST_PLACES, Contents
 from mario_a3c.curiosity.archive.keys import KEY_SIZE
 from mario_a3c.curiosity.archive.places import POWER_ON, Leg, Place
 from mario_a3c.errors import InputError
+from mario_a3c.games.saved_states import NO_ZONE, ZONES
 from mario_a3c.settings.fields import parse_number
 from mario_a3c.storage.agent_file import checksum
 from mario_a3c.storage.atomic import write_whole
@@ -32,6 +33,7 @@ def write_archive(path: Path, contents: Contents) -> None:
         "places/keys": np.array([place.key for place in places], np.float32).reshape(-1, KEY_SIZE),
         "places/ages": np.array([place.age for place in places], np.int64),
         "places/staleness": np.array([place.staleness for place in places], np.int64),
+        "places/zones": np.array([place.zone for place in places], np.int64),
         "places/visits": contents.visits.astype(np.int64),
         "places/legs": np.array([place.legs[-1].id for place in places], np.int64),
         **_joined("places/states", [place.state for place in places]),
@@ -81,12 +83,15 @@ def _contents(fields: dict[str, Any], tensors: dict[str, np.ndarray]) -> Content
         legs[leg.id] = leg
 
     keys = tensors["places/keys"].reshape(-1, KEY_SIZE)
+    # The first files of this format have no zones.
+    zones = tensors.get("places/zones", np.full(len(keys), NO_ZONE))
     place_rows = zip(
         keys,
         tensors["places/ages"].tolist(),
         _split("places/states", tensors),
         [(legs[leg],) for leg in tensors["places/legs"].tolist()],
         tensors["places/staleness"].tolist(),
+        zones.tolist(),
         strict=True,
     )
     places = list(itertools.starmap(Place, place_rows))
@@ -95,6 +100,8 @@ def _contents(fields: dict[str, Any], tensors: dict[str, np.ndarray]) -> Content
     visits = visits.reshape(len(places))
     if len(places) >= MOST_PLACES or (visits < 1).any() or not np.isfinite(keys).all():
         raise ValueError("no archive holds such places")
+    if any(place.zone not in range(NO_ZONE, ZONES * ZONES) for place in places):
+        raise ValueError("the screen has no such zone")
     radius_share = parse_number("radius_share", fields["radius_share"], float, 0.01, 100)
     return Contents(places, visits, legs, radius_share, victory)
 

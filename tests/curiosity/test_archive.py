@@ -198,7 +198,8 @@ def test_a_way_outlives_the_place_that_it_went_through(archive, monkeypatch):
 
 
 def test_an_archive_comes_back_whole_from_its_file_or_is_refused(archive, tmp_path):
-    archive.add([place(300, 60, b"", after=place(100, 20).legs[0].id)._replace(staleness=7)])
+    last = place(300, 60, b"", after=place(100, 20).legs[0].id)
+    archive.add([last._replace(staleness=7, zone=24)])
     archive.visit(sightings((1, 11, 1)))
     for age in (90, 80, 85):
         archive.keep_victory(place(400, age, after=place(0, 10).legs[0].id))
@@ -210,6 +211,15 @@ def test_an_archive_comes_back_whole_from_its_file_or_is_refused(archive, tmp_pa
         path.write_bytes(damaged)
         with pytest.raises(InputError, match="is damaged"):
             read_archive(path)
+
+
+@pytest.mark.parametrize("zone", [-2, 25])
+def test_an_archive_with_a_zone_off_the_screen_is_refused(archive, tmp_path, zone):
+    contents = archive.contents()
+    contents.places[0] = contents.places[0]._replace(zone=zone)
+    write_archive(path := tmp_path / "archive", contents)
+    with pytest.raises(InputError, match="is damaged"):
+        read_archive(path)
 
 
 def explore(config, steps, games=8, actions=(1, 1, 2, 2, 2, 3)):

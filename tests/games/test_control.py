@@ -8,8 +8,8 @@ import pytest
 from mario_a3c import Config
 from mario_a3c.curiosity.archive.archive import Archive
 from mario_a3c.curiosity.archive.going_back import GoingBack
-from mario_a3c.curiosity.archive.keys import player_keys
 from mario_a3c.games.families import find_game
+from mario_a3c.games.saved_states import NO_ZONE
 from mario_a3c.nes import buttons
 from mario_a3c.playing.nearest_place import PlaceFinder
 from tests.curiosity.test_archive import explore
@@ -22,17 +22,24 @@ FRAMES_LEFT, STEP, WORLD, WAS_START, IS_PAUSED = range(1, 6)  # addresses in the
 READ_BUTTONS = f"{store(0x4016, 1, 0)} ldx #8; next: lda $4016; lsr; ror 0; dex; bne next"
 
 
-def still_room():
-    """Right moves a white square of 8 pixels along the lines from 81 on. Nothing else moves."""
+def still_room(moved_by=buttons.RIGHT, also=""):
+    """A button moves a white square of 8 pixels along the lines from 81 on."""
     each_frame = f"""
         {READ_BUTTONS}
-        lda 0; and #{buttons.RIGHT}; beq draw; inc {STEP}
+        lda 0; and #{moved_by}; beq draw; inc {STEP}
         draw: {store(0x2003, 0)} {store(0x2004, 80, 1, 0)} lda {STEP}; sta $2004
+        {also}
     """
     colours = at_video(0x3F00) + store(0x2007, 0x0F) + at_video(0x3F13) + store(0x2007, 0x30)
     setup = NO_AUDIO_IRQ + PICTURE_OFF + colours + at_video(0)
     setup += store(0x2000, 0x80) + store(0x2001, 0x1E)
     return rom(setup, nmi=each_frame, patterns=(bytes(16) + b"\xff" * 16).ljust(8192, b"\0"))
+
+
+def scrolling_room():
+    """A moves the square. Right changes the whole backdrop, as scrolling would."""
+    backdrop = f"{at_video(0x3F00)} lda 0; and #{buttons.RIGHT}; beq set; lda #1; set: sta $2007;"
+    return still_room(buttons.A, also=backdrop + at_video(0))
 
 
 def trapdoor(frames, then=""):
@@ -70,38 +77,43 @@ def after(cartridge, *actions):
     return game.saved_states(config), games
 
 
-def test_the_player_is_where_the_buttons_change_the_picture():
-    states, games = after(still_room(), *["right"] * 14)
-    controlled = states.controlled([games.save_state(0)])
-    # The two squares are 8 lines high, and the last of 8 frames shows them 7 pixels apart.
-    assert controlled[0, 1, 1] == controlled.sum() == 2 * 8 * 7
-    assert np.flatnonzero(player_keys(controlled)).tolist() == [1 * 5 + 1]
+def player_after(cartridge, *actions):
+    """Return whether he has control, and his zone."""
+    states, games = after(cartridge, *actions)
+    (has_control,), (zone,) = states.find_players([games.save_state(0)])
+    return has_control, zone
 
 
-def test_a_screen_that_changes_all_over_adds_nothing_to_a_key():
-    states, games = after(trapdoor(200))
-    controlled = states.controlled([games.save_state(0)])
-    assert controlled.sum() == 240 * 256 and not player_keys(controlled).any()
+@pytest.mark.parametrize("column", range(5))
+@pytest.mark.parametrize(("room", "action"), [(still_room, "right"), (scrolling_room, "A")])
+def test_the_player_is_where_the_buttons_change_the_picture(room, action, column):
+    steps = (51 * column + 25) // 6  # of six pixels each, to the middle of that column
+    assert player_after(room(), *[action] * steps) == (True, 1 * 5 + column)
+
+
+def test_a_screen_that_only_changes_all_over_shows_no_zone():
+    assert player_after(trapdoor(200)) == (True, NO_ZONE)
 
 
 def test_control_that_comes_only_later_marks_no_player():
-    states, games = after(trapdoor(60), "down")
-    assert not states.controlled([games.save_state(0)]).any()
+    assert player_after(trapdoor(60), "down") == (False, NO_ZONE)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_moments_are_judged_together_as_they_are_alone(seed):
-    states, games = after(trapdoor(200))
-    moments = [games.save_state(0)]
-    actions = np.random.default_rng(seed).choice(["right", "noop", "start", "down"], 80)
-    for action in actions:
+@pytest.mark.parametrize("room", [still_room, scrolling_room, lambda: trapdoor(200)])
+def test_moments_are_judged_together_as_they_are_alone(room):
+    states, games = after(room())
+    moments = []
+    for action in np.random.default_rng(0).choice(["right", "A", "start", "down"], 80):
         games.step(np.array([ACTION[action]]), ONLY)
         moments.append(games.save_state(0))
-    for judge in (states.controlled, states.are_in_scenes):
-        alone = np.concatenate([judge([moment]) for moment in moments])
-        assert alone.any() and not alone.all()
-        for count in (0, 7, len(moments), 3):
-            np.testing.assert_array_equal(judge(moments[:count]), alone[:count])
+
+    def judged(some):
+        return list(zip(*states.find_players(some), states.are_in_scenes(some), strict=True))
+
+    alone = [judged([moment])[0] for moment in moments]
+    assert len(set(alone)) > 1
+    for count in (0, 7, len(moments), 3):
+        assert judged(moments[:count]) == alone[:count]
 
 
 def test_a_watched_game_is_looked_up_with_its_player():
@@ -187,3 +199,12 @@ def test_laps_of_one_room_grow_stale_and_stay_out_of_the_archive():
     config = Config(env="game.nes", go_back=0, episode_steps=3000)
     contents, _ = explore(config, 2500, games=1, actions=[ACTION["right"]])
     assert max(place.age for place in contents.places) < 200  # else each would have a twin
+
+
+def test_a_new_zone_in_old_scenery_is_stale():
+    after(still_room())
+    config = Config(env="game.nes", go_back=0, episode_steps=3000)
+    crawl = [ACTION["noop"]] * 15 + [ACTION["right"]]  # a zone takes about 140 steps
+    contents, _ = explore(config, 700, games=1, actions=crawl)
+    last = max(contents.places, key=lambda place: place.age)
+    assert {place.zone for place in contents.places} >= {5, 6, 7, 8} and last.staleness > 100

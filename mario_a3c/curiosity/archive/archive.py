@@ -84,9 +84,9 @@ class Archive:
             oddness[in_time] = self._usual.note(found[in_time], sightings.occupied[in_time])
             return Verdict(np.flatnonzero(~is_known | (delays < 0)).tolist(), oddness)
 
-    def first_ages(self, keys: np.ndarray) -> np.ndarray:
+    def first_ages(self, sceneries: np.ndarray) -> np.ndarray:
         with self._lock:
-            return self._index.first_ages(keys)
+            return self._index.first_ages(sceneries)
 
     def add(self, places: list[Place]) -> None:
         """A place keeps its youngest state, which has the most time left on the game's clock."""
@@ -185,7 +185,7 @@ class Archive:
         """The key stays, or the place would wander."""
         old = self._places[index]
         if place.age < old.age and self._ways.learn(place):
-            self._places[index] = place._replace(key=old.key, legs=place.legs[-1:])
+            self._places[index] = place._replace(key=old.key, zone=old.zone, legs=place.legs[-1:])
             self._index.move(index, self._places[index])
             self._bytes += len(place.state) - len(old.state)
 

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from mario_a3c.curiosity.archive.keys import player_keys, sights_of
+from mario_a3c.curiosity.archive.keys import ZONE_KEYS, sights_of
 from mario_a3c.curiosity.archive.places import Leg, Place, SharedArchive, Sightings
 from mario_a3c.curiosity.archive.retries import Failure
 from mario_a3c.curiosity.archive.staleness import STALEST, staleness_after
@@ -12,7 +12,7 @@ from mario_a3c.curiosity.archive.starts import Plan, Starts, random_id
 from mario_a3c.curiosity.archive.tries import Moment, Try
 from mario_a3c.games.batch import Batch, BatchWrapper, Outcome
 from mario_a3c.games.episodes import Episode
-from mario_a3c.games.saved_states import SavedStates
+from mario_a3c.games.saved_states import NO_ZONE, SavedStates
 from mario_a3c.games.spaces import Spaces
 from mario_a3c.settings.groups.curiosity import CuriositySettings
 from mario_a3c.wrappers.base import Options
@@ -101,7 +101,7 @@ class GoingBack(BatchWrapper):
         if not moments:
             return
         sights = sights_of(np.array([moment.observation for moment in moments]), self._spaces)
-        keys = sights.keys + np.array([moment.player_key for moment in moments])
+        keys = sights.keys + ZONE_KEYS[[moment.zone for moment in moments]]
         sightings = Sightings(
             keys=keys,
             occupied=sights.occupied,
@@ -109,7 +109,7 @@ class GoingBack(BatchWrapper):
             episodes=np.array([moment.episode.id for moment in moments]),
         )
         if self._states.is_unknown:
-            self._update_staleness(moments, keys)
+            self._update_staleness(moments, sights.keys)
         wanted, oddness = self._archive.visit(sightings)
         wanted = [row for row in wanted if moments[row].episode.staleness <= STALEST]
         if wanted:
@@ -117,8 +117,8 @@ class GoingBack(BatchWrapper):
         for row in self._starts.oddities.are_odd(oddness):
             self._starts.oddities.add(oddness[row], moments[row].as_start())
 
-    def _update_staleness(self, moments: list[Moment], keys: np.ndarray) -> None:
-        for moment, first_age in zip(moments, self._archive.first_ages(keys), strict=True):
+    def _update_staleness(self, moments: list[Moment], sceneries: np.ndarray) -> None:
+        for moment, first_age in zip(moments, self._archive.first_ages(sceneries), strict=True):
             episode = moment.episode
             episode.staleness = staleness_after(
                 episode.staleness, _STEPS_BETWEEN_SIGHTINGS, moment.age - first_age
@@ -126,7 +126,8 @@ class GoingBack(BatchWrapper):
 
     def _as_place(self, moment: Moment, key: np.ndarray) -> Place:
         state = self._states.pack(moment.state)
-        return Place(key.copy(), moment.age, state, moment.legs, moment.episode.staleness)
+        staleness = moment.episode.staleness
+        return Place(key.copy(), moment.age, state, moment.legs, staleness, moment.zone)
 
     def _with_random_starts(self, actions: np.ndarray, episodes: list[Try]) -> np.ndarray:
         """As with sticky actions, the learner is not told: its choice just has no effect."""
@@ -139,17 +140,15 @@ class GoingBack(BatchWrapper):
     def _try_buttons(self, slots: np.ndarray) -> list[int]:
         """Note where each player is. Return the slots whose episodes a scene ends here."""
         states = {slot: self._games.save_state(slot) for slot in slots.tolist()}
-        controlled = self._states.controlled(list(states.values()))
-        has_control = controlled.any((1, 2)).tolist()
+        has_control, zones = self._states.find_players(list(states.values()))
         # On the blank between two screens, the player would make many places out of nothing.
         is_blank = np.ptp(self.observations[slots, ..., -1], (1, 2)) == 0
-        controlled[is_blank] = 0
-        keys = player_keys(controlled)
+        zones[is_blank] = NO_ZONE
         in_doubt = []
         for row, slot in enumerate(states):
             episode = self._tries[slot]
-            episode.has_control = has_control[row]
-            episode.player_key = keys[row]
+            episode.has_control = bool(has_control[row])
+            episode.zone = int(zones[row])
             if not episode.has_control and episode.plan.start:  # one from power-on is scored whole
                 in_doubt.append(slot)
         are_in_scenes = self._states.are_in_scenes([states[slot] for slot in in_doubt])
@@ -193,4 +192,4 @@ class GoingBack(BatchWrapper):
         state = self._games.save_state(slot)
         observation = self.observations[slot].copy()
         frames = len(episode.presses)
-        return Moment(observation, state, episode, episode.steps, frames, episode.player_key)
+        return Moment(observation, state, episode, episode.steps, frames, episode.zone)

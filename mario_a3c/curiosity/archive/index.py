@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mario_a3c.curiosity.archive.keys import KEY_SIZE
+from mario_a3c.curiosity.archive.keys import KEY_SIZE, ZONE_KEYS
 from mario_a3c.curiosity.archive.places import Place
 from mario_a3c.curiosity.archive.staleness import depth
 
@@ -27,6 +27,7 @@ class Index:
         self._ages = np.zeros(capacity, np.int64)
         self._depths = np.zeros(capacity, np.int64)
         self._visits = np.zeros(capacity)
+        self._sceneries = np.zeros((capacity, KEY_SIZE), np.float32)  # scaled, as the points are
         # Each place's point, and then minus half of its squared length. See `nearest`.
         self._rows = np.zeros((capacity, KEY_SIZE + 2), np.float32)
 
@@ -54,6 +55,7 @@ class Index:
         (point,) = self._points(place.key[None], np.array([place.age]))
         self._ages[row] = place.age
         self._depths[row] = depth(place.age, place.staleness)
+        self._sceneries[row] = self._scaled(place.key - ZONE_KEYS[place.zone])
         self._rows[row, :-1] = point
         self._rows[row, -1] = -0.5 * point @ point
 
@@ -79,15 +81,15 @@ class Index:
         is_inside &= np.abs(ages - self._ages[nearest]) <= _TWINS_APART
         return np.where(is_inside, nearest, -1)
 
-    def first_ages(self, keys: np.ndarray) -> np.ndarray:
-        """Return the least age among the places that look like each of M sights, or infinity."""
-        sights = self._points(keys, np.zeros(len(keys)))[:, :KEY_SIZE]
-        places = self._rows[: self._count, :KEY_SIZE]
+    def first_ages(self, sceneries: np.ndarray) -> np.ndarray:
+        """Return the least age among the places with each of M sceneries, or infinity."""
+        sights = self._scaled(sceneries)
+        places = self._sceneries[: self._count]
         # |s - p|^2 <= 1, with the terms of each place and of each sight moved to one side.
         half_squares = 0.5 * np.einsum("nd,nd->n", places, places)
         least = 0.5 * (np.square(sights).sum(1, keepdims=True) - 1)
         rows, alike = np.nonzero(sights @ places.T - half_squares >= least)
-        first_ages = np.full(len(keys), np.inf)
+        first_ages = np.full(len(sights), np.inf)
         np.minimum.at(first_ages, rows, self.ages[alike])
         return first_ages
 
@@ -106,5 +108,7 @@ class Index:
 
     def _points(self, keys: np.ndarray, ages: np.ndarray) -> np.ndarray:
         """Return each key and age as [M, KEY_SIZE + 1], in units of a place's reach."""
-        scaled = (keys - self._origin) / np.float32(self.radius or _SMALLEST_RADIUS)
-        return np.column_stack([scaled, (ages / _TWINS_APART).astype(np.float32)])
+        return np.column_stack([self._scaled(keys), (ages / _TWINS_APART).astype(np.float32)])
+
+    def _scaled(self, keys: np.ndarray) -> np.ndarray:
+        return (keys - self._origin) / np.float32(self.radius or _SMALLEST_RADIUS)

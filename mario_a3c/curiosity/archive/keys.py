@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from mario_a3c.games.saved_states import NO_ZONE, ZONES
 from mario_a3c.games.spaces import Spaces
 
 _SIDE = 7
@@ -17,7 +18,10 @@ _FAINTEST_CONTRAST = 12  # in gray levels
 _FOREGROUND, _BACKGROUND_SHARE = np.float32(100), np.float32(0.5)
 _LEAST_FILL = 0.15  # of a square that counts as occupied
 
-_LEAST_SHARE_OF_A_ZONE = 0.3  # of all that the buttons change, for the player to be there
+# For each zone and then for NO_ZONE, what a player there adds to the key of the *scenery*.
+# So each zone that he reaches is a place.
+ZONE_KEYS = np.zeros((ZONES * ZONES + 1, KEY_SIZE), np.float32)
+np.fill_diagonal(ZONE_KEYS[:NO_ZONE], _FOREGROUND)
 
 
 class Sights(NamedTuple):
@@ -33,20 +37,6 @@ def sights_of(observations: np.ndarray, spaces: Spaces) -> Sights:
         keys = rows @ _random_projection(rows.shape[1])
         return Sights(keys, np.zeros((len(rows), SQUARES), bool))
     return _silhouettes(observations[..., -1])
-
-
-def player_keys(controlled: np.ndarray) -> np.ndarray:
-    """From how many pixels of each zone the buttons change, [N, Z, Z], to what N keys gain.
-
-    It marks the zone of the screen that the player is in, so each zone that he reaches is a place.
-    If the buttons scroll the screen, no zone stands out, and only the scenery counts.
-    """
-    count, rows, columns = controlled.shape
-    changes = controlled.reshape(count, rows * columns)
-    stands_out = changes.max(1) > _LEAST_SHARE_OF_A_ZONE * changes.sum(1)
-    keys = np.zeros((count, KEY_SIZE), np.float32)
-    keys[np.arange(count), changes.argmax(1)] = _FOREGROUND * stands_out
-    return keys
 
 
 def _silhouettes(frames: np.ndarray) -> Sights:

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from mario_a3c.games.saved_states import NO_ZONE
+
 POWER_ON = 0  # in place of a leg's id: where every way begins
 
 
@@ -28,6 +30,7 @@ class Place(NamedTuple):
     state: bytes  # the game's saved state, packed
     legs: tuple[Leg, ...]  # the end of the way to it; the archive knows the rest
     staleness: int = 0  # of that way; see `staleness.py`
+    zone: int = NO_ZONE  # the player's, which is a part of the key
 
 
 class Start(NamedTuple):
@@ -66,8 +69,8 @@ class SharedArchive(Protocol):
     def visit(self, sightings: Sightings) -> Verdict:
         """Count these visits."""
 
-    def first_ages(self, keys: np.ndarray) -> np.ndarray:
-        """Return the least age at which each of N sights has been seen, or infinity."""
+    def first_ages(self, sceneries: np.ndarray) -> np.ndarray:
+        """Return the least age at which each of N sceneries has been seen, or infinity."""
 
     def add(self, places: list[Place]) -> None:
         """Keep each of these that is new, or is a quicker way to a known place."""

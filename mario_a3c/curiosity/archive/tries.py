@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mario_a3c.curiosity.archive.keys import KEY_SIZE
 from mario_a3c.curiosity.archive.places import POWER_ON, Leg, Start
 from mario_a3c.curiosity.archive.starts import Plan
+from mario_a3c.games.saved_states import NO_ZONE
 
 _MOMENTS_BEFORE_A_FAILURE = 4  # a retry starts at one of these, which the episode survived
 
@@ -23,7 +23,7 @@ class Try:
     steps: int = 0
     # These two are as of its last sighting, and change only where the buttons are tried.
     has_control: bool = True
-    player_key: np.ndarray = field(default_factory=lambda: np.zeros(KEY_SIZE, np.float32))
+    zone: int = NO_ZONE
     presses: bytearray = field(default_factory=bytearray)
     unproven: deque["Moment"] = field(default_factory=deque)
     survived: deque["Moment"] = field(
@@ -42,7 +42,7 @@ class Moment(NamedTuple):
     episode: Try
     steps: int  # into that episode
     frames: int  # likewise
-    player_key: np.ndarray
+    zone: int  # the player's
 
     @property
     def age(self) -> int:

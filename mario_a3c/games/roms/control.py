@@ -11,7 +11,7 @@ import numpy as np
 from numpy import uint8, uint64
 
 from mario_a3c.games.roms.blocks import sum_blocks
-from mario_a3c.games.saved_states import ZONES
+from mario_a3c.games.saved_states import NO_ZONE, ZONES, Players
 from mario_a3c.nes.compiling import array_of, compiled
 from mario_a3c.nes.console import Console
 from mario_a3c.nes.frame import UNDRAWN, gray_canvas, run_frame
@@ -29,11 +29,14 @@ from mario_a3c.wrappers.actions import button_bytes
 
 # A hold is the buttons that each of the two consoles gets, for so many frames.
 _FRAMES_OF_A_HOLD = 8
-_OPPOSITES = [button_bytes(pair) for pair in (["right", "left"], ["up", "down"], ["A", "B"])]
+_A_AND_B = button_bytes(["A", "B"])
+_OPPOSITES = [button_bytes(["right", "left"]), button_bytes(["up", "down"]), _A_AND_B]
 # A shorter loss of control is a part of play, such as a blow or a step on a map.
 _SHORTEST_SCENE = 4 * _OPPOSITES
 # Now and then both consoles press Start, which ends a pause or a title.
 _LONGEST_SCENE = 40 * [*_SHORTEST_SCENE, button_bytes(["start", "start"])]
+
+_LEAST_SHARE_OF_A_ZONE = 0.3  # of all that the buttons change, for the player to be there
 
 
 class Control:
@@ -49,10 +52,15 @@ class Control:
         arrays = array_of(uint8, 2), array_of(np.int64), array_of(np.int64, 3)
         self._compare = compiled(_compare, *records, *arrays, sources=Path(__file__).parent)
 
-    def controlled(self, snapshots: Sequence[np.ndarray]) -> np.ndarray:
-        """Return how many pixels of each zone the buttons soon change, as [N, ZONES, ZONES]."""
+    def find_players(self, snapshots: Sequence[np.ndarray]) -> Players:
         _, changes = self._play(snapshots, _OPPOSITES)
-        return changes
+        has_control = changes.any((1, 2))
+        zones = _zones_that_stand_out(changes)
+        # Where walking scrolls the screen, it changes every zone. A jump or a shot may not.
+        scrolling = np.flatnonzero(has_control & (zones == NO_ZONE))
+        _, changes = self._play([snapshots[row] for row in scrolling], [_A_AND_B])
+        zones[scrolling] = _zones_that_stand_out(changes)
+        return Players(has_control, zones)
 
     def are_in_scenes(self, snapshots: Sequence[np.ndarray]) -> np.ndarray:
         holds_alike, _ = self._play(snapshots, _SHORTEST_SCENE)
@@ -88,6 +96,13 @@ class Control:
         records = self._cartridge, self._canvases, machines, twins
         self._compare(*records, np.array(holds, uint8), holds_alike, changes)
         return holds_alike, changes
+
+
+def _zones_that_stand_out(changes: np.ndarray) -> np.ndarray:
+    """From the changed pixels of each zone, [N, ZONES, ZONES], to a zone or NO_ZONE, [N]."""
+    by_zone = changes.reshape(-1, ZONES * ZONES)
+    stands_out = by_zone.max(1) > _LEAST_SHARE_OF_A_ZONE * by_zone.sum(1)
+    return np.where(stands_out, by_zone.argmax(1), NO_ZONE)
 
 
 def _compare(

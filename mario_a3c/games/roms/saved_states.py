@@ -9,7 +9,7 @@ from mario_a3c.errors import InputError
 from mario_a3c.games import rom_files
 from mario_a3c.games.roms.control import Control
 from mario_a3c.games.roms.session import RomState
-from mario_a3c.games.saved_states import DAMAGED, SavedStates
+from mario_a3c.games.saved_states import DAMAGED, Players, SavedStates
 from mario_a3c.nes import snapshots
 from mario_a3c.nes.cartridge import load_cartridge
 from mario_a3c.nes.console import Console
@@ -43,8 +43,8 @@ class RomStates(SavedStates):
     def _control(self) -> Control:
         return Control(self._console.cartridge)
 
-    def controlled(self, states: Sequence[RomState]) -> np.ndarray:
-        return self._control.controlled([state.snapshot for state in states])
+    def find_players(self, states: Sequence[RomState]) -> Players:
+        return self._control.find_players([state.snapshot for state in states])
 
     def are_in_scenes(self, states: Sequence[RomState]) -> np.ndarray:
         return self._control.are_in_scenes([state.snapshot for state in states])

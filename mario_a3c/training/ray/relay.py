@@ -111,8 +111,8 @@ class RemoteArchive:
     def add(self, places: list[Place]) -> None:
         self._ask("archive", "add", places)
 
-    def first_ages(self, keys: np.ndarray) -> np.ndarray:
-        return self._ask("archive", "first_ages", keys)
+    def first_ages(self, sceneries: np.ndarray) -> np.ndarray:
+        return self._ask("archive", "first_ages", sceneries)
 
     def keep_victory(self, place: Place) -> None:
         self._ask("archive", "keep_victory", place)
