@@ -57,7 +57,7 @@ class Control:
         has_control = changes.any((1, 2))
         zones = _zones_that_stand_out(changes)
         # Where walking scrolls the screen, it changes every zone. A jump or a shot may not.
-        scrolling = np.flatnonzero(has_control & (zones == NO_ZONE))
+        scrolling = np.flatnonzero(has_control & (zones == NO_ZONE)).tolist()
         _, changes = self._play([snapshots[row] for row in scrolling], [_A_AND_B])
         zones[scrolling] = _zones_that_stand_out(changes)
         return Players(has_control, zones)
