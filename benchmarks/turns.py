@@ -76,11 +76,13 @@ if __name__ == "__main__":
     parser.add_argument("comparison", choices=["window", "checkout"])
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--preset")
+    parser.add_argument("--env")
     parser.add_argument("--turns", type=int, default=25, help="for each command")
     options = parser.parse_args()
     if (options.comparison == "checkout") != bool(options.folder):
         parser.error("give a folder for checkout, and none for window")
     flags = ["--preset", options.preset] if options.preset else []
+    flags += ["--env", options.env] if options.env else []
     plain = Trainer(ROOT, flags)
     if options.folder:
         ratio = speed_ratio(plain, Trainer(options.folder.resolve(), flags), options.turns)
