@@ -33,7 +33,7 @@ MEASUREMENTS = {
         "exploration.py lost-levels --seeds 1 2 --steps 10M",
     ],
     "stages": ["stages.py"],
-    "sequels": ["sequels.py mario-2 --seeds 0", "sequels.py mario-3 --minutes 10"],
+    "sequels": ["sequels.py mario-2 --seeds 0 --minutes 8", "sequels.py mario-3 --minutes 3"],
     "scaling": ["scaling.py 2 4 8 16 --seconds 8", "scaling.py 2 --device gpu --seconds 12"],
     **{f"players/{name.replace(' --', '-')}": [f"players.py {name}"] for name in PLAYERS},
     **{name: [f"{name}.py"] for name in ("throughput", "console_speed", "step_profile", "locks")},

@@ -18,6 +18,7 @@ from mario_a3c.benchmark.tasks import FULL, QUICK, Size, Task
 from mario_a3c.cli.benchmark import bonus_names
 from mario_a3c.curiosity.episodic import Episodic
 from mario_a3c.reports import charts
+from mario_a3c.settings.groups.curiosity import BUILT_IN
 from mario_a3c.storage.run_directory import RunDirectory
 from mario_a3c.training.run import Training
 from tests.conftest import files_in, newest
@@ -168,9 +169,9 @@ def test_the_real_tasks_can_be_trained(bonus, size, first_run, tmp_path, monkeyp
     assert len(size.tasks) == 5 and tasks.SEARCH_SEED not in size.seeds
 
 
-def test_every_shipped_file_is_of_todays_tasks():
+def test_every_built_in_bonus_ships_both_results_of_todays_tasks():
     in_use = [result for size in (FULL, QUICK) for result in results.shipped_results(size)]
-    assert len(in_use) == len(list(results.SHIPPED.glob("*.json")))
+    assert len(in_use) == len(list(results.SHIPPED.glob("*.json"))) == 2 * len(BUILT_IN)
 
 
 def test_names_are_parted_at_commas_outside_their_arguments():
